@@ -1,0 +1,212 @@
+//! The commands and their options. These names are a contract: add to them, never change them.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::engine::Settings;
+use crate::piano::HandSpan;
+use crate::render::{Background, Quality, SkinTone, View};
+
+const EXAMPLES: &str = "\
+Examples:
+  handoscope                                     open the window
+  handoscope finger song.mid                     print each note's hand and finger
+  handoscope finger song.mid --mode live         the same, guessed note by note
+  handoscope animate song.mid -o song.bvh        motion for Blender or Unity
+  handoscope render song.mid -o a.png --at 12.5  a picture; needs no display";
+
+/// Two lifelike hands that play your MIDI. With no command, opens the window.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Choose each note's hand and finger
+    Finger(Finger),
+    /// Write the hands' motion
+    Animate(Animate),
+    /// Draw the hands
+    Render(Render),
+    /// Learn a fingering model from labelled pieces
+    Train(Train),
+    /// Measure agreement with labelled pieces
+    Eval(Eval),
+}
+
+#[derive(Args)]
+pub struct Finger {
+    #[command(flatten)]
+    pub input: Input,
+    /// A .tsv or .csv file; without it, a note table goes to stdout
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Animate {
+    #[command(flatten)]
+    pub input: Input,
+    /// A .bvh file
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Frames a second
+    #[arg(long, default_value_t = 24.0, value_parser = within(1.0..=1000.0))]
+    pub fps: f64,
+}
+
+#[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub input: Input,
+    /// A .png file
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The moment to draw
+    #[arg(long, value_name = "SECONDS", value_parser = within(0.0..=86_400.0))]
+    pub at: f64,
+    /// In pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The look")]
+pub struct Look {
+    /// Where the camera stands
+    #[arg(long, value_enum, default_value_t)]
+    pub view: View,
+    /// How much nearer it comes
+    #[arg(long, default_value_t = 1.0, value_parser = within(0.4..=4.0))]
+    pub zoom: f64,
+    /// The skin's tone
+    #[arg(long, value_enum, default_value_t)]
+    pub skin: SkinTone,
+    /// What lies behind the piano and the hands
+    #[arg(long, value_enum, default_value_t)]
+    pub background: Background,
+    /// Show the keys through the hands
+    #[arg(long)]
+    pub see_through: bool,
+    /// Name each pressed key
+    #[arg(long)]
+    pub note_names: bool,
+    /// Leave the finger numbers out
+    #[arg(long)]
+    pub no_numbers: bool,
+    /// How carefully to draw
+    #[arg(long, value_enum, default_value = "fine")]
+    pub quality: Quality,
+}
+
+#[derive(Args)]
+pub struct Train {
+    /// Folders of pieces with hands, and with fingers on at least some notes
+    #[arg(required = true, value_name = "FOLDER")]
+    pub folders: Vec<PathBuf>,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    pub output: PathBuf,
+    /// Adapt the built-in model instead of starting from nothing; best for a small collection
+    #[arg(long)]
+    pub adapt: bool,
+    /// The same pieces and seed give the same model
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// Train this many times as long as usual
+    #[arg(long, default_value_t = 1.0, value_parser = within(0.01..=100.0))]
+    pub effort: f64,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// A folder of labelled pieces
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub player: Player,
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A MIDI file or a note table
+    #[arg(value_name = "IN")]
+    pub path: PathBuf,
+    #[command(flatten)]
+    pub player: Player,
+    #[command(flatten)]
+    pub midi: Midi,
+}
+
+#[derive(Args)]
+pub struct Player {
+    /// What the hands know in advance
+    #[arg(long, value_enum, default_value = "script", help_heading = "The player")]
+    pub mode: Mode,
+    /// How long after its onset a heard note's hand and finger are final
+    #[arg(long, value_name = "MS", help_heading = "The player")]
+    #[arg(default_value_t = Settings::DEFAULT_LOOK_AHEAD_MS.into(), value_parser = within(Settings::LOOK_AHEAD_MS))]
+    pub look_ahead: f64,
+    /// From thumb to little finger, stretched
+    #[arg(long, value_name = "MM", help_heading = "The player")]
+    #[arg(default_value_t = HandSpan::DEFAULT.mm().into(), value_parser = within(HandSpan::RANGE_MM))]
+    pub hand_span: f64,
+    /// Which hands may play
+    #[arg(long, value_enum, default_value = "both", help_heading = "The player")]
+    pub hands: Hands,
+    /// A model from `handoscope train`, instead of the built-in one
+    #[arg(long, value_name = "FILE", help_heading = "The player")]
+    pub model: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Midi {
+    /// The tracks to play, from 1, instead of the piano's
+    #[arg(long, value_delimiter = ',', value_name = "N,N", help_heading = "MIDI files")]
+    pub tracks: Vec<usize>,
+    /// Play notes on the drum channel too
+    #[arg(long, help_heading = "MIDI files")]
+    pub keep_drums: bool,
+    /// Guess the hands even if each has its own track
+    #[arg(long, help_heading = "MIDI files")]
+    pub ignore_track_hands: bool,
+    /// Channels name fingers, as in Synthesia
+    #[arg(long, help_heading = "MIDI files")]
+    pub finger_channels: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Mode {
+    /// The whole piece
+    Script,
+    /// Nothing: it is heard note by note, as the plugin hears it
+    Live,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Hands {
+    Both,
+    Left,
+    Right,
+}
+
+fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse::<f64>().ok().filter(|&number| range.contains(&(number as f32)));
+        number
+            .ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (16..=8192).contains(side));
+    let size =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| "it must be like 1920x1080, with 16 to 8192 pixels a side".into())
+}

@@ -1,0 +1,46 @@
+//! What the command line prints. A closed pipe is never a panic.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::export::Progress;
+
+/// One line on stderr. If nobody reads that, there is nobody to tell.
+pub fn tell(kind: &str, message: &dyn Display) {
+    let _ = writeln!(io::stderr(), "{kind}: {message}");
+}
+
+/// Writes to stdout. A reader that has had enough, such as `head`, is not a failure.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut output = BufWriter::new(io::stdout().lock());
+    match write(&mut output).and_then(|()| output.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// Runs `job`, with a bar on the terminal if it takes long enough to need one.
+pub fn with_bar<T>(job: impl FnOnce(&Progress) -> T) -> T {
+    const REFRESH: Duration = Duration::from_millis(250);
+    let progress = &Progress::default();
+    let (running, finished) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left");
+            let bar = ProgressBar::no_length()
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
+                let (done, total) = progress.steps();
+                bar.set_length(total as u64);
+                bar.set_position(done as u64);
+            }
+            bar.finish_and_clear();
+        });
+        let _running = running;
+        job(progress)
+    })
+}

@@ -1,0 +1,51 @@
+//! What the engine is told.
+
+use std::ops::RangeInclusive;
+
+use crate::fingering::Player;
+use crate::piano::{Choice, Finger, Hand, Key, Note};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub player: Player,
+    /// How long after its onset a heard note's hand and finger are final, and so how far the
+    /// picture runs behind the sound.
+    pub look_ahead_s: f64,
+}
+
+impl Settings {
+    pub const LOOK_AHEAD_MS: RangeInclusive<f32> = 0.0..=1000.0;
+    /// Long enough to hear a whole chord, and too short to notice.
+    pub const DEFAULT_LOOK_AHEAD_MS: f32 = 30.0;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { player: Player::default(), look_ahead_s: f64::from(Self::DEFAULT_LOOK_AHEAD_MS) / 1000.0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// A key goes down. If it is down already, its last note ends here.
+    Press { key: Key, velocity: u8, hand: Option<Hand>, finger: Option<Finger> },
+    Release(Key),
+    Pedal(bool),
+    /// Every key and the pedal come up, and foreseen notes that have not begun are dropped.
+    Silence,
+    Settings(Settings),
+    /// A fingered note that is sure to come, at its own times.
+    Foresee(Note, Choice),
+}
+
+impl Event {
+    pub fn press(key: Key, velocity: u8) -> Self {
+        Self::Press { key, velocity, hand: None, finger: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Timed {
+    pub time_s: f64,
+    pub event: Event,
+}

@@ -1,0 +1,76 @@
+//! What the keys and the pedal show.
+
+use std::collections::VecDeque;
+
+use super::{KeyState, Mark};
+use crate::motion::{Glide, Motion, TICK_S};
+use crate::piano::{Hand, Key, KeySet};
+
+/// A key that is let go comes up in this time.
+const RETURN_S: f32 = 0.035;
+const MARK_FADE_S: f32 = 0.16;
+const RINGING_FADE_S: f32 = 0.2;
+/// A key counts as played from this depth.
+const PLAYED_DEPTH: f32 = 0.3;
+
+pub struct Keys {
+    states: [KeyState; Key::COUNT],
+    /// The keys that have been down since the pedal last was up.
+    undamped: KeySet,
+    /// Pedal moves that the picture has not reached.
+    pedal_moves: VecDeque<(f64, bool)>,
+    pedal_down: bool,
+    pedal: Glide,
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        let (undamped, pedal_moves, pedal) = Default::default();
+        Self { states: [KeyState::default(); Key::COUNT], undamped, pedal_moves, pedal_down: false, pedal }
+    }
+}
+
+impl Keys {
+    pub fn move_pedal(&mut self, time_s: f64, down: bool) {
+        self.pedal_moves.push_back((time_s, down));
+    }
+
+    pub fn follow_pedal(&mut self, time_s: f64) {
+        while let Some((_, down)) = self.pedal_moves.pop_front_if(|(at_s, _)| *at_s <= time_s) {
+            self.pedal_down = down;
+            if !down {
+                self.undamped = KeySet::default();
+            }
+        }
+    }
+
+    pub fn step(&mut self, time_s: f64, motion: &Motion) {
+        self.follow_pedal(time_s);
+        self.pedal.follow(f32::from(self.pedal_down), 0.03);
+        let fade = |value: f32, over_s: f32| (value - TICK_S as f32 / over_s).max(0.0);
+        for (key, state) in Key::all().zip(&mut self.states) {
+            state.depth = fade(state.depth, RETURN_S);
+            state.shown = fade(state.shown, MARK_FADE_S);
+            state.ringing = if self.undamped.contains(key) { 1.0 } else { fade(state.ringing, RINGING_FADE_S) };
+        }
+        for hand in Hand::BOTH {
+            for (stroke, depth) in motion.touches(hand, time_s) {
+                let state = &mut self.states[stroke.cue.key.index()];
+                state.depth = state.depth.max(depth);
+                if depth >= PLAYED_DEPTH {
+                    state.mark = Some(Mark { hand, finger: stroke.cue.finger, confidence: stroke.cue.confidence });
+                    state.shown = 1.0;
+                    self.undamped.set(stroke.cue.key, self.pedal_down);
+                }
+            }
+        }
+    }
+
+    pub fn states(&self) -> [KeyState; Key::COUNT] {
+        self.states
+    }
+
+    pub fn pedal(&self) -> f32 {
+        self.pedal.value
+    }
+}

@@ -1,0 +1,83 @@
+//! A piece played through the engine, from its beginning, for a file or a test.
+
+use std::iter::Peekable;
+use std::sync::Arc;
+use std::vec::IntoIter;
+
+use super::{Engine, Event, Frame, Settings, Timed};
+use crate::fingering::Model;
+use crate::motion::{FORESIGHT_S, TICK_S};
+use crate::piano::{Choice, KeyMove, Piece, as_played, key_moves};
+
+/// The hands get into place for this long before time 0.
+const LEAD_IN_S: f64 = 2.0;
+/// Hands and camera forget where they came from within this time, so a far frame need not be
+/// reached step by step from the start.
+const WARM_UP_S: f64 = 20.0;
+
+/// How the engine gets to know a piece.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    /// Note by note, as the plugin hears it.
+    Heard,
+    /// In advance, with a choice for each note.
+    Foreseen(&'a [Option<Choice>]),
+}
+
+/// What the engine is told of a piece, in order of time.
+pub fn events(piece: &Piece, source: Source) -> Vec<Timed> {
+    let notes = as_played(&piece.notes);
+    let mut events: Vec<Timed> = match source {
+        Source::Heard => {
+            let event = |KeyMove { time_s, index, down }| {
+                let (note, key) = (notes[index], notes[index].key()?);
+                let press = Event::Press { key, velocity: note.velocity, hand: note.hand, finger: note.finger };
+                Some(Timed { time_s, event: if down { press } else { Event::Release(key) } })
+            };
+            key_moves(&notes).into_iter().filter_map(event).collect()
+        }
+        Source::Foreseen(choices) => {
+            let fingered = notes.iter().zip(choices).filter_map(|(&note, &choice)| Some((note, choice?)));
+            fingered.map(|(note, choice)| Timed { time_s: note.onset_s - FORESIGHT_S, event: Event::Foresee(note, choice) }).collect()
+        }
+    };
+    events.extend(piece.pedal.iter().map(|pedal| Timed { time_s: pedal.time_s, event: Event::Pedal(pedal.down) }));
+    events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    events
+}
+
+pub struct Performance {
+    engine: Engine,
+    events: Peekable<IntoIter<Timed>>,
+    /// The frame before the engine's current one.
+    previous: Frame,
+}
+
+impl Performance {
+    /// `events` are in order of time.
+    pub fn new(model: Arc<Model>, settings: Settings, events: Vec<Timed>) -> Self {
+        let engine = Engine::new(model, settings, -LEAD_IN_S);
+        Self { previous: engine.frame(), engine, events: events.into_iter().peekable() }
+    }
+
+    /// The frame at `time_s` of the piece. Times are asked for in rising order.
+    pub fn frame_at(&mut self, time_s: f64) -> Frame {
+        if time_s - WARM_UP_S > self.engine.next_due_s() {
+            self.send_until(time_s - WARM_UP_S);
+            self.engine.skip_to(time_s - WARM_UP_S);
+        }
+        while self.engine.time_s() < time_s - 1e-9 {
+            self.previous = self.engine.frame();
+            self.send_until(self.engine.next_due_s());
+            self.engine.step();
+        }
+        let (frame, share) = (self.engine.frame(), (time_s - self.previous.time_s) / TICK_S);
+        if share > 1.0 - 1e-6 { frame } else { self.previous.blend(&frame, share.max(0.0) as f32) }
+    }
+
+    fn send_until(&mut self, time_s: f64) {
+        while let Some(timed) = self.events.next_if(|timed| timed.time_s <= time_s) {
+            self.engine.send(timed);
+        }
+    }
+}

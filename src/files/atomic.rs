@@ -1,0 +1,41 @@
+//! Writing a file so that a failure leaves the old one as it was.
+
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use super::{Fault, FileError};
+
+/// Lets `write` fill a temporary file beside `path`, which replaces `path` only when complete.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), FileError> {
+    replace_atomically(path, |draft| {
+        let mut output = BufWriter::with_capacity(1 << 16, fs::File::create(draft)?);
+        write(&mut output)?;
+        Ok(output.flush()?)
+    })
+}
+
+/// Like [`write_atomically`], for a writer that wants the temporary file's name.
+pub fn replace_atomically(path: &Path, write: impl FnOnce(&Path) -> Result<(), Fault>) -> Result<(), FileError> {
+    let replace = || {
+        // A link keeps pointing at the new content, and a device or a pipe is never replaced.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let existing = fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return write(&target);
+        }
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        if !folder.is_dir() {
+            return Err(Fault::whole(format!("there is no folder {}", folder.display())));
+        }
+        // Created the ordinary way, so that the result has the user's usual permissions.
+        let draft = tempfile::Builder::new().prefix(".handoscope-").make_in(folder, |path| fs::File::create_new(path))?;
+        let draft = draft.into_temp_path();
+        write(&draft)?;
+        if let Some(existing) = existing {
+            fs::set_permissions(&draft, existing.permissions())?;
+        }
+        draft.persist(&target).map_err(|failure| Fault::from(failure.error))
+    };
+    replace().map_err(|fault| fault.in_file(path))
+}

@@ -1,0 +1,103 @@
+//! Standard MIDI files.
+//!
+//! The parser is our own because `midly` drops the rest of a track when running status goes on
+//! after a SysEx or meta event, as it does in real files, and cannot say where a file is damaged.
+
+mod parse;
+mod parts;
+mod tempo;
+
+use std::collections::{BTreeMap, VecDeque};
+
+pub use parse::is_midi;
+
+use super::{Fault, Loaded, counted, limits};
+use crate::piano::{Note, Pedal, Piece};
+use parse::{Message, Track};
+use parts::Part;
+use tempo::TempoMap;
+
+const SUSTAIN_CONTROL: u8 = 64;
+/// The length given to a note that has none, as drum-style sequencers write them.
+const SHORTEST_S: f64 = 0.02;
+
+/// Which of a MIDI file's notes to play, and what its tracks mean.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Track numbers, from 1. Empty means the piano's tracks.
+    pub tracks: Vec<usize>,
+    pub keep_drums: bool,
+    /// Guess the hands even if there is a track for each.
+    pub ignore_track_hands: bool,
+    /// Channels name fingers, as in Synthesia.
+    pub finger_channels: bool,
+}
+
+pub fn read(bytes: &[u8], options: &Options) -> Result<Loaded, Fault> {
+    let mut warnings = Vec::new();
+    let file = parse::parse(bytes, &mut warnings)?;
+    let tempo = TempoMap::new(&file);
+    let mut parts = Vec::new();
+    let (mut unended, mut count) = (0, 0);
+    for (number, track) in (1..).zip(&file.tracks) {
+        parts.extend(parts_of(number, track, &tempo, &mut unended, &mut count)?);
+    }
+    if unended > 0 {
+        warnings.push(format!("{} never ended, and now end with their track", counted(unended, "note")));
+    }
+    parts::inherit_programs(&mut parts);
+    // A pedal often has a track of its own, on the channel of the notes that it holds.
+    let pedals: Vec<_> = parts.iter_mut().map(|part| (part.channel, std::mem::take(&mut part.pedal))).collect();
+    parts.retain(|part| !part.notes.is_empty());
+    parts::choose(&mut parts, options, &mut warnings)?;
+    parts::give_hands(&mut parts, options);
+
+    let is_heard = |channel: u8| options.finger_channels || parts.iter().any(|part| part.channel == channel);
+    let mut pedal: Vec<Pedal> = pedals.into_iter().filter(|(c, _)| is_heard(*c)).flat_map(|(_, p)| p).collect();
+    pedal.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    pedal.dedup_by_key(|pedal| pedal.down);
+    let mut notes: Vec<Note> = parts.into_iter().flat_map(|part| part.notes).collect();
+    notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s).then(a.pitch.cmp(&b.pitch)));
+    Ok(Loaded { piece: Piece { notes, pedal, bars_s: tempo.bars_s(&file) }, warnings })
+}
+
+/// A track's notes, a part for each channel. Ons and offs of one key are paired first in, first out.
+fn parts_of(number: usize, track: &Track, tempo: &TempoMap, unended: &mut usize, count: &mut usize) -> Result<Vec<Part>, Fault> {
+    let mut parts: BTreeMap<u8, Part> = BTreeMap::new();
+    let mut open: BTreeMap<(u8, u8), VecDeque<usize>> = BTreeMap::new();
+    let end = |note: &mut Note, time_s: f64| {
+        note.offset_s = if time_s > note.onset_s { time_s } else { note.onset_s + SHORTEST_S };
+    };
+    for &(tick, channel, message) in &track.events {
+        let time_s = tempo.seconds(tick);
+        let part = parts.entry(channel).or_insert_with(|| Part::new(number, channel, &track.name));
+        match message {
+            Message::On { pitch, velocity } => {
+                *count += 1;
+                limits::check_notes(*count)?;
+                open.entry((channel, pitch)).or_default().push_back(part.notes.len());
+                part.notes.push(Note { velocity, ..Note::new(time_s, time_s, pitch) });
+            }
+            Message::Off { pitch } => {
+                if let Some(index) = open.get_mut(&(channel, pitch)).and_then(VecDeque::pop_front) {
+                    end(&mut part.notes[index], time_s);
+                }
+            }
+            Message::Control { number: SUSTAIN_CONTROL, value } => part.pedal.push(Pedal { time_s, down: value >= 64 }),
+            Message::Control { number: 120 | 123, .. } => {
+                let sounding = open.range_mut((channel, 0)..=(channel, 127)).flat_map(|(_, notes)| notes.drain(..));
+                sounding.for_each(|index| end(&mut part.notes[index], time_s));
+            }
+            Message::Control { .. } => {}
+            Message::Program(program) if part.notes.is_empty() => part.program = Some(program),
+            Message::Program(_) => {}
+        }
+    }
+    for ((channel, _), indices) in open {
+        for index in indices {
+            *unended += 1;
+            parts.entry(channel).and_modify(|part| end(&mut part.notes[index], tempo.seconds(track.end_tick)));
+        }
+    }
+    Ok(parts.into_values().collect())
+}

@@ -1,0 +1,51 @@
+//! Ticks to seconds. A tempo change in any track applies to all.
+
+use super::parse::{Division, File};
+
+const DEFAULT_QUARTER_S: f64 = 0.5;
+
+struct Stretch {
+    tick: u64,
+    start_s: f64,
+    tick_s: f64,
+}
+
+pub struct TempoMap(Vec<Stretch>);
+
+impl TempoMap {
+    pub fn new(file: &File) -> Self {
+        let first = |tick_s: f64| Self(vec![Stretch { tick: 0, start_s: 0.0, tick_s }]);
+        let per_quarter = match file.division {
+            Division::PerSecond(ticks) => return first(1.0 / ticks),
+            Division::PerQuarter(ticks) => ticks,
+        };
+        let mut changes: Vec<_> = file.tracks.iter().flat_map(|track| &track.tempos).filter(|t| t.1 > 0).collect();
+        changes.sort_by_key(|(tick, _)| tick);
+        let mut map = first(DEFAULT_QUARTER_S / per_quarter);
+        for &(tick, quarter_us) in changes {
+            map.0.push(Stretch { tick, start_s: map.seconds(tick), tick_s: f64::from(quarter_us) / 1e6 / per_quarter });
+        }
+        map
+    }
+
+    /// When each bar begins. A file that counts in frames has no bars.
+    pub fn bars_s(&self, file: &File) -> Vec<f64> {
+        const MOST_BARS: usize = 100_000;
+        let Division::PerQuarter(per_quarter) = file.division else { return Vec::new() };
+        let mut meters: Vec<_> = file.tracks.iter().flat_map(|track| track.meters.iter().copied()).collect();
+        meters.sort_by_key(|&(tick, _)| tick);
+        let end_tick = file.tracks.iter().map(|track| track.end_tick).max().unwrap_or(0);
+        let next = |&tick: &u64| {
+            let coming = meters.partition_point(|&(at, _)| at <= tick);
+            let quarters = coming.checked_sub(1).map_or(4.0, |current| meters[current].1);
+            let end = tick + ((quarters * per_quarter) as u64).max(1);
+            Some(meters.get(coming).map_or(end, |&(at, _)| at.min(end))).filter(|&start| start < end_tick)
+        };
+        std::iter::successors(Some(0), next).take(MOST_BARS).map(|tick| self.seconds(tick)).collect()
+    }
+
+    pub fn seconds(&self, tick: u64) -> f64 {
+        let stretch = &self.0[self.0.partition_point(|stretch| stretch.tick <= tick) - 1];
+        stretch.start_s + (tick - stretch.tick) as f64 * stretch.tick_s
+    }
+}

@@ -1,0 +1,8 @@
+//! The note table: one row a note, as programs write it, spreadsheets save it and people type it.
+
+mod layout;
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::write;

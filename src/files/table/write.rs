@@ -1,0 +1,48 @@
+//! Fingered notes to a table.
+
+use std::io::{self, Write};
+
+use super::layout::Column;
+use crate::piano::{Choice, Hand, Note};
+
+/// Writes a row for each note. No cell ever holds a user's text, so none needs quoting.
+pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>], separator: char) -> io::Result<()> {
+    let names = Column::ALL.map(Column::name).into_iter().chain(["released", "confidence", "changed_to"]);
+    writeln!(output, "{}", names.collect::<Vec<_>>().join(&separator.to_string()))?;
+    let s = separator;
+    for (note, choice) in notes.iter().zip(choices) {
+        let hand = match choice.map(|choice| choice.hand).or(note.hand) {
+            Some(Hand::Left) => 'L',
+            Some(Hand::Right) => 'R',
+            None => '?',
+        };
+        let finger = choice.map(|choice| choice.finger).or(note.finger).map_or(0, |finger| finger.number());
+        let (onset, offset) = (Seconds(note.onset_s), Seconds(note.offset_s));
+        write!(output, "{onset}{s}{offset}{s}{}{s}{}{s}{hand}{s}{finger}{s}", note.pitch, note.velocity)?;
+        if let Some(released_s) = choice.and_then(|choice| choice.released_s()) {
+            write!(output, "{}", Seconds(released_s))?;
+        }
+        write!(output, "{s}")?;
+        if let Some(choice) = choice {
+            let percent = (choice.confidence * 100.0).round() as u32;
+            write!(output, "{}.{:02}", percent / 100, percent % 100)?;
+        }
+        write!(output, "{s}")?;
+        if let Some(handover) = choice.and_then(|choice| choice.handover) {
+            write!(output, "{}", handover.to.number())?;
+        }
+        writeln!(output)?;
+    }
+    Ok(())
+}
+
+/// Three decimals, or six where the time needs them.
+struct Seconds(f64);
+
+impl std::fmt::Display for Seconds {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let microseconds = (self.0 * 1e6).round() as u64;
+        let (whole, part) = (microseconds / 1_000_000, microseconds % 1_000_000);
+        if part % 1000 == 0 { write!(f, "{whole}.{:03}", part / 1000) } else { write!(f, "{whole}.{part:06}") }
+    }
+}

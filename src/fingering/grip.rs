@@ -1,0 +1,147 @@
+//! The hard limits: what one hand holds, and what it must give up to strike one more key.
+
+use super::strike::Step;
+use crate::piano::{CHORD_S, Finger, Fit, Reach, Spot};
+
+/// A key that rises within this time of the next onset was not held over it.
+const TOUCHING_S: f64 = 0.005;
+/// A finger leaves its key this long before it, or the hand, is needed elsewhere.
+const LEAVING_S: f64 = 0.02;
+/// A silent change of finger ends this long before the note that needs it, and takes as long.
+pub const HANDOVER_S: f64 = 0.1;
+/// The slot of the thumb's second key.
+const SPARE: usize = 5;
+
+/// A finger on a key.
+#[derive(Clone, Copy, Debug)]
+pub struct Hold {
+    pub id: usize,
+    pub finger: Finger,
+    pub spot: Spot,
+    pub onset_s: f64,
+    /// When the key is let go; infinite until that is known.
+    pub until_s: f64,
+    /// Whether this finger took the key over from another.
+    pub inherited: bool,
+}
+
+impl Hold {
+    fn new(step: &Step, finger: Finger) -> Self {
+        let &Step { id, spot, onset_s, offset_s, .. } = step;
+        Self { id, finger, spot, onset_s, until_s: offset_s, inherited: false }
+    }
+
+    pub fn touch(&self) -> (Finger, Spot) {
+        (self.finger, self.spot)
+    }
+
+    pub fn is_struck_with(&self, step: &Step) -> bool {
+        (self.onset_s - step.onset_s).abs() <= CHORD_S
+    }
+
+    fn binds(&self, step: &Step) -> bool {
+        self.until_s > step.onset_s + TOUCHING_S || self.is_struck_with(step)
+    }
+
+    /// When the finger leaves to make way for `step`.
+    pub fn leaves_s(&self, step: &Step) -> f64 {
+        (step.onset_s - LEAVING_S).max(self.onset_s)
+    }
+}
+
+/// One hand's keys.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Grip {
+    /// The latest key of each finger, and the thumb's second. A key that has risen stays listed.
+    holds: [Option<Hold>; 6],
+    /// The hand's latest note.
+    pub last: Option<Hold>,
+    /// Whether that note was struck by itself.
+    pub last_alone: bool,
+    /// The two notes before it, latest first.
+    pub earlier: [Option<(Finger, Spot)>; 2],
+}
+
+impl Grip {
+    /// The keys that are down, or being struck, when `step` is.
+    pub fn held(&self, step: &Step) -> impl Iterator<Item = &Hold> {
+        self.holds.iter().flatten().filter(move |hold| hold.binds(step))
+    }
+
+    /// How `hold` stands in the way of `finger` on `step`, if it does.
+    fn clash(&self, reach: Reach, hold: &Hold, step: &Step, finger: Finger) -> Option<Fit> {
+        if hold.spot == step.spot {
+            // A key that is struck again has risen, and any finger may take it. One that is written
+            // twice in a chord is a single stroke.
+            return (hold.is_struck_with(step) && hold.finger != finger).then_some(Fit::Crossed);
+        }
+        match (reach.fit(hold.touch(), (finger, step.spot)), hold.is_struck_with(step)) {
+            (Fit::Easy, _) | (Fit::Shared, true) | (Fit::Passing, false) => None,
+            (Fit::Shared, false) => Some(Fit::SameFinger),
+            (fit, _) => Some(fit),
+        }
+    }
+
+    /// The held keys that rule out `finger` on `step`, each with the reason.
+    pub fn clashes(&self, reach: Reach, step: &Step, finger: Finger) -> impl Iterator<Item = (&Hold, Fit)> {
+        self.held(step).filter_map(move |hold| Some((hold, self.clash(reach, hold, step, finger)?)))
+    }
+
+    /// A free finger that could take over `hold` in time, and so clear the way for `finger`.
+    pub fn successor(&self, reach: Reach, hold: &Hold, step: &Step, finger: Finger) -> Option<Finger> {
+        let begins_s = step.onset_s - 2.0 * HANDOVER_S;
+        if hold.inherited || self.last.is_some_and(|last| last.onset_s > begins_s) {
+            return None;
+        }
+        let can_take = |&heir: &Finger| {
+            let fits = |touch| reach.fit((heir, hold.spot), touch) == Fit::Easy;
+            let mut others = self.holds.iter().flatten().filter(|h| h.id != hold.id && h.until_s > begins_s);
+            fits((finger, step.spot)) && others.all(|other| fits(other.touch()))
+        };
+        let apart = |heir: &Finger| heir.index().abs_diff(hold.finger.index());
+        let near = |heir: &Finger| (1..=2).contains(&apart(heir));
+        Finger::ALL.into_iter().filter(near).filter(can_take).min_by_key(apart)
+    }
+
+    /// Moves the key that `from` holds to `to`, and returns it.
+    pub fn hand_over(&mut self, from: Finger, to: Finger) -> Option<Hold> {
+        let hold = self.holds[from.index()].take()?;
+        self.holds[to.index()] = Some(Hold { finger: to, inherited: true, ..hold });
+        Some(hold)
+    }
+
+    /// Strikes `step`, and tells `let_go` of each key that the hand gives up for it, and why.
+    pub fn strike(&mut self, reach: Reach, step: &Step, finger: Finger, mut let_go: impl FnMut(&Hold, Fit)) {
+        for slot in 0..self.holds.len() {
+            let Some(hold) = self.holds[slot].filter(|hold| hold.binds(step)) else { continue };
+            if let Some(fit) = self.clash(reach, &hold, step, finger) {
+                let_go(&hold, fit);
+                self.holds[slot] = None;
+            } else if hold.spot == step.spot {
+                self.holds[slot] = None;
+            }
+        }
+        let shares = finger == Finger::Thumb && self.holds[0].is_some_and(|hold| hold.binds(step));
+        self.holds[if shares { SPARE } else { finger.index() }] = Some(Hold::new(step, finger));
+        self.last_alone = self.last.is_none_or(|last| !last.is_struck_with(step));
+        self.earlier = [self.last.map(|last| last.touch()), self.earlier[0]];
+        self.last = Some(Hold::new(step, finger));
+    }
+
+    /// Notes that the key of note `id` has risen.
+    pub fn release(&mut self, id: usize, time_s: f64) {
+        for hold in self.holds.iter_mut().flatten().chain(&mut self.last).filter(|h| h.id == id) {
+            hold.until_s = time_s;
+        }
+    }
+
+    /// Equal for two grips that leave the same choices open from `time_s` on.
+    pub fn signature(&self, time_s: f64) -> u64 {
+        let code = |hold: &Option<Hold>| match hold {
+            Some(hold) if hold.until_s.max(hold.onset_s + CHORD_S) > time_s => hold.spot.pitch() as u64,
+            _ => 0,
+        };
+        let last = self.last.map_or(0, |last| (last.spot.pitch() as u64) << 3 | last.finger as u64);
+        self.holds.iter().fold(last, |signature, hold| signature << 7 | code(hold))
+    }
+}

@@ -1,0 +1,64 @@
+//! Which hand and finger plays each note.
+//!
+//! Two small networks give opinions: [`hands`] on the hand and [`fingers`] on the finger. The
+//! [`arbiter`] then searches for the best-liked choices among those that a [`grip`] of five fingers
+//! can really play. One [`decoder`] runs these three steps, over a whole piece at once
+//! ([`finger_piece`]) or over the notes that [`Live`] has heard and not yet settled.
+
+mod arbiter;
+mod decoder;
+mod features;
+mod fingers;
+mod grip;
+mod hands;
+mod live;
+mod model;
+mod network;
+mod piece;
+mod rules;
+mod strike;
+mod train;
+
+pub use live::{Live, NoteId, Update};
+pub use model::Model;
+pub use piece::{Fingering, finger_piece};
+pub use train::Course;
+
+use crate::piano::{HandSpan, Hands};
+
+/// Who is playing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Player {
+    pub span: HandSpan,
+    pub hands: Hands,
+}
+
+/// How much of the future is known when a note's hand and finger become final.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Foresight {
+    WholePiece,
+    /// What is heard up to this many seconds after the note's onset.
+    LookAhead(f64),
+}
+
+pub fn tune(name: &'static str, default: f32) -> f32 {
+    thread_local!(static SEEN: std::cell::RefCell<Vec<(&'static str, f32)>> = Default::default());
+    SEEN.with_borrow_mut(|seen| {
+        if let Some(hit) = seen.iter().find(|e| std::ptr::eq(e.0, name)) { return hit.1; }
+        let value = std::env::var(name).ok().map_or(default, |v| v.parse().unwrap());
+        seen.push((name, value));
+        value
+    })
+}
+
+impl Foresight {
+    pub fn seconds(self) -> f64 {
+        match self {
+            Self::WholePiece => f64::INFINITY,
+            Self::LookAhead(seconds) => seconds,
+        }
+    }
+}
+
+macro_rules! tune_macro { ($n:expr, $d:expr) => {{ static V: std::sync::OnceLock<f32> = std::sync::OnceLock::new(); *V.get_or_init(|| std::env::var($n).ok().map_or($d, |v| v.parse().unwrap())) }} }
+pub(crate) use tune_macro as tune;

@@ -1,0 +1,104 @@
+//! Fingers among fingers: idle ones follow their neighbours, and all keep out of each other's way.
+
+use super::build::{Build, Stance};
+use super::tips::{HOVER_MM, Tip, floor_mm};
+use super::tune;
+use crate::piano::Finger;
+use crate::rig::{Skeleton, Vec2, Vec3, world};
+
+/// Where each tip rests for now, in the hand's frame, with a height to add. Tendons are shared, so a
+/// finger spreads and dips a little with those beside it that are `engaged`, each from 0 to 1.
+pub fn idle_places(build: &Build, stance: &Stance, tips: &[Tip; 5], engaged: [f32; 5]) -> [Vec3; 5] {
+    /// How much of each digit's spread (the column) an idle one (the row) takes on.
+    const SYMPATHY: [[f32; 5]; 5] = [
+        [0.0, 0.6, 0.2, 0.0, 0.0],
+        [0.12, 0.0, 0.8, 0.3, 0.05],
+        [0.03, 0.5, 0.0, 0.6, 0.25],
+        [0.0, 0.15, 0.6, 0.0, 0.55],
+        [0.0, 0.05, 0.3, 0.9, 0.0],
+    ];
+    Finger::ALL.map(|finger| {
+        let (mut shift, mut weight) = (Vec3::zeros(), 0.0);
+        for other in Finger::ALL {
+            let (tip, share) = (&tips[other.index()], SYMPATHY[finger.index()][other.index()] * engaged[other.index()]);
+            let moved = tip.place() - build.digit(other).rest;
+            // A thumb that passes under does not push the fingers along.
+            let sideways_mm = if other == Finger::Thumb { moved.x.min(0.0) } else { moved.x };
+            shift += Vec3::new(sideways_mm, 0.4 * moved.y + 0.25 * sideways_mm.abs(), -2.5 * tip.anchor) * share;
+            weight += share;
+        }
+        let shift = shift / weight.max(1.0);
+        // A finger that must stay high, under a low hand, lies further out instead of clawing.
+        let digit = build.digit(finger);
+        let drop_mm = stance.wrist.z + digit.base.z - floor_mm(stance.to_space(digit.rest).y + 8.0) - HOVER_MM;
+        let flat_mm = (digit.resting_mm.powi(2) - drop_mm.powi(2)).max(0.0).sqrt();
+        let reach = digit.rest - digit.base.xy();
+        let longer = if finger == Finger::Thumb { 1.0 } else { (flat_mm / reach.norm()).max(1.0) };
+        build.within_fan(finger, digit.base.xy() + reach * longer + shift.xy(), 0.0).push(shift.z)
+    })
+}
+
+/// Keeps the four fingers in their order, and the thumb behind or beside them.
+pub fn keep_apart(build: &Build, tips: &mut [Tip; 5]) {
+    let width_mm = tune!("APART", 16.5) * build.scale;
+    for _ in 0..3 {
+        for pair in Finger::ALL[1..].windows(2) {
+            let [inner, outer] = [pair[0], pair[1]].map(|f| (build.digit(f).base.xy(), tips[f.index()].place()));
+            // Compared where the shorter one ends, since the longer one passes by there.
+            let depth_mm = inner.1.y.min(outer.1.y);
+            let x_at = |(base, tip): (Vec2, Vec2)| base.x + (tip.x - base.x) * ((depth_mm - base.y) / (tip.y - base.y).max(10.0)).clamp(0.3, 1.0);
+            part(tips, pair[0], pair[1], Vec2::x() * (width_mm - x_at(outer) + x_at(inner)).max(0.0));
+        }
+        for &finger in &Finger::ALL[1..] {
+            // The finger's last two bones hang between its tip and a point a little behind it.
+            let (thumb, tip) = (tips[0].place(), tips[finger.index()].place());
+            let apart = Vec2::new(tip.x, thumb.y.clamp(tip.y - 6.0, tip.y)) - thumb;
+            let apart = Vec2::new(apart.x, apart.y.max(2.0));
+            part(tips, Finger::Thumb, finger, apart.normalize() * (tune!("THAPART", 1.25) * width_mm - apart.norm()).max(0.0));
+        }
+    }
+}
+
+/// Moves `b` from `a` by `push`. Each gives way as far as it is free to.
+fn part(tips: &mut [Tip; 5], a: Finger, b: Finger, push: Vec2) {
+    let [free_a, free_b] = [a, b].map(|finger| (1.0 - tips[finger.index()].anchor).powi(2));
+    let push = push * 0.5 / (free_a + free_b).max(0.3);
+    for axis in 0..2 {
+        tips[a.index()].local[axis].value -= push[axis] * free_a;
+        tips[b.index()].local[axis].value += push[axis] * free_b;
+    }
+}
+
+/// Points along the other hand's fingers, in this hand's space.
+pub struct Obstacles([Vec3; 25]);
+
+impl Obstacles {
+    pub fn of_other(skeleton: &Skeleton) -> Self {
+        let points = Finger::ALL.map(|finger| skeleton.chain(finger)).map(|[base, middle, last, pad]| {
+            [base.lerp(&middle, 0.6), middle, middle.lerp(&last, 0.6), last.lerp(&pad, 0.3), pad].map(world::across)
+        });
+        Self(std::array::from_fn(|index| points[index / 5][index % 5]))
+    }
+
+    /// Steers the free tips away. The upper hand's fingers go over, the lower hand's aside.
+    pub fn repel(&self, tips: &mut [Tip; 5], own: &Skeleton, stance: &Stance, scale: f32, is_upper: bool) {
+        let room_mm = tune!("REPEL", 22.0) * scale;
+        for (finger, tip) in Finger::ALL.into_iter().zip(tips) {
+            let [_, middle, last, pad] = own.chain(finger);
+            let mut push = Vec3::zeros();
+            for point in [middle.lerp(&last, 0.3), last, pad] {
+                for apart in self.0.iter().map(|obstacle| point - obstacle) {
+                    let square = apart.norm_squared();
+                    if square < room_mm * room_mm {
+                        let away = (apart + Vec3::new(2.0, 0.0, if is_upper { 6.0 } else { 0.0 })).try_normalize(1e-3).unwrap_or_else(Vec3::x);
+                        push += away * (room_mm - square.sqrt());
+                    }
+                }
+            }
+            let push = push.cap_magnitude(tune!("PUSHCAP", 12.0)) * tune!("PUSH", 0.25) * (1.0 - tip.anchor);
+            let local = stance.to_hand(stance.wrist.xy() + push.xy());
+            (0..2).for_each(|axis| tip.local[axis].value += local[axis]);
+            tip.height.value += push.z;
+        }
+    }
+}

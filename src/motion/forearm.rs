@@ -1,0 +1,64 @@
+//! The forearm: the elbow follows the hand, and the arm rolls towards the side that plays.
+
+use super::build::{Build, ROLL};
+use super::curve::{Glide, ease};
+use super::strokes::Stroke;
+use super::tune;
+use crate::rig::Vec3;
+use crate::rig::anatomy::{DEVIATION_LIMITS, FOREARM_MM};
+
+/// The forearm points straight ahead when the wrist is this far out: in front of the shoulder.
+const SHOULDER_MM: f32 = 250.0;
+/// The share of the wrist's travel that the elbow does not make.
+const SWIVEL: f32 = 0.4;
+
+fn swivel(wrist_x_mm: f32) -> f32 {
+    (SWIVEL * (wrist_x_mm - SHOULDER_MM) / FOREARM_MM).atan()
+}
+
+/// The yaw that a hand likes there: between its forearm's line and that of the keys.
+pub fn easy_yaw(wrist_x_mm: f32) -> f32 {
+    0.4 * swivel(wrist_x_mm) + tune!("YAW0", 5.0).to_radians()
+}
+
+pub struct Forearm {
+    elbow_x: Glide,
+    elbow_z: Glide,
+    roll: Glide,
+}
+
+impl Forearm {
+    pub fn new(wrist: Vec3) -> Self {
+        let elbow_x = Glide::at(wrist.x - FOREARM_MM * swivel(wrist.x).sin());
+        Self { elbow_x, elbow_z: Glide::at(wrist.z), roll: Glide::at(ROLL) }
+    }
+
+    /// Moves the elbow on by a tick, and returns the direction from it to the wrist.
+    pub fn follow(&mut self, build: &Build, wrist: Vec3, yaw: f32) -> Vec3 {
+        let length_mm = FOREARM_MM * build.scale;
+        let wished = swivel(wrist.x) + 0.4 * (yaw - easy_yaw(wrist.x));
+        self.elbow_x.follow(wrist.x - length_mm * wished.sin(), 0.07);
+        self.elbow_z.follow(0.4 * wrist.z + 0.6 * build.height_mm + 6.0, 0.12);
+        // The wrist bends only so far. Beyond that it drags the elbow along.
+        let trailing = ((wrist.x - self.elbow_x.value) / length_mm).atan();
+        let middle = yaw - (DEVIATION_LIMITS[0] + DEVIATION_LIMITS[1]) / 2.0;
+        let leeway = (DEVIATION_LIMITS[1] - DEVIATION_LIMITS[0]) / 2.0;
+        let (sine, cosine) = (middle + leeway * ((trailing - middle) / leeway).tanh()).sin_cos();
+        Vec3::new(sine, cosine, (wrist.z - self.elbow_z.value) / length_mm).normalize()
+    }
+
+    /// Moves the roll on by a tick. It rocks in a tremolo, and stays level under a chord.
+    pub fn roll(&mut self, strokes: &[Stroke], time_s: f64) -> f32 {
+        const LAG_S: f32 = 0.04;
+        const SIDES: [f32; 5] = [-1.0, -0.4, 0.0, 0.5, 1.0];
+        let (mut lean, mut weight) = (0.0, 0.4);
+        for stroke in strokes {
+            let since = |moment_s: f64| (time_s - moment_s).max(-1.0) as f32 + LAG_S;
+            let share = ease(-0.08, 0.0, since(stroke.land_s)) * ease(0.04, -0.04, since(stroke.leave_s));
+            lean += share * SIDES[stroke.cue.finger.index()];
+            weight += share;
+        }
+        self.roll.follow(ROLL + tune!("ROCK", 9.0).to_radians() * lean / weight, LAG_S);
+        self.roll.value
+    }
+}

@@ -1,0 +1,213 @@
+//! When each finger is on its key.
+//!
+//! A note's own times are not always possible. A hand leaves a key early to reach the next in time,
+//! lands late when it heard of a leap too late, and rolls a chord that is wider than itself.
+
+use super::build::Patch;
+use super::tune;
+use crate::piano::{CHORD_S, Finger, Fit, Hand, Handover, Key, Reach, Spot};
+
+/// Even the shortest note stays down this long, unless the hand is needed elsewhere.
+const VISIBLE_S: f64 = 0.045;
+const BRIEFEST_S: f64 = 0.009;
+/// A stroke that was known this long before its onset is prepared; a later one is caught up with.
+const FORESEEN_S: f64 = 0.15;
+/// How late a stroke may land for comfort's sake, when prepared and when caught up with.
+const GRACE_S: [f64; 2] = [0.01, 0.036];
+/// However far the leap, it lands no later than this after its onset.
+const LATEST_S: f64 = 0.2;
+/// A stroke is forgotten this long after its finger has left.
+const REMEMBERED_S: f64 = 0.2;
+/// More strokes than this in one hand are not piano music, and the surplus is not shown.
+const MOST_STROKES: usize = 128;
+
+/// A note for one hand to play.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cue {
+    pub id: usize,
+    pub key: Key,
+    pub finger: Finger,
+    pub confidence: f32,
+    pub onset_s: f64,
+    /// Infinite until it is known.
+    pub offset_s: f64,
+    pub velocity: u8,
+    /// The note is only expected. The finger gets ready over its key, but does not press it.
+    pub expected: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Stroke {
+    pub cue: Cue,
+    pub(super) patch: Patch,
+    /// The key is at its bottom from `land_s` to `leave_s`.
+    pub land_s: f64,
+    pub leave_s: f64,
+    /// When the stroke became known, and how far the hand then had to go.
+    known_s: f64,
+    distance_mm: f32,
+    /// It takes over a key that is already down.
+    pub(super) silent: bool,
+}
+
+impl Stroke {
+    fn touch(&self) -> (Finger, Spot) {
+        (self.cue.finger, self.patch.spot)
+    }
+
+    pub(super) fn is_foreseen(&self) -> bool {
+        self.cue.onset_s - self.known_s >= FORESEEN_S
+    }
+
+    /// The least time in which the hand covers `distance_mm`, lifting and landing included.
+    fn dash_s(&self, distance_mm: f32) -> f64 {
+        let mean_mm_s = if self.is_foreseen() { tune!("DASH", 2300.0) } else { tune!("LDASH", 4600.0) };
+        f64::from(tune!("DASH0", 0.012) + distance_mm / mean_mm_s).max(0.03)
+    }
+
+    /// From 0 for the softest stroke to 1 for the loudest.
+    pub(super) fn force(&self) -> f32 {
+        if self.silent { 0.0 } else { f32::from(self.cue.velocity) / 127.0 }
+    }
+}
+
+/// The time that a hand likes to take over `distance_mm`.
+fn stroll_s(distance_mm: f32) -> f64 {
+    f64::from(tune!("STROLL", 0.011) * distance_mm.sqrt()).max(f64::from(tune!("STROLL0", 0.07)))
+}
+
+/// One hand's strokes, in order of onset.
+pub struct Strokes {
+    hand: Hand,
+    list: Vec<Stroke>,
+}
+
+impl Strokes {
+    pub(super) fn new(hand: Hand) -> Self {
+        Self { hand, list: Vec::with_capacity(MOST_STROKES) }
+    }
+
+    pub(super) fn all(&self) -> &[Stroke] {
+        &self.list
+    }
+
+    /// Takes a note's stroke away, and says whether the note is free to be cued: it is not once its
+    /// finger has landed.
+    pub fn withdraw(&mut self, id: usize, now_s: f64) -> bool {
+        self.list.retain(|stroke| stroke.cue.id != id || (stroke.land_s <= now_s && !stroke.cue.expected));
+        self.list.iter().all(|stroke| stroke.cue.id != id)
+    }
+
+    /// Takes away the strokes of all notes that were only expected.
+    pub fn withdraw_expected(&mut self) {
+        self.list.retain(|stroke| !stroke.cue.expected);
+    }
+
+    pub(super) fn add(&mut self, cue: Cue, now_s: f64, distance_mm: f32) {
+        if let Some(known) = self.list.iter_mut().find(|s| (s.cue.id, s.cue.finger) == (cue.id, cue.finger)) {
+            known.cue.confidence = cue.confidence;
+        } else if self.withdraw(cue.id, now_s) {
+            self.insert(cue, now_s, distance_mm, false);
+        }
+    }
+
+    fn insert(&mut self, cue: Cue, known_s: f64, distance_mm: f32, silent: bool) {
+        let patch = Patch::new(cue.key.spot(self.hand), None);
+        let (land_s, leave_s) = (f64::INFINITY, f64::INFINITY);
+        // A chord that must be rolled goes from the bass up.
+        let place = self.list.partition_point(|s| (s.cue.onset_s, s.cue.key) <= (cue.onset_s, cue.key));
+        if self.list.len() < MOST_STROKES {
+            self.list.insert(place, Stroke { cue, patch, land_s, leave_s, known_s, distance_mm, silent });
+        }
+    }
+
+    pub fn end(&mut self, id: usize, offset_s: f64) {
+        for stroke in self.list.iter_mut().filter(|stroke| stroke.cue.id == id) {
+            stroke.cue.offset_s = stroke.cue.offset_s.min(offset_s);
+        }
+    }
+
+    /// Ends every note at `time_s`, and drops those that would begin later.
+    pub fn end_all(&mut self, time_s: f64) {
+        self.list.retain(|stroke| stroke.cue.onset_s <= time_s && !stroke.cue.expected);
+        self.list.iter_mut().for_each(|stroke| stroke.cue.offset_s = stroke.cue.offset_s.min(time_s));
+    }
+
+    /// Drops the notes that are over, without playing them.
+    pub fn forget_ended(&mut self, now_s: f64) {
+        self.list.retain(|stroke| stroke.cue.offset_s.min(stroke.leave_s) > now_s);
+    }
+
+    pub(super) fn hand_over(&mut self, id: usize, handover: Handover, now_s: f64) {
+        /// Both fingers are on the key for this long.
+        const TOGETHER_S: f64 = 0.02;
+        if let Some(&Stroke { cue, .. }) = self.list.iter().find(|stroke| stroke.cue.id == id) {
+            let onset_s = (handover.time_s - TOGETHER_S).max(now_s + VISIBLE_S);
+            self.end(id, onset_s + TOGETHER_S);
+            self.insert(Cue { finger: handover.to, onset_s, ..cue }, now_s, 0.0, true);
+        }
+    }
+
+    /// Times every landing and leaving that has not happened by `now_s`, and forgets old strokes.
+    pub(super) fn schedule(&mut self, reach: Reach, now_s: f64) {
+        self.list.retain(|stroke| stroke.leave_s + REMEMBERED_S > now_s);
+        for index in 0..self.list.len() {
+            let (earlier, [stroke, ..]) = self.list.split_at_mut(index) else { break };
+            // An expected stroke waits over its key for as long as it takes.
+            if stroke.land_s > now_s || stroke.cue.expected {
+                stroke.land_s = landing_s(earlier, stroke, reach).max(now_s + 1e-6);
+            }
+            if stroke.leave_s > now_s {
+                stroke.leave_s = stroke.cue.offset_s.max(stroke.land_s + VISIBLE_S).max(now_s);
+            }
+            stroke.patch = Patch::new(stroke.patch.spot, None);
+            for other in earlier.iter_mut().filter(|other| other.leave_s > now_s) {
+                if shares_thumb(other, stroke, reach) {
+                    other.patch = Patch::new(other.patch.spot, Some(stroke.patch.spot));
+                    stroke.patch = Patch::new(stroke.patch.spot, Some(other.patch.spot));
+                } else if let Some(distance_mm) = clash_mm(other, stroke, reach).filter(|_| !stroke.cue.expected || other.cue.expected) {
+                    // Comfort may shorten a note by a share of it; only necessity takes more.
+                    let kept_s = other.land_s + f64::from(tune!("KEPT", 0.4)) * (stroke.land_s - other.land_s);
+                    let wished_s = (stroke.land_s - stroll_s(distance_mm)).max(kept_s);
+                    let leave_s = wished_s.min(stroke.land_s - stroke.dash_s(distance_mm));
+                    other.leave_s = other.leave_s.min(leave_s.max(other.land_s + BRIEFEST_S).max(now_s));
+                }
+            }
+        }
+    }
+}
+
+fn landing_s(earlier: &[Stroke], stroke: &Stroke, reach: Reach) -> f64 {
+    let onset_s = stroke.cue.onset_s;
+    let mut wished_s = stroke.known_s + stroll_s(stroke.distance_mm).min(0.04 + f64::from(stroke.distance_mm) / 1000.0);
+    let mut possible_s = stroke.known_s + stroke.dash_s(stroke.distance_mm);
+    for other in earlier.iter().filter(|other| other.land_s + 2.0 * LATEST_S > onset_s) {
+        if let Some(distance_mm) = clash_mm(other, stroke, reach) {
+            wished_s = wished_s.max(other.land_s + BRIEFEST_S + stroll_s(distance_mm));
+            possible_s = possible_s.max(other.land_s + BRIEFEST_S + stroke.dash_s(distance_mm));
+        } else if onset_s - other.cue.onset_s <= CHORD_S {
+            wished_s = wished_s.max(other.land_s);
+        }
+    }
+    let grace_s = GRACE_S[usize::from(!stroke.is_foreseen())];
+    wished_s.min(onset_s + grace_s).max(possible_s).clamp(onset_s, onset_s + LATEST_S)
+}
+
+fn shares_thumb(a: &Stroke, b: &Stroke, reach: Reach) -> bool {
+    b.cue.onset_s - a.cue.onset_s <= CHORD_S && reach.fit(a.touch(), b.touch()) == Fit::Shared
+}
+
+/// How far the hand travels from `a` to the later `b`, if it cannot hold both.
+fn clash_mm(a: &Stroke, b: &Stroke, reach: Reach) -> Option<f32> {
+    /// A hand does not stop at the very edge of its reach.
+    const EASE_MM: f32 = 20.0;
+    let together = b.cue.onset_s - a.cue.onset_s <= CHORD_S;
+    if a.cue.key == b.cue.key {
+        return (!together && !b.silent).then_some(0.0);
+    }
+    match reach.fit(a.touch(), b.touch()) {
+        Fit::Easy | Fit::Passing => None,
+        Fit::Shared if together => None,
+        _ => Some(reach.excess_mm(a.touch(), b.touch()) + EASE_MM),
+    }
+}

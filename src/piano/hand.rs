@@ -1,0 +1,141 @@
+//! Hands, fingers and hand size.
+
+use std::ops::{Index, IndexMut, RangeInclusive};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Hand {
+    Left,
+    Right,
+}
+
+impl Hand {
+    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
+
+    pub fn other(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
+    }
+
+    /// +1 if the little finger is on the treble side, else -1. This sign is the whole difference
+    /// between the hands: everything else is written for the right one.
+    pub fn outward(self) -> f32 {
+        match self {
+            Self::Left => -1.0,
+            Self::Right => 1.0,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Left => "Left",
+            Self::Right => "Right",
+        }
+    }
+}
+
+/// One value for each hand.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PerHand<T>(pub [T; 2]);
+
+impl<T> PerHand<T> {
+    pub fn from_fn(make: impl FnMut(Hand) -> T) -> Self {
+        Self(Hand::BOTH.map(make))
+    }
+}
+
+impl<T> Index<Hand> for PerHand<T> {
+    type Output = T;
+
+    fn index(&self, hand: Hand) -> &T {
+        &self.0[hand as usize]
+    }
+}
+
+impl<T> IndexMut<Hand> for PerHand<T> {
+    fn index_mut(&mut self, hand: Hand) -> &mut T {
+        &mut self.0[hand as usize]
+    }
+}
+
+/// Which hands may play.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Hands {
+    #[default]
+    Both,
+    Only(Hand),
+}
+
+impl Hands {
+    /// The one hand that may play, if the other may not.
+    pub fn only(self) -> Option<Hand> {
+        match self {
+            Self::Both => None,
+            Self::Only(hand) => Some(hand),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Finger {
+    Thumb,
+    Index,
+    Middle,
+    Ring,
+    Little,
+}
+
+impl Finger {
+    pub const ALL: [Self; 5] = [Self::Thumb, Self::Index, Self::Middle, Self::Ring, Self::Little];
+
+    /// From the number that scores print: 1 is the thumb.
+    pub fn from_number(number: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(number).checked_sub(1)?).copied()
+    }
+
+    pub fn number(self) -> u8 {
+        self as u8 + 1
+    }
+
+    pub fn index(self) -> usize {
+        self as usize
+    }
+
+    pub fn name(self) -> &'static str {
+        ["Thumb", "Index", "Middle", "Ring", "Little"][self.index()]
+    }
+}
+
+/// The distance from thumb to little finger of a stretched hand.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HandSpan(f32);
+
+impl HandSpan {
+    pub const RANGE_MM: RangeInclusive<f32> = 150.0..=270.0;
+    /// Just enough for a tenth. Reach and anatomy are stated for this hand, and scaled.
+    pub const DEFAULT: Self = Self(220.0);
+
+    /// The nearest span within [`Self::RANGE_MM`]; the default for NaN.
+    pub fn clamped(mm: f32) -> Self {
+        if mm.is_nan() {
+            return Self::DEFAULT;
+        }
+        Self(mm.clamp(*Self::RANGE_MM.start(), *Self::RANGE_MM.end()))
+    }
+
+    pub fn mm(self) -> f32 {
+        self.0
+    }
+
+    /// This hand's size as a multiple of the default hand's.
+    pub fn scale(self) -> f32 {
+        self.0 / Self::DEFAULT.0
+    }
+}
+
+impl Default for HandSpan {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}

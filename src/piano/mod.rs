@@ -1,0 +1,11 @@
+//! The words that every other module speaks: keys, hands, fingers, notes, and how far fingers reach.
+
+mod hand;
+mod key;
+mod note;
+mod reach;
+
+pub use hand::{Finger, Hand, HandSpan, Hands, PerHand};
+pub use key::{Key, KeySet, Spot, size};
+pub use note::{CHORD_S, Choice, Handover, KeyMove, Note, Pedal, Piece, as_played, key_moves};
+pub use reach::{Fit, Reach};

@@ -1,0 +1,122 @@
+//! Where the scene is seen from.
+
+use nalgebra::{Matrix4, Point3};
+use serde::{Deserialize, Serialize};
+
+use super::Look;
+use crate::engine::Focus;
+use crate::piano::{Hand, Key, size};
+use crate::rig::{Vec2, Vec3};
+
+/// Half the field of view across the picture's shorter side: a portrait lens, kind to hands.
+const HALF_FIELD: f32 = 13_f32.to_radians();
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum View {
+    #[default]
+    Player,
+    Above,
+    Side,
+    CloseUp,
+}
+
+/// How the user has turned and zoomed the view.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Orbit {
+    pub yaw_degrees: f32,
+    pub pitch_degrees: f32,
+    pub zoom: f32,
+}
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self { yaw_degrees: 0.0, pitch_degrees: 0.0, zoom: 1.0 }
+    }
+}
+
+impl View {
+    /// The camera's yaw towards the treble and its pitch above the keys, in degrees.
+    fn angles(self) -> (f32, f32) {
+        match self {
+            Self::Player => (0.0, 66.0),
+            Self::Above => (0.0, 89.5),
+            Self::Side => (68.0, 20.0),
+            Self::CloseUp => (-16.0, 42.0),
+        }
+    }
+}
+
+impl Orbit {
+    /// The nearest orbit that keeps the camera above the keys and out of the piano.
+    pub fn limited(self, view: View) -> Self {
+        let (yaw, pitch) = view.angles();
+        let within = |value: f32, least: f32, most: f32| value.max(least).min(most);
+        Self {
+            yaw_degrees: within(self.yaw_degrees, -95.0 - yaw, 95.0 - yaw),
+            pitch_degrees: within(self.pitch_degrees, 3.0 - pitch, 89.5 - pitch),
+            zoom: within(self.zoom, 0.4, 4.0),
+        }
+    }
+}
+
+pub struct Camera {
+    pub eye: Vec3,
+    /// From the world to clip space.
+    pub matrix: Matrix4<f32>,
+    size: Vec2,
+    /// Pixels for a millimetre at a distance of one.
+    focal_px: f32,
+}
+
+impl Camera {
+    /// A camera that fits the focus into a picture of `size` pixels.
+    pub fn new(look: &Look, focus: &Focus, size: [f32; 2]) -> Self {
+        let (orbit, (yaw, pitch)) = (look.orbit.limited(look.view), look.view.angles());
+        let (yaw, pitch) = ((yaw + orbit.yaw_degrees).to_radians(), (pitch + orbit.pitch_degrees).to_radians());
+        let [left, right] = if matches!(look.view, View::CloseUp | View::Side) { focus.close_mm } else { focus.calm_mm };
+        let target = Vec3::new((left + right) / 2.0, 22.0, -18.0 + 30.0 * yaw.sin().abs());
+        let back = Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
+        let view = |eye: Vec3| Matrix4::look_at_rh(&eye.into(), &target.into(), &Vec3::y());
+
+        let size = Vec2::from(size).map(|side| side.max(1.0));
+        let focal_px = size.min() / 2.0 / HALF_FIELD.tan();
+        // Far enough back to see the labels behind the keys, and the wrists, from end to end.
+        let corners = [left, right].into_iter().flat_map(|x| [Point3::new(x, 35.0, -178.0), Point3::new(x, 45.0, 135.0)]);
+        let needed = corners.map(|corner| {
+            let seen = view(target + back).transform_point(&corner);
+            (seen.x.abs() / size.x).max(seen.y.abs() / size.y) * 2.0 * focal_px + seen.z
+        });
+        let distance = needed.fold(300.0, f32::max) / orbit.zoom;
+        let eye = target + back * distance;
+        let field = 2.0 * (size.y / 2.0 / focal_px).atan();
+        let projection = Matrix4::new_perspective(size.x / size.y, field, 0.1 * distance, distance + 3000.0);
+        Self { eye, matrix: projection * view(eye), size, focal_px }
+    }
+
+    /// Where a point is in the picture, from its top left, and the pixels that a millimetre takes there.
+    pub fn project(&self, point: Vec3) -> Option<(Vec2, f32)> {
+        let clip = self.matrix * point.push(1.0);
+        let unit = Vec2::new(1.0 + clip.x / clip.w, 1.0 - clip.y / clip.w) / 2.0;
+        (clip.w > 1.0).then(|| (unit.component_mul(&self.size), self.focal_px / clip.w))
+    }
+
+    /// The direction from the eye through a pixel.
+    pub fn ray(&self, pixel: Vec2) -> Option<Vec3> {
+        let unit = pixel.component_div(&self.size) * 2.0;
+        let point = self.matrix.try_inverse()?.transform_point(&Point3::new(unit.x - 1.0, 1.0 - unit.y, 0.5));
+        (point.coords - self.eye).try_normalize(1e-6)
+    }
+
+    /// The key under a pixel.
+    pub fn key_at(&self, pixel: Vec2) -> Option<Key> {
+        let ray = self.ray(pixel).filter(|ray| ray.y < 0.0)?;
+        let is_hit = |key: &Key| {
+            let point = self.eye + ray * (key.spot(Hand::Right).top_mm() - self.eye.y) / ray.y;
+            let (width, front) = if key.is_black() { (size::BLACK_WIDTH_MM, size::HEAD_MM) } else { (size::WHITE_PITCH_MM, 0.0) };
+            (point.x - key.centre_mm()).abs() <= width / 2.0 && (front..=size::LENGTH_MM).contains(&-point.z)
+        };
+        Key::all().filter(is_hit).max_by_key(|key| key.is_black())
+    }
+}

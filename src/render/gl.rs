@@ -1,0 +1,292 @@
+//! The few OpenGL objects that the renderer needs, behind safe calls.
+//!
+//! SAFETY, for every block here: the context that is passed in is current on this thread and is the
+//! one that made the object, and every slice is as long as the call is told.
+
+use bytemuck::Pod;
+use glow::{Context, HasContext, PixelPackData, PixelUnpackData};
+use nalgebra::Matrix4;
+
+use super::RenderError;
+
+const PRELUDE: &str = concat!("#version 150\n", include_str!("shaders/common.glsl"));
+
+pub struct Program(glow::Program);
+
+impl Program {
+    /// `source` holds both stages, told apart by `VERTEX`. `attributes` are in the vertex's order.
+    pub fn new(gl: &Context, source: &str, attributes: &[&str]) -> Result<Self, RenderError> {
+        unsafe {
+            let program = gl.create_program()?;
+            for (stage, define) in [(glow::VERTEX_SHADER, "#define VERTEX\n#define SHARED out"), (glow::FRAGMENT_SHADER, "#define SHARED in")] {
+                let shader = gl.create_shader(stage)?;
+                gl.shader_source(shader, &format!("{PRELUDE}\n{define}\n{source}"));
+                gl.compile_shader(shader);
+                if !gl.get_shader_compile_status(shader) {
+                    return Err(gl.get_shader_info_log(shader).into());
+                }
+                gl.attach_shader(program, shader);
+                gl.delete_shader(shader);
+            }
+            (0..).zip(attributes).for_each(|(index, name)| gl.bind_attrib_location(program, index, name));
+            gl.link_program(program);
+            if !gl.get_program_link_status(program) {
+                return Err(gl.get_program_info_log(program).into());
+            }
+            Ok(Self(program))
+        }
+    }
+
+    pub fn bind<'a>(&'a self, gl: &'a Context) -> Uniforms<'a> {
+        unsafe { gl.use_program(Some(self.0)) };
+        Uniforms(gl, self.0)
+    }
+}
+
+pub struct Uniforms<'a>(&'a Context, glow::Program);
+
+impl Uniforms<'_> {
+    fn place(&self, name: &str) -> Option<glow::UniformLocation> {
+        unsafe { self.0.get_uniform_location(self.1, name) }
+    }
+
+    /// Sets a float or a vector of `N` floats, or an array of them.
+    pub fn set<const N: usize>(&self, name: &str, values: &[[f32; N]]) -> &Self {
+        let (gl, place, values) = (self.0, self.place(name), values.as_flattened());
+        unsafe {
+            match N {
+                1 => gl.uniform_1_f32_slice(place.as_ref(), values),
+                2 => gl.uniform_2_f32_slice(place.as_ref(), values),
+                3 => gl.uniform_3_f32_slice(place.as_ref(), values),
+                _ => gl.uniform_4_f32_slice(place.as_ref(), values),
+            }
+        }
+        self
+    }
+
+    pub fn matrix(&self, name: &str, matrix: &Matrix4<f32>) -> &Self {
+        unsafe { self.0.uniform_matrix_4_f32_slice(self.place(name).as_ref(), false, matrix.as_slice()) };
+        self
+    }
+
+    /// Binds the program's one texture.
+    pub fn texture(&self, texture: Option<glow::Texture>) -> &Self {
+        unsafe {
+            self.0.active_texture(glow::TEXTURE0);
+            self.0.bind_texture(glow::TEXTURE_2D, texture);
+        }
+        self
+    }
+}
+
+/// Triangles whose vertices are floats throughout.
+pub struct Mesh {
+    array: glow::VertexArray,
+    buffers: [glow::Buffer; 2],
+    indices: i32,
+}
+
+impl Mesh {
+    /// `widths` are the number of floats in each attribute.
+    pub fn new(gl: &Context, widths: &[i32]) -> Result<Self, RenderError> {
+        unsafe {
+            let (array, buffers) = (gl.create_vertex_array()?, [gl.create_buffer()?, gl.create_buffer()?]);
+            gl.bind_vertex_array(Some(array));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffers[0]));
+            let (stride, mut offset) = (4 * widths.iter().sum::<i32>(), 0);
+            for (index, &width) in (0..).zip(widths) {
+                gl.enable_vertex_attrib_array(index);
+                gl.vertex_attrib_pointer_f32(index, width, glow::FLOAT, false, stride, offset);
+                offset += 4 * width;
+            }
+            Ok(Self { array, buffers, indices: 0 })
+        }
+    }
+
+    pub fn fill(&mut self, gl: &Context, vertices: &[impl Pod], triangles: &[[u32; 3]]) {
+        self.indices = 3 * triangles.len() as i32;
+        unsafe {
+            gl.bind_vertex_array(Some(self.array));
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffers[0]));
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(vertices), glow::DYNAMIC_DRAW);
+            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(self.buffers[1]));
+            gl.buffer_data_u8_slice(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(triangles), glow::DYNAMIC_DRAW);
+        }
+    }
+
+    /// Fills the mesh with separate quadrilaterals.
+    pub fn fill_quads<V: Pod>(&mut self, gl: &Context, quads: &[[V; 4]]) {
+        let corners = (0..quads.len() as u32).flat_map(|quad| [[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|i| 4 * quad + i)));
+        self.fill(gl, quads.as_flattened(), &corners.collect::<Vec<_>>());
+    }
+
+    pub fn draw(&self, gl: &Context, pass: Pass) {
+        let switch = |capability: u32, on: bool| unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } };
+        unsafe {
+            switch(glow::DEPTH_TEST, pass.front.is_some());
+            switch(glow::CULL_FACE, pass.front.is_some());
+            switch(glow::BLEND, matches!(pass.blend, Blend::Over | Blend::Darken));
+            gl.depth_func(glow::LEQUAL);
+            gl.front_face(if pass.front == Some(Winding::Mirrored) { glow::CW } else { glow::CCW });
+            let paints = pass.blend != Blend::DepthOnly;
+            gl.color_mask(paints, paints, paints, paints);
+            if pass.blend == Blend::Darken {
+                gl.blend_equation_separate(glow::MIN, glow::FUNC_ADD);
+                gl.blend_func(glow::ZERO, glow::SRC_ALPHA);
+            } else {
+                gl.blend_equation(glow::FUNC_ADD);
+                gl.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
+            }
+            gl.bind_vertex_array(Some(self.array));
+            gl.draw_elements(glow::TRIANGLES, self.indices, glow::UNSIGNED_INT, 0);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Pass {
+    pub blend: Blend,
+    /// For a solid, which way its outer faces wind. A flat overlay has none, and ignores depth.
+    pub front: Option<Winding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Winding {
+    Plain,
+    Mirrored,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blend {
+    Replace,
+    DepthOnly,
+    /// With colours already multiplied by alpha.
+    Over,
+    /// The lesser of each colour, and the product of the alphas.
+    Darken,
+}
+
+/// A texture of `format` (`RED` or `RGBA`). Given pixels, it also gets smaller copies.
+pub fn texture(gl: &Context, size: [u32; 2], format: u32, pixels: Option<&[u8]>) -> Result<glow::Texture, RenderError> {
+    let sized = if format == glow::RED { glow::R8 } else { glow::RGBA8 };
+    let shrink = if pixels.is_some() { glow::LINEAR_MIPMAP_LINEAR } else { glow::LINEAR };
+    let [width, height] = size.map(|side| side as i32);
+    unsafe {
+        let texture = gl.create_texture()?;
+        gl.bind_texture(glow::TEXTURE_2D, Some(texture));
+        gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+        gl.tex_image_2d(glow::TEXTURE_2D, 0, sized as i32, width, height, 0, format, glow::UNSIGNED_BYTE, PixelUnpackData::Slice(pixels));
+        for (parameter, value) in [
+            (glow::TEXTURE_MIN_FILTER, shrink),
+            (glow::TEXTURE_MAG_FILTER, glow::LINEAR),
+            (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
+            (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
+        ] {
+            gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32);
+        }
+        if pixels.is_some() {
+            gl.generate_mipmap(glow::TEXTURE_2D);
+        }
+        Ok(texture)
+    }
+}
+
+/// A framebuffer and what it draws into.
+pub struct Target {
+    framebuffer: glow::Framebuffer,
+    buffers: Vec<glow::Renderbuffer>,
+    pub texture: Option<glow::Texture>,
+    pub size: [u32; 2],
+    pub samples: i32,
+}
+
+impl Target {
+    fn empty(gl: &Context, size: [u32; 2], samples: i32) -> Result<Self, RenderError> {
+        unsafe {
+            let most = gl.get_parameter_i32(glow::MAX_RENDERBUFFER_SIZE) as u32;
+            if size.iter().any(|side| !(1..=most).contains(side)) {
+                return Err(format!("it draws 1 to {most} pixels a side, not {} by {}", size[0], size[1]).into());
+            }
+            let framebuffer = gl.create_framebuffer()?;
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+            Ok(Self { framebuffer, buffers: Vec::new(), texture: None, size, samples })
+        }
+    }
+
+    fn checked(self, gl: &Context) -> Result<Self, RenderError> {
+        let (status, [width, height]) = (unsafe { gl.check_framebuffer_status(glow::FRAMEBUFFER) }, self.size);
+        if status == glow::FRAMEBUFFER_COMPLETE {
+            return Ok(self);
+        }
+        self.delete(gl);
+        Err(format!("it cannot draw {width} by {height} pixels (status {status:#x})").into())
+    }
+
+    pub fn with_depth(gl: &Context, size: [u32; 2], samples: i32) -> Result<Self, RenderError> {
+        let mut target = Self::empty(gl, size, samples)?;
+        for (format, attachment) in [(glow::RGBA8, glow::COLOR_ATTACHMENT0), (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT)] {
+            unsafe {
+                let buffer = gl.create_renderbuffer()?;
+                gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
+                let samples = samples.min(gl.get_parameter_i32(glow::MAX_SAMPLES));
+                gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, samples, format, size[0] as i32, size[1] as i32);
+                gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(buffer));
+                target.buffers.push(buffer);
+            }
+        }
+        target.checked(gl)
+    }
+
+    pub fn textured(gl: &Context, size: [u32; 2]) -> Result<Self, RenderError> {
+        let mut target = Self::empty(gl, size, 0)?;
+        target.texture = Some(texture(gl, size, glow::RGBA, None)?);
+        unsafe { gl.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, target.texture, 0) };
+        target.checked(gl)
+    }
+
+    /// Draws into this target from now on, after clearing it if a colour is given.
+    pub fn begin(&self, gl: &Context, clear: Option<[f32; 4]>) {
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer));
+            gl.viewport(0, 0, self.size[0] as i32, self.size[1] as i32);
+            gl.disable(glow::SCISSOR_TEST);
+            if let Some([red, green, blue, alpha]) = clear {
+                gl.clear_color(red, green, blue, alpha);
+                gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
+            }
+        }
+    }
+
+    /// Copies to another target, or to the window.
+    pub fn copy_to(&self, gl: &Context, other: Option<&Self>, [x, y]: [i32; 2]) {
+        let [width, height] = self.size.map(|side| side as i32);
+        unsafe {
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
+            gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, other.map(|other| other.framebuffer));
+            gl.blit_framebuffer(0, 0, width, height, x, y, x + width, y + height, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+        }
+    }
+
+    pub fn bind_window(gl: &Context) {
+        unsafe { gl.bind_framebuffer(glow::FRAMEBUFFER, None) };
+    }
+
+    /// RGBA, with the bottom row first.
+    pub fn read(&self, gl: &Context) -> Vec<u8> {
+        let mut pixels = vec![0; 4 * self.size[0] as usize * self.size[1] as usize];
+        let [width, height] = self.size.map(|side| side as i32);
+        unsafe {
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
+            gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, PixelPackData::Slice(Some(&mut pixels)));
+        }
+        pixels
+    }
+
+    pub fn delete(self, gl: &Context) {
+        unsafe {
+            gl.delete_framebuffer(self.framebuffer);
+            self.buffers.into_iter().for_each(|buffer| gl.delete_renderbuffer(buffer));
+            self.texture.into_iter().for_each(|texture| gl.delete_texture(texture));
+        }
+    }
+}

@@ -1,0 +1,44 @@
+// Lengths are millimetres in the world. Colours are linear until `display`.
+
+// A warm lamp above the player's left shoulder, and a cool fill from the right.
+const vec3 LAMP = vec3(-0.36, 0.90, 0.245);
+const vec3 LAMP_COLOUR = vec3(1.0, 0.93, 0.83);
+const vec3 FILL = vec3(0.72, 0.45, -0.53);
+const vec3 FILL_COLOUR = vec3(0.16, 0.19, 0.25);
+const vec3 SKY_COLOUR = vec3(0.33, 0.33, 0.36);
+
+// Rolls the highlights off, and encodes for the screen.
+vec3 display(vec3 light) {
+    light = max(light, 0.0);
+    light *= 1.12 / (1.0 + 0.33 * light * light / (0.6 + light));
+    vec3 root = sqrt(light);
+    return min(root * (1.138 - 0.138 * root), 1.0);
+}
+
+// A highlight that is sharper for a greater `gloss`: Schlick's stand-in for a power.
+float highlight(vec3 normal, vec3 toEye, vec3 toLight, float gloss) {
+    float facing = max(dot(normal, normalize(toEye + toLight)), 0.0);
+    float lobe = facing / (gloss - gloss * facing + facing);
+    return lobe * lobe;
+}
+
+// How much of the lamp a capsule leaves to `point`. The edge softens with the distance.
+float lampPast(vec3 point, vec4 from, vec4 to) {
+    vec3 start = from.xyz - point, axis = to.xyz - from.xyz;
+    vec3 flatStart = start - LAMP * dot(start, LAMP), flatAxis = axis - LAMP * dot(axis, LAMP);
+    float share = clamp(-dot(flatStart, flatAxis) / (dot(flatAxis, flatAxis) + 1e-3), 0.0, 1.0);
+    float radius = mix(from.w, to.w, share), away = dot(start + axis * share, LAMP);
+    float blur = 1.2 + 0.17 * max(away, 0.0);
+    float lit = smoothstep(radius - blur, radius + blur, length(flatStart + flatAxis * share));
+    return mix(1.0, lit, smoothstep(0.0, radius, away));
+}
+
+// How much of the sky a capsule leaves to a surface.
+float skyPast(vec3 point, vec3 normal, vec4 from, vec4 to) {
+    vec3 start = from.xyz - point, axis = to.xyz - from.xyz;
+    float share = clamp(-dot(start, axis) / dot(axis, axis), 0.0, 1.0);
+    vec3 towards = start + axis * share;
+    float radius = mix(from.w, to.w, share), square = dot(towards, towards) + 1.0;
+    float covered = min(radius * radius / square, 1.0) * max(dot(normal, towards) * inversesqrt(square), 0.0);
+    return 1.0 - 0.8 * max(covered - 0.025, 0.0);
+}

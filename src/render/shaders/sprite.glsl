@@ -1,0 +1,27 @@
+SHARED vec2 offset;
+flat SHARED vec4 outline, paint;
+
+#ifdef VERTEX
+uniform vec2 size;
+in vec4 place, shape, ink;
+
+void main() {
+    offset = place.zw;
+    outline = shape;
+    paint = ink;
+    gl_Position = vec4((2.0 * place.xy / size - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+}
+#else
+uniform sampler2D atlas;
+uniform float cells;
+out vec4 colour;
+
+void main() {
+    vec2 unit = 0.5 + 0.5 * offset / outline.xy;
+    float letter = texture(atlas, vec2((outline.w + unit.x) / cells, unit.y), -0.6).r;
+    vec2 corner = abs(offset) - outline.xy + outline.z;
+    float outside = length(max(corner, 0.0)) + min(max(corner.x, corner.y), 0.0) - outline.z;
+    float cover = outline.w < 0.0 ? clamp(0.5 - outside, 0.0, 1.0) : letter;
+    colour = vec4(paint.rgb, 1.0) * paint.a * cover;
+}
+#endif

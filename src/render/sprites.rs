@@ -1,0 +1,61 @@
+//! Flat things on top of the scene: rounded plates and short texts, placed in pixels from the top left.
+
+use super::RenderError;
+use super::gl::{self, Blend, Mesh, Pass, Program};
+use super::glyphs::{ATLAS, Atlas, CELL_PX};
+use crate::rig::Vec2;
+
+/// A vertex: its place and its offset from the middle; a plate's half size and corner radius, or
+/// a letter's half size and cell; and its colour.
+type Vertex = [[f32; 4]; 3];
+/// sRGB and opacity.
+pub type Ink = ([u8; 3], f32);
+
+#[derive(Default)]
+pub struct Overlay(Vec<[Vertex; 4]>);
+
+impl Overlay {
+    pub fn plate(&mut self, middle: Vec2, half: Vec2, radius_px: f32, ink: Ink) {
+        self.quad(middle, half.add_scalar(1.0), [half.x, half.y, radius_px, -1.0], ink);
+    }
+
+    /// Centred on `middle`, with capitals about 0.55 of `size_px` high.
+    pub fn text(&mut self, text: &str, middle: Vec2, size_px: f32, ink: Ink) {
+        let letters = text.chars().filter_map(|character| ATLAS.find(character));
+        let mut x = middle.x - size_px * letters.clone().map(|(_, advance)| advance).sum::<f32>() / 2.0;
+        for (cell, advance) in letters {
+            let half = size_px / 2.0;
+            self.quad(Vec2::new(x + advance * half, middle.y), Vec2::repeat(half), [half, half, 0.0, cell as f32], ink);
+            x += advance * size_px;
+        }
+    }
+
+    fn quad(&mut self, middle: Vec2, half: Vec2, shape: [f32; 4], (colour, opacity): Ink) {
+        let [red, green, blue] = colour.map(|channel| f32::from(channel) / 255.0);
+        self.0.push([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| {
+            let (x, y) = (x * half.x, y * half.y);
+            [[middle.x + x, middle.y + y, x, y], shape, [red, green, blue, opacity]]
+        }));
+    }
+}
+
+pub struct Sprites {
+    program: Program,
+    quads: Mesh,
+    atlas: glow::Texture,
+}
+
+impl Sprites {
+    pub fn new(gl: &glow::Context) -> Result<Self, RenderError> {
+        let program = Program::new(gl, include_str!("shaders/sprite.glsl"), &["place", "shape", "ink"])?;
+        let size = [Atlas::CELLS * CELL_PX, CELL_PX].map(|side| side as u32);
+        Ok(Self { program, quads: Mesh::new(gl, &[4, 4, 4])?, atlas: gl::texture(gl, size, glow::RED, Some(&ATLAS.coverage))? })
+    }
+
+    pub fn draw(&mut self, gl: &glow::Context, size: [u32; 2], overlay: &Overlay) {
+        self.quads.fill_quads(gl, &overlay.0);
+        let uniforms = self.program.bind(gl);
+        uniforms.set("size", &[size.map(|side| side as f32)]).set("cells", &[[Atlas::CELLS as f32]]).texture(Some(self.atlas));
+        self.quads.draw(gl, Pass { blend: Blend::Over, front: None });
+    }
+}

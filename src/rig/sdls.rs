@@ -1,0 +1,144 @@
+//! Selectively damped least squares (Buss and Kim, 2005).
+//!
+//! The Jacobian is split into its singular directions, and each is damped by itself: by how much
+//! the joints would swing for the little that the tips would move. So a straight finger or a target
+//! out of reach calms only the directions that it affects.
+//!
+//! The decomposition is one-sided Jacobi, started from the previous step's basis. A hand changes
+//! little between steps, so most pairs of directions are already orthogonal and cost one product.
+
+use nalgebra::{SMatrix, SVector};
+
+pub const TIPS: usize = 5;
+const ROWS: usize = 3 * TIPS;
+/// The hand's 21 degrees of freedom, padded to a whole number of vector registers.
+pub const JOINTS: usize = 24;
+
+pub type Angles = SVector<f32, JOINTS>;
+/// Three coordinates for each tip, and padding.
+pub type Errors = SVector<f32, 16>;
+/// Transposed, so that each tip coordinate's row is contiguous.
+pub type Jacobian = SMatrix<f32, JOINTS, ROWS>;
+
+/// The most that a joint turns in one step, in radians.
+const LARGEST_STEP: f32 = std::f32::consts::FRAC_PI_4;
+/// Directions that move the tips by less than this, in millimetres a radian, fade out smoothly
+/// instead of being cut off, which would show as a twitch.
+const FADE_MM: f32 = 1.5;
+/// Two directions count as orthogonal below this cosine. The next step mends what that leaves.
+const ORTHOGONAL: f32 = 0.01;
+const MOST_SWEEPS: usize = 6;
+/// The basis is begun afresh this often, before rounding can skew it.
+const BASIS_LIFE_STEPS: u32 = 512;
+
+#[derive(Clone, Debug)]
+pub struct Sdls {
+    /// The left singular vectors of the last step.
+    basis: [Errors; ROWS],
+    steps: u32,
+}
+
+impl Default for Sdls {
+    fn default() -> Self {
+        Self { basis: std::array::from_fn(|row| Errors::ith(row, 1.0)), steps: 0 }
+    }
+}
+
+impl Sdls {
+    /// The change of angles that takes the tips towards cancelling `errors`.
+    pub fn step(&mut self, jacobian: &Jacobian, errors: &Errors) -> Angles {
+        if self.steps == BASIS_LIFE_STEPS {
+            *self = Self::default();
+        }
+        self.steps += 1;
+        let scaled = self.decompose(jacobian);
+
+        // How far all the tips move for a radian of each joint.
+        let mut leverage = Angles::zeros();
+        for tip in 0..TIPS {
+            let square = |axis: usize| jacobian.column(3 * tip + axis).map(|x| x * x);
+            leverage += (square(0) + square(1) + square(2)).map(f32::sqrt);
+        }
+        let mut change = Angles::zeros();
+        for (u, sigma_v) in self.basis.iter().zip(&scaled) {
+            let sigma_squared = dot(sigma_v, sigma_v);
+            let wanted = sigma_v * (dot(u, errors) / (sigma_squared + FADE_MM * FADE_MM));
+            let tips_move: f32 = (0..TIPS).map(|tip| u.fixed_rows::<3>(3 * tip).norm()).sum();
+            let joints_move = dot(&sigma_v.abs(), &leverage) / sigma_squared.max(f32::MIN_POSITIVE);
+            change += limited(wanted, LARGEST_STEP * (tips_move / joints_move).min(1.0));
+        }
+        limited(change, LARGEST_STEP)
+    }
+
+    /// Updates the basis, and returns each right singular vector times its singular value.
+    fn decompose(&mut self, jacobian: &Jacobian) -> [Angles; ROWS] {
+        let project = |u: &Errors| (0..ROWS).fold(Angles::zeros(), |sum, row| sum + jacobian.column(row) * u[row]);
+        let mut scaled: [Angles; ROWS] = self.basis.each_ref().map(project);
+        let mut squares = scaled.each_ref().map(|v| dot(v, v));
+        for _ in 0..MOST_SWEEPS {
+            let mut worst = 0.0_f32;
+            for (i, j) in (1..ROWS).flat_map(|gap| (gap..ROWS).map(move |j| (j - gap, j))) {
+                let product = dot(&scaled[i], &scaled[j]);
+                let both = (squares[i] + FADE_MM * FADE_MM) * (squares[j] + FADE_MM * FADE_MM);
+                if product * product <= ORTHOGONAL * ORTHOGONAL * both {
+                    continue;
+                }
+                let half_gap = 0.5 * (squares[j] - squares[i]);
+                let tangent = product / (half_gap + (half_gap * half_gap + product * product).sqrt().copysign(half_gap));
+                let cosine = 1.0 / (1.0 + tangent * tangent).sqrt();
+                rotate(&mut scaled, i, j, cosine, cosine * tangent);
+                rotate(&mut self.basis, i, j, cosine, cosine * tangent);
+                squares[i] = (squares[i] - tangent * product).max(0.0);
+                squares[j] = (squares[j] + tangent * product).max(0.0);
+                worst = worst.max(product * product / both);
+            }
+            // A sweep about squares the cosines, so one that began this close has finished.
+            if worst <= ORTHOGONAL {
+                break;
+            }
+        }
+        scaled
+    }
+}
+
+/// A dot product in four lanes, which the compiler keeps in one register.
+#[inline]
+fn dot<const N: usize>(a: &SVector<f32, N>, b: &SVector<f32, N>) -> f32 {
+    let mut lanes = [0.0; 4];
+    for (a, b) in a.as_slice().as_chunks::<4>().0.iter().zip(b.as_slice().as_chunks::<4>().0) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
+}
+
+#[inline]
+fn rotate<const N: usize>(vectors: &mut [SVector<f32, N>], i: usize, j: usize, cosine: f32, sine: f32) {
+    (vectors[i], vectors[j]) = (vectors[i] * cosine - vectors[j] * sine, vectors[i] * sine + vectors[j] * cosine);
+}
+
+/// Shortens `change` until no joint turns by more than `most`.
+fn limited(change: Angles, most: f32) -> Angles {
+    let largest = change.amax();
+    if largest > most { change * (most / largest) } else { change }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_singular_values_are_those_that_nalgebra_finds() {
+        let mut rng = fastrand::Rng::with_seed(7);
+        let jacobian = Jacobian::from_fn(|_, _| 100.0 * (rng.f32() - 0.5));
+        let mut found = Sdls::default().decompose(&jacobian).map(|v| v.norm());
+        found.sort_by(|a, b| b.total_cmp(a));
+        for (found, expected) in found.iter().zip(jacobian.singular_values().iter()) {
+            assert!((found / expected - 1.0).abs() < 0.01, "{found} {expected}");
+        }
+    }
+
+    #[test]
+    fn a_jacobian_of_zeros_moves_nothing() {
+        assert_eq!(Sdls::default().step(&Jacobian::zeros(), &Errors::repeat(5.0)), Angles::zeros());
+    }
+}

@@ -1,0 +1,36 @@
+//! From hand space to the world of pictures and files, in millimetres: X towards the treble, Y up
+//! and Z towards the player, from the front left top corner of A0. The left hand is mirrored here.
+
+use nalgebra::{Matrix4, Quaternion};
+
+use super::{Placement, Turn, Vec3};
+use crate::piano::{Hand, size};
+
+pub fn direction(hand: Hand, v: Vec3) -> Vec3 {
+    Vec3::new(hand.outward() * v.x, v.z, -v.y)
+}
+
+pub fn point(hand: Hand, p: Vec3) -> Vec3 {
+    direction(hand, p) + Vec3::x() * size::MIRROR_MM
+}
+
+/// A turn's axis is mirrored the opposite way to a direction.
+pub fn turn(hand: Hand, turn: Turn) -> Turn {
+    Turn::new_unchecked(Quaternion::from_parts(turn.w, direction(hand, turn.imag()) * hand.outward()))
+}
+
+/// A bone's frame in the world. Offsets within it are mapped by [`direction`].
+pub fn placement(hand: Hand, bone: &Placement) -> Placement {
+    Placement::from_parts(point(hand, bone.translation.vector).into(), turn(hand, bone.rotation))
+}
+
+/// [`point`] as a matrix.
+pub fn matrix(hand: Hand) -> Matrix4<f32> {
+    let [x, y, z] = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| direction(hand, axis).push(0.0));
+    Matrix4::from_columns(&[x, y, z, point(hand, Vec3::zeros()).push(1.0)])
+}
+
+/// A point of one hand's space in the other's.
+pub fn across(p: Vec3) -> Vec3 {
+    Vec3::new(-p.x, p.y, p.z)
+}
