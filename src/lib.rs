@@ -14,7 +14,10 @@ macro_rules! internal {
     )*};
 }
 
-internal!(engine, export, files, fingering, motion, piano, render, rig);
+internal!(
+    editor, engine, export, files, fingering, motion, piano, plugin, render, rig, script, solver
+);
+mod app;
 mod cli;
 
 pub use cli::run;

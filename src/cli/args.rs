@@ -23,6 +23,9 @@ Examples:
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
+    /// Open the window playing the built-in demo
+    #[arg(long)]
+    pub demo: bool,
 }
 
 #[derive(Subcommand)]
@@ -138,6 +141,9 @@ pub struct Input {
     /// A MIDI file or a note table
     #[arg(value_name = "IN")]
     pub path: PathBuf,
+    /// IN is a performance, heard note by note, that follows this file
+    #[arg(long, value_name = "FILE", help_heading = "The player")]
+    pub script: Option<PathBuf>,
     #[command(flatten)]
     pub player: Player,
     #[command(flatten)]

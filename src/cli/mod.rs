@@ -15,8 +15,9 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// Runs the `handoscope` program with the process's arguments.
 pub fn run() -> ExitCode {
-    let outcome: Result<(), Failure> = match Arguments::parse().command {
-        None => Ok(()), // APP
+    let arguments = Arguments::parse();
+    let outcome: Result<(), Failure> = match arguments.command {
+        None => crate::app::run(arguments.demo),
         Some(Command::Finger(arguments)) => perform::finger(&arguments),
         Some(Command::Animate(arguments)) => perform::animate(&arguments),
         Some(Command::Render(arguments)) => perform::render(&arguments),

@@ -10,6 +10,7 @@ use crate::files::{self, Fault, midi, table};
 use crate::fingering::{Model, Player};
 use crate::piano::{Hand, HandSpan, Hands, Piece};
 use crate::render::{Look, Orbit};
+use crate::script::Script;
 
 pub fn finger(arguments: &args::Finger) -> Result<(), Failure> {
     if let Some(output) = &arguments.output {
@@ -70,12 +71,18 @@ fn rendition(input: &args::Input) -> Result<Rendition, Failure> {
         &input.path,
         &midi::Options { tracks: tracks.clone(), keep_drums, ignore_track_hands, finger_channels },
     )?;
-    let rendition = Rendition::new(
-        piece,
-        input.player.model()?,
-        input.player.settings(),
-        input.player.knowledge(),
-    );
+    let (model, settings) = (input.player.model()?, input.player.settings());
+    let knowledge = match &input.script {
+        Some(_) if input.player.mode == args::Mode::Live => {
+            return Err("--script cannot be used with --mode live".into());
+        }
+        Some(path) => {
+            let script = Script::new(String::new(), read(path, &midi::Options::default())?);
+            Knowledge::Script(Arc::new(script.planned(&model, settings.player)))
+        }
+        None => input.player.knowledge(),
+    };
+    let rendition = Rendition::new(piece, model, settings, knowledge);
     if rendition.piece.notes.iter().any(|note| note.finger.is_some()) {
         let warn = |text: String| {
             console::tell("warning", &format_args!("{}: {text}", input.path.display()))

@@ -1,9 +1,11 @@
 //! What the engine is told.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use crate::fingering::Player;
 use crate::piano::{Choice, Finger, Hand, Key, Note};
+use crate::script::{Script, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -36,6 +38,12 @@ pub enum Event {
     Settings(Settings),
     /// A fingered note that is sure to come, at its own times.
     Foresee(Note, Choice),
+    /// The script to follow from here on, or none for the live guess.
+    Script(Option<Arc<Script>>),
+    /// The song position while the transport rolls, and whether it has started or jumped there.
+    Song { stamp: Option<Stamp>, jumped: bool },
+    /// The player will go on from this time in the script.
+    GoTo(f64),
 }
 
 impl Event {

@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::prompter::Prompter;
 use super::{Event, Settings};
 use crate::fingering::{Live, Model, NoteId, Update};
 use crate::motion::{Cue, Motion};
-use crate::piano::{CHORD_S, Choice, Finger, Key, Note};
+use crate::piano::{CHORD_S, Choice, Key, Note};
 
 /// A note's choice can change for at most the longest look-ahead. It is forgotten after this.
 const REMEMBERED_S: f64 = 2.0;
 
 pub struct Listener {
     live: Live,
+    pub prompter: Prompter,
     next_id: NoteId,
     /// The notes of the keys that are down, with their onsets. Two voices may share a key.
     down: Vec<(NoteId, Key, f64)>,
@@ -25,7 +27,7 @@ pub struct Listener {
 impl Listener {
     pub fn new(model: Arc<Model>, settings: Settings) -> Self {
         let live = Live::new(model, settings.player, settings.look_ahead_s);
-        Self { live, next_id: 0, down: Vec::new(), recent: BTreeMap::new(), heard_s: f64::MIN }
+        Self { live, prompter: Prompter::default(), next_id: 0, down: Vec::new(), recent: BTreeMap::new(), heard_s: f64::MIN }
     }
 
     pub fn hear(&mut self, time_s: f64, event: &Event, motion: &mut Motion) {
@@ -35,6 +37,7 @@ impl Listener {
             Event::Press { key, velocity, hand, finger } => {
                 self.release(time_s, motion, |held, onset_s| held == key && time_s - onset_s > CHORD_S);
                 let note = Note { onset_s: time_s, offset_s: f64::INFINITY, pitch: key.pitch(), velocity, hand, finger };
+                let note = note.prompted(self.prompter.hear(key, time_s));
                 let cue = self.cue(key, &note);
                 self.down.push((cue.id, key, time_s));
                 self.recent.insert(cue.id, cue);
@@ -47,6 +50,9 @@ impl Listener {
             }
             Event::Settings(settings) => self.live.configure(settings.player, settings.look_ahead_s),
             Event::Foresee(note, choice) => self.foresee(&note, choice, motion),
+            Event::Script(ref script) => self.prompter.set_script(script.clone(), time_s),
+            Event::Song { stamp, jumped } => self.prompter.set_song(stamp, jumped, time_s),
+            Event::GoTo(script_s) => self.prompter.go_to(script_s, time_s),
             Event::Pedal(_) => {}
         }
     }
@@ -61,14 +67,15 @@ impl Listener {
 
     /// Sets the hands off on the provisional fingers, without waiting for the final ones.
     pub fn guess(&mut self, heard_s: f64, motion: &mut Motion) {
+        motion.each_hand(|strokes| strokes.withdraw_expected());
         self.live.guess(heard_s, &mut |id, update| pass_on(&self.recent, motion, id, update));
+        self.prompter.prompt(heard_s, motion);
     }
 
     /// A cue for a new note, whose finger is not chosen yet.
     fn cue(&mut self, key: Key, note: &Note) -> Cue {
         self.next_id += 1;
-        let (id, &Note { onset_s, offset_s, velocity, .. }) = (self.next_id, note);
-        Cue { id, key, finger: Finger::Middle, confidence: 0.0, onset_s, offset_s, velocity, expected: false }
+        Cue::new(self.next_id, key, note)
     }
 
     fn foresee(&mut self, note: &Note, choice: Choice, motion: &mut Motion) {

@@ -10,6 +10,7 @@ mod frame;
 mod keys;
 mod listener;
 mod performance;
+mod prompter;
 mod rendition;
 
 use std::collections::VecDeque;
@@ -68,6 +69,11 @@ impl Engine {
         self.inbox.insert(place, timed);
     }
 
+    /// Drops the pedal moves that were sent ahead for a playback that has ended.
+    pub fn forget_pedal_after(&mut self, time_s: f64) {
+        self.inbox.retain(|timed| timed.time_s <= time_s || !matches!(timed.event, Event::Pedal(_)));
+    }
+
     /// The time of the current frame.
     pub fn time_s(&self) -> f64 {
         self.tick as f64 * TICK_S
@@ -109,7 +115,13 @@ impl Engine {
             let time_s = self.time_s();
             self.motion.skip_to(time_s);
             self.keys.follow_pedal(time_s);
+            self.delay_s = self.settings.look_ahead_s;
         }
+    }
+
+    /// Where the player is in the script, while they are following one.
+    pub fn place_s(&self) -> Option<f64> {
+        self.listener.prompter.place_s()
     }
 
     pub fn frame(&self) -> Frame {

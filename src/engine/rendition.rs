@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Performance, Settings, Source, events};
+use super::{Event, Performance, Settings, Source, Timed, events};
 use crate::fingering::{Fingering, Foresight, Model, finger_piece};
-use crate::piano::Piece;
+use crate::piano::{Piece, key_moves};
+use crate::script::{Follower, Script};
 
 /// What the hands know of the piece in advance.
 #[derive(Clone, Debug)]
@@ -12,6 +13,8 @@ pub enum Knowledge {
     Whole,
     /// Nothing: it is heard note by note, as the plugin hears it.
     Nothing,
+    /// It is heard note by note, and is a performance of this script.
+    Script(Arc<Script>),
 }
 
 #[derive(Clone)]
@@ -30,11 +33,19 @@ impl Rendition {
 
     pub fn fingering(&self) -> &Fingering {
         self.fingering.get_or_init(|| {
-            let finger = |foresight| finger_piece(&self.piece.notes, &self.model, self.settings.player, foresight);
-            match self.knowledge {
-                Knowledge::Whole => finger(Foresight::WholePiece),
-                Knowledge::Nothing => finger(Foresight::LookAhead(self.settings.look_ahead_s)),
+            let mut notes = self.piece.notes.clone();
+            if let Knowledge::Script(script) = &self.knowledge {
+                let mut follower = Follower::new(Arc::clone(script));
+                for press in key_moves(&notes).into_iter().filter(|key_move| key_move.down) {
+                    let note = &mut notes[press.index];
+                    *note = note.prompted(note.key().and_then(|key| follower.hear(key, note.onset_s, None)));
+                }
             }
+            let foresight = match self.knowledge {
+                Knowledge::Whole => Foresight::WholePiece,
+                _ => Foresight::LookAhead(self.settings.look_ahead_s),
+            };
+            finger_piece(&notes, &self.model, self.settings.player, foresight)
         })
     }
 
@@ -42,8 +53,21 @@ impl Rendition {
     pub fn performance(&self) -> Performance {
         let source = match self.knowledge {
             Knowledge::Whole => Source::Foreseen(&self.fingering().choices),
-            Knowledge::Nothing => Source::Heard,
+            _ => Source::Heard,
         };
-        Performance::new(Arc::clone(&self.model), self.settings, events(&self.piece, source))
+        let mut events = events(&self.piece, source);
+        if let Knowledge::Script(script) = &self.knowledge {
+            events.insert(0, Timed { time_s: f64::MIN, event: Event::Script(Some(Arc::clone(script))) });
+        }
+        Performance::new(Arc::clone(&self.model), self.settings, events)
+    }
+
+    /// A script, played with the fingering that it has.
+    pub fn of_script(script: &Script, model: Arc<Model>, settings: Settings) -> Self {
+        let rendition = Self::new(script.piece.clone(), model, settings, Knowledge::Whole);
+        if script.player.is_some() {
+            rendition.fingering.get_or_init(|| Fingering { choices: script.choices.clone(), conflicts: Vec::new() });
+        }
+        rendition
     }
 }

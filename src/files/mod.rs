@@ -12,6 +12,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use atomic::write_atomically;
+pub use text::pitch_from_name;
 
 use crate::piano::Piece;
 

@@ -6,6 +6,7 @@
 //! ([`finger_piece`]) or over the notes that [`Live`] has heard and not yet settled.
 
 mod arbiter;
+mod costs;
 mod decoder;
 mod features;
 mod fingers;
@@ -41,16 +42,6 @@ pub enum Foresight {
     LookAhead(f64),
 }
 
-pub fn tune(name: &'static str, default: f32) -> f32 {
-    thread_local!(static SEEN: std::cell::RefCell<Vec<(&'static str, f32)>> = Default::default());
-    SEEN.with_borrow_mut(|seen| {
-        if let Some(hit) = seen.iter().find(|e| std::ptr::eq(e.0, name)) { return hit.1; }
-        let value = std::env::var(name).ok().map_or(default, |v| v.parse().unwrap());
-        seen.push((name, value));
-        value
-    })
-}
-
 impl Foresight {
     pub fn seconds(self) -> f64 {
         match self {
@@ -60,5 +51,3 @@ impl Foresight {
     }
 }
 
-macro_rules! tune_macro { ($n:expr, $d:expr) => {{ static V: std::sync::OnceLock<f32> = std::sync::OnceLock::new(); *V.get_or_init(|| std::env::var($n).ok().map_or($d, |v| v.parse().unwrap())) }} }
-pub(crate) use tune_macro as tune;

@@ -7,11 +7,13 @@ use super::forearm::Forearm;
 use super::path::{Path, Planner, Scene};
 use super::strokes::{Cue, Stroke, Strokes};
 use super::tips::{Surroundings, Task, Tip};
-use super::tune;
+use super::{FORESIGHT_S};
 use crate::piano::{Finger, Hand, HandSpan, Hands, Reach};
 use crate::rig::{Pose, Skeleton, Solver, Vec3, anatomy};
 
 const IK_STEPS: usize = 4;
+/// The share of the wrist's give that is left after a tick.
+const GIVE_KEPT: f32 = 0.85;
 
 pub struct Arm {
     hand: Hand,
@@ -62,7 +64,9 @@ impl Arm {
         const FINGER_MM: f32 = 15.0;
         let tip = self.path.stance(0.0).to_space(self.tips[cue.finger.index()].place());
         let distance_mm = ((tip.x - cue.key.spot(self.hand).x_mm()).abs() - FINGER_MM).max(0.0);
-        self.strokes.add(cue, now_s, distance_mm);
+        // An expected stroke is cued afresh at every tick, and has been on its way all along.
+        let known_s = if cue.is_expected() { now_s - FORESIGHT_S } else { now_s };
+        self.strokes.add(cue, now_s, known_s, distance_mm);
     }
 
     pub fn as_neighbour(&self, upper: Option<Hand>) -> Neighbour {
@@ -98,12 +102,13 @@ impl Arm {
         self.tips.iter_mut().zip(&tasks).for_each(|(tip, task)| tip.confine(task, &around));
 
         let turn = Vec3::new(self.path.yaw(), PITCH, self.forearm.roll(strokes, time_s));
-        let fade = tune!("FADE", 0.85);
-        (self.pose.wrist, self.pose.turn) = (stance.wrist + self.give[0] * fade, turn + self.give[1] * fade);
+        
+        (self.pose.wrist, self.pose.turn) = (stance.wrist + self.give[0] * GIVE_KEPT, turn + self.give[1] * GIVE_KEPT);
         self.pose.scale = build.scale;
         self.solver.solve(&mut self.pose, &self.tips.map(|tip| tip.target(&stance)), IK_STEPS);
         self.give = [self.pose.wrist - stance.wrist, self.pose.turn - turn];
-        self.pose.forearm = self.forearm.follow(build, self.pose.wrist, self.pose.turn.x);
+        let over = is_upper.map_or(0.0, |is_upper| self.path.crossing(&neighbour.path) * if is_upper { 1.0 } else { -1.0 });
+        self.pose.forearm = self.forearm.follow(build, self.pose.wrist, self.pose.turn.x, over);
         self.skeleton = self.pose.skeleton();
     }
 
@@ -116,7 +121,7 @@ impl Arm {
             let (point, spot) = (self.tips[stroke.cue.finger.index()].target(&stance).point, stroke.patch.spot);
             let is_near = (stroke.land_s - NEAR_S..stroke.leave_s + NEAR_S).contains(&time_s) && (point.x - spot.x_mm()).abs() < NEAR_MM;
             let depth = match () {
-                () if stroke.cue.expected => 0.0,
+                () if stroke.cue.is_expected() => 0.0,
                 () if (stroke.land_s..=stroke.leave_s).contains(&time_s) => 1.0,
                 () if is_near => (spot.top_mm() - point.z) / spot.dip_mm(point.y),
                 () => 0.0,

@@ -73,7 +73,7 @@ mod tests {
         }
         let given = system.clone();
         system.solve(6);
-        for i in 0..6 {
+        for i in 0..6_usize {
             let tie = |j: usize| match i.abs_diff(j) {
                 0 => given.diagonal[i],
                 1 => Block::from_diagonal(&given.near[i.max(j)]),

@@ -2,7 +2,6 @@
 //! where on a key it lands.
 
 use super::curve::ease;
-use super::tune;
 use crate::piano::{Finger, Spot, size};
 use crate::rig::{Pose, Vec2, Vec3, anatomy};
 
@@ -16,6 +15,10 @@ const EDGE_MM: f32 = 7.0;
 pub const DEEPEST_MM: f32 = size::LENGTH_MM - 16.0;
 /// A fingertip this deep on a white key still clears the black keys' fronts.
 pub const CLEAR_MM: f32 = size::HEAD_MM - 9.0;
+/// A digit is never asked for more than this share of its length.
+const STRAIGHTEST: f32 = 0.98;
+/// How far a finger, and the thumb, curl back to stay in front of the black keys.
+const RETREAT_MM: [f32; 2] = [8.0, 18.0];
 
 /// Where the wrist is and which way the hand points.
 #[derive(Clone, Copy, Debug)]
@@ -54,8 +57,7 @@ pub struct DigitBuild {
     pub rest: Vec2,
     /// How far that is from its base.
     pub resting_mm: f32,
-    /// The least and most that it is asked to reach from its base.
-    pub shortest_mm: f32,
+    /// The most that it is asked to reach from its base.
     pub longest_mm: f32,
     /// The outward normals of the two sides of the fan that it sweeps, the thumb's side first.
     pub sides: [Vec2; 2],
@@ -115,21 +117,19 @@ pub struct Aim {
 
 impl Build {
     pub fn new(scale: f32) -> Self {
-        /// By digit: the fan's sides in degrees, a little inside the joints' limits, and the share of
-        /// its full length that it keeps when most curled.
-        const FANS: [[f32; 3]; 5] =
-            [[-72.0, 26.0, 0.8], [-29.0, 15.0, 0.72], [-20.0, 20.0, 0.68], [-14.0, 26.0, 0.7], [-9.0, 41.0, 0.74]];
+        /// By digit: the fan's sides in degrees, a little inside the joints' limits.
+        const FANS: [[f32; 2]; 5] = [[-72.0, 26.0], [-29.0, 15.0], [-20.0, 20.0], [-14.0, 26.0], [-9.0, 41.0]];
         let pose = Pose { turn: Vec3::new(0.0, PITCH, ROLL), ..Pose::relaxed(scale) };
         let skeleton = pose.skeleton();
         let digits = Finger::ALL.map(|finger| {
             let (anatomy, [base, _, _, pad]) = (anatomy::digit(finger), skeleton.chain(finger));
             let length_mm = (anatomy.lengths_mm[0] + anatomy.lengths_mm[1] + anatomy.pad.y) * scale;
-            let [inner, outer, curled] = FANS[finger.index()];
+            let [inner, outer] = FANS[finger.index()];
             let normal = |degrees: f32| Vec2::new(degrees.to_radians().cos(), -degrees.to_radians().sin());
             let sides = [-normal(inner), normal(outer)];
-            DigitBuild { base, rest: pad.xy(), resting_mm: (pad - base).norm(), shortest_mm: curled * length_mm, longest_mm: tune!("LONGEST", 0.98) * length_mm, sides }
+            DigitBuild { base, rest: pad.xy(), resting_mm: (pad - base).norm(), longest_mm: STRAIGHTEST * length_mm, sides }
         });
-        Self { scale, height_mm: tune!("HEIGHT", HEIGHT_MM) * scale, digits }
+        Self { scale, height_mm: HEIGHT_MM * scale, digits }
     }
 
     pub fn digit(&self, finger: Finger) -> &DigitBuild {
@@ -157,7 +157,7 @@ impl Build {
         }
         // It curls a little more to stay in front of the black keys, if that is enough.
         if !patch.spot.is_black() {
-            depth -= (depth - CLEAR_MM).clamp(0.0, if finger == Finger::Thumb { tune!("TRET", 12.0) } else { tune!("FRET", 8.0) } * self.scale);
+            depth -= (depth - CLEAR_MM).clamp(0.0, RETREAT_MM[usize::from(finger == Finger::Thumb)] * self.scale);
         }
         let on_key = |depth_mm: f32| depth_mm.clamp(patch.nearest_mm, DEEPEST_MM);
         let y = on_key(depth.min(farthest));

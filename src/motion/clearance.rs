@@ -2,9 +2,13 @@
 
 use super::build::{Build, Stance};
 use super::tips::{HOVER_MM, Tip, floor_mm};
-use super::tune;
 use crate::piano::Finger;
 use crate::rig::{Skeleton, Vec2, Vec3, world};
+
+const FINGER_WIDTH_MM: f32 = 16.5;
+/// The room that a finger wants from the other hand's, and the share of a lack that it makes up in a tick.
+const ROOM_MM: f32 = 22.0;
+const PUSH_SHARE: f32 = 0.4;
 
 /// Where each tip rests for now, in the hand's frame, with a height to add. Tendons are shared, so a
 /// finger spreads and dips a little with those beside it that are `engaged`, each from 0 to 1.
@@ -40,7 +44,7 @@ pub fn idle_places(build: &Build, stance: &Stance, tips: &[Tip; 5], engaged: [f3
 
 /// Keeps the four fingers in their order, and the thumb behind or beside them.
 pub fn keep_apart(build: &Build, tips: &mut [Tip; 5]) {
-    let width_mm = tune!("APART", 16.5) * build.scale;
+    let width_mm = FINGER_WIDTH_MM * build.scale;
     for _ in 0..3 {
         for pair in Finger::ALL[1..].windows(2) {
             let [inner, outer] = [pair[0], pair[1]].map(|f| (build.digit(f).base.xy(), tips[f.index()].place()));
@@ -54,7 +58,7 @@ pub fn keep_apart(build: &Build, tips: &mut [Tip; 5]) {
             let (thumb, tip) = (tips[0].place(), tips[finger.index()].place());
             let apart = Vec2::new(tip.x, thumb.y.clamp(tip.y - 6.0, tip.y)) - thumb;
             let apart = Vec2::new(apart.x, apart.y.max(2.0));
-            part(tips, Finger::Thumb, finger, apart.normalize() * (tune!("THAPART", 1.25) * width_mm - apart.norm()).max(0.0));
+            part(tips, Finger::Thumb, finger, apart.normalize() * (1.25 * width_mm - apart.norm()).max(0.0));
         }
     }
 }
@@ -82,7 +86,7 @@ impl Obstacles {
 
     /// Steers the free tips away. The upper hand's fingers go over, the lower hand's aside.
     pub fn repel(&self, tips: &mut [Tip; 5], own: &Skeleton, stance: &Stance, scale: f32, is_upper: bool) {
-        let room_mm = tune!("REPEL", 22.0) * scale;
+        let room_mm = ROOM_MM * scale;
         for (finger, tip) in Finger::ALL.into_iter().zip(tips) {
             let [_, middle, last, pad] = own.chain(finger);
             let mut push = Vec3::zeros();
@@ -95,7 +99,7 @@ impl Obstacles {
                     }
                 }
             }
-            let push = push.cap_magnitude(tune!("PUSHCAP", 12.0)) * tune!("PUSH", 0.25) * (1.0 - tip.anchor);
+            let push = push.cap_magnitude(0.5 * room_mm) * PUSH_SHARE * (1.0 - tip.anchor);
             let local = stance.to_hand(stance.wrist.xy() + push.xy());
             (0..2).for_each(|axis| tip.local[axis].value += local[axis]);
             tip.height.value += push.z;

@@ -3,7 +3,6 @@
 use super::build::{Build, ROLL};
 use super::curve::{Glide, ease};
 use super::strokes::Stroke;
-use super::tune;
 use crate::rig::Vec3;
 use crate::rig::anatomy::{DEVIATION_LIMITS, FOREARM_MM};
 
@@ -11,6 +10,11 @@ use crate::rig::anatomy::{DEVIATION_LIMITS, FOREARM_MM};
 const SHOULDER_MM: f32 = 250.0;
 /// The share of the wrist's travel that the elbow does not make.
 const SWIVEL: f32 = 0.4;
+/// A relaxed hand points a little outward, and rolls this far towards a thumb or little finger.
+const OUTWARD_DEGREES: f32 = 5.0;
+const ROCK_DEGREES: f32 = 9.0;
+/// How far the elbow of an arm that crosses over is raised. The other sinks half as far.
+const OVER_MM: f32 = 62.0;
 
 fn swivel(wrist_x_mm: f32) -> f32 {
     (SWIVEL * (wrist_x_mm - SHOULDER_MM) / FOREARM_MM).atan()
@@ -18,7 +22,7 @@ fn swivel(wrist_x_mm: f32) -> f32 {
 
 /// The yaw that a hand likes there: between its forearm's line and that of the keys.
 pub fn easy_yaw(wrist_x_mm: f32) -> f32 {
-    0.4 * swivel(wrist_x_mm) + tune!("YAW0", 5.0).to_radians()
+    0.4 * swivel(wrist_x_mm) + OUTWARD_DEGREES.to_radians()
 }
 
 pub struct Forearm {
@@ -33,12 +37,13 @@ impl Forearm {
         Self { elbow_x, elbow_z: Glide::at(wrist.z), roll: Glide::at(ROLL) }
     }
 
-    /// Moves the elbow on by a tick, and returns the direction from it to the wrist.
-    pub fn follow(&mut self, build: &Build, wrist: Vec3, yaw: f32) -> Vec3 {
+    /// Moves the elbow on by a tick, and returns the direction from it to the wrist. `over` is
+    /// 1 for an arm that lies across the other, and -1 for that other.
+    pub fn follow(&mut self, build: &Build, wrist: Vec3, yaw: f32, over: f32) -> Vec3 {
         let length_mm = FOREARM_MM * build.scale;
         let wished = swivel(wrist.x) + 0.4 * (yaw - easy_yaw(wrist.x));
         self.elbow_x.follow(wrist.x - length_mm * wished.sin(), 0.07);
-        self.elbow_z.follow(0.4 * wrist.z + 0.6 * build.height_mm + 6.0, 0.12);
+        self.elbow_z.follow(0.4 * wrist.z + 0.6 * build.height_mm + 6.0 + (OVER_MM * over).max(0.5 * OVER_MM * over), 0.07);
         // The wrist bends only so far. Beyond that it drags the elbow along.
         let trailing = ((wrist.x - self.elbow_x.value) / length_mm).atan();
         let middle = yaw - (DEVIATION_LIMITS[0] + DEVIATION_LIMITS[1]) / 2.0;
@@ -58,7 +63,7 @@ impl Forearm {
             lean += share * SIDES[stroke.cue.finger.index()];
             weight += share;
         }
-        self.roll.follow(ROLL + tune!("ROCK", 9.0).to_radians() * lean / weight, LAG_S);
+        self.roll.follow(ROLL + ROCK_DEGREES.to_radians() * lean / weight, LAG_S);
         self.roll.value
     }
 }

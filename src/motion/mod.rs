@@ -14,9 +14,10 @@ mod forearm;
 mod path;
 mod strokes;
 mod tips;
+mod wishes;
 
 pub use curve::{Glide, ease};
-pub use strokes::{Cue, Stroke};
+pub use strokes::{Cue, Promise, Stroke};
 
 use crate::piano::{Hand, HandSpan, Handover, Hands, PerHand};
 use crate::rig::Pose;
@@ -65,7 +66,7 @@ impl Motion {
     /// Whether a finger has lately landed or left, or will.
     pub fn is_moving(&self, time_s: f64) -> bool {
         let mut strokes = Hand::BOTH.into_iter().flat_map(|hand| self.strokes(hand));
-        strokes.any(|stroke| !stroke.cue.expected && (stroke.land_s > time_s || stroke.leave_s.is_finite()))
+        strokes.any(|stroke| !stroke.cue.is_expected() && (stroke.land_s > time_s || stroke.leave_s.is_finite()))
     }
 
     /// Whether the hand is at the keys, and not put down in the lap.
@@ -99,4 +100,4 @@ impl Motion {
     }
 }
 
-pub use crate::fingering::tune;
+

@@ -4,8 +4,7 @@
 //! lands late when it heard of a leap too late, and rolls a chord that is wider than itself.
 
 use super::build::Patch;
-use super::tune;
-use crate::piano::{CHORD_S, Finger, Fit, Hand, Handover, Key, Reach, Spot};
+use crate::piano::{CHORD_S, Finger, Fit, Hand, Handover, Key, Note, Reach, Spot};
 
 /// Even the shortest note stays down this long, unless the hand is needed elsewhere.
 const VISIBLE_S: f64 = 0.045;
@@ -20,6 +19,15 @@ const LATEST_S: f64 = 0.2;
 const REMEMBERED_S: f64 = 0.2;
 /// More strokes than this in one hand are not piano music, and the surplus is not shown.
 const MOST_STROKES: usize = 128;
+/// The greatest mean speed of a leap that is prepared, and of one that is caught up with, and the
+/// time that landing adds. The second is beyond a real arm, which would have left earlier.
+const DASH_MM_S: [f32; 2] = [2300.0, 5500.0];
+const SETTLE_S: f32 = 0.012;
+/// At a steady effort, a leap's time goes with the root of its length.
+const STROLL_S_PER_ROOT_MM: f32 = 0.011;
+const LIFT_AND_FALL_S: f32 = 0.07;
+/// The share of the time to the next stroke for which a key is held in any case, if it can be.
+const KEPT_SHARE: f32 = 0.4;
 
 /// A note for one hand to play.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,8 +40,29 @@ pub struct Cue {
     /// Infinite until it is known.
     pub offset_s: f64,
     pub velocity: u8,
-    /// The note is only expected. The finger gets ready over its key, but does not press it.
-    pub expected: bool,
+    pub promise: Promise,
+}
+
+/// How sure a note is. For one that is only expected, the finger gets ready but does not press.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    Played,
+    /// Expected, and at its time: the hand may leave a key that is still down to get there.
+    Punctual,
+    /// Expected, some time soon.
+    Likely,
+}
+
+impl Cue {
+    /// A played note, whose finger is yet to be filled in.
+    pub fn new(id: usize, key: Key, note: &Note) -> Self {
+        let &Note { onset_s, offset_s, velocity, .. } = note;
+        Self { id, key, finger: Finger::Middle, confidence: 0.0, onset_s, offset_s, velocity, promise: Promise::Played }
+    }
+
+    pub fn is_expected(&self) -> bool {
+        self.promise != Promise::Played
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,13 +85,19 @@ impl Stroke {
     }
 
     pub(super) fn is_foreseen(&self) -> bool {
-        self.cue.onset_s - self.known_s >= FORESEEN_S
+        self.cue.is_expected() || self.cue.onset_s - self.known_s >= FORESEEN_S
+    }
+
+    /// Whether the hand is rushing to this stroke from afar, or braking after it.
+    pub(super) fn is_dash(&self, time_s: f64) -> bool {
+        const FAR_MM: f32 = 70.0;
+        !self.is_foreseen() && self.distance_mm > FAR_MM && time_s < self.land_s + VISIBLE_S
     }
 
     /// The least time in which the hand covers `distance_mm`, lifting and landing included.
     fn dash_s(&self, distance_mm: f32) -> f64 {
-        let mean_mm_s = if self.is_foreseen() { tune!("DASH", 2300.0) } else { tune!("LDASH", 4600.0) };
-        f64::from(tune!("DASH0", 0.012) + distance_mm / mean_mm_s).max(0.03)
+        let mean_mm_s = DASH_MM_S[usize::from(!self.is_foreseen())];
+        f64::from(SETTLE_S + distance_mm / mean_mm_s).max(0.03)
     }
 
     /// From 0 for the softest stroke to 1 for the loudest.
@@ -73,7 +108,7 @@ impl Stroke {
 
 /// The time that a hand likes to take over `distance_mm`.
 fn stroll_s(distance_mm: f32) -> f64 {
-    f64::from(tune!("STROLL", 0.011) * distance_mm.sqrt()).max(f64::from(tune!("STROLL0", 0.07)))
+    f64::from(STROLL_S_PER_ROOT_MM * distance_mm.sqrt()).max(f64::from(LIFT_AND_FALL_S))
 }
 
 /// One hand's strokes, in order of onset.
@@ -94,20 +129,20 @@ impl Strokes {
     /// Takes a note's stroke away, and says whether the note is free to be cued: it is not once its
     /// finger has landed.
     pub fn withdraw(&mut self, id: usize, now_s: f64) -> bool {
-        self.list.retain(|stroke| stroke.cue.id != id || (stroke.land_s <= now_s && !stroke.cue.expected));
+        self.list.retain(|stroke| stroke.cue.id != id || (stroke.land_s <= now_s && !stroke.cue.is_expected()));
         self.list.iter().all(|stroke| stroke.cue.id != id)
     }
 
     /// Takes away the strokes of all notes that were only expected.
     pub fn withdraw_expected(&mut self) {
-        self.list.retain(|stroke| !stroke.cue.expected);
+        self.list.retain(|stroke| !stroke.cue.is_expected());
     }
 
-    pub(super) fn add(&mut self, cue: Cue, now_s: f64, distance_mm: f32) {
+    pub(super) fn add(&mut self, cue: Cue, now_s: f64, known_s: f64, distance_mm: f32) {
         if let Some(known) = self.list.iter_mut().find(|s| (s.cue.id, s.cue.finger) == (cue.id, cue.finger)) {
             known.cue.confidence = cue.confidence;
         } else if self.withdraw(cue.id, now_s) {
-            self.insert(cue, now_s, distance_mm, false);
+            self.insert(cue, known_s, distance_mm, false);
         }
     }
 
@@ -129,7 +164,7 @@ impl Strokes {
 
     /// Ends every note at `time_s`, and drops those that would begin later.
     pub fn end_all(&mut self, time_s: f64) {
-        self.list.retain(|stroke| stroke.cue.onset_s <= time_s && !stroke.cue.expected);
+        self.list.retain(|stroke| stroke.cue.onset_s <= time_s && !stroke.cue.is_expected());
         self.list.iter_mut().for_each(|stroke| stroke.cue.offset_s = stroke.cue.offset_s.min(time_s));
     }
 
@@ -154,8 +189,8 @@ impl Strokes {
         for index in 0..self.list.len() {
             let (earlier, [stroke, ..]) = self.list.split_at_mut(index) else { break };
             // An expected stroke waits over its key for as long as it takes.
-            if stroke.land_s > now_s || stroke.cue.expected {
-                stroke.land_s = landing_s(earlier, stroke, reach).max(now_s + 1e-6);
+            if stroke.land_s > now_s || stroke.cue.is_expected() {
+                stroke.land_s = landing_s(earlier, stroke, reach, now_s).max(now_s + 1e-6);
             }
             if stroke.leave_s > now_s {
                 stroke.leave_s = stroke.cue.offset_s.max(stroke.land_s + VISIBLE_S).max(now_s);
@@ -165,32 +200,41 @@ impl Strokes {
                 if shares_thumb(other, stroke, reach) {
                     other.patch = Patch::new(other.patch.spot, Some(stroke.patch.spot));
                     stroke.patch = Patch::new(stroke.patch.spot, Some(other.patch.spot));
-                } else if let Some(distance_mm) = clash_mm(other, stroke, reach).filter(|_| !stroke.cue.expected || other.cue.expected) {
+                } else if let Some(distance_mm) = clash_mm(other, stroke, reach) {
                     // Comfort may shorten a note by a share of it; only necessity takes more.
-                    let kept_s = other.land_s + f64::from(tune!("KEPT", 0.4)) * (stroke.land_s - other.land_s);
+                    let kept_s = other.land_s + f64::from(KEPT_SHARE) * (stroke.land_s - other.land_s);
                     let wished_s = (stroke.land_s - stroll_s(distance_mm)).max(kept_s);
                     let leave_s = wished_s.min(stroke.land_s - stroke.dash_s(distance_mm));
-                    other.leave_s = other.leave_s.min(leave_s.max(other.land_s + BRIEFEST_S).max(now_s));
+                    other.leave_s = other.leave_s.min(leave_s.max(free_s(other, stroke, now_s)).max(now_s));
                 }
             }
         }
     }
 }
 
-fn landing_s(earlier: &[Stroke], stroke: &Stroke, reach: Reach) -> f64 {
+fn landing_s(earlier: &[Stroke], stroke: &Stroke, reach: Reach, now_s: f64) -> f64 {
     let onset_s = stroke.cue.onset_s;
     let mut wished_s = stroke.known_s + stroll_s(stroke.distance_mm).min(0.04 + f64::from(stroke.distance_mm) / 1000.0);
     let mut possible_s = stroke.known_s + stroke.dash_s(stroke.distance_mm);
-    for other in earlier.iter().filter(|other| other.land_s + 2.0 * LATEST_S > onset_s) {
+    for other in earlier.iter().filter(|other| free_s(other, stroke, now_s) + 2.0 * LATEST_S > onset_s) {
         if let Some(distance_mm) = clash_mm(other, stroke, reach) {
-            wished_s = wished_s.max(other.land_s + BRIEFEST_S + stroll_s(distance_mm));
-            possible_s = possible_s.max(other.land_s + BRIEFEST_S + stroke.dash_s(distance_mm));
+            wished_s = wished_s.max(free_s(other, stroke, now_s) + stroll_s(distance_mm));
+            possible_s = possible_s.max(free_s(other, stroke, now_s) + stroke.dash_s(distance_mm));
         } else if onset_s - other.cue.onset_s <= CHORD_S {
             wished_s = wished_s.max(other.land_s);
         }
     }
     let grace_s = GRACE_S[usize::from(!stroke.is_foreseen())];
+    if stroke.cue.promise == Promise::Likely {
+        return wished_s.max(onset_s);
+    }
     wished_s.min(onset_s + grace_s).max(possible_s).clamp(onset_s, onset_s + LATEST_S)
+}
+
+/// The earliest that `held` may be left for `next`. A guess is no reason to leave a key that is down.
+fn free_s(held: &Stroke, next: &Stroke, now_s: f64) -> f64 {
+    let stays = next.cue.promise == Promise::Likely && !held.cue.is_expected() && held.leave_s > now_s;
+    (held.land_s + BRIEFEST_S).max(if stays { held.cue.offset_s.min(now_s + VISIBLE_S) } else { f64::MIN })
 }
 
 fn shares_thumb(a: &Stroke, b: &Stroke, reach: Reach) -> bool {

@@ -7,7 +7,7 @@ use super::build::{Build, CLEAR_MM, DEEPEST_MM, Patch, Stance};
 use super::curve::{Glide, ease};
 use super::path::Path;
 use super::strokes::Stroke;
-use super::{TICK_S, tune};
+use super::{TICK_S};
 use crate::piano::{Finger, size};
 use crate::rig::{Target, Vec2, Vec3};
 
@@ -18,6 +18,9 @@ const LIFT_S: f64 = 0.055;
 const STRAIGHT_UP_S: f64 = 0.016;
 /// For this long before it lands, a tip closes in on its key rather than keeping its place in the hand.
 const CLOSING_S: f64 = 0.06;
+/// From the top of the softest stroke, and of the loudest, to the key's bottom.
+const DESCENT_S: (f32, f32) = (0.095, 0.035);
+const IDLE_LAG_S: f32 = 0.09;
 
 /// What a finger is about.
 pub struct Task<'a> {
@@ -30,7 +33,7 @@ pub struct Task<'a> {
 impl<'a> Task<'a> {
     pub fn new(finger: Finger, strokes: &'a [Stroke], time_s: f64) -> Self {
         let own = strokes.iter().filter(|stroke| stroke.cue.finger == finger);
-        let has_landed = |stroke: &&Stroke| stroke.land_s <= time_s && !stroke.cue.expected;
+        let has_landed = |stroke: &&Stroke| stroke.land_s <= time_s && !stroke.cue.is_expected();
         let last = own.clone().filter(has_landed).max_by(|a, b| a.leave_s.total_cmp(&b.leave_s));
         let next = own.filter(|stroke| !has_landed(stroke)).min_by(|a, b| a.land_s.total_cmp(&b.land_s));
         // The thumb has furthest to go, and starts first.
@@ -77,14 +80,14 @@ impl Tip {
     pub fn step(&mut self, task: &Task, around: &Surroundings, idle: Vec3) {
         let time_s = around.time_s;
         let since_s = task.last.map_or(f64::INFINITY, |last| time_s - last.leave_s);
-        let coming = task.next.filter(|next| !next.cue.expected);
+        let coming = task.next.filter(|next| !next.cue.is_expected());
         let until_s = coming.map_or(f64::INFINITY, |next| next.land_s - time_s);
         self.anchor = ease(0.03, 0.0, since_s as f32).max(ease(0.04, 0.0, until_s as f32));
 
         match (task.last, task.next) {
             (Some(last), _) if since_s <= STRAIGHT_UP_S.min(0.3 * until_s) => self.hold(last, around, since_s > 0.0),
             (_, Some(next)) => self.approach(next, around),
-            _ => (0..2).for_each(|axis| self.local[axis].follow(idle[axis], tune!("IDLE", 0.09))),
+            _ => (0..2).for_each(|axis| self.local[axis].follow(idle[axis], IDLE_LAG_S)),
         }
 
         let point = around.stance.to_space(self.place());
@@ -131,7 +134,7 @@ impl Tip {
         let drift = drift.cap_magnitude(FASTEST_MM_S);
         let waiting = around.build.within_fan(finger, place - drift * (CLOSING_S / 2.0) as f32, 0.0);
         for axis in 0..2 {
-            if stroke.cue.expected {
+            if stroke.cue.is_expected() {
                 self.local[axis].follow(place[axis], (0.4 * until_s as f32).max(0.04));
             } else if until_s > 2.0 * CLOSING_S {
                 self.local[axis].arrive(Glide::at(waiting[axis]), until_s - CLOSING_S);
@@ -146,7 +149,7 @@ impl Tip {
         let (force, until_s) = (stroke.force(), stroke.land_s - around.time_s);
         let travel_mm_s = (around.path.stance(until_s).wrist.x - around.path.stance(until_s - 0.04).wrist.x).abs() / 0.04;
         let haste = force.max(ease(300.0, 1500.0, travel_mm_s));
-        let descent_s = f64::from(tune!("SOFT", 0.095) + (tune!("LOUD", 0.035) - tune!("SOFT", 0.095)) * haste);
+        let descent_s = f64::from(DESCENT_S.0 + (DESCENT_S.1 - DESCENT_S.0) * haste);
         let free_s = since_s + until_s;
         let descent_s = descent_s.min(0.5 * free_s);
         if until_s > descent_s {
@@ -168,7 +171,7 @@ impl Tip {
         if self.anchor < 1.0 {
             let mut point = around.stance.to_space(self.place());
             point.y = point.y.min(DEEPEST_MM + 2.0);
-            let place = around.build.within_fan(task.finger, around.stance.to_hand(point), tune!("FANSLACK", 3.0) + 10.0 * self.anchor);
+            let place = around.build.within_fan(task.finger, around.stance.to_hand(point), 3.0 + 10.0 * self.anchor);
             for (glide, value) in self.local.iter_mut().zip(place.iter()) {
                 if (glide.value - value).abs() > 0.01 {
                     *glide = Glide { value: *value, speed: 0.5 * glide.speed };
@@ -176,7 +179,7 @@ impl Tip {
             }
         }
         let point = around.stance.to_space(self.place());
-        let own = [task.last, task.next.filter(|next| !next.cue.expected)];
+        let own = [task.last, task.next.filter(|next| !next.cue.is_expected())];
         let least_mm = own.into_iter().flatten().map(|stroke| funnel_mm(&stroke.patch, point)).fold(floor_mm(point.y), f32::min);
         if self.height.value < least_mm {
             self.height = Glide { value: least_mm, speed: self.height.speed.max(-150.0) };
@@ -189,13 +192,13 @@ const FASTEST_MM_S: f32 = 600.0;
 
 /// The height that clears all keys at `depth_mm`.
 pub fn floor_mm(depth_mm: f32) -> f32 {
-    size::BLACK_TOP_MM * ease(CLEAR_MM - tune!("FL0", 4.0), size::HEAD_MM - tune!("FL1", 2.0), depth_mm)
+    size::BLACK_TOP_MM * ease(CLEAR_MM - 4.0, size::HEAD_MM - 2.0, depth_mm)
 }
 
 /// The least height at `point` for a finger on its way into or out of `patch`.
 fn funnel_mm(patch: &Patch, point: Vec2) -> f32 {
-    const STEEPNESS: f32 = 2.0;
+    const STEEPNESS: f32 = 4.0;
     let (middle, leeway) = patch.lane(point.y);
-    let outside_mm = ((point.x - middle).abs() - leeway - tune!("FUNNEL", 1.5)).max(patch.nearest_mm - 3.0 - point.y).max(0.0);
-    patch.bottom_mm(point.y) + tune!("STEEP", STEEPNESS) * outside_mm
+    let outside_mm = ((point.x - middle).abs() - leeway - 0.3).max(patch.nearest_mm - 3.0 - point.y).max(0.0);
+    patch.bottom_mm(point.y) + 4.0 * outside_mm
 }

@@ -146,13 +146,6 @@ impl Spot {
     pub fn is_beside(self, other: Self) -> bool {
         (1..=2).contains(&self.0.abs_diff(other.0)) && self.is_black() == other.is_black()
     }
-
-    /// The distance from `x_mm` to the nearest black key's side; negative over one.
-    pub fn gap_to_black_mm(x_mm: f32) -> f32 {
-        let from_c_mm = (x_mm + CENTRES_MM[2]).rem_euclid(size::OCTAVE_MM);
-        let to_centres = [1, 3, 6, 8, 10].map(|class| (from_c_mm - CENTRES_MM[class]).abs());
-        to_centres.into_iter().fold(f32::MAX, f32::min) - size::BLACK_WIDTH_MM / 2.0
-    }
 }
 
 /// A set of keys that needs no allocation.

@@ -13,7 +13,7 @@ const WIDEST_MM: [[f32; 5]; 5] = [
     [0.0; 5],
 ];
 /// How far beyond a finger that stays down the thumb can pass. It does not pass the little finger.
-const PASS_MM: [f32; 5] = [0.0, 60.0, 50.0, 38.0, 0.0];
+const PASS_MM: [f32; 5] = [0.0, 76.0, 72.0, 50.0, 0.0];
 /// Fingers aim at the near edges of two far keys, which gains this much whatever the hand's size.
 const EDGES_MM: f32 = 14.0;
 

@@ -43,7 +43,7 @@ impl View {
             Self::Player => (0.0, 66.0),
             Self::Above => (0.0, 89.5),
             Self::Side => (68.0, 20.0),
-            Self::CloseUp => (-16.0, 42.0),
+            Self::CloseUp => (22.0, 58.0),
         }
     }
 }

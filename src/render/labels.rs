@@ -12,7 +12,7 @@ const PALE: [u8; 3] = [232, 230, 224];
 const BADGE_MM: f32 = 10.5;
 const BADGE_SHARES: (f32, f32) = (0.0235, 0.036);
 /// A finger that the model gives less than this is shown as a ring, not a disc.
-pub const UNSURE_CONFIDENCE: f32 = 0.3;
+const UNSURE_CONFIDENCE: f32 = 0.15;
 
 pub fn lay_out(scene: &Scene, camera: &Camera) -> Overlay {
     let mut overlay = Overlay::default();

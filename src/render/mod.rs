@@ -42,7 +42,7 @@ impl From<String> for RenderError {
 }
 
 /// All that one picture shows.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     pub frame: Frame,
     pub look: Look,
@@ -51,6 +51,10 @@ pub struct Scene {
 }
 
 impl Scene {
+    pub fn new(frame: Frame, look: Look, size: [u32; 2]) -> Self {
+        Self { frame, look, size }
+    }
+
     pub fn camera(&self) -> Camera {
         Camera::new(&self.look, &self.frame.focus, self.size.map(|side| side as f32))
     }
@@ -65,6 +69,8 @@ pub struct Renderer {
     is_software: bool,
     /// The scene's target, and the plain one that it is resolved into.
     targets: Option<[Target; 2]>,
+    /// What the targets hold. A still picture is not drawn again.
+    drawn: Option<Scene>,
 }
 
 impl Renderer {
@@ -82,6 +88,7 @@ impl Renderer {
             sprites: sprites::Sprites::new(gl)?,
             is_software: ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|word| name.contains(word)),
             targets: None,
+            drawn: None,
         })
     }
 
@@ -103,6 +110,11 @@ impl Renderer {
             empty => empty.insert([Target::with_depth(gl, scene.size, samples)?, Target::textured(gl, scene.size)?]),
         };
 
+        let last = if is_fine { &*resolved } else { &*main };
+        if self.drawn.replace(scene.clone()).as_ref() == Some(scene) {
+            last.begin(gl, None);
+            return Ok(last);
+        }
         let camera = scene.camera();
         let skeletons = PerHand::from_fn(|hand| scene.frame.hands[hand].skeleton());
         let capsules = Capsules::new(&scene.frame, &skeletons);
@@ -117,12 +129,9 @@ impl Renderer {
         if scene.look.see_through {
             draw_hands();
         }
-        let last = if is_fine {
+        if is_fine {
             main.copy_to(gl, Some(resolved), [0, 0]);
-            resolved
-        } else {
-            main
-        };
+        }
         last.begin(gl, None);
         self.sprites.draw(gl, scene.size, &labels::lay_out(scene, &camera));
         Ok(last)

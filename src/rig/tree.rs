@@ -9,7 +9,8 @@ use super::{Placement, Pose, Vec3};
 use crate::piano::Finger;
 
 /// How far the wrist slides and turns for one unit of the solver's, which for a finger is a radian.
-use crate::fingering::tune;
+const SLIDE_MM: f32 = 0.3;
+const TURN_RADIANS: f32 = 0.012;
 /// The digits' angles follow the wrist's three slides and three turns.
 const FIRST_DIGIT: usize = 6;
 /// Errors are shortened to this, within which the Jacobian is a fair guide.
@@ -66,7 +67,7 @@ impl Solver {
 /// Visits each angle with its place in the solver's vectors, its limits and its size for one unit.
 fn each_angle(pose: &mut Pose, mut visit: impl FnMut(usize, &mut f32, [f32; 2], f32)) {
     for (axis, limits) in TURN_LIMITS.into_iter().enumerate() {
-        visit(3 + axis, &mut pose.turn[axis], limits, tune!("TURN",0.012));
+        visit(3 + axis, &mut pose.turn[axis], limits, TURN_RADIANS);
     }
     for finger in Finger::ALL {
         for (axis, limits) in anatomy::digit(finger).limits.into_iter().enumerate() {
@@ -76,7 +77,7 @@ fn each_angle(pose: &mut Pose, mut visit: impl FnMut(usize, &mut f32, [f32; 2], 
 }
 
 fn apply(pose: &mut Pose, change: &Angles) {
-    pose.wrist += change.fixed_rows::<3>(0) * tune!("SLIDE",0.3);
+    pose.wrist += change.fixed_rows::<3>(0) * SLIDE_MM;
     each_angle(pose, |joint, angle, [least, most], unit| *angle = (*angle + change[joint] * unit).clamp(least, most));
 }
 
@@ -90,8 +91,8 @@ fn jacobian(pose: &Pose, hand: &Placement, anchors: [f32; 5]) -> (Jacobian, [Vec
         let (bones, pad) = pose.digit(hand, finger);
         let mut set = |joint: usize, motion: Vec3| jacobian.fixed_view_mut::<1, 3>(joint, 3 * tip).tr_copy_from(&motion);
         for (axis, turn_axis) in wrist_axes.iter().enumerate() {
-            set(axis, Vec3::ith(axis, tune!("SLIDE",0.3) * anchors[tip]));
-            set(3 + axis, turn_axis.cross(&(pad - pose.wrist)) * tune!("TURN",0.012) * anchors[tip]);
+            set(axis, Vec3::ith(axis, SLIDE_MM * anchors[tip]));
+            set(3 + axis, turn_axis.cross(&(pad - pose.wrist)) * TURN_RADIANS * anchors[tip]);
         }
         let swing = |rank: usize, axis: Vec3| axis.cross(&(pad - bones[rank].translation.vector));
         let (sine, cosine) = pose.digits[tip][0].sin_cos();

@@ -1,1 +1,86 @@
-fn main() {}
+//! The one door to running, testing, bundling and installing Handoscope.
+
+mod install;
+mod packages;
+mod pictures;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use packages::Need;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  demo                          open the app playing its demo, or with no display render it to a file
+  test [ARGUMENTS]              run the tests; the arguments go to `cargo test`
+  install                       build the plugin and put it where DAWs look
+  bundle handoscope --release   build the plugin into target/bundled
+  pictures                      render the pictures in docs/images again";
+
+fn main() -> Result<()> {
+    env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    match arguments.first().map(String::as_str) {
+        Some("demo") => demo(),
+        Some("test") => test(&arguments[1..]),
+        Some("install") => install::install(),
+        Some("pictures") => pictures::refresh(),
+        Some("bundle" | "bundle-universal") => bundle(arguments),
+        _ => bail!("{USAGE}"),
+    }
+}
+
+fn bundle(arguments: Vec<String>) -> Result<()> {
+    packages::provide(&[Need::Build])?;
+    nice_plug_xtask::main_with_args("cargo xtask", arguments)
+}
+
+fn demo() -> Result<()> {
+    packages::provide(&[Need::Build, Need::Draw])?;
+    if has_display() {
+        return run(handoscope().arg("demo"));
+    }
+    let file = target_folder().join("demo.gif");
+    println!("There is no display, so the demo is rendered to {}.", file.display());
+    run(handoscope().args(["demo", "--size", "640x360", "--to", "12", "-o"]).arg(file))
+}
+
+fn test(arguments: &[String]) -> Result<()> {
+    packages::provide(&[Need::Build, Need::Draw, Need::Test])?;
+    // On Linux the editor's tests get a screen of their own, so that they never disturb the user's.
+    let mut command = if cfg!(target_os = "linux") { Command::new("xvfb-run") } else { cargo() };
+    if cfg!(target_os = "linux") {
+        command.args(["-a", "-s", "-screen 0 1600x1000x24 -noreset"]).arg(cargo().get_program());
+    }
+    run(command.arg("test").args(arguments))
+}
+
+fn has_display() -> bool {
+    !cfg!(target_os = "linux") || env::var_os("DISPLAY").is_some_and(|display| !display.is_empty())
+}
+
+fn target_folder() -> PathBuf {
+    env::var_os("CARGO_TARGET_DIR").map_or_else(|| "target".into(), PathBuf::from)
+}
+
+fn cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+/// Builds and runs the program, with the arguments that are added.
+fn handoscope() -> Command {
+    let mut command = cargo();
+    command.args(["run", "--release", "--"]);
+    command
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let status = command.status().with_context(|| format!("{name} could not be started"))?;
+    ensure!(status.success(), "{name} failed ({status})");
+    Ok(())
+}

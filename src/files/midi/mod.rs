@@ -58,7 +58,7 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Loaded, Fault> {
     pedal.dedup_by_key(|pedal| pedal.down);
     let mut notes: Vec<Note> = parts.into_iter().flat_map(|part| part.notes).collect();
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s).then(a.pitch.cmp(&b.pitch)));
-    Ok(Loaded { piece: Piece { notes, pedal, bars_s: tempo.bars_s(&file) }, warnings })
+    Ok(Loaded { piece: Piece { notes, pedal, bars_s: tempo.bars_s(&file), ..Piece::default() }, warnings })
 }
 
 /// A track's notes, a part for each channel. Ons and offs of one key are paired first in, first out.

@@ -10,13 +10,15 @@ pub use surroundings::{History, describe_hands, describe_music, input_count};
 use super::features::Features;
 use super::network::{Network, Scratch};
 use super::strike::{Sight, Strike};
-use super::tune;
 use crate::piano::{CHORD_S, Finger, Hand, Reach};
 
 /// Readings that agree on this many of the latest notes are one reading from here on.
 const MERGE_NOTES: u32 = 10;
 /// What it costs a reading to give one hand more than it can strike at once, in nats.
 const OVERLOAD_COST: f32 = 9.0;
+/// The search keeps this many readings, within this many nats of the best. More gain nothing.
+const BEAM_WIDTH: usize = 3;
+const BEAM_COST: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Opinion {
@@ -39,7 +41,7 @@ pub fn opinions(network: &Network, reach: Reach, strikes: &[Strike], first: usiz
     let mut trail: Vec<(usize, Opinion)> = Vec::new();
     let mut beam = vec![Reading { history: History::of(&strikes[..first]), cost: 0.0, node: 0 }];
     let mut offers: Vec<(Reading, Opinion)> = Vec::new();
-    let (width, spread) = (tune!("HBEAM", 4.0) as usize, tune!("HSPREAD", 4.0));
+    
 
     for (index, strike) in strikes.iter().enumerate().skip(first) {
         let fixed = strike.fixed_hand();
@@ -71,7 +73,7 @@ pub fn opinions(network: &Network, reach: Reach, strikes: &[Strike], first: usiz
         beam.clear();
         for (offer, opinion) in offers.drain(..) {
             let is_new = !beam.iter().any(|kept| kept.history.agrees(offer.history, MERGE_NOTES));
-            if beam.is_empty() || (is_new && beam.len() < width && offer.cost < least + spread) {
+            if beam.is_empty() || (is_new && beam.len() < BEAM_WIDTH && offer.cost < least + BEAM_COST) {
                 trail.push((offer.node, opinion));
                 beam.push(Reading { cost: offer.cost - least, node: trail.len() - 1, ..offer });
             }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::fingering::strike::Sight;
-use crate::fingering::{Foresight, tune};
+use crate::fingering::{Foresight};
 use crate::piano::{Note, Piece};
 
 /// A piece's playable notes in order of time, if all have a hand.
@@ -22,7 +22,7 @@ pub fn is_performed(notes: &[Note]) -> bool {
 pub fn random_sight(rng: &mut Rng) -> Sight {
     let luck = rng.f32();
     Sight::unhurried(match luck {
-        _ if luck < tune!("PWHOLE", 0.4) => Foresight::WholePiece,
+        _ if luck < 0.4 => Foresight::WholePiece,
         ..0.7 => Foresight::LookAhead(0.03),
         ..0.72 => Foresight::LookAhead(0.0),
         _ => Foresight::LookAhead(0.05 + rng.f64()),

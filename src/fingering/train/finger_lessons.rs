@@ -10,8 +10,9 @@ use super::{excerpt, finger_loss, primer};
 use crate::fingering::features::Features;
 use crate::fingering::fingers::chain::{Link, NO_BELIEF};
 use crate::fingering::fingers::{Judge, Reading, describe};
+use crate::fingering::network::Network;
 use crate::fingering::strike::{Sight, Step, Strike};
-use crate::fingering::{Foresight, arbiter, decoder, hands, tune};
+use crate::fingering::{Foresight, arbiter, decoder, hands};
 use crate::piano::{Hand, HandSpan, Note, PerHand, Piece, Reach};
 
 const EXCERPTS_A_STEP: usize = 24;
@@ -20,6 +21,15 @@ const TAUGHT: usize = 20;
 const AROUND: usize = 130;
 /// The notes at either end of the taught ones that only lead up to the labels.
 const MARGIN: usize = 3;
+/// The shares of excerpts that are played backwards, and with a player's timing.
+const BACKWARDS_SHARE: f32 = 0.35;
+const HUMANISED_SHARE: f32 = 0.3;
+/// The share of excerpts from the primer, and from unedited pieces before and after graduating.
+/// Every note of theirs has a label, and none is an editor's, so each label weighs less.
+const PRIMER_SHARE: f32 = 0.06;
+const PRIMER_WEIGHT: f32 = 0.3;
+const UNEDITED_SHARES: [f32; 2] = [0.12, 0.35];
+const UNEDITED_WEIGHT: f32 = 0.15;
 
 /// One hand's notes in one piece.
 struct Part {
@@ -53,17 +63,18 @@ pub struct FingerLessons {
     edited: Pool,
     ruled: Pool,
     primer: Pool,
+    graduated: bool,
 }
 
 impl FingerLessons {
     pub fn new(pieces: &[Piece]) -> Option<Self> {
-        let mut lessons = Self { parts: Vec::new(), edited: Pool::default(), ruled: Pool::default(), primer: Pool::default() };
+        let mut lessons = Self { parts: Vec::new(), edited: Pool::default(), ruled: Pool::default(), primer: Pool::default(), graduated: false };
         let primer = primer::exercises();
         for (rank, piece) in pieces.iter().chain(&primer).enumerate() {
             let mut notes = excerpt::handed_notes(piece);
             let labels = notes.iter().filter(|note| note.finger.is_some()).count();
             if labels == 0 {
-                label_by_rules(&mut notes);
+                label(&mut notes, Judge::Rules(Reach::new(HandSpan::DEFAULT)));
             }
             let performed = excerpt::is_performed(&notes);
             for hand in Hand::BOTH {
@@ -78,13 +89,22 @@ impl FingerLessons {
                     // a long piece counts for more than a short one, but not in proportion.
                     let near = &notes[index.saturating_sub(TAUGHT / 2)..notes.len().min(index + TAUGHT / 2)];
                     let crowd = near.iter().filter(|note| note.finger.is_some()).count() as f64;
-                    let weight = crowd.powf(-f64::from(tune!("CROWD", 1.0))) * (labels as f64 + 30.0).powf(-f64::from(tune!("LONG", 0.3)));
+                    let weight = (labels as f64 + 30.0).powf(-0.3) / crowd;
                     pool.add(lessons.parts.len(), index, weight);
                 }
                 lessons.parts.push(Part { hand, notes, performed });
             }
         }
         (lessons.labels() > 0).then_some(lessons)
+    }
+
+    /// Lets a trained network, which sees each piece whole, take over from the rules. What it
+    /// chooses then teaches the live guess to keep a finger free for what tends to follow.
+    pub fn graduate(&mut self, network: &Network) {
+        let mut ruled: Vec<u32> = self.ruled.0.iter().map(|entry| entry.1).collect();
+        ruled.dedup();
+        ruled.into_iter().for_each(|part| label(&mut self.parts[part as usize].notes, Judge::Learned(network)));
+        self.graduated = true;
     }
 
     pub fn labels(&self) -> usize {
@@ -96,18 +116,18 @@ impl FingerLessons {
         let (part, centre) = pool.draw(rng);
         let part = &self.parts[part];
         // A player's keys do not rise together, so only a score keeps its chords backwards.
-        let backwards = !part.performed && rng.f32() < tune!("BACK", 0.35);
+        let backwards = !part.performed && rng.f32() < BACKWARDS_SHARE;
         let (before, after) = if backwards { (2 * TAUGHT, AROUND) } else { (AROUND, 2 * TAUGHT) };
         let start = centre.saturating_sub(before);
         let mut notes = part.notes[start..part.notes.len().min(centre + after)].to_vec();
-        excerpt::change_tempo(&mut notes, f64::from(tune!("TEMPO", 1.5)), rng);
+        excerpt::change_tempo(&mut notes, 1.5, rng);
         excerpt::transpose(&mut notes, [-12, 0, 0, 12][rng.usize(..4)]);
         if backwards {
             for note in &mut notes {
                 (note.onset_s, note.offset_s) = (-note.offset_s, -note.onset_s);
             }
         }
-        if !part.performed && rng.f32() < tune!("HUMAN", 0.3) {
+        if !part.performed && rng.f32() < HUMANISED_SHARE {
             excerpt::humanise(&mut notes, rng);
         }
         let mut line: Vec<Step> = Strike::sequence(&notes).iter().map(|s| s.step(part.hand)).collect();
@@ -119,7 +139,7 @@ impl FingerLessons {
 
 impl Lessons for FingerLessons {
     fn dropout(&self) -> [f32; 2] {
-        [tune!("FDROP0", 0.2), tune!("FDROP1", 0.2)]
+        [0.2, 0.2]
     }
 
     fn teach(&self, pupil: &mut Pupil, _progress: f32) {
@@ -127,8 +147,8 @@ impl Lessons for FingerLessons {
         let mut traces = vec![Trace::default(); TAUGHT + 2 * MARGIN];
         for _ in 0..EXCERPTS_A_STEP {
             let (pool, weight) = match pupil.rng.f32() {
-                luck if luck < tune!("PRIMER", 0.04) => (&self.primer, tune!("PRIMERW", 0.3)),
-                luck if luck > 1.0 - tune!("RULED", 0.12) && !self.ruled.0.is_empty() => (&self.ruled, tune!("RULEDW", 0.15)),
+                luck if luck < PRIMER_SHARE => (&self.primer, PRIMER_WEIGHT),
+                luck if luck > 1.0 - UNEDITED_SHARES[usize::from(self.graduated)] && !self.ruled.0.is_empty() => (&self.ruled, UNEDITED_WEIGHT),
                 _ => (&self.edited, 1.0),
             };
             let (line, place, reading) = self.excerpt(pool, &mut pupil.rng);
@@ -152,14 +172,15 @@ impl Lessons for FingerLessons {
     }
 }
 
-/// Gives each note, whose hand is known, the finger that the rules and the hard limits choose.
-fn label_by_rules(notes: &mut [Note]) {
+/// Gives each note, whose hand is known, the finger that `judge` and the hard limits choose.
+fn label(notes: &mut [Note], judge: Judge) {
+    notes.iter_mut().for_each(|note| note.finger = None);
     let (reach, sight) = (Reach::new(HandSpan::DEFAULT), Sight::unhurried(Foresight::WholePiece));
     let strikes = Strike::sequence(notes);
     let given = |strike: &Strike| hands::Opinion { hand: strike.hand.unwrap_or(Hand::Right), margin: f32::INFINITY };
     let hands: Vec<_> = strikes.iter().map(given).collect();
     let beliefs = PerHand([NO_BELIEF; 2]);
-    let (cases, _) = decoder::cases(Judge::Rules(reach), &strikes, &hands, &mut PerHand::default(), &beliefs, sight);
+    let (cases, _) = decoder::cases(judge, &strikes, &hands, &mut PerHand::default(), &beliefs, sight);
     for (case, ruling) in cases.iter().zip(arbiter::decide(reach, &PerHand::default(), &cases, sight)) {
         notes[case.strike.id].finger = Some(ruling.finger);
     }

@@ -8,15 +8,17 @@ use std::array::from_fn;
 
 use crate::fingering::fingers::OUTPUTS;
 use crate::fingering::fingers::chain::{self, ALONE_AT, Link, NEXT_AT, NO_BELIEF, Pairs, SKIP_AT};
-use crate::fingering::tune;
 use crate::piano::Finger;
+
+/// The second part's share of the loss.
+const EACH_SHARE: f32 = 0.5;
 
 /// A weight for the fingers of three notes in a row.
 type Triples = [[[f32; 5]; 5]; 5];
 
 /// The loss's slope in each score of each link. `normalised` says how the links were made.
 pub fn slopes(links: &[Link], labels: &[Option<Finger>], normalised: bool) -> Vec<[f32; OUTPUTS]> {
-    slopes_sharing(links, labels, normalised, if normalised { tune!("LEACH", 0.5) } else { tune!("EACH", 0.5) })
+    slopes_sharing(links, labels, normalised, EACH_SHARE)
 }
 
 fn slopes_sharing(links: &[Link], labels: &[Option<Finger>], normalised: bool, each_share: f32) -> Vec<[f32; OUTPUTS]> {

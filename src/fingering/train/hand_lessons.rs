@@ -10,7 +10,6 @@ use crate::fingering::features::Features;
 use crate::fingering::hands::{History, describe_hands, describe_music};
 use crate::fingering::network::LANES;
 use crate::fingering::strike::Strike;
-use crate::fingering::tune;
 use crate::piano::{Hand, Note, Piece};
 
 const EXCERPTS_A_STEP: usize = 16;
@@ -18,6 +17,13 @@ const EXCERPTS_A_STEP: usize = 16;
 const BEFORE: usize = 128;
 const TAUGHT: usize = 32;
 const AFTER: usize = 36;
+/// The shares of excerpts that come from scores (whose staff is only nearly the hand), that have one
+/// hand alone, and that are mirrored.
+const SCORE_SHARE: f32 = 0.3;
+const SOLO_SHARE: f32 = 0.08;
+const MIRRORED_SHARE: f32 = 0.15;
+/// How often the past is the network's own guesses, with the whole piece known and live.
+const OWN_HISTORY_SHARES: [f32; 2] = [0.3, 0.9];
 
 pub struct HandLessons {
     pieces: Vec<Vec<Note>>,
@@ -44,19 +50,19 @@ impl HandLessons {
 
 impl Lessons for HandLessons {
     fn dropout(&self) -> [f32; 2] {
-        [tune!("HDROP0", 0.05), tune!("HDROP1", 0.1)]
+        [0.05, 0.1]
     }
 
     fn teach(&self, pupil: &mut Pupil, progress: f32) {
         let (mut features, mut trace) = (Features::default(), Trace::default());
         for _ in 0..EXCERPTS_A_STEP {
             let rng = &mut pupil.rng;
-            let wanted = usize::from(rng.f32() >= tune!("HSCORES", 0.3));
+            let wanted = usize::from(rng.f32() >= SCORE_SHARE);
             let pool = if self.starts[wanted].is_empty() { 1 - wanted } else { wanted };
             let (piece, start) = self.starts[pool][rng.usize(..self.starts[pool].len())];
             let (piece, start) = (&self.pieces[piece as usize], start as usize);
             // Now and then the music begins here, as it does when a player starts anywhere.
-            let solo = rng.f32() < tune!("HSOLO", 0.08);
+            let solo = rng.f32() < SOLO_SHARE;
             let before = if rng.u8(..if solo { 2 } else { 16 }) == 0 { 0 } else { start.min(BEFORE) };
             let mut notes = piece[start - before..piece.len().min(start + TAUGHT + AFTER)].to_vec();
             excerpt::change_tempo(&mut notes, 1.3, rng);
@@ -70,7 +76,7 @@ impl Lessons for HandLessons {
             if solo {
                 keep_one_hand(&mut notes, piece[start].hand);
             }
-            let mirrored = rng.f32() < tune!("HMIRROR", 0.15);
+            let mirrored = rng.f32() < MIRRORED_SHARE;
             if mirrored {
                 for note in &mut notes {
                     (note.pitch, note.hand) = (124 - note.pitch, note.hand.map(Hand::other));
@@ -78,7 +84,7 @@ impl Lessons for HandLessons {
             }
             let strikes = Strike::sequence(&notes);
             let sight = excerpt::random_sight(rng);
-            let trusts_itself = progress > 0.1 && rng.f32() < if sight.is_whole() { tune!("HOWNW", 0.3) } else { tune!("HOWN", 0.9) };
+            let trusts_itself = progress > 0.1 && rng.f32() < OWN_HISTORY_SHARES[usize::from(!sight.is_whole())];
             let first = before.min(strikes.len().saturating_sub(TAUGHT));
             let mut history = History::of(&strikes[..first]);
             for (index, strike) in strikes.iter().enumerate().skip(first).take(TAUGHT) {

@@ -10,11 +10,16 @@ mod primer;
 use fastrand::Rng;
 
 use super::network::{LANES, Network};
-use super::{Model, fingers, hands, tune};
+use super::{Model, fingers, hands};
 use crate::piano::Piece;
 use descent::{Schedule, descend, random_network};
 use finger_lessons::FingerLessons;
 use hand_lessons::HandLessons;
+
+/// The widths of the hidden layers. Wider ones are slower and agree no better.
+const HAND_UNITS: [usize; 2] = [96, 32];
+const FINGER_UNITS: [usize; 2] = [128, 64];
+const RATE: f32 = 0.003;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TrainError {
@@ -50,35 +55,40 @@ impl Course {
         let gentleness = if self.start.is_some() { 0.2 } else { 1.0 };
         let schedule = |labels: usize, labels_a_step: f32, most: f32, decay: f32| Schedule {
             steps: ((labels as f32 / labels_a_step).clamp(labels.min(200) as f32, most) * self.effort).ceil() as usize,
-            rate: tune!("RATE", 0.003) * gentleness,
+            rate: RATE * gentleness,
             decay: if self.start.is_some() { 0.0 } else { decay },
         };
         [
-            schedule(self.hands.as_ref().map_or(0, HandLessons::labels), 10.0, tune!("HSTEPS", 16000.0), tune!("HDECAY", 0.05)),
-            schedule(self.fingers.labels(), 3.0, tune!("FSTEPS", 6000.0), tune!("FDECAY", 0.15)),
+            schedule(self.hands.as_ref().map_or(0, HandLessons::labels), 10.0, 16000.0, 0.05),
+            schedule(self.fingers.labels(), 3.0, 8000.0, 0.15),
         ]
     }
 
     /// `report` hears the steps that are done and all of them, and may stop the run with an error.
-    pub fn run<E>(&self, mut report: impl FnMut(usize, usize) -> Result<(), E>) -> Result<Model, E> {
+    pub fn run<E>(mut self, mut report: impl FnMut(usize, usize) -> Result<(), E>) -> Result<Model, E> {
         let mut rng = Rng::with_seed(self.seed);
         let fresh = |rng: &mut Rng, inputs: usize, hidden: [usize; 2], outputs: usize| -> Network {
             random_network(&[inputs, hidden[0], hidden[1], outputs], rng)
         };
         let mut model = self.start.clone().unwrap_or_else(|| Model {
-            hands: fresh(&mut rng, hands::input_count(), [tune!("H1", 96.0) as usize, tune!("H2", 32.0) as usize], LANES),
-            fingers: fresh(&mut rng, fingers::input_count(), [tune!("F1", 128.0) as usize, tune!("F2", 64.0) as usize], fingers::OUTPUTS),
+            hands: fresh(&mut rng, hands::input_count(), HAND_UNITS, LANES),
+            fingers: fresh(&mut rng, fingers::input_count(), FINGER_UNITS, fingers::OUTPUTS),
         });
         let [for_hands, for_fingers] = self.schedules();
         let (mut hand_rng, mut finger_rng) = (rng.fork(), rng.fork());
+        let for_teacher = Schedule { steps: for_fingers.steps / 2, ..for_fingers };
         let mut done = 0;
         let mut on_step = || {
             done += 1;
-            report(done, for_hands.steps + for_fingers.steps)
+            report(done, for_hands.steps + for_teacher.steps + for_fingers.steps)
         };
         if let Some(lessons) = &self.hands {
             descend(&mut model.hands, lessons, for_hands, &mut hand_rng, &mut on_step)?;
         }
+        // A first, shorter training gives the teacher of the second.
+        let mut teacher = model.fingers.clone();
+        descend(&mut teacher, &self.fingers, for_teacher, &mut finger_rng, &mut on_step)?;
+        self.fingers.graduate(&teacher);
         descend(&mut model.fingers, &self.fingers, for_fingers, &mut finger_rng, &mut on_step)?;
         Ok(model)
     }

@@ -1,5 +1,5 @@
-//! Model-labelled exercises for what the editions never mark and pop music is made of: block chords
-//! in all keys, with the fingers that method books give them.
+//! Model-labelled exercises, with the fingers that method books give them: block chords in all keys,
+//! which editions never mark and pop music is made of, and major scales that begin and end.
 
 use fastrand::Rng;
 
@@ -30,13 +30,13 @@ const SHAPES: [(&[u8], &[u8], &[u8]); 14] = [
 ];
 const TRIADS: usize = 6;
 
-/// Progressions of chords, each for one hand. Always the same ones.
+/// Each is for one hand. Always the same ones.
 pub fn exercises() -> Vec<Piece> {
     let mut rng = Rng::with_seed(1);
-    (0..EXERCISES).map(|index| exercise(Hand::BOTH[index % 2], &mut rng)).collect()
+    (0..EXERCISES).map(|index| if index % 6 < 2 { scale } else { chords }(Hand::BOTH[index % 2], &mut rng)).collect()
 }
 
-fn exercise(hand: Hand, rng: &mut Rng) -> Piece {
+fn chords(hand: Hand, rng: &mut Rng) -> Piece {
     let home: u8 = if hand == Hand::Right { rng.u8(58..70) } else { rng.u8(36..50) };
     let (beat_s, length) = (0.4 + 0.9 * rng.f64(), 0.6 + 0.4 * rng.f64());
     let shapes = if rng.bool() { &SHAPES[..TRIADS] } else { &SHAPES[..] };
@@ -52,4 +52,41 @@ fn exercise(hand: Hand, rng: &mut Rng) -> Piece {
         }
     }
     Piece { notes, ..Piece::default() }
+}
+
+/// For each key from C, the right and the left hand's fingers on the seven degrees of a long scale.
+const SCALES: [[&[u8; 7]; 2]; 12] = [
+    [b"1231234", b"1432132"],
+    [b"2312341", b"3214321"],
+    [b"1231234", b"1432132"],
+    [b"3123412", b"3214321"],
+    [b"1231234", b"1432132"],
+    [b"1234123", b"1432132"],
+    [b"2341231", b"4321321"],
+    [b"1231234", b"1432132"],
+    [b"3412312", b"3214321"],
+    [b"1231234", b"1432132"],
+    [b"4123123", b"3214321"],
+    [b"1231234", b"1321432"],
+];
+
+fn scale(hand: Hand, rng: &mut Rng) -> Piece {
+    let (key, top) = (rng.usize(..12), 7 * rng.usize(1..=3));
+    let (lowest, fingers) = (key as u8 + if hand == Hand::Right { 60 } else { 36 }, SCALES[key][usize::from(hand == Hand::Left)]);
+    let finger = |degree: usize| fingers[degree % 7] - b'0';
+    // At the far end the thumb has no reason to pass: the next finger takes the last note.
+    let (end, beside) = if hand == Hand::Right { (top, top - 1) } else { (0, 1) };
+    let finger = |degree: usize| if degree == end && finger(degree) == 1 { finger(beside) + 1 } else { finger(degree) };
+    let degrees: Vec<usize> = match rng.u8(..3) {
+        0 => (0..=top).collect(),
+        1 => (0..=top).rev().collect(),
+        _ => (0..top).chain((0..=top).rev()).collect(),
+    };
+    let (beat_s, length) = (0.08 * 8_f64.powf(rng.f64()), 0.8 + 0.2 * rng.f64());
+    let note = |(beat, &degree): (usize, &usize)| {
+        let pitch = lowest + 12 * (degree / 7) as u8 + [0, 2, 4, 5, 7, 9, 11][degree % 7];
+        let note = Note::new(beat as f64 * beat_s, (beat as f64 + length) * beat_s, pitch);
+        Note { hand: Some(hand), finger: Finger::from_number(finger(degree)), ..note }
+    };
+    Piece { notes: degrees.iter().enumerate().map(note).collect(), ..Piece::default() }
 }

@@ -1,0 +1,135 @@
+//! What the app keeps between runs: the state that a DAW's project would hold, and the values that
+//! would be its parameters, in two files of the user's settings folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Settings;
+use crate::files::{FileError, write_atomically};
+use crate::fingering::Player;
+use crate::piano::{Hand, HandSpan, Hands};
+use crate::solver::{Controls, Link, Mode, state};
+
+const SETUP_FORMAT: u64 = 1;
+/// Edits are stored this long after they were made, so that a crash loses little.
+const STORE_AFTER: Duration = Duration::from_secs(5);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Setup {
+    format: u64,
+    script_mode: bool,
+    hand_span_mm: f32,
+    look_ahead_ms: f32,
+    /// "left" or "right", if only one hand plays.
+    only_hand: Option<String>,
+    /// The MIDI port to listen to; all of them if none.
+    pub port: Option<String>,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let (hand_span_mm, look_ahead_ms) =
+            (HandSpan::DEFAULT.mm(), Settings::DEFAULT_LOOK_AHEAD_MS);
+        Self {
+            format: SETUP_FORMAT,
+            script_mode: false,
+            hand_span_mm,
+            look_ahead_ms,
+            only_hand: None,
+            port: None,
+        }
+    }
+}
+
+impl Setup {
+    pub fn controls(&self) -> Controls {
+        let only =
+            Hand::BOTH.into_iter().find(|hand| self.only_hand == Some(hand.name().to_lowercase()));
+        let player = Player {
+            span: HandSpan::clamped(self.hand_span_mm),
+            hands: only.map_or(Hands::Both, Hands::Only),
+        };
+        let look_ahead_s =
+            f64::from(self.look_ahead_ms.clamp(0.0, *Settings::LOOK_AHEAD_MS.end())) / 1000.0;
+        Controls {
+            mode: if self.script_mode { Mode::Script } else { Mode::LiveGuess },
+            settings: Settings { player, look_ahead_s },
+        }
+    }
+
+    pub fn set_controls(&mut self, Controls { mode, settings, .. }: Controls) {
+        self.script_mode = mode == Mode::Script;
+        self.hand_span_mm = settings.player.span.mm();
+        self.look_ahead_ms = (settings.look_ahead_s * 1000.0) as f32;
+        self.only_hand = settings.player.hands.only().map(|hand| hand.name().to_lowercase());
+    }
+}
+
+pub struct Memory {
+    link: Arc<Link>,
+    pub setup: Setup,
+    /// Where each part is stored. One that could not be read has no place, and so is left alone.
+    state_path: Option<PathBuf>,
+    setup_path: Option<PathBuf>,
+    edited: Option<Instant>,
+}
+
+impl Memory {
+    pub fn recall(link: Arc<Link>) -> Self {
+        let folder = dirs::config_dir().map(|folder| folder.join("handoscope"));
+        let mut setup = Setup::default();
+        let recall =
+            |name: &str, restore: &mut dyn FnMut(String) -> Result<(), state::StateError>| {
+                let path = folder.as_ref()?.join(name);
+                let outcome = match std::fs::read_to_string(&path) {
+                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+                    read => read
+                        .map_err(|error| error.to_string())
+                        .and_then(|text| restore(text).map_err(|error| error.to_string())),
+                };
+                let tell = |cause: String| {
+                    link.notify(format!(
+                        "{} cannot be opened, and is left as it is: {cause}.",
+                        path.display()
+                    ))
+                };
+                outcome.map_err(tell).ok().map(|()| path.clone())
+            };
+        let setup_path = recall("setup.json", &mut |text| {
+            state::parse(&text, SETUP_FORMAT).map(|read| setup = read)
+        });
+        let state_path = recall("state.json", &mut |text| {
+            link.load(text);
+            Ok(())
+        });
+        Self { link, setup, state_path, setup_path, edited: None }
+    }
+
+    pub fn mark_edited(&mut self) {
+        self.edited = Some(Instant::now());
+    }
+
+    pub fn store_if_due(&mut self) {
+        if self.edited.take_if(|edited| edited.elapsed() > STORE_AFTER).is_some()
+            && let Err(error) = self.store()
+        {
+            self.link.notify(format!("Your work could not be stored: {error}"));
+        }
+    }
+
+    pub fn store(&self) -> Result<(), FileError> {
+        let write = |path: &Path, text: String| {
+            // A folder that cannot be made shows in the write, with its name.
+            let _ = path.parent().map(std::fs::create_dir_all);
+            write_atomically(path, |output| Ok(output.write_all(text.as_bytes())?))
+        };
+        self.state_path.iter().try_for_each(|path| write(path, self.link.save()))?;
+        self.setup_path
+            .iter()
+            .try_for_each(|path| write(path, serde_json::json!(self.setup).to_string()))
+    }
+}

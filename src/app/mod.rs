@@ -1,0 +1,115 @@
+//! The standalone app: the editor in a window of its own, fed by MIDI ports.
+
+mod memory;
+mod ports;
+
+use std::error::Error;
+use std::sync::Arc;
+
+use nice_plug_egui::baseview::dpi::LogicalSize;
+use nice_plug_egui::{App, EguiWindow, EguiWindowSettings, Frame};
+use parking_lot::Mutex;
+
+use crate::editor::{Editor, Host};
+use crate::solver::{Command, Controls, Preferences, Solver};
+use memory::Memory;
+use ports::Ports;
+
+/// Opens the window, and returns when it has been closed.
+pub fn run(plays_demo: bool) -> Result<(), Box<dyn Error + Send + Sync>> {
+    let (solver, _feed) = Solver::start();
+    let link = solver.link();
+    let memory = Memory::recall(Arc::clone(link));
+    let desktop = Arc::new(Mutex::new(Desktop {
+        ports: Ports::watch(Arc::clone(link), memory.setup.port.clone()),
+        memory,
+    }));
+    if plays_demo {
+        link.send(Command::PlayDemo);
+    }
+    let size = |size: [f32; 2]| LogicalSize::<f32>::from(size);
+    let settings = EguiWindowSettings::new()
+        .with_title("Handoscope")
+        .with_size(size(link.preferences.lock().window()))
+        .with_min_size(Some(size(Preferences::SMALLEST_WINDOW)))
+        .with_repaint_poll_interval(std::time::Duration::from_secs(3600));
+    // SAFETY: this process is ours, and has no other user of the window system.
+    unsafe { nice_plug_egui::baseview::assume_standalone_in_process() };
+    let window = EguiWindow::create(
+        settings,
+        Window { editor: Editor::new(Arc::clone(link)), desktop: Arc::clone(&desktop) },
+    );
+    let advice = "it needs a display with OpenGL 3.2; `handoscope render` draws without one";
+    window
+        .and_then(|window| window.run_until_closed())
+        .map_err(|cause| format!("the window cannot open ({cause}); {advice}"))?;
+    Ok(desktop.lock().memory.store()?)
+}
+
+struct Window {
+    editor: Editor,
+    desktop: Arc<Mutex<Desktop>>,
+}
+
+impl App for Window {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut Frame) {
+        let desktop = &mut *self.desktop.lock();
+        self.editor.show(ui, desktop);
+        desktop.memory.store_if_due();
+    }
+}
+
+/// What a DAW would be to the plugin.
+struct Desktop {
+    memory: Memory,
+    ports: Ports,
+}
+
+impl Host for Desktop {
+    fn controls(&self) -> Controls {
+        self.memory.setup.controls()
+    }
+
+    fn set_controls(&mut self, controls: Option<Controls>, _: bool) {
+        if let Some(controls) = controls {
+            self.memory.setup.set_controls(controls);
+        }
+    }
+
+    fn mark_edited(&mut self) {
+        self.memory.mark_edited();
+    }
+
+    fn routing_hint(&self) -> String {
+        match self.ports.listing().connected.as_slice() {
+            [] => "Plug in a MIDI keyboard, or click the keys.".into(),
+            names => format!("Listening to {}. Play something!", names.join(", ")),
+        }
+    }
+
+    fn settings(&mut self, ui: &mut egui::Ui) {
+        let (listing, chosen) = (self.ports.listing(), &mut self.memory.setup.port);
+        crate::editor::settings_row(ui, "MIDI in", |ui| {
+            if let Some(fault) = &listing.fault {
+                ui.label("None on this computer").on_hover_text(fault);
+                return;
+            }
+            let absent = chosen.clone().filter(|name| !listing.names.contains(name));
+            ui.vertical(|ui| {
+                ui.radio_value(chosen, None, "All ports").on_hover_text(
+                    "Listen to every keyboard, also those that are plugged in later",
+                );
+                for name in listing.names.iter().chain(&absent) {
+                    let label = if absent.as_ref() == Some(name) {
+                        format!("{name} (unplugged)")
+                    } else {
+                        name.clone()
+                    };
+                    ui.radio_value(chosen, Some(name.clone()), label)
+                        .on_hover_text("Listen to this port alone");
+                }
+            });
+        });
+        self.ports.choose(chosen.clone());
+    }
+}

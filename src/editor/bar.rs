@@ -1,0 +1,66 @@
+//! The one slim bar: mode, view, hand size and menus.
+
+use egui::{Align, ComboBox, Layout, Slider, Ui};
+
+use super::file_menu::FileMenu;
+use super::{Session, settings, theme};
+use crate::piano::HandSpan;
+use crate::render::{Orbit, View};
+use crate::solver::Mode;
+
+const VIEWS: [(View, &str, &str); 4] = [
+    (View::Player, "Player", "As the pianist sees it"),
+    (View::Above, "Above", "Straight down on the keys"),
+    (View::Side, "Side", "From the treble end, to see how high the fingers are"),
+    (View::CloseUp, "Close-up", "Near the hands, and following them"),
+];
+/// A word for each size, and the span that it stands for.
+const SIZES: [(&str, f32); 5] = [("Child", 165.0), ("Small", 190.0), ("Medium", 205.0), ("Large", 220.0), ("Very large", 245.0)];
+
+pub fn show(ui: &mut Ui, session: &mut Session, files: &mut FileMenu) {
+    ui.horizontal(|ui| {
+        if ui.available_width() > 780.0 {
+            ui.label(egui::RichText::new("HANDOSCOPE").extra_letter_spacing(2.0).color(theme::MUTED));
+            ui.add_space(8.0);
+        }
+        let modes = [
+            (Mode::LiveGuess, "Live guess", "Guess each finger as the note comes, and remember the take"),
+            (Mode::Script, "Script", "Follow the take or an opened file, so that the hands can prepare"),
+        ];
+        theme::choose(ui, &mut session.controls.mode, &modes);
+        view(ui, session);
+        hand_size(ui, session);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            theme::panel_menu(ui, "Settings", "Look-ahead, which hands play, and the picture", |ui| settings::show(ui, session));
+            files.show(ui, session);
+            let is_open = &mut session.preferences.lane_open;
+            *is_open ^= theme::switch(ui, *is_open, "Notes", "Fold out the note lane, to record, correct and practise").clicked();
+        });
+    });
+}
+
+fn view(ui: &mut Ui, session: &mut Session) {
+    let look = &mut session.preferences.look;
+    let name = VIEWS.iter().find(|entry| entry.0 == look.view).map_or("", |entry| entry.1);
+    let menu = ComboBox::from_id_salt("view").width(84.0).selected_text(name).show_ui(ui, |ui| {
+        for (view, name, tip) in VIEWS {
+            if ui.selectable_value(&mut look.view, view, name).on_hover_text(tip).clicked() {
+                look.orbit = Orbit::default();
+            }
+        }
+    });
+    menu.response.on_hover_text("The view. Drag the scene to turn it, scroll to zoom, and double-click beside the keys to go back");
+}
+
+fn hand_size(ui: &mut Ui, session: &mut Session) {
+    let span = &mut session.controls.settings.player.span;
+    let mut mm = span.mm();
+    let word = SIZES.iter().min_by(|a, b| (a.1 - mm).abs().total_cmp(&(b.1 - mm).abs())).map_or("", |size| size.0);
+    let tip = "Hand size: from thumb to little finger, stretched. 175 mm reaches an octave, 220 mm a tenth";
+    theme::panel_menu(ui, &format!("{word} hand, {mm:.0} mm"), tip, |ui| {
+        ui.horizontal(|ui| theme::choose(ui, &mut mm, &SIZES.map(|(word, mm)| (mm, word, tip))));
+        ui.spacing_mut().slider_width = 230.0;
+        ui.add(Slider::new(&mut mm, HandSpan::RANGE_MM).integer().suffix(" mm")).on_hover_text(tip);
+    });
+    *span = HandSpan::clamped(mm);
+}

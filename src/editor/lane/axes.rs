@@ -1,0 +1,46 @@
+//! Where times and pitches lie in the roll.
+
+use std::ops::Range;
+
+use egui::{Rect, pos2};
+
+use crate::piano::Note;
+
+/// Rows are often thinner than this. Notes then overlap a little, so that their numbers stay legible.
+const THINNEST_NOTE: f32 = 11.0;
+const SHORTEST_NOTE: f32 = 9.0;
+
+#[derive(Clone, Copy)]
+pub struct Axes {
+    pub rect: Rect,
+    pub left_s: f64,
+    pub points_per_s: f32,
+    pub pitches: [f32; 2],
+}
+
+impl Axes {
+    pub fn x(&self, time_s: f64) -> f32 {
+        self.rect.left() + (time_s - self.left_s) as f32 * self.points_per_s
+    }
+
+    pub fn time_s(&self, x: f32) -> f64 {
+        self.left_s + f64::from((x - self.rect.left()) / self.points_per_s)
+    }
+
+    pub fn span_s(&self) -> Range<f64> {
+        self.left_s..self.time_s(self.rect.right())
+    }
+
+    pub fn row(&self) -> f32 {
+        (self.rect.height() - THINNEST_NOTE - 2.0) / (self.pitches[1] - self.pitches[0])
+    }
+
+    pub fn y(&self, pitch: u8) -> f32 {
+        self.rect.center().y - (f32::from(pitch) - (self.pitches[0] + self.pitches[1]) / 2.0) * self.row()
+    }
+
+    pub fn note(&self, note: &Note) -> Rect {
+        let (left, y, half) = (self.x(note.onset_s), self.y(note.pitch), self.row().clamp(THINNEST_NOTE, 16.0) / 2.0);
+        Rect::from_min_max(pos2(left, y - half), pos2((self.x(note.offset_s) - 1.0).max(left + SHORTEST_NOTE), y + half))
+    }
+}

@@ -1,0 +1,131 @@
+//! The roll under the mouse: scrolling, zooming, scrubbing and selecting.
+
+use egui::{Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo, Role, pos2};
+
+use super::Lane;
+use super::axes::Axes;
+use crate::editor::{Session, theme};
+
+const RULER_POINTS: f32 = 16.0;
+const SCROLLBAR_POINTS: f32 = 9.0;
+/// More notes than this in view are a smear, and the rest are not drawn.
+const MOST_VISIBLE: usize = 3000;
+
+impl Lane {
+    pub(super) fn show_roll(&mut self, ui: &mut Ui, session: &Session) {
+        let (all, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+        let (ruler, rest) = all.split_top_bottom_at_y(all.top() + RULER_POINTS);
+        let (rect, scrollbar) = rest.split_top_bottom_at_y(all.bottom() - SCROLLBAR_POINTS);
+        let on_ruler = ui.interact(ruler, ui.scope_id().with("ruler"), Sense::click_and_drag()).on_hover_text("Click or drag to move the hands here. Scroll here to zoom");
+        let on_roll = ui.interact(rect, ui.scope_id().with("roll"), Sense::click_and_drag());
+        self.scroll(ui, &on_roll, &on_ruler, scrollbar);
+        self.follow(session, rect, on_ruler.dragged());
+
+        let mut axes = Axes { rect, left_s: self.left_s, points_per_s: self.points_per_s, pitches: self.pitches };
+        let visible: Vec<usize> = self.script.sounding(axes.span_s()).take(MOST_VISIBLE).collect();
+        axes.pitches = self.fit_pitches(ui, &visible);
+        if let Some(pointer) = on_ruler.interact_pointer_pos().filter(|_| on_ruler.clicked() || on_ruler.dragged()) {
+            // The cursor snaps to chords, so that scrubbing re-poses the hands only when they change.
+            let time_s = self.script.step_from(axes.time_s(pointer.x + 4.0), false).unwrap_or(0.0);
+            if time_s != self.audition.from_s || on_ruler.clicked() {
+                self.seek(time_s, session);
+            }
+        }
+
+        let painter = ui.painter_at(ruler.union(rect));
+        self.paint_ground(&painter, &axes, ruler);
+        self.paint_notes(&ui.painter_at(rect), &axes, &visible, session.snapshot.agreement.as_deref());
+        painter.vline(axes.x(self.audition.from_s), ruler.top()..=rect.bottom(), Stroke::new(1.5, theme::TEXT));
+        self.select(ui, &on_roll, &axes, &visible, session);
+    }
+
+    fn scroll(&mut self, ui: &Ui, on_roll: &Response, on_ruler: &Response, scrollbar: Rect) {
+        let (wheel, pinch, pointer) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta(), input.pointer.hover_pos()));
+        if let Some(pointer) = pointer.filter(|_| on_roll.contains_pointer() || on_ruler.contains_pointer()) {
+            let (zoom, slide) = if on_ruler.contains_pointer() { (pinch * (0.004 * wheel.y).exp(), wheel.x) } else { (pinch, wheel.x + wheel.y) };
+            let (from_left, before) = (pointer.x - scrollbar.left(), self.points_per_s);
+            self.points_per_s = (before * zoom).clamp(20.0, 800.0);
+            self.left_s += f64::from((from_left - slide) / before - from_left / self.points_per_s);
+        }
+        let view_s = f64::from(scrollbar.width() / self.points_per_s);
+        let (first_s, last_s) = (-0.5, (self.script.note(self.script.len() - 1).offset_s - 0.5 * view_s).max(0.0));
+        let thumb_points = (scrollbar.width() * (view_s / (last_s - first_s + view_s)) as f32).max(24.0);
+        let travel = scrollbar.x_range().shrink(thumb_points / 2.0);
+        let response = ui.interact(scrollbar, ui.scope_id().with("scrollbar"), Sense::click_and_drag()).on_hover_text("Drag to move through the piece");
+        if let Some(pointer) = response.interact_pointer_pos() {
+            self.left_s = first_s + (last_s - first_s) * f64::from((pointer.x - travel.min) / travel.span().max(1.0));
+        }
+        self.left_s = self.left_s.clamp(first_s, last_s);
+        let middle = travel.min + travel.span() * ((self.left_s - first_s) / (last_s - first_s)) as f32;
+        let thumb = Rect::from_center_size(pos2(middle, scrollbar.center().y + 1.0), egui::vec2(thumb_points, 5.0));
+        ui.painter().rect_filled(thumb, 2.5, ui.style().interact(&response).bg_fill);
+    }
+
+    /// Moves the cursor with the player or the playback, and turns the page when it leaves the view.
+    fn follow(&mut self, session: &Session, rect: Rect, is_scrubbing: bool) {
+        let reported_s = session.picture.and_then(|picture| picture.place_s);
+        if std::mem::replace(&mut self.reported_s, reported_s) != reported_s
+            && let Some(place_s) = reported_s.filter(|_| !is_scrubbing)
+        {
+            self.audition.from_s = place_s;
+            let view_s = f64::from(rect.width() / self.points_per_s);
+            if !(0.0..0.97 * view_s).contains(&(place_s - self.left_s)) {
+                self.left_s = place_s - 0.1 * view_s;
+            }
+        }
+    }
+
+    fn fit_pitches(&mut self, ui: &Ui, visible: &[usize]) -> [f32; 2] {
+        const FEWEST_ROWS: f32 = 14.0;
+        let pitches = visible.iter().map(|&rank| f32::from(self.script.note(rank).pitch));
+        if let Some((low, high)) = pitches.clone().reduce(f32::min).zip(pitches.reduce(f32::max)) {
+            let spare = (FEWEST_ROWS - (high - low)).max(0.0) / 2.0;
+            let share = 1.0 - (-12.0 * ui.input(|input| input.stable_dt)).exp();
+            for (edge, goal) in self.pitches.iter_mut().zip([low - spare, high + spare]) {
+                *edge = if (goal - *edge).abs() < 0.05 { goal } else { *edge + (goal - *edge) * share };
+            }
+        }
+        self.pitches
+    }
+
+    /// A click picks a note and puts the hands on it, a drag picks all that it touches, and Shift adds.
+    fn select(&mut self, ui: &Ui, on_roll: &Response, axes: &Axes, visible: &[usize], session: &Session) {
+        let adds = ui.input(|input| input.modifiers.shift || input.modifiers.command);
+        let (script, mut clicked) = (std::sync::Arc::clone(&self.script), None);
+        for &rank in visible {
+            let response = ui.interact(axes.note(script.note(rank)).intersect(axes.rect), on_roll.id.with(rank), Sense::click());
+            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, self.describe(rank)));
+            clicked = clicked.or(response.on_hover_ui(|ui| _ = ui.label(self.describe(rank))).clicked().then_some(rank));
+        }
+        if !adds && (clicked.is_some() || on_roll.clicked() || on_roll.drag_started()) {
+            self.selection.clear();
+        }
+        if let Some(rank) = clicked.filter(|rank| !self.selection.remove(rank)) {
+            self.selection.insert(rank);
+            if !session.picture.is_some_and(|picture| picture.is_playing) {
+                self.seek(script.note(rank).onset_s, session);
+            }
+        }
+        if on_roll.drag_started() {
+            self.band_from = ui.input(|input| input.pointer.press_origin());
+        }
+        let band = self.band_from.zip(on_roll.interact_pointer_pos()).map(|(from, to): (Pos2, Pos2)| Rect::from_two_pos(from, to));
+        if let Some(band) = band {
+            ui.painter_at(axes.rect).rect(band, 0.0, theme::GOOD.gamma_multiply(0.12), Stroke::new(1.0, theme::GOOD), StrokeKind::Inside);
+            if on_roll.drag_stopped() {
+                self.selection.extend(visible.iter().filter(|&&rank| axes.note(script.note(rank)).intersects(band)));
+                self.band_from = None;
+            }
+        }
+    }
+
+    fn describe(&self, rank: usize) -> String {
+        let note = self.script.note(rank);
+        let name = note.key().map_or_else(|| format!("Pitch {}", note.pitch), |key| key.to_string());
+        let chosen = self.script.choice(rank).map_or_else(|| "no finger".into(), |choice| {
+            let source = if note.finger.is_some() { "given".into() } else { format!("{:.0}% sure", 100.0 * choice.confidence) };
+            format!("{} {}, {source}", choice.hand.name().to_lowercase(), choice.finger.number())
+        });
+        format!("{name} at {:.2} s: {chosen}", note.onset_s)
+    }
+}

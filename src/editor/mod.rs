@@ -1,0 +1,117 @@
+//! The window's contents, the same in a DAW and in the app: one slim bar, the scene, and the note
+//! lane that folds out. All of it works by mouse alone, because hosts swallow keystrokes.
+
+mod bar;
+mod cards;
+mod file_menu;
+mod lane;
+mod scene;
+mod settings;
+mod theme;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{CentralPanel, Panel, Ui};
+
+use crate::solver::{Command, Controls, Edit, Link, Picture, Preferences, Snapshot};
+
+pub use settings::row as settings_row;
+
+/// What the editor needs from whatever it is in.
+pub trait Host {
+    fn controls(&self) -> Controls;
+
+    /// Called at every frame, with the new values if the user has changed any.
+    fn set_controls(&mut self, controls: Option<Controls>, dragging: bool);
+
+    /// The user has changed something that is saved, and that the host cannot see.
+    fn mark_edited(&mut self) {}
+
+    /// How to get notes here, for a window that has had none.
+    fn routing_hint(&self) -> String;
+
+    /// The host's own part of the settings menu.
+    fn settings(&mut self, _ui: &mut Ui) {}
+}
+
+/// One frame's view of the solver, and what the user does to it.
+pub struct Session<'a> {
+    link: &'a Arc<Link>,
+    host: &'a mut dyn Host,
+    picture: Option<Picture>,
+    snapshot: Snapshot,
+    controls: Controls,
+    preferences: Preferences,
+}
+
+impl Session<'_> {
+    fn edit(&mut self, edit: Edit) {
+        self.link.send(Command::Edit(edit));
+        self.host.mark_edited();
+    }
+}
+
+pub struct Editor {
+    link: Arc<Link>,
+    is_themed: bool,
+    /// The controls that the solver was last told of.
+    told: Option<Controls>,
+    scene: scene::SceneView,
+    lane: lane::Lane,
+    files: file_menu::FileMenu,
+    cards: cards::Cards,
+}
+
+impl Editor {
+    pub fn new(link: Arc<Link>) -> Self {
+        let (scene, lane, files, cards) = Default::default();
+        Self { link, is_themed: false, told: None, scene, lane, files, cards }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, host: &mut dyn Host) {
+        if catch_unwind(AssertUnwindSafe(|| self.lay_out(ui, host))).is_err() {
+            self.lane = lane::Lane::default();
+            self.link.preferences.lock().lane_open = false;
+            self.link.notify("The window stumbled on a fault in Handoscope. Your sound and your take are safe.".into());
+            ui.ctx().request_repaint_after(Duration::from_millis(200));
+        }
+    }
+
+    fn lay_out(&mut self, ui: &mut Ui, host: &mut dyn Host) {
+        /// A still picture is checked for news this often.
+        const IDLE: Duration = Duration::from_millis(33);
+        if !std::mem::replace(&mut self.is_themed, true) {
+            theme::apply(ui.ctx());
+            ui.set_style(ui.ctx().global_style());
+        }
+        let (link, controls, preferences) = (&self.link, host.controls(), *self.link.preferences.lock());
+        if self.told.replace(controls) != Some(controls) {
+            link.send(Command::Controls(controls));
+        }
+        let mut session = Session { link, host, picture: link.picture(), snapshot: link.snapshot(), controls, preferences };
+        let window = ui.max_rect();
+        session.preferences.set_window(window.size().into());
+
+        self.files.poll(&mut session);
+        Panel::top("bar").frame(theme::strip()).show(ui, |ui| bar::show(ui, &mut session, &mut self.files));
+        if session.preferences.lane_open {
+            let height = (0.4 * window.height()).clamp(170.0, 340.0);
+            Panel::bottom("lane").frame(theme::strip()).resizable(false).exact_size(height).show(ui, |ui| self.lane.show(ui, &mut session));
+        }
+        let stage = CentralPanel::default().frame(egui::Frame::NONE.fill(theme::GROUND)).show(ui, |ui| {
+            let is_moving = self.scene.show(ui, &mut session);
+            self.cards.show(ui, &mut session, &mut self.files, self.scene.failure());
+            is_moving
+        });
+        cards::resize_corner(ui, window);
+
+        let dragging = ui.input(|input| input.pointer.any_down());
+        session.host.set_controls(Some(session.controls).filter(|wanted| *wanted != controls), dragging);
+        if session.preferences != preferences {
+            *link.preferences.lock() = session.preferences;
+        }
+        ui.ctx().request_repaint_after(if stage.inner { Duration::ZERO } else { IDLE });
+    }
+}

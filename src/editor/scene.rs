@@ -1,0 +1,107 @@
+//! The 3D scene in the window: drawing it, turning it, and playing its keys with the mouse.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use egui::{PaintCallback, Rect, Response, Sense, Ui};
+use parking_lot::Mutex;
+
+use super::Session;
+use crate::engine::Frame;
+use crate::piano::Key;
+use crate::render::{Orbit, RenderError, Renderer, Scene};
+use crate::rig::Vec2;
+use crate::solver::{Command, Input, Link};
+
+const CLICK_VELOCITY: u8 = 80;
+const DEGREES_PER_POINT: f32 = 0.3;
+const ZOOM_PER_POINT: f32 = 0.002;
+
+/// Made at the first paint, which is the only time that the window's context is current.
+type Canvas = Option<Result<Renderer, RenderError>>;
+
+#[derive(Default)]
+pub struct SceneView {
+    canvas: Arc<Mutex<Canvas>>,
+    last: Option<Frame>,
+    /// When the picture last changed, by egui's clock.
+    moved_s: f64,
+    clicked: Option<Held>,
+}
+
+/// A key that the mouse holds down. It comes up when this is dropped, even by a closing window.
+struct Held(Arc<Link>, Key);
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.send(Command::Input(Input::Release(self.1)));
+    }
+}
+
+impl SceneView {
+    pub fn failure(&self) -> Option<RenderError> {
+        self.canvas.lock().as_ref()?.as_ref().err().cloned()
+    }
+
+    /// Returns whether the picture is moving.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) -> bool {
+        const LINGER_S: f64 = 0.25;
+        let rect = ui.max_rect();
+        let response = ui.interact(rect, ui.scope_id().with("scene"), Sense::click_and_drag());
+        let Some(picture) = &session.picture else { return true };
+        let scene = Scene::new(picture.frame, session.preferences.look, [rect.width() as u32, rect.height() as u32]);
+        self.play_keys(ui, &response, rect, &scene, session.link);
+        if self.clicked.is_none() {
+            let look = &mut session.preferences.look;
+            look.orbit = orbited(ui, &response, look.orbit, self.key_under(&response, rect, &scene).is_some()).limited(look.view);
+        }
+
+        let (now_s, frame) = (ui.input(|input| input.time), Frame { time_s: 0.0, ..scene.frame });
+        if self.last.replace(frame) != Some(frame) {
+            self.moved_s = now_s;
+        }
+        let (canvas, scene) = (Arc::clone(&self.canvas), Scene { frame, ..scene });
+        let paint = egui_glow::CallbackFn::new(move |info, painter| {
+            let (area, canvas) = (info.viewport_in_pixels(), &mut *canvas.lock());
+            let scene = Scene { size: [area.width_px, area.height_px].map(|side| side.max(1) as u32), ..scene.clone() };
+            let present = || match canvas.get_or_insert_with(|| Renderer::new(painter.gl())) {
+                Ok(renderer) => renderer.present(painter.gl(), &scene, [area.left_px, area.from_bottom_px]),
+                Err(_) => Ok(()),
+            };
+            if let Err(error) = catch_unwind(AssertUnwindSafe(present)).unwrap_or_else(|_| Err("a fault in Handoscope".to_owned().into())) {
+                *canvas = Some(Err(error));
+            }
+        });
+        ui.painter().add(PaintCallback { rect, callback: Arc::new(paint) });
+        now_s - self.moved_s < LINGER_S
+    }
+
+    fn key_under(&self, response: &Response, rect: Rect, scene: &Scene) -> Option<Key> {
+        let place = response.interact_pointer_pos()? - rect.min;
+        scene.camera().key_at(Vec2::new(place.x, place.y))
+    }
+
+    /// A press on a key plays it, until the button comes up or the pointer has plainly been dragged.
+    fn play_keys(&mut self, ui: &Ui, response: &Response, rect: Rect, scene: &Scene, link: &Arc<Link>) {
+        const DRAG_POINTS: f32 = 14.0;
+        if ui.input(|input| input.pointer.primary_pressed())
+            && let Some(key) = self.key_under(response, rect, scene)
+        {
+            self.clicked = None;
+            link.send(Command::Input(Input::Press(key, CLICK_VELOCITY)));
+            self.clicked = Some(Held(Arc::clone(link), key));
+        }
+        if !response.is_pointer_button_down_on() || response.total_drag_delta().is_some_and(|drag| drag.length() > DRAG_POINTS) {
+            self.clicked = None;
+        }
+    }
+}
+
+fn orbited(ui: &Ui, response: &Response, orbit: Orbit, is_on_key: bool) -> Orbit {
+    if response.double_clicked() && !is_on_key {
+        return Orbit::default();
+    }
+    let turn = response.drag_delta() * DEGREES_PER_POINT;
+    let zoom = if response.hovered() { ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * ZOOM_PER_POINT).exp()) } else { 1.0 };
+    Orbit { yaw_degrees: orbit.yaw_degrees - turn.x, pitch_degrees: orbit.pitch_degrees + turn.y, zoom: orbit.zoom * zoom }
+}

@@ -1,0 +1,62 @@
+//! The settings menu.
+
+use egui::{Grid, Slider, Ui};
+
+use super::{Session, theme};
+use crate::engine::Settings;
+use crate::piano::{Hand, Hands};
+use crate::render::{Background, Quality, SkinTone};
+use crate::solver::Command;
+
+pub const HANDS: [(Hands, &str, &str); 3] = [
+    (Hands::Both, "Both", "Both hands play"),
+    (Hands::Only(Hand::Left), "Left", "Only the left hand plays"),
+    (Hands::Only(Hand::Right), "Right", "Only the right hand plays"),
+];
+
+pub fn row(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.colored_label(theme::MUTED, name);
+    ui.horizontal(contents);
+    ui.end_row();
+}
+
+fn choice_row<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T, options: &[(T, &str, &str)]) {
+    row(ui, name, |ui| _ = theme::choose(ui, value, options));
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    let (settings, look) = (&mut session.controls.settings, &mut session.preferences.look);
+    Grid::new("settings").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| {
+        session.host.settings(ui);
+        row(ui, "Look-ahead", |ui| {
+            let mut ms = (settings.look_ahead_s * 1000.0) as f32;
+            let tip = "How far the picture runs behind the sound. More gives better fingering and lets the hands prepare. Sound and MIDI are never delayed";
+            ui.spacing_mut().slider_width = 170.0;
+            if ui.add(Slider::new(&mut ms, Settings::LOOK_AHEAD_MS).integer().suffix(" ms")).on_hover_text(tip).changed() {
+                settings.look_ahead_s = f64::from(ms) / 1000.0;
+            }
+        });
+        choice_row(ui, "Hands", &mut settings.player.hands, &HANDS);
+        row(ui, "Show", |ui| {
+            ui.checkbox(&mut look.finger_numbers, "Fingers").on_hover_text("The finger's number on each pressed key. A ring instead of a disc means that the guess is unsure");
+            ui.checkbox(&mut look.note_names, "Note names").on_hover_text("Name each pressed key");
+            ui.checkbox(&mut look.see_through, "See-through").on_hover_text("Show the keys through the hands");
+        });
+        let tones = [(SkinTone::Fair, "Fair"), (SkinTone::Light, "Light"), (SkinTone::Tan, "Tan"), (SkinTone::Brown, "Brown"), (SkinTone::Dark, "Dark")];
+        choice_row(ui, "Skin", &mut look.skin, &tones.map(|(tone, name)| (tone, name, "The skin's tone")));
+        let grounds = [(Background::Dark, "Studio", "A dark, neutral ground"), (Background::Green, "Green", "Plain green, to key out in OBS")];
+        choice_row(ui, "Background", &mut look.background, &grounds);
+        let qualities = [
+            (Quality::Automatic, "Automatic", "Fine with a graphics card, fast without"),
+            (Quality::Fine, "Fine", "Smooth edges, finer skin, and hands that shade each other"),
+            (Quality::Fast, "Fast", "For a slow computer"),
+        ];
+        choice_row(ui, "Quality", &mut look.quality, &qualities);
+        row(ui, "", |ui| {
+            if theme::action(ui, true, "Play the demo", "Mozart's Sonata in C, K. 545") {
+                session.link.send(Command::PlayDemo);
+                ui.close();
+            }
+        });
+    });
+}

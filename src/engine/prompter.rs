@@ -1,0 +1,76 @@
+//! The script's side of listening: it names the finger of each played note that the script has, and
+//! has the hands get ready for the next.
+
+use std::sync::Arc;
+
+use crate::motion::{Cue, FORESIGHT_S, Motion, Promise};
+use crate::piano::{Choice, Key};
+use crate::script::{Expected, Follower, Script, Stamp};
+
+/// Expected notes are named from here up, clear of the played ones.
+const FIRST_ID: usize = usize::MAX / 2;
+
+#[derive(Default)]
+pub struct Prompter {
+    follower: Option<Follower>,
+    /// The song position at some time, while the transport rolls.
+    song: Option<(f64, Stamp)>,
+}
+
+impl Prompter {
+    pub fn set_script(&mut self, script: Option<Arc<Script>>, time_s: f64) {
+        match (&mut self.follower, script) {
+            (Some(follower), Some(script)) => follower.set_script(script),
+            (follower, script) => *follower = script.map(Follower::new),
+        }
+        self.locate(time_s);
+    }
+
+    pub fn set_song(&mut self, stamp: Option<Stamp>, jumped: bool, time_s: f64) {
+        self.song = stamp.map(|stamp| (time_s, stamp));
+        if jumped {
+            self.locate(time_s);
+        }
+    }
+
+    /// Takes the player to be at `script_s`.
+    pub fn go_to(&mut self, script_s: f64, time_s: f64) {
+        if let Some(follower) = &mut self.follower {
+            follower.locate(script_s, time_s);
+        }
+    }
+
+    fn locate(&mut self, time_s: f64) {
+        if let Some(script_s) = self.song_s(time_s) {
+            self.go_to(script_s, time_s);
+        }
+    }
+
+    /// Where the song position lies in the script.
+    fn song_s(&self, time_s: f64) -> Option<f64> {
+        let (since_s, stamp) = self.song?;
+        self.follower.as_ref()?.script().seconds_at(stamp.after(time_s - since_s).quarters)
+    }
+
+    pub fn hear(&mut self, key: Key, time_s: f64) -> Option<Choice> {
+        let song_s = self.song_s(time_s);
+        self.follower.as_mut()?.hear(key, time_s, song_s)
+    }
+
+    pub fn place_s(&self) -> Option<f64> {
+        self.follower.as_ref()?.place_s()
+    }
+
+    /// Replaces the strokes that the hands expect.
+    pub fn prompt(&self, heard_s: f64, motion: &mut Motion) {
+        // A DAW that is playing the take keeps its times. A person may not.
+        let is_on_time = self.song_s(heard_s).zip(self.place_s()).is_some_and(|(song_s, place_s)| (song_s - place_s).abs() < 2.0);
+        let promise = if is_on_time { Promise::Punctual } else { Promise::Likely };
+        let expected = self.follower.iter().flat_map(|follower| follower.expected(heard_s, FORESIGHT_S));
+        for Expected { rank, note, choice } in expected {
+            if let Some(key) = note.key() {
+                motion.cue(choice.hand, Cue { finger: choice.finger, promise, ..Cue::new(FIRST_ID + rank, key, &note) });
+            }
+        }
+    }
+}

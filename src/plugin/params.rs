@@ -1,0 +1,127 @@
+//! The parameters that a host sees, and the state that it saves.
+
+use std::sync::Arc;
+
+use nice_plug::params::persist::PersistentField;
+use nice_plug::prelude::*;
+
+use crate::engine::Settings;
+use crate::fingering::Player;
+use crate::piano::{Hand, HandSpan, Hands};
+use crate::solver::{Controls, Link, Mode};
+
+#[derive(Enum, Clone, Copy, PartialEq)]
+enum ModeChoice {
+    #[id = "live"]
+    #[name = "Live guess"]
+    LiveGuess,
+    #[id = "script"]
+    Script,
+}
+
+#[derive(Enum, Clone, Copy, PartialEq)]
+enum HandsChoice {
+    #[id = "both"]
+    Both,
+    #[id = "left"]
+    #[name = "Left only"]
+    Left,
+    #[id = "right"]
+    #[name = "Right only"]
+    Right,
+}
+
+#[derive(Params)]
+pub struct Parameters {
+    #[id = "mode"]
+    mode: EnumParam<ModeChoice>,
+    #[id = "hand_span"]
+    hand_span: FloatParam,
+    #[id = "look_ahead"]
+    look_ahead: FloatParam,
+    #[id = "hands"]
+    hands: EnumParam<HandsChoice>,
+    /// Flipped after an edit, since hosts notice changed parameters but not changed state.
+    #[id = "edited"]
+    edited: BoolParam,
+    #[persist = "state"]
+    state: State,
+}
+
+struct State(Arc<Link>);
+
+impl PersistentField<'_, String> for State {
+    fn set(&self, text: String) {
+        self.0.load(text);
+    }
+
+    fn map<F: Fn(&String) -> R, R>(&self, read: F) -> R {
+        read(&self.0.save())
+    }
+}
+
+impl Parameters {
+    pub fn new(link: Arc<Link>) -> Self {
+        let (span, look_ahead) = (HandSpan::RANGE_MM, Settings::LOOK_AHEAD_MS);
+        let span_range = FloatRange::Linear { min: *span.start(), max: *span.end() };
+        let look_ahead_range = FloatRange::Skewed { min: *look_ahead.start(), max: *look_ahead.end(), factor: 0.5 };
+        Self {
+            mode: EnumParam::new("Mode", ModeChoice::LiveGuess),
+            hand_span: FloatParam::new("Hand span", HandSpan::DEFAULT.mm(), span_range).with_step_size(1.0).with_unit(" mm"),
+            look_ahead: FloatParam::new("Look-ahead", Settings::DEFAULT_LOOK_AHEAD_MS, look_ahead_range).with_step_size(1.0).with_unit(" ms"),
+            hands: EnumParam::new("Hands", HandsChoice::Both),
+            edited: BoolParam::new("Edited", false).hide(),
+            state: State(link),
+        }
+    }
+
+    pub fn link(&self) -> &Arc<Link> {
+        &self.state.0
+    }
+
+    pub fn controls(&self) -> Controls {
+        let hands = match self.hands.value() {
+            HandsChoice::Both => Hands::Both,
+            HandsChoice::Left => Hands::Only(Hand::Left),
+            HandsChoice::Right => Hands::Only(Hand::Right),
+        };
+        let player = Player { span: HandSpan::clamped(self.hand_span.value()), hands };
+        let mode = if self.mode.value() == ModeChoice::Script { Mode::Script } else { Mode::LiveGuess };
+        Controls { mode, settings: Settings { player, look_ahead_s: f64::from(self.look_ahead.value()) / 1000.0 } }
+    }
+
+    /// Asks the host to set the parameters that differ from `wanted`. While `dragging`, their
+    /// gestures stay open, and are listed in `open`.
+    pub fn change(&self, setter: &ParamSetter, wanted: Controls, dragging: bool, open: &mut Vec<ParamPtr>) {
+        fn set<P: Param<Plain: Clone>>(setter: &ParamSetter, open: &mut Vec<ParamPtr>, param: &P, value: P::Plain, dragging: bool) {
+            let differs = (param.preview_normalized(value.clone()) - param.modulated_normalized_value()).abs() > 1e-5;
+            if differs && !open.contains(&param.as_ptr()) {
+                open.push(param.as_ptr());
+                setter.begin_set_parameter(param);
+            }
+            if differs {
+                setter.set_parameter(param, value);
+            }
+            if !dragging && open.extract_if(.., |other| *other == param.as_ptr()).count() > 0 {
+                setter.end_set_parameter(param);
+            }
+        }
+        let Settings { player, look_ahead_s } = wanted.settings;
+        let hands = match player.hands.only() {
+            None => HandsChoice::Both,
+            Some(Hand::Left) => HandsChoice::Left,
+            Some(Hand::Right) => HandsChoice::Right,
+        };
+        let mode = if wanted.mode == Mode::Script { ModeChoice::Script } else { ModeChoice::LiveGuess };
+        set(setter, open, &self.mode, mode, dragging);
+        set(setter, open, &self.hand_span, player.span.mm(), dragging);
+        set(setter, open, &self.look_ahead, (look_ahead_s * 1000.0) as f32, dragging);
+        set(setter, open, &self.hands, hands, dragging);
+    }
+
+    pub fn mark_edited(&self, setter: &ParamSetter) {
+        setter.begin_set_parameter(&self.edited);
+        setter.set_parameter(&self.edited, !self.edited.value());
+        setter.end_set_parameter(&self.edited);
+    }
+}

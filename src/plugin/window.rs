@@ -1,0 +1,124 @@
+//! The editor in the host's window.
+
+use std::error::Error;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use nice_plug::context::gui::GuiContext;
+use nice_plug::editor::dpi::{LogicalSize, NativeSize};
+use nice_plug::editor::{HostMethods, SpawnedEditor};
+use nice_plug::prelude::{ParamPtr, ParentWindowHandle, ResizeHint};
+use nice_plug_egui::baseview::HandlerError;
+use nice_plug_egui::{EguiEditor, EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, KeyCapture, NiceEguiApp, RepaintNotifier};
+use parking_lot::Mutex;
+
+use super::params::Parameters;
+use crate::editor::{Editor, Host};
+use crate::solver::{Controls, Preferences};
+
+/// A redraw that is asked for before the window is mapped leaves it black for good on X11. So the
+/// framework's timer is put off, and the editor asks for each frame itself.
+const REPAINT_POLL: Duration = Duration::from_secs(3600);
+
+/// The framework fixes an editor's size when the plugin is made, before its state is loaded. So a
+/// new one is made for each opening, at the saved size.
+pub struct Window {
+    params: Arc<Parameters>,
+    /// That of the latest opening, which knows its size in pixels while it lasts.
+    state: Mutex<Option<Arc<EguiEditorState>>>,
+}
+
+impl Window {
+    pub fn new(params: Arc<Parameters>) -> Self {
+        Self { params, state: Mutex::new(None) }
+    }
+
+    fn saved_state(&self) -> Arc<EguiEditorState> {
+        EguiEditorState::from_size(LogicalSize::<f32>::from(self.params.link().preferences.lock().window()), 1.0)
+    }
+
+    fn editor(&self, state: Arc<EguiEditorState>) -> Option<EguiEditor<Pane>> {
+        let settings = EguiNiceSettings::new().with_tile("Handoscope").with_resize_hint(resize_hint()).with_repaint_poll_interval(REPAINT_POLL);
+        nice_plug_egui::create_egui_editor(state, RepaintNotifier::new(), settings, Pane { params: Arc::clone(&self.params), open: None })
+    }
+}
+
+fn resize_hint() -> ResizeHint {
+    ResizeHint::resizable().with_min_logical_size(Preferences::SMALLEST_WINDOW.into())
+}
+
+impl nice_plug::prelude::Editor for Window {
+    type Handle = EguiEditorHandle;
+
+    fn spawn(
+        &self,
+        parent: Option<ParentWindowHandle>,
+        wait_for_parent: bool,
+        fallback_scale_factor: Option<f64>,
+        context: GuiContext,
+        host: Option<HostMethods>,
+    ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
+        let state = Arc::clone(self.state.lock().insert(self.saved_state()));
+        let editor = self.editor(state).ok_or("the editor could not be made")?;
+        let spawn = AssertUnwindSafe(|| editor.spawn(parent, wait_for_parent, fallback_scale_factor, context, host));
+        catch_unwind(spawn).unwrap_or_else(|_| Err("the window system failed".into()))
+    }
+
+    fn size(&self) -> NativeSize<u32> {
+        let state = self.state.lock().clone().filter(|state| state.is_open()).unwrap_or_else(|| self.saved_state());
+        let (logical, physical) = (state.logical_size(), state.physical_size());
+        NativeSize::from_logical_or_physical(logical.cast(), physical)
+    }
+
+    fn resize_hint(&self) -> ResizeHint {
+        resize_hint()
+    }
+}
+
+struct Pane {
+    params: Arc<Parameters>,
+    open: Option<(Editor, Daw)>,
+}
+
+impl NiceEguiApp for Pane {
+    fn build(&mut self, _: egui::Context, context: GuiContext, frame: &mut Frame) -> Result<(), HandlerError> {
+        // The editor needs no keys, and the DAW's space bar should go on working.
+        frame.set_key_capture(KeyCapture::IgnoreAll);
+        let daw = Daw { params: Arc::clone(&self.params), context, gestures: Vec::new() };
+        self.open = Some((Editor::new(Arc::clone(self.params.link())), daw));
+        Ok(())
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut Frame) {
+        if let Some((editor, daw)) = &mut self.open {
+            editor.show(ui, daw);
+        }
+    }
+}
+
+struct Daw {
+    params: Arc<Parameters>,
+    context: GuiContext,
+    gestures: Vec<ParamPtr>,
+}
+
+impl Host for Daw {
+    fn controls(&self) -> Controls {
+        self.params.controls()
+    }
+
+    fn set_controls(&mut self, controls: Option<Controls>, dragging: bool) {
+        if controls.is_some() || !self.gestures.is_empty() {
+            self.params.change(&self.context.param_setter(), controls.unwrap_or_else(|| self.params.controls()), dragging, &mut self.gestures);
+        }
+    }
+
+    fn mark_edited(&mut self) {
+        self.params.mark_edited(&self.context.param_setter());
+    }
+
+    fn routing_hint(&self) -> String {
+        "Send your piano's MIDI to Handoscope, and play.".into()
+    }
+}

@@ -1,0 +1,214 @@
+//! The editor under a simulated mouse.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use handoscope::editor::{Editor, Host};
+use handoscope::piano::{Hand, Piece};
+use handoscope::script::Script;
+use handoscope::solver::{Command, Controls, Edit, Link, Mode, Solver};
+
+use crate::music::*;
+
+#[derive(Default)]
+pub struct Desk {
+    controls: Controls,
+    edits: usize,
+}
+
+impl Host for Desk {
+    fn controls(&self) -> Controls {
+        self.controls
+    }
+
+    fn set_controls(&mut self, controls: Option<Controls>, _: bool) {
+        self.controls = controls.unwrap_or(self.controls);
+    }
+
+    fn mark_edited(&mut self) {
+        self.edits += 1;
+    }
+
+    fn routing_hint(&self) -> String {
+        "Route MIDI here.".into()
+    }
+}
+
+pub struct Window {
+    pub harness: Harness<'static, Desk>,
+    pub link: Arc<Link>,
+    _solver: Solver,
+}
+
+impl Window {
+    pub fn new() -> Self {
+        let (solver, _) = Solver::start();
+        let (link, mut editor) =
+            (Arc::clone(solver.link()), Editor::new(Arc::clone(solver.link())));
+        let harness = Harness::builder()
+            .with_size([1000.0, 600.0])
+            .with_step_dt(0.02)
+            .build_ui_state(move |ui, desk| editor.show(ui, desk), Desk::default());
+        Self { harness, link, _solver: solver }
+    }
+
+    /// With the lane open on five notes for the right hand.
+    fn with_script() -> Self {
+        let mut window = Self::new();
+        let piece = Piece {
+            notes: by(Hand::Right, beats("C4 D4 E4 F4 G4", 0.5)),
+            bars_s: vec![1.0, 2.0, 3.0],
+            ..Piece::default()
+        };
+        window
+            .link
+            .send(Command::Edit(Edit::SetFile(Some(Box::new(Script::new("Five".into(), piece))))));
+        window.click("Notes");
+        window.until_fingers("R1R2R3R4R5");
+        window
+    }
+
+    #[track_caller]
+    pub fn until(&mut self, ready: impl Fn(&Self) -> bool) {
+        for _ in 0..4000 {
+            self.harness.step();
+            if ready(self) {
+                return self.harness.run_steps(30);
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        panic!("it never happened; the fingers are {}", self.fingers());
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, label: &str) {
+        let find = |window: &Self| {
+            window
+                .harness
+                .query_by_label(label)
+                .or_else(|| window.harness.query_by_label_contains(label))
+                .map(|node| node.click())
+        };
+        self.until(|window| find(window).is_some());
+    }
+
+    fn fingers(&self) -> String {
+        let choices =
+            self.link.snapshot().script().map(|script| script.choices.clone()).unwrap_or_default();
+        choices
+            .iter()
+            .flatten()
+            .map(|choice| format!("{}{}", &choice.hand.name()[..1], choice.finger.number()))
+            .collect()
+    }
+
+    #[track_caller]
+    fn until_fingers(&mut self, expected: &str) {
+        self.until(|window| window.fingers() == expected);
+    }
+
+    #[track_caller]
+    pub fn until_down(&mut self, pitch: usize) {
+        self.until(|window| {
+            window.link.picture().is_some_and(|picture| picture.frame.keys[pitch - 21].depth == 1.0)
+        });
+    }
+
+    pub fn button(&mut self, pos: egui::Pos2, pressed: bool) {
+        self.harness.event(egui::Event::PointerMoved(pos));
+        self.harness.event(egui::Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: egui::Modifiers::NONE,
+        });
+        self.harness.run_steps(2);
+    }
+
+    pub fn drag(&mut self, from: egui::Pos2, to: egui::Pos2) {
+        self.button(from, true);
+        for step in 1..=4 {
+            self.harness.event(egui::Event::PointerMoved(from.lerp(to, step as f32 / 4.0)));
+            self.harness.step();
+        }
+        self.button(to, false);
+    }
+}
+
+#[test]
+fn a_finger_is_corrected_by_mouse_its_neighbour_changes_and_undo_takes_it_back() {
+    let mut window = Window::with_script();
+    window.click("F4 at");
+    window.click("1");
+    window.until_fingers("R1R2R3R1R2");
+    assert!(window.harness.query_by_label("F4 at 2.50 s: right 1, given").is_some());
+    assert_eq!(window.harness.state().edits, 1);
+    window.click("Undo");
+    window.until_fingers("R1R2R3R4R5");
+    window.click("Redo");
+    window.until_fingers("R1R2R3R1R2");
+}
+
+#[test]
+fn a_dragged_selection_moves_to_the_other_hand() {
+    let mut window = Window::with_script();
+    let [c, d] = ["C4 at", "D4 at"].map(|label| window.harness.get_by_label_contains(label).rect());
+    window.drag(c.left_bottom() + egui::vec2(-8.0, 4.0), d.center());
+    window.click("L.H.");
+    window.until(|window| {
+        window.fingers().matches('L').count() == 2 && window.fingers().starts_with('L')
+    });
+}
+
+#[test]
+fn stepping_and_looped_playback_move_the_hands() {
+    let mut window = Window::with_script();
+    window.click("⏵");
+    window.until_down(62);
+    window.click("Loop");
+    window.click("Play");
+    for pitch in [60, 62, 60, 62] {
+        window.until_down(pitch);
+    }
+    assert!(window.link.picture().unwrap().frame.keys[64 - 21].mark.is_none());
+    window.click("Stop");
+    window.until(|window| {
+        window.link.picture().unwrap().frame.keys.iter().all(|key| key.depth == 0.0)
+    });
+}
+
+#[test]
+fn compare_says_how_often_the_live_guess_agrees() {
+    let mut window = Window::with_script();
+    window.click("Compare");
+    window.until(|window| window.harness.query_by_label_contains("Live guess agrees on").is_some());
+    // Live, a first note leans to a long finger, and the script has the thumb.
+    assert_eq!(window.link.snapshot().agreement.unwrap()[0], Some(false));
+}
+
+#[test]
+fn an_empty_window_says_how_to_route_midi_and_offers_the_demo() {
+    let mut window = Window::new();
+    window.until(|window| window.harness.query_by_label("Route MIDI here.").is_some());
+    window.click("Play a demo");
+    window.until_down(72);
+    window.click("Script");
+    assert_eq!(window.harness.state().controls.mode, Mode::Script);
+}
+
+#[test]
+fn clicking_a_key_plays_it_and_dragging_elsewhere_orbits() {
+    let mut window = Window::new();
+    window.until(|window| window.link.picture().is_some());
+    let down = |window: &Window| {
+        window.link.picture().unwrap().frame.keys.iter().filter(|key| key.depth == 1.0).count()
+    };
+    window.button(egui::pos2(500.0, 300.0), true);
+    window.until(|window| down(window) == 1);
+    window.button(egui::pos2(500.0, 300.0), false);
+    window.until(|window| down(window) == 0);
+    window.drag(egui::pos2(500.0, 80.0), egui::pos2(400.0, 80.0));
+    assert!(window.link.preferences.lock().look.orbit.yaw_degrees > 15.0);
+}

@@ -1,0 +1,84 @@
+//! What the renderer draws, without a window.
+
+use handoscope::engine::{Knowledge, Settings};
+use handoscope::piano::{Hand, Key, Pedal};
+use handoscope::render::{
+    Background, Image, Look, Offscreen, Quality, Scene, SkinTone, View, hand_colour,
+};
+use handoscope::rig::Vec3;
+
+use crate::music::*;
+
+fn scene(look: Look) -> Scene {
+    let mut rendition =
+        rendition(beats("C3+G3+Eb4+G4+C5", 1.0), Settings::default(), Knowledge::Whole);
+    rendition.piece.pedal.push(Pedal { time_s: 0.0, down: true });
+    Scene::new(rendition.performance().frame_at(1.5), look, [640, 360])
+}
+
+fn count(image: &Image, colour: [u8; 3]) -> usize {
+    image.rgba.chunks(4).filter(|pixel| pixel[..3] == colour).count()
+}
+
+#[test]
+fn every_view_shows_each_hands_numbers_in_its_colour() {
+    let mut canvas = Offscreen::new().unwrap();
+    for view in [View::Player, View::Above, View::Side, View::CloseUp] {
+        for quality in [Quality::Fine, Quality::Fast] {
+            let image = canvas.draw(&scene(Look { view, quality, ..Look::default() })).unwrap();
+            assert!(
+                count(&image, hand_colour(Hand::Left)) > 150
+                    && count(&image, hand_colour(Hand::Right)) > 250,
+                "{view:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_option_changes_the_picture_and_the_same_scene_gives_the_same_pixels() {
+    let (mut canvas, plain) = (Offscreen::new().unwrap(), Look::default());
+    let first = canvas.draw(&scene(plain)).unwrap();
+    for look in [
+        Look { skin: SkinTone::Dark, ..plain },
+        Look { see_through: true, ..plain },
+        Look { note_names: true, ..plain },
+        Look { finger_numbers: false, ..plain },
+    ] {
+        assert!(canvas.draw(&scene(look)).unwrap() != first, "{look:?}");
+    }
+    let mut without_pedal = scene(plain);
+    without_pedal.frame.pedal = 0.0;
+    assert!(canvas.draw(&without_pedal).unwrap() != first);
+    assert!(canvas.draw(&scene(plain)).unwrap() == first);
+    assert!(
+        count(
+            &canvas.draw(&scene(Look { background: Background::Green, ..plain })).unwrap(),
+            [0, 255, 0]
+        ) > 640 * 360 / 10
+    );
+}
+
+#[test]
+fn a_click_finds_the_key_that_is_drawn_there() {
+    for view in [View::Player, View::Above, View::CloseUp] {
+        let camera = scene(Look { view, ..Look::default() }).camera();
+        for key in (48..=72).filter_map(Key::from_pitch) {
+            let top = if key.is_black() {
+                Vec3::new(key.centre_mm(), 12.0, -90.0)
+            } else {
+                Vec3::new(key.centre_mm(), 0.0, -20.0)
+            };
+            assert_eq!(camera.key_at(camera.project(top).unwrap().0), Some(key));
+        }
+    }
+}
+
+#[test]
+fn a_size_that_the_driver_cannot_draw_is_an_error() {
+    let error = Offscreen::new()
+        .unwrap()
+        .draw(&Scene { size: [1 << 20, 16], ..scene(Look::default()) })
+        .unwrap_err();
+    assert!(error.to_string().contains("pixels a side"), "{error}");
+}

@@ -1,0 +1,89 @@
+//! A transport that plays clips into a plugin, as fast as it can.
+
+use std::ops::Range;
+
+use clack_host::events::EventFlags;
+use clack_host::events::event_types::{MidiEvent, TransportEvent, TransportFlags};
+use clack_host::prelude::*;
+use clack_host::utils::{BeatTime, SecondsTime};
+use handoscope::piano::{Note, key_moves};
+use handoscope::solver::demo_piece;
+
+use crate::host::Plugin;
+
+pub fn midi(messages: &[(u32, [u8; 3])]) -> EventBuffer {
+    let mut events = EventBuffer::new();
+    messages.iter().for_each(|&(time, data)| events.push(&MidiEvent::new(time, 0, data)));
+    events
+}
+
+pub fn transport(song_s: f64, tempo: f64, playing: bool) -> TransportEvent {
+    let known = TransportFlags::HAS_TEMPO
+        | TransportFlags::HAS_BEATS_TIMELINE
+        | TransportFlags::HAS_SECONDS_TIMELINE
+        | TransportFlags::HAS_TIME_SIGNATURE;
+    let (beat, second) = (BeatTime::from_int(0), SecondsTime::from_int(0));
+    TransportEvent {
+        header: EventHeader::new_core(0, EventFlags::empty()),
+        flags: if playing { known | TransportFlags::IS_PLAYING } else { known },
+        song_pos_beats: BeatTime::from_float(song_s * tempo / 60.0),
+        song_pos_seconds: SecondsTime::from_float(song_s),
+        tempo,
+        tempo_inc: 0.0,
+        loop_start_beats: beat,
+        loop_end_beats: beat,
+        loop_start_seconds: second,
+        loop_end_seconds: second,
+        bar_start: beat,
+        bar_number: 0,
+        time_signature_numerator: 4,
+        time_signature_denominator: 4,
+    }
+}
+
+/// The demo without its hands: 24.5 seconds at 120 beats a minute.
+pub fn clip() -> Vec<Note> {
+    let mut notes: Vec<Note> =
+        demo_piece().notes.into_iter().map(|note| Note { hand: None, ..note }).collect();
+    notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s).then(a.pitch.cmp(&b.pitch)));
+    notes
+}
+
+impl Plugin {
+    /// Rolls over `span_s` of a clip whose times are for 120 beats a minute. Like a real host it
+    /// sends no note-offs for what is still down at the end.
+    pub fn roll(&mut self, clip: &[Note], span_s: Range<f64>, tempo: f64) {
+        const BLOCK: u64 = 500;
+        let rate = self.sample_rate;
+        let sample = |clip_s: f64| (clip_s * 120.0 / tempo * rate).round() as u64;
+        let mut moves = key_moves(clip)
+            .into_iter()
+            .skip_while(|m| sample(m.time_s) < sample(span_s.start))
+            .peekable();
+        for start in (sample(span_s.start)..sample(span_s.end)).step_by(BLOCK as usize) {
+            let end = sample(span_s.end).min(start + BLOCK);
+            let due = std::iter::from_fn(|| moves.next_if(|m| sample(m.time_s) < end));
+            let message = |index: usize, down: bool| {
+                [if down { 0x90 } else { 0x80 }, clip[index].pitch, clip[index].velocity]
+            };
+            let events = midi(
+                &due.map(|m| ((sample(m.time_s) - start) as u32, message(m.index, m.down)))
+                    .collect::<Vec<_>>(),
+            );
+            let silence = vec![0.0; (end - start) as usize];
+            self.process(
+                [silence.clone(), silence],
+                &events,
+                Some(&transport(start as f64 / rate, tempo, true)),
+            );
+        }
+    }
+
+    pub fn stop(&mut self) {
+        self.process(
+            [vec![0.0; 64], vec![0.0; 64]],
+            &EventBuffer::new(),
+            Some(&transport(0.0, 120.0, false)),
+        );
+    }
+}

@@ -1,0 +1,14 @@
+//! The real CLAP plugin, driven in-process by a real host.
+//!
+//! Debug assertions arm the framework's allocation guard, so every test here also shows that
+//! `process` does not allocate: if it did, the run would abort.
+
+mod daw;
+mod host;
+mod passing;
+mod playing;
+mod saving;
+mod soak;
+mod takes;
+#[cfg(target_os = "linux")]
+mod window;

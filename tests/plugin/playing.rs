@@ -1,0 +1,119 @@
+//! What the host sends is what the hands play, and nothing leaves a key stuck.
+
+use clack_host::events::event_types::{NoteOffEvent, NoteOnEvent};
+use clack_host::prelude::*;
+use handoscope::piano::Hand::{Left, Right};
+use handoscope::solver::Command;
+
+use crate::daw::{clip, midi};
+use crate::host::{EFFECT, INSTRUMENT, Plugin, eventually};
+
+fn strike(plugin: &mut Plugin, pitches: &[u8]) {
+    plugin.process_events(
+        4800,
+        &midi(&pitches.iter().map(|&pitch| (10, [0x90, pitch, 80])).collect::<Vec<_>>()),
+    );
+}
+
+#[test]
+fn the_solver_fingers_what_the_host_sent() {
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    strike(&mut plugin, &[36, 48, 72, 76, 79]);
+    assert_eq!(
+        plugin.holding(&[36, 48, 72, 76, 79]),
+        [(Left, 5), (Left, 1), (Right, 1), (Right, 3), (Right, 5)]
+    );
+}
+
+#[test]
+fn the_parameters_reach_the_hands() {
+    let mut plugin = Plugin::new(EFFECT, 48_000.0);
+    let usual = plugin.picture(|_| true).frame.hands[Left].scale;
+    plugin.set("Hands", c"Left only");
+    plugin.set("Hand span", c"165");
+    strike(&mut plugin, &[84]);
+    assert_eq!(plugin.holding(&[84])[0].0, Left);
+    plugin.picture(|picture| (picture.frame.hands[Left].scale / usual - 0.75).abs() < 0.01);
+}
+
+#[test]
+fn two_instances_do_not_interfere() {
+    let (mut first, mut second) =
+        (Plugin::new(INSTRUMENT, 48_000.0), Plugin::new(EFFECT, 96_000.0));
+    first.set("Hands", c"Right only");
+    strike(&mut first, &[40]);
+    strike(&mut second, &[41]);
+    assert_eq!((first.holding(&[40])[0].0, second.holding(&[41])[0].0), (Right, Left));
+    drop(first);
+    strike(&mut second, &[80]);
+    assert_eq!(second.holding(&[41, 80])[1].0, Right);
+}
+
+#[test]
+fn every_way_of_ending_a_note_lifts_its_key() {
+    let clap = |event: &dyn AsRef<UnknownEvent>| {
+        let mut events = EventBuffer::new();
+        events.push(event.as_ref());
+        events
+    };
+    let endings = [
+        midi(&[(0, [0x90, 60, 0])]),
+        midi(&[(0, [0xB0, 120, 0])]),
+        midi(&[(0, [0xB5, 123, 0])]),
+        midi(&[(0, [0x90, 60, 70]), (2400, [0x80, 60, 0])]),
+        clap(&NoteOnEvent::new(0, Pckn::new(0_u16, 0_u16, 60_u16, 1_u32), 0.0)),
+        clap(&NoteOffEvent::new(0, Pckn::match_all(), 0.0)),
+    ];
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    for ending in endings.iter().map(Some).chain([None]) {
+        strike(&mut plugin, &[60]);
+        plugin.holding(&[60]);
+        match ending {
+            Some(events) => drop(plugin.process_events(4800, events)),
+            None => plugin.reset(),
+        }
+        plugin.holding(&[]);
+    }
+}
+
+#[test]
+fn a_note_in_the_block_of_an_all_notes_off_is_kept_and_odd_keys_are_ignored() {
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    strike(&mut plugin, &[60]);
+    let mut events =
+        midi(&[(0, [0xB0, 123, 0]), (0, [0x90, 64, 80]), (1, [0x90, 5, 80]), (1, [0x90, 127, 80])]);
+    events.push(&NoteOnEvent::new(2, Pckn::match_all(), 1.0));
+    assert_eq!(plugin.process_events(4800, &events).len(), 5);
+    plugin.holding(&[64]);
+}
+
+#[test]
+fn all_88_keys_and_a_flood_that_fills_the_queue_stick_nothing() {
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    let all = |status: u8| (21..=108).map(move |pitch| (0, [status, pitch, 90]));
+    plugin.process_events(4800, &midi(&all(0x90).collect::<Vec<_>>()));
+    plugin.picture(|picture| picture.frame.keys.iter().any(|key| key.depth == 1.0));
+    let flood = midi(&(0..40).flat_map(|_| all(0x90).chain(all(0x80))).collect::<Vec<_>>());
+    (0..30).for_each(|_| assert_eq!(plugin.process_events(64, &flood).len(), flood.len()));
+    strike(&mut plugin, &[60]);
+    eventually("the key that is really down", || {
+        plugin.process_events(480, &EventBuffer::new());
+        let keys = plugin.link.picture()?.frame.keys;
+        (keys[39].depth == 1.0 && keys.iter().filter(|key| key.depth > 0.0).count() == 1)
+            .then_some(())
+    });
+    assert!(plugin.link.notices.lock().iter().all(|notice| !notice.contains("fault")));
+}
+
+#[test]
+fn a_panic_in_the_solver_leaves_the_sound_running_and_the_take_saved() {
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    plugin.roll(&clip(), 0.0..4.0, 120.0);
+    plugin.link.send(Command::Panic);
+    eventually("the notice", || plugin.link.notices.lock().pop());
+    plugin.roll(&clip(), 4.0..25.0, 120.0);
+    plugin.stop();
+    assert_eq!(plugin.take().len(), clip().len());
+    strike(&mut plugin, &[60]);
+    plugin.holding(&[60]);
+}
