@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::engine::Settings;
+use crate::export::{Options, Preset};
 use crate::piano::HandSpan;
 use crate::render::{Background, Quality, SkinTone, View};
 
@@ -13,9 +14,34 @@ const EXAMPLES: &str = "\
 Examples:
   handoscope                                     open the window
   handoscope finger song.mid                     print each note's hand and finger
-  handoscope finger song.mid --mode live         the same, guessed note by note
+  handoscope finger song.mxl -o fingered.mxl     add finger numbers to a score
   handoscope animate song.mid -o song.bvh        motion for Blender or Unity
-  handoscope render song.mid -o a.png --at 12.5  a picture; needs no display";
+  handoscope render song.mid -o a.png --at 12.5  a picture; needs no display
+  handoscope render song.mid -o song.mp4         a video; needs ffmpeg";
+
+const FINGER_EXAMPLES: &str = "\
+Examples:
+  handoscope finger song.mid --mode live             guessed note by note, as in the plugin
+  handoscope finger song.mid -o hands.mid            a track for each hand
+  handoscope finger song.mid -o out.mid --synthesia  a channel for each finger
+  handoscope finger song.mxl -o fingered.musicxml    the score, with finger numbers";
+
+const ANIMATE_EXAMPLES: &str = "\
+Examples:
+  handoscope animate song.mid -o song.bvh --fps 60          the skeleton alone
+  handoscope animate song.mid -o song.glb --from 8 --to 20  skinned hands and moving keys";
+
+const RENDER_EXAMPLES: &str = "\
+Examples:
+  handoscope render song.mid -o a.png --at 12.5 --view close-up
+  handoscope render song.mid -o a.gif --from 8 --to 12 --size 640x360
+  handoscope render song.mid -o frames/hands.png --sequence
+  handoscope render song.mid -o song.mp4 --preset 1080p60 --audio song.wav";
+
+/// Times within the longest piece that is read.
+const TIMES_S: RangeInclusive<f32> = 0.0..=86_400.0;
+/// Longer than anybody waits for the music to begin or the picture to end.
+const PAUSES_S: RangeInclusive<f32> = 0.0..=60.0;
 
 /// Two lifelike hands that play your MIDI. With no command, opens the window.
 #[derive(Parser)]
@@ -28,10 +54,13 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Choose each note's hand and finger
+    #[command(after_help = FINGER_EXAMPLES)]
     Finger(Finger),
     /// Write the hands' motion
+    #[command(after_help = ANIMATE_EXAMPLES)]
     Animate(Animate),
     /// Draw the hands
+    #[command(after_help = RENDER_EXAMPLES)]
     Render(Render),
     /// Learn a fingering model from labelled pieces
     Train(Train),
@@ -43,38 +72,84 @@ pub enum Command {
 pub struct Finger {
     #[command(flatten)]
     pub input: Input,
-    /// A .tsv or .csv file; without it, a note table goes to stdout
+    /// A .tsv, .csv, .txt (PIG), .mid, .musicxml or .mxl file; without it, a note table goes to stdout
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
+    /// In a .mid file, give each finger its channel, as Synthesia reads them
+    #[arg(long, requires = "output")]
+    pub synthesia: bool,
 }
 
 #[derive(Args)]
 pub struct Animate {
     #[command(flatten)]
     pub input: Input,
-    /// A .bvh file
+    /// A .bvh or .glb file
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Frames a second
     #[arg(long, default_value_t = 24.0, value_parser = within(1.0..=1000.0))]
     pub fps: f64,
+    /// The skin's tone in a .glb file
+    #[arg(long, value_enum, default_value_t)]
+    pub skin: SkinTone,
+    #[command(flatten)]
+    pub range: Range,
 }
 
 #[derive(Args)]
 pub struct Render {
     #[command(flatten)]
     pub input: Input,
-    /// A .png file
+    /// A .png, .gif or .mp4 file
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// The moment to draw
-    #[arg(long, value_name = "SECONDS", value_parser = within(0.0..=86_400.0))]
-    pub at: f64,
-    /// In pixels
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
-    pub size: [u32; 2],
+    /// The moment that a .png file shows
+    #[arg(long, value_name = "SECONDS", value_parser = within(TIMES_S))]
+    #[arg(conflicts_with_all = ["sequence", "from", "to", "lead_in", "ring_out", "fps"])]
+    pub at: Option<f64>,
+    /// Write a transparent PNG for each frame: OUT-00000.png and so on
+    #[arg(long, conflicts_with = "background")]
+    pub sequence: bool,
+    /// A size and a frame rate
+    #[arg(long, value_enum, ignore_case = true)]
+    pub preset: Option<Preset>,
+    /// In pixels [default: 1280x720, or 640x360 for a GIF]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Frames a second [default: 30, or 25 for a GIF]
+    #[arg(long, value_parser = within(1.0..=240.0))]
+    pub fps: Option<f64>,
+    /// The sound of an .mp4 file
+    #[arg(long, value_name = "FILE")]
+    pub audio: Option<PathBuf>,
+    /// The time in the piece at which that sound begins; negative if it begins earlier
+    #[arg(long, value_name = "SECONDS", requires = "audio", allow_negative_numbers = true)]
+    #[arg(default_value_t = 0.0, value_parser = within(-TIMES_S.end()..=*TIMES_S.end()))]
+    pub audio_offset: f64,
+    /// How long the hands wait before time 0
+    #[arg(long, value_name = "SECONDS", conflicts_with = "from", help_heading = "The range")]
+    #[arg(default_value_t = Options::default().lead_in_s, value_parser = within(PAUSES_S))]
+    pub lead_in: f64,
+    #[command(flatten)]
+    pub range: Range,
     #[command(flatten)]
     pub look: Look,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The range")]
+pub struct Range {
+    /// Begin here instead of with the piece
+    #[arg(long, value_name = "SECONDS", value_parser = within(TIMES_S))]
+    pub from: Option<f64>,
+    /// End here instead of with the piece
+    #[arg(long, value_name = "SECONDS", value_parser = within(TIMES_S))]
+    pub to: Option<f64>,
+    /// How long to go on after the last note
+    #[arg(long, value_name = "SECONDS", conflicts_with = "to")]
+    #[arg(default_value_t = Options::default().ring_out_s, value_parser = within(PAUSES_S))]
+    pub ring_out: f64,
 }
 
 #[derive(Args)]
@@ -135,7 +210,7 @@ pub struct Eval {
 
 #[derive(Args)]
 pub struct Input {
-    /// A MIDI file or a note table
+    /// A MIDI file, a MusicXML or MuseScore score, a note table or PIG text
     #[arg(value_name = "IN")]
     pub path: PathBuf,
     #[command(flatten)]
@@ -173,7 +248,7 @@ pub struct Midi {
     /// Play notes on the drum channel too
     #[arg(long, help_heading = "MIDI files")]
     pub keep_drums: bool,
-    /// Guess the hands even if each has its own track
+    /// Guess the hands even if each has its own track or staff
     #[arg(long, help_heading = "MIDI files")]
     pub ignore_track_hands: bool,
     /// Channels name fingers, as in Synthesia

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -23,10 +24,19 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result
     }
 }
 
-/// Runs `job`, with a bar on the terminal if it takes long enough to need one.
+/// Runs `job`, with a bar on the terminal if it takes long enough to need one. Ctrl-C cancels it, so
+/// that it clears its unfinished files away; a second Ctrl-C does not wait for that.
 pub fn with_bar<T>(job: impl FnOnce(&Progress) -> T) -> T {
     const REFRESH: Duration = Duration::from_millis(250);
-    let progress = &Progress::default();
+    /// What shells report for a program that Ctrl-C ended.
+    const INTERRUPTED: i32 = 130;
+    let progress = &Arc::new(Progress::default());
+    let interrupted = Arc::downgrade(progress);
+    // Without the handler, Ctrl-C still ends the program and leaves OUT as it was.
+    let _ = ctrlc::set_handler(move || match interrupted.upgrade() {
+        Some(progress) if progress.check().is_ok() => progress.cancel(),
+        _ => std::process::exit(INTERRUPTED),
+    });
     let (running, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Failure, args, console};
 use crate::engine::{Knowledge, Rendition, Settings};
-use crate::export::{self, Format, Kind, Options};
+use crate::export::{self, Audio, Format, Kind, Options, Preset};
 use crate::files::{self, Fault, midi, table};
 use crate::fingering::{Model, Player};
 use crate::piano::{Hand, HandSpan, Hands, Piece};
@@ -13,7 +13,14 @@ use crate::render::{Look, Orbit};
 
 pub fn finger(arguments: &args::Finger) -> Result<(), Failure> {
     if let Some(output) = &arguments.output {
-        return write(&arguments.input, output, Kind::Fingering, &Options::default());
+        let format = match (Format::of(output, Kind::Fingering)?, arguments.synthesia) {
+            (Format::Midi, true) => Format::Synthesia,
+            (_, true) => {
+                return Err(Fault::whole("--synthesia is for a .mid file").in_file(output).into());
+            }
+            (format, false) => format,
+        };
+        return write(&arguments.input, output, format, Options::default());
     }
     let rendition = rendition(&arguments.input)?;
     Ok(console::print(|output| {
@@ -22,36 +29,57 @@ pub fn finger(arguments: &args::Finger) -> Result<(), Failure> {
 }
 
 pub fn animate(arguments: &args::Animate) -> Result<(), Failure> {
-    write(
-        &arguments.input,
-        &arguments.output,
-        Kind::Motion,
-        &Options { fps: arguments.fps, ..Options::default() },
-    )
+    let format = Format::of(&arguments.output, Kind::Motion)?;
+    let look = Look { skin: arguments.skin, ..Look::default() };
+    let options = Options { fps: arguments.fps, look, ..arguments.range.options() };
+    write(&arguments.input, &arguments.output, format, options)
 }
 
 pub fn render(arguments: &args::Render) -> Result<(), Failure> {
-    let args::Look { view, zoom, skin, background, see_through, note_names, no_numbers, quality } =
-        arguments.look;
-    let orbit = Orbit { zoom: zoom as f32, ..Orbit::default() };
-    let look = Look {
-        view,
-        orbit,
-        skin,
-        background,
-        see_through,
-        finger_numbers: !no_numbers,
-        note_names,
-        quality,
+    /// A GIF grows quickly, and counts time in hundredths of a second.
+    const GIF: ([u32; 2], f64) = ([640, 360], 25.0);
+    let format = picture_format(arguments)?;
+    let mut options = arguments.preset.unwrap_or(Preset::Hd).apply(arguments.range.options());
+    if format == Format::Gif && arguments.preset.is_none() {
+        (options.size, options.fps) = GIF;
+    }
+    let options = Options {
+        at_s: arguments.at.unwrap_or(options.at_s),
+        size: arguments.size.unwrap_or(options.size),
+        fps: arguments.fps.unwrap_or(options.fps),
+        lead_in_s: arguments.lead_in,
+        look: arguments.look.look(),
+        audio: arguments.audio.clone().map(|path| Audio { path, offset_s: arguments.audio_offset }),
+        ..options
     };
-    let options = Options { at_s: arguments.at, size: arguments.size, look, ..Options::default() };
-    write(&arguments.input, &arguments.output, Kind::Picture, &options)
+    write(&arguments.input, &arguments.output, format, options)
 }
 
-fn write(input: &args::Input, path: &Path, kind: Kind, options: &Options) -> Result<(), Failure> {
-    let format = Format::of(path, kind)?;
+/// The format that OUT names, unless an option contradicts it.
+fn picture_format(arguments: &args::Render) -> Result<Format, Failure> {
+    let format = Format::of(&arguments.output, Kind::Picture)?;
+    let cause = match (format, arguments.sequence, arguments.at) {
+        _ if arguments.audio.is_some() && format != Format::Mp4 => "--audio is for an .mp4 file",
+        (Format::Png, true, _) => return Ok(Format::PngSequence),
+        (Format::Png, false, None) => {
+            "a picture needs --at SECONDS, or --sequence for one of each frame"
+        }
+        (Format::Png, false, Some(_)) | (_, false, None) => return Ok(format),
+        (_, true, _) => "--sequence is for a .png file",
+        (_, false, Some(_)) => "--at is for a .png file; --from and --to choose a range",
+    };
+    Err(Fault::whole(cause).in_file(&arguments.output).into())
+}
+
+fn write(
+    input: &args::Input,
+    path: &Path,
+    format: Format,
+    options: Options,
+) -> Result<(), Failure> {
     let rendition = rendition(input)?;
-    Ok(console::with_bar(|progress| export::export(&rendition, path, format, options, progress))?)
+    let options = Options { inputs: vec![input.path.clone()], ..options };
+    Ok(console::with_bar(|progress| export::export(&rendition, path, format, &options, progress))?)
 }
 
 /// Reads a piece, and passes its warnings on.
@@ -93,6 +121,35 @@ fn rendition(input: &args::Input) -> Result<Rendition, Failure> {
         }
     }
     Ok(rendition)
+}
+
+impl args::Range {
+    fn options(&self) -> Options {
+        Options {
+            from_s: self.from,
+            to_s: self.to,
+            ring_out_s: self.ring_out,
+            ..Options::default()
+        }
+    }
+}
+
+impl args::Look {
+    fn look(&self) -> Look {
+        let Self { view, zoom, skin, background, see_through, note_names, no_numbers, quality } =
+            *self;
+        let orbit = Orbit { zoom: zoom as f32, ..Orbit::default() };
+        Look {
+            view,
+            orbit,
+            skin,
+            background,
+            see_through,
+            finger_numbers: !no_numbers,
+            note_names,
+            quality,
+        }
+    }
 }
 
 impl args::Player {

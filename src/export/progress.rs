@@ -16,6 +16,11 @@ impl Progress {
     pub fn report(&self, done: usize, total: usize) -> Result<(), Fault> {
         self.done.store(done, Relaxed);
         self.total.store(total, Relaxed);
+        self.check()
+    }
+
+    /// An error once the job has been cancelled.
+    pub fn check(&self) -> Result<(), Fault> {
         if self.cancelled.load(Relaxed) { Err(Fault::whole("cancelled")) } else { Ok(()) }
     }
 

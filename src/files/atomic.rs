@@ -6,8 +6,25 @@ use std::path::Path;
 
 use super::{Fault, FileError};
 
+/// How the name of unfinished work begins.
+pub const DRAFT_PREFIX: &str = ".handoscope-";
+
+/// The folder that `path` is in, if there is one.
+pub fn folder_of(path: &Path) -> Result<&Path, Fault> {
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if folder.is_dir() {
+        Ok(folder)
+    } else {
+        Err(Fault::whole(format!("there is no folder {}", folder.display())))
+    }
+}
+
 /// Lets `write` fill a temporary file beside `path`, which replaces `path` only when complete.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), FileError> {
+pub fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>,
+) -> Result<(), FileError> {
     replace_atomically(path, |draft| {
         let mut output = BufWriter::with_capacity(1 << 16, fs::File::create(draft)?);
         write(&mut output)?;
@@ -16,7 +33,10 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Resul
 }
 
 /// Like [`write_atomically`], for a writer that wants the temporary file's name.
-pub fn replace_atomically(path: &Path, write: impl FnOnce(&Path) -> Result<(), Fault>) -> Result<(), FileError> {
+pub fn replace_atomically(
+    path: &Path,
+    write: impl FnOnce(&Path) -> Result<(), Fault>,
+) -> Result<(), FileError> {
     let replace = || {
         // A link keeps pointing at the new content, and a device or a pipe is never replaced.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -24,12 +44,14 @@ pub fn replace_atomically(path: &Path, write: impl FnOnce(&Path) -> Result<(), F
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return write(&target);
         }
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        if !folder.is_dir() {
-            return Err(Fault::whole(format!("there is no folder {}", folder.display())));
+        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+            return Err(Fault::whole("it is write-protected"));
         }
+        let folder = folder_of(&target)?;
         // Created the ordinary way, so that the result has the user's usual permissions.
-        let draft = tempfile::Builder::new().prefix(".handoscope-").make_in(folder, |path| fs::File::create_new(path))?;
+        let draft = tempfile::Builder::new()
+            .prefix(DRAFT_PREFIX)
+            .make_in(folder, |path| fs::File::create_new(path))?;
         let draft = draft.into_temp_path();
         write(&draft)?;
         if let Some(existing) = existing {

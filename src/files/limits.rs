@@ -4,13 +4,27 @@
 use super::Fault;
 use crate::piano::Piece;
 
+/// Of a file, and of what is unpacked from one.
 pub const FILE_BYTES: usize = 128 << 20;
 pub const NOTES: usize = 1_000_000;
 pub const DURATION_S: f64 = 24.0 * 3600.0;
+/// Elements inside each other. MusicXML needs about ten.
+pub const XML_DEPTH: usize = 64;
+/// Of one element. MusicXML has none with more than about twenty.
+pub const XML_ATTRIBUTES: usize = 100;
+/// Elements and runs of text, which take about 70 bytes of memory each.
+pub const XML_NODES: u32 = 10_000_000;
+/// Of a score, written or played out.
+pub const BARS: usize = 100_000;
+/// How often one passage is played.
+pub const REPEATS: u32 = 100;
 
 pub fn check_bytes(count: usize) -> Result<(), Fault> {
     if count > FILE_BYTES {
-        return Err(Fault::whole(format!("it is larger than the limit of {} MiB", FILE_BYTES >> 20)));
+        return Err(Fault::whole(format!(
+            "it is larger than the limit of {} MiB",
+            FILE_BYTES >> 20
+        )));
     }
     Ok(())
 }
@@ -24,7 +38,19 @@ pub fn check_notes(count: usize) -> Result<(), Fault> {
 
 pub fn check_piece(piece: &Piece) -> Result<(), Fault> {
     if piece.end_s() > DURATION_S {
-        return Err(Fault::whole(format!("it lasts longer than the limit of {} hours", DURATION_S / 3600.0)));
+        return Err(Fault::whole(format!(
+            "it lasts longer than the limit of {} hours",
+            DURATION_S / 3600.0
+        )));
     }
     check_notes(piece.notes.len())
+}
+
+pub fn check_bars(count: usize) -> Result<(), Fault> {
+    if count > BARS {
+        return Err(Fault::whole(format!(
+            "with its repeats it has more than the limit of {BARS} bars"
+        )));
+    }
+    Ok(())
 }

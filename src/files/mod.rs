@@ -2,8 +2,14 @@
 
 mod atomic;
 pub mod bvh;
+pub mod gltf;
 mod limits;
 pub mod midi;
+mod musescore;
+pub mod musicxml;
+mod names;
+pub mod pig;
+pub mod program;
 pub mod table;
 mod text;
 
@@ -11,9 +17,13 @@ use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use atomic::write_atomically;
+pub use atomic::{DRAFT_PREFIX, folder_of, replace_atomically, write_atomically};
 
 use crate::piano::Piece;
+
+/// How the names of files that [`open`] reads usually end, for a file dialog.
+pub const EXTENSIONS: [&str; 12] =
+    ["mid", "midi", "rmi", "kar", "musicxml", "xml", "mxl", "mscz", "mscx", "tsv", "csv", "txt"];
 
 /// What is wrong inside a file, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +49,11 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.place.is_empty() { f.write_str(&self.cause) } else { write!(f, "{}: {}", self.place, self.cause) }
+        if self.place.is_empty() {
+            f.write_str(&self.cause)
+        } else {
+            write!(f, "{}: {}", self.place, self.cause)
+        }
     }
 }
 
@@ -78,10 +92,17 @@ pub fn open(path: &Path, options: &midi::Options) -> Result<Loaded, FileError> {
 }
 
 pub fn parse(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
+    limits::check_bytes(bytes.len())?;
     let mut loaded = if midi::is_midi(bytes) {
         midi::read(bytes, options)?
+    } else if let Some(extension) = musescore::extension(bytes) {
+        musicxml::read(&musescore::convert(bytes, extension)?, options)?
+    } else if musicxml::is_score(bytes) {
+        musicxml::read(bytes, options)?
     } else {
-        Loaded { piece: table::read(&text::decode(bytes)?)?, warnings: Vec::new() }
+        let text = text::decode(bytes)?;
+        let piece = if pig::is_pig(&text) { pig::read(&text)? } else { table::read(&text)? };
+        Loaded { piece, warnings: Vec::new() }
     };
     limits::check_piece(&loaded.piece)?;
     let mut outside = loaded.piece.notes.iter().filter(|note| note.key().is_none());

@@ -7,5 +7,5 @@ mod reach;
 
 pub use hand::{Finger, Hand, HandSpan, Hands, PerHand};
 pub use key::{Key, KeySet, Spot, size};
-pub use note::{CHORD_S, Choice, Handover, KeyMove, Note, Pedal, Piece, as_played, key_moves};
+pub use note::{CHORD_S, Choice, Handover, KeyMove, Meter, Note, Pedal, Piece, Tempo, as_played, key_moves};
 pub use reach::{Fit, Reach};

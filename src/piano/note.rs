@@ -1,5 +1,7 @@
 //! Notes, pieces, and what is chosen for each note.
 
+use std::sync::Arc;
+
 use super::{Finger, Hand, Key};
 
 /// Notes that begin within this time of each other are struck together. It is 30 ms, and a little
@@ -38,6 +40,27 @@ pub struct Pedal {
     pub down: bool,
 }
 
+/// A change of tempo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tempo {
+    pub time_s: f64,
+    pub quarter_s: f64,
+}
+
+impl Tempo {
+    /// 120 beats a minute, which MIDI and MusicXML both assume.
+    pub const USUAL_QUARTER_S: f64 = 0.5;
+}
+
+/// A change of time signature, to `beats` over `unit`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Meter {
+    pub time_s: f64,
+    pub beats: u8,
+    /// A power of two.
+    pub unit: u8,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Piece {
     /// In the order of the source, which need not be that of time.
@@ -46,6 +69,15 @@ pub struct Piece {
     pub pedal: Vec<Pedal>,
     /// When each bar begins, as far as the source says.
     pub bars_s: Vec<f64>,
+    /// In order of time. Before the first, a quarter note lasts [`Tempo::USUAL_QUARTER_S`].
+    pub tempos: Vec<Tempo>,
+    /// In order of time. Before the first, it is 4/4.
+    pub meters: Vec<Meter>,
+    /// Empty if the source names none.
+    pub title: String,
+    /// The MusicXML that the notes were read from, which an export adds the fingering to. It serves
+    /// for as long as `notes` keep their order and pitches.
+    pub score: Option<Arc<str>>,
 }
 
 impl Piece {
@@ -95,7 +127,11 @@ pub fn key_moves(notes: &[Note]) -> Vec<KeyMove> {
     let playable = notes.iter().enumerate().filter(|(_, note)| note.key().is_some());
     let ends = playable.flat_map(|(index, note)| {
         let offset_s = note.offset_s.max(note.onset_s.next_up());
-        [(note.onset_s, true), (offset_s, false)].map(|(time_s, down)| KeyMove { time_s, index, down })
+        [(note.onset_s, true), (offset_s, false)].map(|(time_s, down)| KeyMove {
+            time_s,
+            index,
+            down,
+        })
     });
     let mut moves: Vec<KeyMove> = ends.collect();
     moves.sort_by(|a, b| a.time_s.total_cmp(&b.time_s).then(a.down.cmp(&b.down)));

@@ -6,12 +6,14 @@
 mod parse;
 mod parts;
 mod tempo;
+mod write;
 
 use std::collections::{BTreeMap, VecDeque};
 
 pub use parse::is_midi;
+pub use write::{Channels, write};
 
-use super::{Fault, Loaded, counted, limits};
+use super::{Fault, Loaded, counted, limits, text};
 use crate::piano::{Note, Pedal, Piece};
 use parse::{Message, Track};
 use parts::Part;
@@ -27,7 +29,7 @@ pub struct Options {
     /// Track numbers, from 1. Empty means the piano's tracks.
     pub tracks: Vec<usize>,
     pub keep_drums: bool,
-    /// Guess the hands even if there is a track for each.
+    /// Guess the hands even if there is a track, or in a score a staff, for each.
     pub ignore_track_hands: bool,
     /// Channels name fingers, as in Synthesia.
     pub finger_channels: bool,
@@ -43,26 +45,50 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Loaded, Fault> {
         parts.extend(parts_of(number, track, &tempo, &mut unended, &mut count)?);
     }
     if unended > 0 {
-        warnings.push(format!("{} never ended, and now end with their track", counted(unended, "note")));
+        warnings.push(format!(
+            "{} never ended, and now end with their track",
+            counted(unended, "note")
+        ));
     }
     parts::inherit_programs(&mut parts);
     // A pedal often has a track of its own, on the channel of the notes that it holds.
-    let pedals: Vec<_> = parts.iter_mut().map(|part| (part.channel, std::mem::take(&mut part.pedal))).collect();
+    let pedals: Vec<_> =
+        parts.iter_mut().map(|part| (part.channel, std::mem::take(&mut part.pedal))).collect();
     parts.retain(|part| !part.notes.is_empty());
     parts::choose(&mut parts, options, &mut warnings)?;
     parts::give_hands(&mut parts, options);
 
-    let is_heard = |channel: u8| options.finger_channels || parts.iter().any(|part| part.channel == channel);
-    let mut pedal: Vec<Pedal> = pedals.into_iter().filter(|(c, _)| is_heard(*c)).flat_map(|(_, p)| p).collect();
+    let mut is_heard = [options.finger_channels; 16];
+    parts.iter().for_each(|part| is_heard[usize::from(part.channel)] = true);
+    let mut pedal: Vec<Pedal> = pedals
+        .into_iter()
+        .filter(|(c, _)| is_heard[usize::from(*c)])
+        .flat_map(|(_, p)| p)
+        .collect();
     pedal.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     pedal.dedup_by_key(|pedal| pedal.down);
     let mut notes: Vec<Note> = parts.into_iter().flat_map(|part| part.notes).collect();
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s).then(a.pitch.cmp(&b.pitch)));
-    Ok(Loaded { piece: Piece { notes, pedal, bars_s: tempo.bars_s(&file) }, warnings })
+    // The first track's name is the piece's, unless that track is one of several that play.
+    let is_silent =
+        |track: &Track| !track.events.iter().any(|event| matches!(event.2, Message::On { .. }));
+    let first = file.tracks.first().filter(|first| file.tracks.len() == 1 || is_silent(first));
+    let title = first.map(|first| text::title(&first.name)).unwrap_or_default();
+    let (bars_s, tempos, meters) = (tempo.bars_s(&file), tempo.tempos(&file), tempo.meters(&file));
+    Ok(Loaded {
+        piece: Piece { notes, pedal, bars_s, tempos, meters, title, score: None },
+        warnings,
+    })
 }
 
 /// A track's notes, a part for each channel. Ons and offs of one key are paired first in, first out.
-fn parts_of(number: usize, track: &Track, tempo: &TempoMap, unended: &mut usize, count: &mut usize) -> Result<Vec<Part>, Fault> {
+fn parts_of(
+    number: usize,
+    track: &Track,
+    tempo: &TempoMap,
+    unended: &mut usize,
+    count: &mut usize,
+) -> Result<Vec<Part>, Fault> {
     let mut parts: BTreeMap<u8, Part> = BTreeMap::new();
     let mut open: BTreeMap<(u8, u8), VecDeque<usize>> = BTreeMap::new();
     let end = |note: &mut Note, time_s: f64| {
@@ -83,9 +109,13 @@ fn parts_of(number: usize, track: &Track, tempo: &TempoMap, unended: &mut usize,
                     end(&mut part.notes[index], time_s);
                 }
             }
-            Message::Control { number: SUSTAIN_CONTROL, value } => part.pedal.push(Pedal { time_s, down: value >= 64 }),
+            Message::Control { number: SUSTAIN_CONTROL, value } => {
+                part.pedal.push(Pedal { time_s, down: value >= 64 })
+            }
             Message::Control { number: 120 | 123, .. } => {
-                let sounding = open.range_mut((channel, 0)..=(channel, 127)).flat_map(|(_, notes)| notes.drain(..));
+                let sounding = open
+                    .range_mut((channel, 0)..=(channel, 127))
+                    .flat_map(|(_, notes)| notes.drain(..));
                 sounding.for_each(|index| end(&mut part.notes[index], time_s));
             }
             Message::Control { .. } => {}
@@ -96,7 +126,9 @@ fn parts_of(number: usize, track: &Track, tempo: &TempoMap, unended: &mut usize,
     for ((channel, _), indices) in open {
         for index in indices {
             *unended += 1;
-            parts.entry(channel).and_modify(|part| end(&mut part.notes[index], tempo.seconds(track.end_tick)));
+            parts
+                .entry(channel)
+                .and_modify(|part| end(&mut part.notes[index], tempo.seconds(track.end_tick)));
         }
     }
     Ok(parts.into_values().collect())

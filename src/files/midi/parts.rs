@@ -2,21 +2,10 @@
 
 use super::Options;
 use crate::files::text::quoted;
-use crate::files::{Fault, counted};
+use crate::files::{Fault, counted, names};
 use crate::piano::{CHORD_S, Finger, Hand, Note, Pedal};
 
 const DRUM_CHANNEL: u8 = 9;
-/// General MIDI's pianos, electric pianos, harpsichord and clavinet.
-const PIANO_PROGRAMS: std::ops::Range<u8> = 0..8;
-const PIANO_WORDS: [&str; 9] = ["pian", "klavier", "clavier", "keys", "keyboard", "zongora", "фортеп", "ピアノ", "钢琴"];
-const LEFT_WORDS: [&str; 17] = [
-    "left", "lh", "links", "linke", "gauche", "sinistra", "izquierda", "esquerda", "lewa", "левая", "linker", "vänster",
-    "venstre", "左手", "左", "왼손", "lower",
-];
-const RIGHT_WORDS: [&str; 17] = [
-    "right", "rh", "rechts", "rechte", "droite", "destra", "derecha", "direita", "prawa", "правая", "rechter", "höger",
-    "høyre", "右手", "右", "오른손", "upper",
-];
 
 /// What one track plays on one channel.
 pub struct Part {
@@ -35,22 +24,19 @@ impl Part {
     }
 
     fn label(&self) -> String {
-        if self.name.is_empty() { self.track.to_string() } else { format!("{} {}", self.track, quoted(&self.name)) }
-    }
-
-    fn named_hand(&self) -> Option<Hand> {
-        let name = self.name.to_lowercase().replace('.', "");
-        let says = |words: &[&str]| name.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
-        match (says(&LEFT_WORDS), says(&RIGHT_WORDS)) {
-            (true, false) => Some(Hand::Left),
-            (false, true) => Some(Hand::Right),
-            _ => None,
+        if self.name.is_empty() {
+            self.track.to_string()
+        } else {
+            format!("{} {}", self.track, quoted(&self.name))
         }
     }
 
+    fn named_hand(&self) -> Option<Hand> {
+        names::hand(&self.name)
+    }
+
     fn is_named_piano(&self) -> bool {
-        let name = self.name.to_lowercase();
-        self.named_hand().is_some() || PIANO_WORDS.iter().any(|word| name.contains(word))
+        names::is_piano(&self.name)
     }
 
     fn mean_pitch(&self) -> f64 {
@@ -70,7 +56,11 @@ pub fn inherit_programs(parts: &mut [Part]) {
 }
 
 /// Keeps the parts that the pianist plays, and says what was left out.
-pub fn choose(parts: &mut Vec<Part>, options: &Options, warnings: &mut Vec<String>) -> Result<(), Fault> {
+pub fn choose(
+    parts: &mut Vec<Part>,
+    options: &Options,
+    warnings: &mut Vec<String>,
+) -> Result<(), Fault> {
     let list = |parts: &mut dyn Iterator<Item = &Part>| {
         let mut labels: Vec<String> = parts.take(32).map(Part::label).collect();
         labels.dedup();
@@ -79,27 +69,43 @@ pub fn choose(parts: &mut Vec<Part>, options: &Options, warnings: &mut Vec<Strin
     if parts.is_empty() {
         return Err(Fault::whole("it holds no notes"));
     }
-    if let Some(track) = options.tracks.iter().find(|&&track| parts.iter().all(|part| part.track != track)) {
-        return Err(Fault::whole(format!("track {track} has no notes; those with notes are {}", list(&mut parts.iter()))));
+    if let Some(track) =
+        options.tracks.iter().find(|&&track| parts.iter().all(|part| part.track != track))
+    {
+        return Err(Fault::whole(format!(
+            "track {track} has no notes; those with notes are {}",
+            list(&mut parts.iter())
+        )));
     }
     parts.retain(|part| options.tracks.is_empty() || options.tracks.contains(&part.track));
     if !options.keep_drums && !options.finger_channels {
-        let drums: usize = parts.extract_if(.., |part| part.channel == DRUM_CHANNEL).map(|part| part.notes.len()).sum();
+        let drums: usize = parts
+            .extract_if(.., |part| part.channel == DRUM_CHANNEL)
+            .map(|part| part.notes.len())
+            .sum();
         if parts.is_empty() {
-            return Err(Fault::whole("it holds only notes on the drum channel; --keep-drums plays them anyway"));
+            return Err(Fault::whole(
+                "it holds only notes on the drum channel; --keep-drums plays them anyway",
+            ));
         } else if drums > 0 {
-            warnings.push(format!("left out {} on the drum channel; --keep-drums keeps them", counted(drums, "note")));
+            warnings.push(format!(
+                "left out {} on the drum channel; --keep-drums keeps them",
+                counted(drums, "note")
+            ));
         }
     }
     // With no program, a part is a piano by default, unless another says that it is the piano.
     let any_named = parts.iter().any(Part::is_named_piano);
     let is_piano = |part: &Part| {
         let by_default = !any_named || part.name.is_empty() || part.channel == DRUM_CHANNEL;
-        part.is_named_piano() || part.program.map_or(by_default, |program| PIANO_PROGRAMS.contains(&program))
+        part.is_named_piano()
+            || part.program.map_or(by_default, |program| names::PIANO_PROGRAMS.contains(&program))
     };
     if options.tracks.is_empty() && parts.iter().any(is_piano) && !parts.iter().all(is_piano) {
         let others = list(&mut parts.iter().filter(|part| !is_piano(part)));
-        warnings.push(format!("left out other instruments than the piano (tracks {others}); --tracks chooses"));
+        warnings.push(format!(
+            "left out other instruments than the piano (tracks {others}); --tracks chooses"
+        ));
         parts.retain(is_piano);
     }
     Ok(())
@@ -111,6 +117,9 @@ pub fn give_hands(parts: &mut [Part], options: &Options) {
         parts.iter().map(|part| finger_channel(part.channel).0).collect()
     } else if options.ignore_track_hands {
         return;
+    } else if let [only] = parts {
+        // A lone track is often named after the song, which may be "Right Here Waiting".
+        vec![only.named_hand().filter(|_| names::is_only_a_hand(&only.name))]
     } else if parts.iter().any(|part| part.named_hand().is_some()) {
         named_hands(parts)
     } else {
@@ -122,8 +131,8 @@ pub fn give_hands(parts: &mut [Part], options: &Options) {
     }
 }
 
-/// Synthesia's convention.
-fn finger_channel(channel: u8) -> (Option<Hand>, Option<Finger>) {
+/// What a channel means by Synthesia's convention.
+pub fn finger_channel(channel: u8) -> (Option<Hand>, Option<Finger>) {
     match channel {
         1..=5 => (Some(Hand::Left), Finger::from_number(channel)),
         6..=10 => (Some(Hand::Right), Finger::from_number(channel - 5)),
@@ -136,7 +145,9 @@ fn finger_channel(channel: u8) -> (Option<Hand>, Option<Finger>) {
 /// Of two parts, one name is enough.
 fn named_hands(parts: &[Part]) -> Vec<Option<Hand>> {
     match parts {
-        [a, b] => [(a, b), (b, a)].map(|(own, other)| own.named_hand().or(other.named_hand().map(Hand::other))).into(),
+        [a, b] => [(a, b), (b, a)]
+            .map(|(own, other)| own.named_hand().or(other.named_hand().map(Hand::other)))
+            .into(),
         _ => parts.iter().map(Part::named_hand).collect(),
     }
 }
@@ -149,12 +160,24 @@ fn hands_by_register(parts: &[Part]) -> Option<Vec<Option<Hand>>> {
     means.sort_by(f64::total_cmp);
     let (lower, upper) = match *means.as_slice() {
         [a, b] | [_, a, b, _] => (a, b),
-        [a, b, c] => if b - a > c - b { (a, b) } else { (b, c) },
+        [a, b, c] => {
+            if b - a > c - b {
+                (a, b)
+            } else {
+                (b, c)
+            }
+        }
         _ => return None,
     };
-    let hands: Vec<_> = parts.iter().map(|p| Some(if p.mean_pitch() > lower { Hand::Right } else { Hand::Left })).collect();
-    let notes_of = |hand: Hand| parts.iter().zip(&hands).filter(move |(_, h)| **h == Some(hand)).flat_map(|(p, _)| &p.notes);
-    let are_hands = upper - lower >= APART_SEMITONES && Hand::BOTH.into_iter().all(|h| suits_one_hand(notes_of(h).collect()));
+    let hands: Vec<_> = parts
+        .iter()
+        .map(|p| Some(if p.mean_pitch() > lower { Hand::Right } else { Hand::Left }))
+        .collect();
+    let notes_of = |hand: Hand| {
+        parts.iter().zip(&hands).filter(move |(_, h)| **h == Some(hand)).flat_map(|(p, _)| &p.notes)
+    };
+    let are_hands = upper - lower >= APART_SEMITONES
+        && Hand::BOTH.into_iter().all(|h| suits_one_hand(notes_of(h).collect()));
     are_hands.then_some(hands)
 }
 
@@ -162,6 +185,8 @@ fn suits_one_hand(mut notes: Vec<&Note>) -> bool {
     const WIDEST_SEMITONES: u8 = 17;
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
     let chords = notes.chunk_by(|a, b| b.onset_s - a.onset_s <= CHORD_S);
-    let too_wide = chords.clone().filter(|chord| chord.iter().any(|n| n.pitch.abs_diff(chord[0].pitch) > WIDEST_SEMITONES));
+    let too_wide = chords
+        .clone()
+        .filter(|chord| chord.iter().any(|n| n.pitch.abs_diff(chord[0].pitch) > WIDEST_SEMITONES));
     too_wide.count() * 12 <= chords.count()
 }

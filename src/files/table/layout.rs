@@ -13,7 +13,8 @@ pub enum Column {
 }
 
 impl Column {
-    pub const ALL: [Self; 6] = [Self::Onset, Self::Offset, Self::Pitch, Self::Velocity, Self::Hand, Self::Finger];
+    pub const ALL: [Self; 6] =
+        [Self::Onset, Self::Offset, Self::Pitch, Self::Velocity, Self::Hand, Self::Finger];
 
     pub fn name(self) -> &'static str {
         ["onset", "offset", "pitch", "velocity", "hand", "finger"][self as usize]
@@ -35,7 +36,8 @@ impl Layout {
     pub fn find(text: &str) -> Result<Self, Fault> {
         const TITLE_LINES: usize = 200;
         let lines = (1..).zip(text.lines().map(without_comment)).take(TITLE_LINES);
-        let headers = lines.flat_map(|(line, text)| b"\t;,| ".map(|separator| Self::of(line, text, separator)));
+        let headers = lines
+            .flat_map(|(line, text)| b"\t;,| ".map(|separator| Self::of(line, text, separator)));
         let mut headers = headers.flatten();
         let missing = "it is not in a format that Handoscope reads (a note table needs a header line that names its \
                        columns: onset, offset, pitch, velocity, hand, finger)";
@@ -43,17 +45,24 @@ impl Layout {
     }
 
     fn of(line: usize, text: &str, separator: u8) -> Option<Result<Self, Fault>> {
-        let cells = text.split(char::from(separator)).map(|cell| cell.trim().trim_matches('"').trim());
+        let cells =
+            text.split(char::from(separator)).map(|cell| cell.trim().trim_matches('"').trim());
         let cells: Vec<&str> = cells.filter(|cell| separator != b' ' || !cell.is_empty()).collect();
-        let places_of = |column: Column| (0..cells.len()).filter(|&i| cells[i].eq_ignore_ascii_case(column.name())).collect();
+        let places_of = |column: Column| {
+            (0..cells.len()).filter(|&i| cells[i].eq_ignore_ascii_case(column.name())).collect()
+        };
         let found: [Vec<usize>; 6] = Column::ALL.map(places_of);
         let known = found.iter().filter(|places| !places.is_empty()).count();
         // One word of a title is not a header.
-        if found[Column::Pitch as usize].is_empty() || (known < 2 && cells.len() > 1 && separator == b' ') {
+        if found[Column::Pitch as usize].is_empty()
+            || (known < 2 && cells.len() > 1 && separator == b' ')
+        {
             return None;
         }
         let fault = |cause: String| Some(Err(Fault::at(format!("line {line}"), cause)));
-        if let Some(twice) = Column::ALL.into_iter().find(|&column| found[column as usize].len() > 1) {
+        if let Some(twice) =
+            Column::ALL.into_iter().find(|&column| found[column as usize].len() > 1)
+        {
             return fault(format!("there are two columns named {}", twice.name()));
         }
         let places = found.map(|places| places.first().copied());
@@ -70,7 +79,8 @@ pub fn without_comment(line: &str) -> &str {
     let begins = |&(at, _): &(usize, &str)| {
         let (before, rest) = line.split_at(at);
         let is_marked = rest.starts_with("//") || rest == "#" || rest.starts_with("# ");
-        before.is_empty() && (is_marked || rest.starts_with('#')) || is_marked && before.ends_with(char::is_whitespace)
+        before.is_empty() && (is_marked || rest.starts_with('#'))
+            || is_marked && before.ends_with(char::is_whitespace)
     };
     line.match_indices(['#', '/']).find(begins).map_or(line, |(at, _)| &line[..at])
 }

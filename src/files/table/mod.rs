@@ -4,5 +4,6 @@ mod layout;
 mod read;
 mod write;
 
+pub(super) use read::pitch;
 pub use read::read;
 pub use write::write;

@@ -3,13 +3,15 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use super::layout::{Column, Layout, without_comment};
-use crate::files::text::{pitch_from_name, quoted};
+use crate::files::text::{number, pitch_from_name, quoted, whole};
 use crate::files::{Fault, limits};
 use crate::piano::{Finger, Hand, Note, Piece};
 
 /// The pace of a table without times, and the length of a note without an offset.
 const BEAT_S: f64 = 0.5;
 const SOUNDING_SHARE: f64 = 0.9;
+/// As many as MIDI has pitches.
+const CHORD_NOTES: usize = 128;
 
 pub fn read(text: &str) -> Result<Piece, Fault> {
     let layout = Layout::find(text)?;
@@ -24,13 +26,16 @@ pub fn read(text: &str) -> Result<Piece, Fault> {
         body.push_str(if body.is_empty() || body.ends_with('\n') { " \n" } else { "\n" });
     }
     let mut builder = ReaderBuilder::new();
-    let mut records = builder.has_headers(false).flexible(true).delimiter(layout.separator).from_reader(body.as_bytes());
+    let mut records = builder
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(layout.separator)
+        .from_reader(body.as_bytes());
     let mut rows = Rows { layout: &layout, notes: Vec::new(), beats: 0.0, decimal_mark: None };
     let mut record = StringRecord::new();
     while records.read_record(&mut record).map_err(Fault::whole)? {
         let line = layout.line as u64 + record.position().map_or(0, csv::Position::line);
         rows.add(&record).map_err(|cause| Fault::at(format!("line {line}"), cause))?;
-        limits::check_notes(rows.notes.len())?;
     }
     Ok(Piece { notes: rows.notes, ..Piece::default() })
 }
@@ -48,16 +53,27 @@ impl Rows<'_> {
         let filled = record.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).last();
         let Some((last, _)) = filled else { return Ok(()) };
         if last >= self.layout.width {
-            let hint = if self.layout.separator == b',' { " (a decimal comma needs quotes, or another separator)" } else { "" };
-            return Err(format!("the row has {} cells but the header has {}{hint}", last + 1, self.layout.width));
+            let hint = if self.layout.separator == b',' {
+                " (a decimal comma needs quotes, or another separator)"
+            } else {
+                ""
+            };
+            return Err(format!(
+                "the row has {} cells but the header has {}{hint}",
+                last + 1,
+                self.layout.width
+            ));
         }
         let places = self.layout.places;
-        let cell = |column: Column| places[column as usize].map(|place| record.get(place).unwrap_or("").trim());
+        let cell = |column: Column| {
+            places[column as usize].map(|place| record.get(place).unwrap_or("").trim())
+        };
         let pitches = cell(Column::Pitch).unwrap_or("");
         if pitches.eq_ignore_ascii_case(Column::Pitch.name()) {
             return Ok(());
         }
-        let onset_s = cell(Column::Onset).map_or(Ok(self.beats * BEAT_S), |text| self.seconds("onset", text))?;
+        let onset_s = cell(Column::Onset)
+            .map_or(Ok(self.beats * BEAT_S), |text| self.seconds("onset", text))?;
         let offset = cell(Column::Offset).map(|text| self.seconds("offset", text));
         let offset_s = offset.unwrap_or(Ok(onset_s + BEAT_S * SOUNDING_SHARE))?;
         if offset_s < onset_s {
@@ -69,6 +85,9 @@ impl Rows<'_> {
         if count == 0 {
             return Err("the pitch is missing".into());
         }
+        if count > CHORD_NOTES {
+            return Err(format!("the chord has more than {CHORD_NOTES} pitches"));
+        }
         for (rank, pitch_text) in members(pitches).enumerate() {
             // In a chord, one value serves all the notes, or there is one for each.
             let own = |column: Column| {
@@ -76,11 +95,15 @@ impl Rows<'_> {
                 match if count == 1 { 1 } else { members(text).count() } {
                     0 | 1 => Ok(text),
                     values if values == count => Ok(members(text).nth(rank).unwrap_or("")),
-                    values => Err(format!("the chord has {count} pitches but {values} values for {}", column.name())),
+                    values => Err(format!(
+                        "the chord has {count} pitches but {values} values for {}",
+                        column.name()
+                    )),
                 }
             };
             let (pitch, velocity) = (pitch(pitch_text)?, velocity(own(Column::Velocity)?)?);
             let (hand, finger) = (hand(own(Column::Hand)?)?, finger(own(Column::Finger)?)?);
+            limits::check_notes(self.notes.len() + 1).map_err(|fault| fault.cause)?;
             self.notes.push(Note { onset_s, offset_s, pitch, velocity, hand, finger });
         }
         Ok(())
@@ -93,7 +116,13 @@ impl Rows<'_> {
             return Err(format!("the {name} {} {cause}", quoted(text)));
         }
         let seconds = number(text).filter(|seconds| (0.0..=limits::DURATION_S).contains(seconds));
-        seconds.ok_or_else(|| format!("the {name} {} is not a number of seconds from 0 to {}", quoted(text), limits::DURATION_S))
+        seconds.ok_or_else(|| {
+            format!(
+                "the {name} {} is not a number of seconds from 0 to {}",
+                quoted(text),
+                limits::DURATION_S
+            )
+        })
     }
 }
 
@@ -102,27 +131,25 @@ fn members(text: &str) -> impl Iterator<Item = &str> {
     text.split(['+', ' ']).filter(|member| !member.is_empty())
 }
 
-fn number(text: &str) -> Option<f64> {
-    text.parse().ok().or_else(|| text.replacen(',', ".", 1).parse().ok())
-}
-
-/// A whole number up to 127, which a spreadsheet may have written as `60.00`.
-fn whole(text: &str) -> Option<u8> {
-    number(text).filter(|value| value.fract() == 0.0 && (0.0..=127.0).contains(value)).map(|value| value as u8)
-}
-
 fn is_unknown(text: &str) -> bool {
     matches!(text, "" | "?" | "-")
 }
 
-fn pitch(text: &str) -> Result<u8, String> {
+pub fn pitch(text: &str) -> Result<u8, String> {
     let pitch = whole(text).or_else(|| pitch_from_name(text));
-    pitch.ok_or_else(|| format!("the pitch {} is neither a MIDI note from 0 to 127 nor a name such as F#4", quoted(text)))
+    pitch.ok_or_else(|| {
+        format!(
+            "the pitch {} is neither a MIDI note from 0 to 127 nor a name such as F#4",
+            quoted(text)
+        )
+    })
 }
 
 fn velocity(text: &str) -> Result<u8, String> {
-    let velocity = if is_unknown(text) { Some(64) } else { whole(text).filter(|&velocity| velocity > 0) };
-    velocity.ok_or_else(|| format!("the velocity {} is not a whole number from 1 to 127", quoted(text)))
+    let velocity =
+        if is_unknown(text) { Some(64) } else { whole(text).filter(|&velocity| velocity > 0) };
+    velocity
+        .ok_or_else(|| format!("the velocity {} is not a whole number from 1 to 127", quoted(text)))
 }
 
 fn hand(text: &str) -> Result<Option<Hand>, String> {

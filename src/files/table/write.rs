@@ -6,8 +6,14 @@ use super::layout::Column;
 use crate::piano::{Choice, Hand, Note};
 
 /// Writes a row for each note. No cell ever holds a user's text, so none needs quoting.
-pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>], separator: char) -> io::Result<()> {
-    let names = Column::ALL.map(Column::name).into_iter().chain(["released", "confidence", "changed_to"]);
+pub fn write(
+    output: &mut dyn Write,
+    notes: &[Note],
+    choices: &[Option<Choice>],
+    separator: char,
+) -> io::Result<()> {
+    let names =
+        Column::ALL.map(Column::name).into_iter().chain(["released", "confidence", "changed_to"]);
     writeln!(output, "{}", names.collect::<Vec<_>>().join(&separator.to_string()))?;
     let s = separator;
     for (note, choice) in notes.iter().zip(choices) {
@@ -16,9 +22,14 @@ pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>],
             Some(Hand::Right) => 'R',
             None => '?',
         };
-        let finger = choice.map(|choice| choice.finger).or(note.finger).map_or(0, |finger| finger.number());
+        let finger =
+            choice.map(|choice| choice.finger).or(note.finger).map_or(0, |finger| finger.number());
         let (onset, offset) = (Seconds(note.onset_s), Seconds(note.offset_s));
-        write!(output, "{onset}{s}{offset}{s}{}{s}{}{s}{hand}{s}{finger}{s}", note.pitch, note.velocity)?;
+        write!(
+            output,
+            "{onset}{s}{offset}{s}{}{s}{}{s}{hand}{s}{finger}{s}",
+            note.pitch, note.velocity
+        )?;
         if let Some(released_s) = choice.and_then(|choice| choice.released_s()) {
             write!(output, "{}", Seconds(released_s))?;
         }
@@ -43,6 +54,10 @@ impl std::fmt::Display for Seconds {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let microseconds = (self.0 * 1e6).round() as u64;
         let (whole, part) = (microseconds / 1_000_000, microseconds % 1_000_000);
-        if part % 1000 == 0 { write!(f, "{whole}.{:03}", part / 1000) } else { write!(f, "{whole}.{part:06}") }
+        if part % 1000 == 0 {
+            write!(f, "{whole}.{:03}", part / 1000)
+        } else {
+            write!(f, "{whole}.{part:06}")
+        }
     }
 }

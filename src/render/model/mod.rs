@@ -9,7 +9,7 @@ mod subdivide;
 
 pub use bind::bind_pose;
 pub use hand::{Detail, HandVertex, hand};
-pub use piano::{key_angle, piano};
+pub use piano::{PianoVertex, key_angle, piano};
 
 #[derive(Clone, Debug)]
 pub struct Shape<V> {

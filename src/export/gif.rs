@@ -1,0 +1,101 @@
+//! Animated GIF. One palette serves all frames, so that nothing flickers, and each frame holds only
+//! the pixels that changed.
+
+use std::io::Write;
+
+use color_quant::NeuQuant;
+use gif::{DisposalMethod, Encoder, Frame, Repeat};
+
+use super::Options;
+use super::reel::Reel;
+use crate::files::Fault;
+use crate::piano::Hand;
+use crate::render::{Background, hand_colour};
+
+/// Viewers slow down a GIF whose frames are shorter than two hundredths of a second.
+const MOST_FPS: f64 = 50.0;
+/// The palette's last entry, which no colour uses.
+const CLEAR: u8 = 255;
+/// The palette is learnt from this many frames, and about this many pixels of each.
+const SAMPLE_FRAMES: usize = 6;
+const SAMPLE_PIXELS: usize = 30_000;
+/// Colours that agree in this many bits of each channel share one search of the palette.
+const CHANNEL_BITS: u32 = 6;
+
+pub fn write(output: &mut dyn Write, reel: Reel, options: &Options) -> Result<(), Fault> {
+    if reel.fps > MOST_FPS {
+        return Err(Fault::whole(format!("a GIF shows at most {MOST_FPS} frames a second")));
+    }
+    let [Ok(width), Ok(height)] = options.size.map(u16::try_from) else {
+        return Err(Fault::whole("it is too large for a GIF"));
+    };
+    let mut palette = Palette::learn(reel, options)?;
+    let mut encoder = Encoder::new(output, width, height, &palette.network.color_map_rgb())
+        .map_err(Fault::whole)?;
+    encoder.set_repeat(Repeat::Infinite).map_err(Fault::whole)?;
+
+    // A pixel cannot turn clear again by being drawn over, so a transparent GIF starts each frame afresh.
+    let is_transparent = options.look.background == Background::Transparent;
+    let dispose = if is_transparent { DisposalMethod::Background } else { DisposalMethod::Keep };
+    let mut shown = vec![CLEAR; usize::from(width) * usize::from(height)];
+    let hundredths = |index: usize| (100.0 * index as f64 / reel.fps).round();
+    reel.draw(options.look, options.size, |index, image| {
+        let change = |(&pixel, shown): (&[u8; 4], &mut u8)| {
+            let entry = palette.entry(pixel);
+            if is_transparent || std::mem::replace(shown, entry) != entry { entry } else { CLEAR }
+        };
+        let buffer = image.rgba.as_chunks().0.iter().zip(&mut shown).map(change).collect();
+        let delay = (hundredths(index + 1) - hundredths(index)) as u16;
+        let frame = Frame {
+            width,
+            height,
+            delay,
+            dispose,
+            transparent: Some(CLEAR),
+            buffer,
+            ..Frame::default()
+        };
+        encoder.write_frame(&frame).map_err(Fault::whole)
+    })?;
+    encoder.into_inner().map(drop).map_err(Fault::whole)
+}
+
+struct Palette {
+    network: NeuQuant,
+    /// The entry for each coarse colour that has been met, else [`CLEAR`].
+    known: Vec<u8>,
+}
+
+impl Palette {
+    fn learn(reel: Reel, options: &Options) -> Result<Self, Fault> {
+        let mut samples: Vec<[u8; 4]> = Vec::new();
+        reel.thinned(SAMPLE_FRAMES).draw(options.look, options.size, |_, image| {
+            let pixels = image.rgba.as_chunks::<4>().0;
+            let spread = pixels.iter().step_by((pixels.len() / SAMPLE_PIXELS) | 1);
+            let before = samples.len();
+            samples
+                .extend(spread.filter(|pixel| pixel[3] >= 128).map(|&[r, g, b, _]| [r, g, b, 255]));
+            // The hands' colours cover little, and may be in none of these frames, but matter most.
+            let share = 1 + (samples.len() - before) / 50;
+            for [r, g, b] in Hand::BOTH.map(hand_colour) {
+                samples.extend(std::iter::repeat_n([r, g, b, 255], share));
+            }
+            Ok(())
+        })?;
+        let network = NeuQuant::new(1, usize::from(CLEAR), samples.as_flattened());
+        Ok(Self { network, known: vec![CLEAR; 1 << (3 * CHANNEL_BITS)] })
+    }
+
+    fn entry(&mut self, [r, g, b, alpha]: [u8; 4]) -> u8 {
+        if alpha < 128 {
+            return CLEAR;
+        }
+        let coarse = [r, g, b].iter().fold(0, |key, channel| {
+            key << CHANNEL_BITS | usize::from(channel >> (8 - CHANNEL_BITS))
+        });
+        if self.known[coarse] == CLEAR {
+            self.known[coarse] = self.network.index_of(&[r, g, b, 255]) as u8;
+        }
+        self.known[coarse]
+    }
+}

@@ -1,0 +1,86 @@
+//! The choices about an export. A format ignores those that mean nothing to it.
+
+use std::path::PathBuf;
+
+use crate::render::Look;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub fps: f64,
+    /// The moment of a still picture.
+    pub at_s: f64,
+    /// Where motion and moving pictures begin and end, if not with the piece.
+    pub from_s: Option<f64>,
+    pub to_s: Option<f64>,
+    /// Without `from_s`, moving pictures begin this long before time 0. Motion begins at time 0.
+    pub lead_in_s: f64,
+    /// Without `to_s`, they go on for this long after the last note, while the hands come to rest.
+    pub ring_out_s: f64,
+    pub size: [u32; 2],
+    pub look: Look,
+    /// The sound of a video.
+    pub audio: Option<Audio>,
+    /// The files that the piece came from, which no export may replace.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            fps: 24.0,
+            at_s: 0.0,
+            from_s: None,
+            to_s: None,
+            lead_in_s: 1.0,
+            ring_out_s: 1.0,
+            size: [1280, 720],
+            look: Look::default(),
+            audio: None,
+            inputs: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Audio {
+    /// Any file that ffmpeg finds sound in.
+    pub path: PathBuf,
+    /// The time in the piece at which the file begins; negative if it begins before the piece.
+    pub offset_s: f64,
+}
+
+/// A size and a frame rate that video sites expect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Preset {
+    /// 1280x720, 30 frames a second
+    #[value(name = "720p")]
+    Hd,
+    /// 1920x1080, 60 frames a second
+    #[value(name = "1080p60")]
+    FullHd,
+    /// 3840x2160, 30 frames a second
+    #[value(name = "4k")]
+    UltraHd,
+    /// 1080x1920, 30 frames a second
+    Vertical,
+}
+
+impl Preset {
+    pub const ALL: [Self; 4] = [Self::Hd, Self::FullHd, Self::UltraHd, Self::Vertical];
+
+    /// For a menu.
+    pub fn label(self) -> &'static str {
+        ["720p", "1080p60", "4K", "Vertical"][self as usize]
+    }
+
+    /// `options` with this size and frame rate.
+    pub fn apply(self, options: Options) -> Options {
+        let (size, fps) = match self {
+            Self::Hd => ([1280, 720], 30.0),
+            Self::FullHd => ([1920, 1080], 60.0),
+            Self::UltraHd => ([3840, 2160], 30.0),
+            Self::Vertical => ([1080, 1920], 30.0),
+        };
+        Options { size, fps, ..options }
+    }
+}

@@ -1,0 +1,88 @@
+//! The frames of an export. They are made one at a time, so length costs no memory.
+
+use super::{Options, Progress};
+use crate::engine::{Frame, Rendition};
+use crate::files::Fault;
+use crate::render::{Image, Look, Offscreen, Scene};
+
+#[derive(Clone, Copy)]
+pub struct Reel<'a> {
+    rendition: &'a Rendition,
+    progress: &'a Progress,
+    /// The time in the piece of frame 0.
+    pub start_s: f64,
+    pub fps: f64,
+    /// At least 1.
+    pub count: usize,
+}
+
+impl<'a> Reel<'a> {
+    /// Frames that are instants, with one at each end.
+    pub fn of_motion(
+        rendition: &'a Rendition,
+        options: &Options,
+        progress: &'a Progress,
+    ) -> Result<Self, Fault> {
+        let reel =
+            Self::of_pictures(rendition, &Options { lead_in_s: 0.0, ..options.clone() }, progress)?;
+        Ok(Self { count: reel.count + 1, ..reel })
+    }
+
+    /// Frames that each last until the next.
+    pub fn of_pictures(
+        rendition: &'a Rendition,
+        options: &Options,
+        progress: &'a Progress,
+    ) -> Result<Self, Fault> {
+        /// In frames, so that a length which is whole but for rounding gains none.
+        const ROUNDING: f64 = 1e-6;
+        let start_s = options.from_s.unwrap_or(0.0 - options.lead_in_s);
+        let end_s = options.to_s.unwrap_or(rendition.piece.end_s() + options.ring_out_s);
+        let count = ((end_s - start_s) * options.fps - ROUNDING).ceil();
+        if !(1.0..=f64::from(u32::MAX)).contains(&count) {
+            return Err(Fault::whole(format!(
+                "there is nothing to show from {start_s:.3} s to {end_s:.3} s"
+            )));
+        }
+        Ok(Self { rendition, progress, start_s, fps: options.fps, count: count as usize })
+    }
+
+    /// The one frame at `time_s`.
+    pub fn still(rendition: &'a Rendition, time_s: f64, progress: &'a Progress) -> Self {
+        Self { rendition, progress, start_s: time_s, fps: 1.0, count: 1 }
+    }
+
+    /// At most `most` of the frames, evenly spread, from the middle of each stretch.
+    pub fn thinned(self, most: usize) -> Self {
+        let step = self.count.div_ceil(most);
+        let start_s = self.start_s + (step / 2) as f64 / self.fps;
+        Self { start_s, fps: self.fps / step as f64, count: self.count / step, ..self }
+    }
+
+    pub fn duration_s(&self) -> f64 {
+        self.count as f64 / self.fps
+    }
+
+    /// The frames, with an error in place of each once the job is cancelled.
+    pub fn frames(self) -> impl Iterator<Item = Result<Frame, Fault>> {
+        let mut performance = self.rendition.performance();
+        (0..self.count).map(move |index| {
+            self.progress.report(index, self.count)?;
+            Ok(performance.frame_at(self.start_s + index as f64 / self.fps))
+        })
+    }
+
+    /// Draws each frame, and hands it to `take` with its index.
+    pub fn draw(
+        self,
+        look: Look,
+        size: [u32; 2],
+        mut take: impl FnMut(usize, Image) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let mut canvas = Offscreen::new().map_err(Fault::whole)?;
+        for (index, frame) in self.frames().enumerate() {
+            take(index, canvas.draw(&Scene { frame: frame?, look, size }).map_err(Fault::whole)?)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! MP4 through the user's ffmpeg, which is fed raw frames through a pipe.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::reel::Reel;
+use super::{Audio, Options, Progress};
+use crate::files::Fault;
+use crate::files::program::{self, Running};
+use crate::render::{Background, Look};
+
+/// H.264 encoders, best first. Builds of ffmpeg without x264 have one of the others.
+const ENCODERS: [&str; 4] = ["libx264", "h264_videotoolbox", "h264_mf", "libopenh264"];
+/// For encoders that have no measure of quality. It is generous for a picture that mostly stands still.
+const BITS_PER_PIXEL: f64 = 0.15;
+/// Players assume HD colours, and ffmpeg by default converts to those of SD.
+const COLOURS: &str = "-vf scale=out_color_matrix=bt709:out_range=tv -pix_fmt yuv420p \
+                       -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+const MISSING: &str = "MP4 needs ffmpeg, which was not found. Install it (Windows: winget install ffmpeg; macOS: brew \
+                       install ffmpeg; Linux: the ffmpeg package), or set HANDOSCOPE_FFMPEG to where it is. GIF and \
+                       PNG work without it";
+
+/// An ffmpeg that is known to run and to write H.264.
+pub struct Ffmpeg {
+    path: PathBuf,
+    encoder: &'static str,
+}
+
+impl Ffmpeg {
+    /// The error says how to get it.
+    pub fn find() -> Result<Self, Fault> {
+        let path =
+            program::find("HANDOSCOPE_FFMPEG", &["ffmpeg"]).ok_or_else(|| Fault::whole(MISSING))?;
+        let fault = |cause: String| Fault::whole(format!("{} {cause}", path.display()));
+        let listing = program::command(&path).arg("-encoders").stdout(Stdio::piped()).output();
+        let listing = listing.map_err(|error| fault(format!("did not start: {error}")))?.stdout;
+        let listing = String::from_utf8_lossy(&listing);
+        let encoder =
+            ENCODERS.into_iter().find(|&name| listing.split_whitespace().any(|word| word == name));
+        let encoder = encoder
+            .ok_or_else(|| fault("has no H.264 encoder; install an ffmpeg with libx264".into()))?;
+        Ok(Self { path, encoder })
+    }
+
+    fn command(&self) -> Command {
+        let mut command = program::command(&self.path);
+        command.args(["-nostdin", "-loglevel", "error"]);
+        command
+    }
+
+    fn check_audio(&self, audio: &Audio, progress: &Progress) -> Result<(), Fault> {
+        let fault = |cause: String| Fault::at(format!("the sound {}", audio.path.display()), cause);
+        std::fs::metadata(&audio.path).map_err(|error| fault(error.to_string()))?;
+        let mut command = self.command();
+        command.arg("-i").arg(as_file(&audio.path)).args("-map 0:a:0 -t 0.1 -f null -".split(' '));
+        let mut ffmpeg = Running::start(&mut command)?;
+        let is_sound = ffmpeg.wait(|| progress.check())?.success();
+        if is_sound {
+            Ok(())
+        } else {
+            Err(fault(format!("ffmpeg finds no sound in it ({})", ffmpeg.complaint())))
+        }
+    }
+
+    pub(super) fn write(
+        &self,
+        path: &Path,
+        reel: Reel,
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<(), Fault> {
+        if options.size.iter().any(|side| side % 2 == 1) {
+            return Err(Fault::whole("the width and height of an MP4 must be even"));
+        }
+        options.audio.iter().try_for_each(|audio| self.check_audio(audio, progress))?;
+        let mut ffmpeg = Running::start(&mut self.encoding(path, reel, options))?;
+        let background = Some(options.look.background)
+            .filter(|&own| own != Background::Transparent)
+            .unwrap_or_default();
+        let mut has_hung_up = false;
+        let drawn = reel.draw(Look { background, ..options.look }, options.size, |_, image| {
+            let sent =
+                ffmpeg.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(&image.rgba));
+            has_hung_up = sent.is_err();
+            Ok(sent?)
+        });
+        // If ffmpeg stopped listening, its own words say more than the broken pipe does.
+        if !has_hung_up {
+            drawn?;
+        }
+        let status = ffmpeg.wait(|| progress.check())?;
+        if status.success() && !has_hung_up {
+            Ok(())
+        } else {
+            Err(Fault::whole(format!("ffmpeg failed ({status}): {}", ffmpeg.complaint())))
+        }
+    }
+
+    fn encoding(&self, path: &Path, reel: Reel, options: &Options) -> Command {
+        let ([width, height], fps) = (options.size, reel.fps);
+        let mut command = self.command();
+        command.args(
+            format!(
+                "-f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {fps} -i pipe:0"
+            )
+            .split(' '),
+        );
+        if let Some(audio) = &options.audio {
+            // The sound is cut or padded with silence, at both ends, to the picture's length.
+            let late_s = audio.offset_s - reel.start_s;
+            let (cut_s, delay_ms, end_s) =
+                ((0.0 - late_s).max(0.0), 1000.0 * late_s.max(0.0), reel.duration_s());
+            let filter = format!(
+                "atrim=start={cut_s:.6},asetpts=PTS-STARTPTS,adelay={delay_ms:.3}:all=1,asetpts=N/SR/TB,apad,atrim=end={end_s:.6}"
+            );
+            command.arg("-i").arg(as_file(&audio.path));
+            command.args(
+                format!("-map 0:v -map 1:a:0 -af {filter} -c:a aac -b:a 192k -ar 48000").split(' '),
+            );
+        }
+        let bits_a_second = (BITS_PER_PIXEL * f64::from(width) * f64::from(height) * fps).ceil();
+        let quality = if self.encoder == "libx264" {
+            "-crf 18 -preset fast".into()
+        } else {
+            format!("-b:v {bits_a_second}")
+        };
+        let output = format!(
+            "-c:v {} {quality} {COLOURS} -map_metadata -1 -movflags +faststart -f mp4 -y",
+            self.encoder
+        );
+        command.args(output.split(' ')).arg(as_file(path)).stdin(Stdio::piped());
+        command
+    }
+}
+
+/// A path that ffmpeg cannot take for an option or an address.
+fn as_file(path: &Path) -> OsString {
+    [OsString::from("file:"), path.into()].into_iter().collect()
+}

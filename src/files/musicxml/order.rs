@@ -1,0 +1,166 @@
+//! The order in which bars are played: repeats, endings, da capo, dal segno, coda and fine.
+
+use roxmltree::Node;
+
+use super::bar::Bar;
+use super::xml::Element;
+use crate::files::{Fault, limits};
+
+/// What a bar says about where to go.
+#[derive(Default)]
+pub struct Signs {
+    repeat_starts: bool,
+    /// The next bar is the first of a repeat.
+    repeat_follows: bool,
+    /// How often the passage that ends here is played.
+    repeat_times: Option<u32>,
+    /// The passes that play the ending which begins here, as bits.
+    ending_starts: Option<u128>,
+    ending_stops: bool,
+    /// A set of [`Jump`]s, as bits.
+    jumps: u8,
+}
+
+#[derive(Clone, Copy)]
+enum Jump {
+    Segno,
+    Coda,
+    DaCapo,
+    DalSegno,
+    ToCoda,
+    Fine,
+}
+
+impl Signs {
+    pub fn read_barline(&mut self, barline: Node) -> Result<(), String> {
+        let within_limit = |times: u32| {
+            let cause = || {
+                format!(
+                    "a passage is played more often than the limit of {} times",
+                    limits::REPEATS
+                )
+            };
+            Some(times).filter(|&times| times <= limits::REPEATS).ok_or_else(cause)
+        };
+        for repeat in barline.all("repeat") {
+            match (repeat.attribute("direction"), barline.attribute("location")) {
+                (Some("forward"), Some("right")) => self.repeat_follows = true,
+                (Some("forward"), _) => self.repeat_starts = true,
+                _ => {
+                    self.repeat_times = Some(within_limit(
+                        repeat.attribute("times").and_then(|times| times.parse().ok()).unwrap_or(2),
+                    )?)
+                }
+            }
+        }
+        for ending in barline.all("ending") {
+            if ending.attribute("type") == Some("start") {
+                let numbers =
+                    ending.attribute("number").unwrap_or("").split(|c: char| !c.is_ascii_digit());
+                let mut passes = numbers.filter_map(|number| number.parse().ok()).map(within_limit);
+                self.ending_starts =
+                    Some(passes.try_fold(0, |set, pass| pass.map(|pass| set | 1 << pass))?)
+                        .filter(|&set| set > 1);
+            } else {
+                self.ending_stops = true;
+            }
+        }
+        barline.all("sound").for_each(|sound| self.read_jumps(sound));
+        Ok(())
+    }
+
+    pub fn read_jumps(&mut self, sound: Node) {
+        for (jump, name) in
+            ["segno", "coda", "dacapo", "dalsegno", "tocoda", "fine"].into_iter().enumerate()
+        {
+            self.jumps |=
+                u8::from(sound.attribute(name).is_some_and(|value| value != "no")) << jump;
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.repeat_starts |= other.repeat_starts;
+        self.repeat_follows |= other.repeat_follows;
+        self.repeat_times = self.repeat_times.or(other.repeat_times);
+        self.ending_starts = self.ending_starts.or(other.ending_starts);
+        self.ending_stops |= other.ending_stops;
+        self.jumps |= other.jumps;
+    }
+
+    fn has(&self, jump: Jump) -> bool {
+        self.jumps >> jump as u8 & 1 == 1
+    }
+}
+
+/// A bar's place in the repeats.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// The first bar of its passage.
+    start: usize,
+    /// The passes that play it, as bits, if it lies under an ending.
+    passes: Option<u128>,
+}
+
+/// Each bar's place, and by the first bar of each passage, how many passes that has. A passage
+/// begins at a repeat sign or after the passage before it, whose endings are part of it.
+fn passages(bars: &[Bar]) -> (Vec<Place>, Vec<u32>) {
+    let (mut places, mut times) = (Vec::<Place>::new(), vec![1; bars.len()]);
+    let mut place = Place::default();
+    for (index, bar) in bars.iter().enumerate() {
+        let (signs, before) = (&bar.signs, index.checked_sub(1).map(|before| &bars[before].signs));
+        let has_ended =
+            before.is_some_and(|before| before.repeat_times.is_some() || before.ending_stops);
+        let begins = signs.repeat_starts || before.is_some_and(|before| before.repeat_follows);
+        let is_later_ending = signs.ending_starts.is_some_and(|passes| passes & 2 == 0);
+        if (begins || has_ended) && !is_later_ending {
+            place = Place { start: index, passes: None };
+        }
+        place.passes = signs.ending_starts.or(place.passes);
+        let wanted = signs.repeat_times.unwrap_or(1).max(place.passes.map_or(1, u128::ilog2));
+        times[place.start] = times[place.start].max(wanted);
+        places.push(place);
+        // A last ending may itself begin the next repeat.
+        if begins && is_later_ending {
+            place = Place { start: index, passes: None };
+        }
+    }
+    (places, times)
+}
+
+/// The indices of the bars as they are played. After a jump back, repeats are not taken again.
+pub fn played(bars: &[Bar]) -> Result<Vec<usize>, Fault> {
+    let (places, times) = passages(bars);
+    let (mut order, mut has_jumped) = (Vec::new(), vec![false; bars.len()]);
+    let (mut index, mut pass, mut segno) = (0, 1, 0);
+    // After a jump back, the bar that it was taken from.
+    let mut returned_from: Option<usize> = None;
+    for step in 1.. {
+        let (Some(bar), Some(&place)) = (bars.get(index), places.get(index)) else { break };
+        limits::check_bars(step)?;
+        returned_from = returned_from.filter(|&from| index <= from);
+        let (signs, last_pass) = (&bar.signs, times[place.start]);
+        let this_pass = if returned_from.is_some() { last_pass } else { pass };
+        let mut next = index + 1;
+        if place.passes.is_none_or(|passes| passes >> this_pass & 1 == 1) {
+            order.push(index);
+            segno = if signs.has(Jump::Segno) { index } else { segno };
+            if signs.repeat_times.is_some() && this_pass < last_pass {
+                (index, pass) = (place.start, pass + 1);
+                continue;
+            } else if returned_from.is_some() && signs.has(Jump::Fine) {
+                break;
+            } else if returned_from.is_some() && signs.has(Jump::ToCoda) {
+                let coda = bars[next..].iter().position(|bar| bar.signs.has(Jump::Coda));
+                next = coda.map_or(returned_from.unwrap_or(index) + 1, |coda| next + coda);
+            } else if (signs.has(Jump::DaCapo) || signs.has(Jump::DalSegno)) && !has_jumped[index] {
+                (has_jumped[index], returned_from) = (true, Some(index));
+                next = if signs.has(Jump::DalSegno) { segno } else { 0 };
+            }
+        }
+        if places.get(next).is_some_and(|next| next.start != place.start) {
+            pass = 1;
+        }
+        index = next;
+    }
+    Ok(order)
+}

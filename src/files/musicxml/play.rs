@@ -1,0 +1,193 @@
+//! Written bars to notes in seconds: repeats played out, ties joined and grace notes given time.
+
+use std::collections::HashMap;
+
+use super::bar::{Bar, Direction, Grace, Voice, Written};
+use super::order;
+use crate::files::{Fault, limits};
+use crate::piano::{Meter, Note, Pedal, Piece, Tempo};
+
+/// A grace note's length: quick, but clearly no part of the chord that follows.
+const GRACE_S: f64 = 0.07;
+/// How long the foot stays up when the pedal is changed.
+const PEDAL_CHANGE_S: f64 = 0.08;
+/// Times closer than this are the same but for rounding.
+const SAME_S: f64 = 1e-6;
+/// More voices than this never hold one key, which bounds the search for a tie's beginning.
+const UNISON_TIES: usize = 8;
+
+/// The piece, with notes by onset and then pitch, and for each note the written one that strikes it.
+pub fn play(bars: &[Bar]) -> Result<(Piece, Vec<&Written>), Fault> {
+    let mut player = Player { quarter_s: Tempo::USUAL_QUARTER_S, ..Player::default() };
+    let mut played = 0;
+    for index in order::played(bars)? {
+        played += bars[index].notes.len() + bars[index].directions.len();
+        limits::check_notes(played)?;
+        player.bar(&bars[index]);
+    }
+    let Player { mut piece, mut notes, .. } = player;
+    notes.sort_by(|(a, _), (b, _)| a.onset_s.total_cmp(&b.onset_s).then(a.pitch.cmp(&b.pitch)));
+    let sources;
+    (piece.notes, sources) = notes.into_iter().unzip();
+    piece.pedal.dedup_by_key(|pedal| pedal.down);
+    Ok((piece, sources))
+}
+
+/// A tie that waits for its second note.
+struct Tie {
+    note: usize,
+    /// The number of bars played when it began.
+    bar: usize,
+}
+
+#[derive(Default)]
+struct Player<'a> {
+    piece: Piece,
+    notes: Vec<(Note, &'a Written)>,
+    /// A place in the bar in quarter notes, the time there, and the tempo since.
+    at: f64,
+    time_s: f64,
+    quarter_s: f64,
+    velocity: Option<u8>,
+    /// By pitch.
+    ties: HashMap<u8, Vec<Tie>>,
+    /// When each voice's last chord began, and its notes.
+    chords: HashMap<Voice, (f64, Vec<usize>)>,
+}
+
+impl<'a> Player<'a> {
+    fn seconds(&self, at: f64) -> f64 {
+        self.time_s + (at - self.at) * self.quarter_s
+    }
+
+    fn bar(&mut self, bar: &'a Bar) {
+        let (beats, unit) = bar.meter.unwrap_or((4, 4));
+        let length =
+            if bar.length > 0.0 { bar.length } else { 4.0 * f64::from(beats) / f64::from(unit) };
+        self.piece.bars_s.push(self.time_s);
+        let (beats, unit) = true_meter(length, beats, unit);
+        if self.piece.meters.last().is_none_or(|last| (last.beats, last.unit) != (beats, unit)) {
+            self.piece.meters.push(Meter { time_s: self.time_s, beats, unit });
+        }
+
+        // The tempo may change while a note is held, so the whole bar is timed first.
+        let mut paces = vec![(0.0, self.time_s, self.quarter_s)];
+        let mut velocities = vec![(0.0, self.velocity)];
+        for &(at, direction) in &bar.directions {
+            self.follow(at, direction);
+            paces.push((self.at, self.time_s, self.quarter_s));
+            velocities.push((at, self.velocity));
+        }
+        let seconds = |at: f64| {
+            let (from, time_s, quarter_s) = paces[paces.partition_point(|pace| pace.0 <= at) - 1];
+            time_s + (at - from) * quarter_s
+        };
+        for written in &bar.notes {
+            let mut note =
+                Note::new(seconds(written.at), seconds(written.at + written.length), written.pitch);
+            let marked =
+                velocities[velocities.partition_point(|velocity| velocity.0 <= written.at) - 1].1;
+            note.velocity = written.velocity.or(marked).unwrap_or(note.velocity);
+            (note.hand, note.finger) =
+                (written.hand, written.printed.first().map(|printed| printed.finger));
+            self.strike(note, written);
+        }
+        (self.time_s, self.at) = (self.seconds(length), 0.0);
+    }
+
+    fn follow(&mut self, at: f64, direction: Direction) {
+        let time_s = self.seconds(at);
+        let mut pedal = |time_s: f64, down: bool| {
+            let last = self.piece.pedal.last().copied();
+            let earliest_s = last.map_or(0.0, |last| {
+                last.time_s + if down && !last.down { PEDAL_CHANGE_S } else { 0.0 }
+            });
+            self.piece.pedal.push(Pedal { time_s: time_s.max(earliest_s), down });
+        };
+        match direction {
+            Direction::Tempo { quarter_s } if quarter_s != self.quarter_s => {
+                (self.at, self.time_s, self.quarter_s) = (at, time_s, quarter_s);
+                self.piece.tempos.push(Tempo { time_s, quarter_s });
+            }
+            Direction::Tempo { .. } => {}
+            Direction::Velocity(velocity) => self.velocity = Some(velocity),
+            Direction::PedalDown => pedal(time_s, true),
+            Direction::PedalUp => pedal(time_s, false),
+            Direction::PedalChange => {
+                [false, true].into_iter().for_each(|down| pedal(time_s, down))
+            }
+        }
+    }
+
+    fn strike(&mut self, mut note: Note, written: &'a Written) {
+        let beat_s = note.onset_s;
+        if let Some(grace) = written.grace {
+            self.make_room(&mut note, written.voice, grace);
+        } else if written.length == 0.0 {
+            note.offset_s += GRACE_S;
+        }
+        let index = match written.tie_stops.then(|| self.end_tie(&note, written.voice)).flatten() {
+            Some(index) => {
+                let held = &mut self.notes[index].0;
+                held.offset_s = held.offset_s.max(note.offset_s);
+                index
+            }
+            None => {
+                self.notes.push((note, written));
+                self.notes.len() - 1
+            }
+        };
+        if written.tie_starts {
+            let ties = self.ties.entry(note.pitch).or_default();
+            ties.drain(..(ties.len() + 1).saturating_sub(UNISON_TIES));
+            ties.push(Tie { note: index, bar: self.piece.bars_s.len() });
+        }
+        if written.grace.is_none() {
+            let chord = self.chords.entry(written.voice).or_default();
+            if chord.0 != beat_s {
+                *chord = (beat_s, Vec::new());
+            }
+            chord.1.push(index);
+        }
+    }
+
+    /// Puts a grace note before its beat. Its run takes at most half of the voice's chord before it,
+    /// which is let go that much sooner.
+    fn make_room(&mut self, note: &mut Note, voice: Voice, Grace { rank, run }: Grace) {
+        let beat_s = note.onset_s;
+        let before = self.chords.get_mut(&voice).filter(|chord| chord.0 < beat_s);
+        let room_s = before.as_ref().map_or(beat_s, |chord| (beat_s - chord.0) / 2.0);
+        // Nothing can come before time 0, so there the run begins on the beat.
+        let each_s = if beat_s > 0.0 { GRACE_S.min(room_s / run as f64) } else { GRACE_S };
+        let start_s = (beat_s - each_s * run as f64).max(0.0);
+        note.onset_s = start_s + each_s * rank as f64;
+        note.offset_s = note.onset_s + each_s;
+        for index in before.into_iter().flat_map(|chord| chord.1.drain(..)) {
+            let earlier = &mut self.notes[index].0;
+            if earlier.offset_s < beat_s + SAME_S {
+                earlier.offset_s = earlier.offset_s.min(start_s);
+            }
+        }
+    }
+
+    /// The note that `note` is tied to: one of this bar or the last, at best in the same voice.
+    fn end_tie(&mut self, note: &Note, voice: Voice) -> Option<usize> {
+        let ties = self.ties.get_mut(&note.pitch)?;
+        ties.retain(|tie| tie.bar + 1 >= self.piece.bars_s.len());
+        let earlier =
+            (0..ties.len()).filter(|&tie| self.notes[ties[tie].note].0.onset_s <= note.onset_s);
+        let best = earlier.min_by_key(|&tie| {
+            let (held, written) = self.notes[ties[tie].note];
+            ((held.offset_s - note.onset_s).abs() > SAME_S, written.voice != voice)
+        })?;
+        Some(ties.remove(best).note)
+    }
+}
+
+/// The time signature of a bar as long as this one, so that an upbeat shifts no later bar line.
+fn true_meter(quarters: f64, beats: u8, unit: u8) -> (u8, u8) {
+    let finer = std::iter::successors(Some(unit), |unit| unit.checked_mul(2));
+    let mut counts = finer.map(|unit| (quarters * f64::from(unit) / 4.0, unit));
+    let exact = counts.find(|(count, _)| count.fract() == 0.0 && (1.0..=255.0).contains(count));
+    exact.map_or((beats, unit), |(count, unit)| (count as u8, unit))
+}

@@ -1,0 +1,99 @@
+//! Adding fingers to a score. The text is never rebuilt from a tree: numbers are spliced into it,
+//! so all that we do not understand stays exactly as it was.
+
+use std::collections::BTreeMap;
+
+use roxmltree::Node;
+
+use super::bar::Written;
+use super::xml::Element;
+use super::{Score, encoding, play};
+use crate::files::Fault;
+use crate::piano::{Choice, Hand, Piece};
+
+/// A blue that tells our numbers from the score's own, and is dark enough to print.
+pub const GUESS_COLOUR: &str = "#1F5FA8";
+
+/// Where in the text a note's fingering goes.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    byte: usize,
+    in_notations: bool,
+}
+
+impl Slot {
+    /// None for a note that is not printed.
+    pub fn of(note: Node) -> Option<Self> {
+        let is_shown = |node: &Node| node.attribute("print-object") != Some("no");
+        let note = Some(note).filter(is_shown)?;
+        if let Some(last) = note
+            .all("notations")
+            .filter(is_shown)
+            .find_map(|notations| notations.last_element_child())
+        {
+            return Some(Self { byte: last.range().end, in_notations: true });
+        }
+        let comes_later =
+            |node: &Node| matches!(node.tag_name().name(), "lyric" | "play" | "listen");
+        let before = note
+            .children()
+            .filter(Node::is_element)
+            .take_while(|node| !comes_later(node))
+            .last()?;
+        Some(Self { byte: before.range().end, in_notations: false })
+    }
+}
+
+/// The piece's score, with a finger on each written note. One that is played twice gets its first.
+pub fn fingered(piece: &Piece, choices: &[Option<Choice>]) -> Result<Vec<u8>, Fault> {
+    let text = piece.score.as_deref().ok_or_else(|| {
+        Fault::whole(
+            "fingering is added to a score, and this piece did not come from one; export it as MIDI, \
+             let a notation program turn that into MusicXML, and open that here",
+        )
+    })?;
+    let score = Score::read(text, &mut Vec::new())?;
+    let sources = play::play(&score.bars)?.1;
+    if !sources.iter().map(|written| written.pitch).eq(piece.notes.iter().map(|note| note.pitch)) {
+        return Err(Fault::whole("the notes are no longer those of the score that they came from"));
+    }
+
+    // By the byte at which each begins: how many bytes go, and what comes.
+    let mut edits: BTreeMap<usize, (usize, String)> = BTreeMap::new();
+    for ((written, note), choice) in sources.into_iter().zip(&piece.notes).zip(choices) {
+        match (written.printed.first(), written.slot.zip(*choice)) {
+            // Only the user's own correction changes a number of the score's.
+            (Some(printed), _) => {
+                if let Some(finger) = note.finger.filter(|&finger| finger != printed.finger) {
+                    edits.entry(printed.byte).or_insert_with(|| (1, finger.number().to_string()));
+                }
+            }
+            (None, Some((slot, choice))) => {
+                edits.entry(slot.byte).or_insert_with(|| (0, markup(written, slot, choice)));
+            }
+            (None, None) => {}
+        }
+    }
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for (byte, (removed, added)) in edits {
+        result.extend([&text[copied..byte], &added]);
+        copied = byte + removed;
+    }
+    result.push_str(&text[copied..]);
+    Ok(encoding::encode(result))
+}
+
+fn markup(written: &Written, slot: Slot, choice: Choice) -> String {
+    let (side, words) =
+        if choice.hand == Hand::Left { ("below", "l.h. ") } else { ("above", "r.h. ") };
+    let words = if written.hand == Some(choice.hand.other()) { words } else { "" };
+    let element = |extra: &str, text: String| {
+        format!(r#"<fingering{extra} placement="{side}" color="{GUESS_COLOUR}">{text}</fingering>"#)
+    };
+    let first = element("", format!("{words}{}", choice.finger.number()));
+    let second = choice
+        .handover
+        .map(|handover| element(r#" substitution="yes""#, handover.to.number().to_string()));
+    let technical = format!("<technical>{first}{}</technical>", second.unwrap_or_default());
+    if slot.in_notations { technical } else { format!("<notations>{technical}</notations>") }
+}

@@ -1,0 +1,122 @@
+//! XML within limits, and short ways to look into it. No DTD or other file is ever fetched.
+
+use std::str::FromStr;
+
+use roxmltree::{Document, Node, ParsingOptions};
+
+use crate::files::text::BYTE_ORDER_MARK;
+use crate::files::{Fault, limits};
+
+pub fn parse(text: &str) -> Result<Document<'_>, Fault> {
+    check_shape(text)?;
+    let options = ParsingOptions {
+        allow_dtd: true,
+        nodes_limit: limits::XML_NODES,
+        ..ParsingOptions::default()
+    };
+    Document::parse_with_options(text, options).map_err(|error| match error {
+        roxmltree::Error::NodesLimitReached => {
+            Fault::whole(format!("it has more than the limit of {} XML nodes", limits::XML_NODES))
+        }
+        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
+            fault_at(text, text.len(), "the XML is cut short")
+        }
+        _ => Fault::at(format!("line {}", error.pos().row), format!("the XML is damaged: {error}")),
+    })
+}
+
+/// The text with any blank lines taken from before its declaration, where XML allows none.
+pub fn without_leading_space(mut text: String) -> String {
+    let start = text.len() - text.trim_start_matches(BYTE_ORDER_MARK).len();
+    let end = text.len() - text[start..].trim_start().len();
+    if text[end..].starts_with("<?xml") {
+        text.drain(start..end);
+    }
+    text
+}
+
+pub fn fault_at(text: &str, byte: usize, cause: impl std::fmt::Display) -> Fault {
+    Fault::at(format!("line {}", 1 + text[..byte].matches('\n').count()), cause)
+}
+
+/// Refuses what would cost the parser its stack, or time and memory out of step with the file.
+fn check_shape(text: &str) -> Result<(), Fault> {
+    if let Some(at) = text.find("<!ENTITY") {
+        return Err(fault_at(text, at, "it defines XML entities, which MusicXML has no use for"));
+    }
+    let (mut rest, mut depth) = (text, 0_usize);
+    while let Some(start) = rest.find('<') {
+        let (at, tag) = (text.len() - rest.len() + start, &rest[start..]);
+        let skipped = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];
+        if let Some((opening, closing)) =
+            skipped.into_iter().find(|(opening, _)| tag.starts_with(opening))
+        {
+            rest = tag[opening.len()..].split_once(closing).map_or("", |(_, after)| after);
+            continue;
+        }
+        let (length, attributes) = measure_tag(tag);
+        let inside = &tag[..length];
+        if inside.starts_with("</") {
+            depth = depth.saturating_sub(1);
+        } else if !inside.starts_with("<!") && !inside.ends_with('/') {
+            depth += 1;
+        }
+        if depth > limits::XML_DEPTH {
+            return Err(fault_at(
+                text,
+                at,
+                format!("elements are nested deeper than the limit of {}", limits::XML_DEPTH),
+            ));
+        } else if attributes > limits::XML_ATTRIBUTES {
+            return Err(fault_at(
+                text,
+                at,
+                format!(
+                    "an element has more than the limit of {} attributes",
+                    limits::XML_ATTRIBUTES
+                ),
+            ));
+        }
+        rest = &tag[length..];
+    }
+    Ok(())
+}
+
+/// The length of the tag that `text` begins with, without its `>`, and its number of attributes.
+fn measure_tag(text: &str) -> (usize, usize) {
+    let (mut quote, mut attributes) = (None, 0);
+    for (at, byte) in text.bytes().enumerate().skip(1) {
+        match (quote, byte) {
+            (None, b'>') | (_, b'<') => return (at, attributes),
+            (None, b'"' | b'\'') => (quote, attributes) = (Some(byte), attributes + 1),
+            (Some(opening), _) if opening == byte => quote = None,
+            _ => {}
+        }
+    }
+    (text.len(), attributes)
+}
+
+pub trait Element<'a>: Copy {
+    fn all(self, name: &'static str) -> impl Iterator<Item = Self>;
+
+    /// The text of the first child of that name, trimmed, unless there is none.
+    fn text_of(self, name: &'static str) -> Option<&'a str>;
+
+    fn child(self, name: &'static str) -> Option<Self> {
+        self.all(name).next()
+    }
+
+    fn number_of<T: FromStr>(self, name: &'static str) -> Option<T> {
+        self.text_of(name)?.parse().ok()
+    }
+}
+
+impl<'a> Element<'a> for Node<'a, 'a> {
+    fn all(self, name: &'static str) -> impl Iterator<Item = Self> {
+        self.children().filter(move |child| child.has_tag_name(name))
+    }
+
+    fn text_of(self, name: &'static str) -> Option<&'a str> {
+        Some(self.child(name)?.text()?.trim()).filter(|text| !text.is_empty())
+    }
+}
