@@ -83,9 +83,4 @@ impl Format {
             Self::Mp4 => "MP4 video",
         }
     }
-
-    /// Whether only a piece that came from a score can be written so.
-    pub fn needs_score(self) -> bool {
-        matches!(self, Self::MusicXml | Self::Mxl)
-    }
 }

@@ -2,6 +2,7 @@
 
 mod atomic;
 pub mod bvh;
+mod clock;
 pub mod gltf;
 mod limits;
 pub mod midi;
@@ -19,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 pub use atomic::{DRAFT_PREFIX, folder_of, replace_atomically, write_atomically};
 
-use crate::piano::Piece;
+use crate::piano::{Choice, Hand, Key, Note, Piece};
 
 /// How the names of files that [`open`] reads usually end, for a file dialog.
 pub const EXTENSIONS: [&str; 12] =
@@ -93,7 +94,9 @@ pub fn open(path: &Path, options: &midi::Options) -> Result<Loaded, FileError> {
 
 pub fn parse(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
     limits::check_bytes(bytes.len())?;
-    let mut loaded = if midi::is_midi(bytes) {
+    let mut loaded = if bytes.is_empty() {
+        return Err(Fault::whole("it is empty"));
+    } else if midi::is_midi(bytes) {
         midi::read(bytes, options)?
     } else if let Some(extension) = musescore::extension(bytes) {
         musicxml::read(&musescore::convert(bytes, extension)?, options)?
@@ -115,6 +118,12 @@ pub fn parse(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
         ));
     }
     Ok(loaded)
+}
+
+/// The hand in whose track or staff a note is written. One that nobody plays goes with the nearer.
+fn hand_of(note: &Note, choice: Option<Choice>) -> Hand {
+    let nearer = if note.pitch < Key::MIDDLE_C.pitch() { Hand::Left } else { Hand::Right };
+    choice.map(|choice| choice.hand).or(note.hand).unwrap_or(nearer)
 }
 
 /// Such as "1 note" or "3 notes".

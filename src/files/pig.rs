@@ -19,13 +19,13 @@ const RELEASE_VELOCITY: u8 = 80;
 fn rows(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
     const MOST_CELLS: usize = 9;
     (1..).zip(text.lines()).filter_map(|(number, line)| {
-        let line = line.split("//").next().unwrap_or("");
+        let line = table::without_comment(line);
         let is_by_commas = !line.contains([';', '\t']) && line.matches(',').count() > 2;
         let cells = line.split(|c: char| {
             c.is_whitespace() || c == ';' || c == '"' || (c == ',' && is_by_commas)
         });
         let cells: Vec<&str> = cells.filter(|cell| !cell.is_empty()).take(MOST_CELLS).collect();
-        cells.first().is_some_and(|first| !first.starts_with('#')).then_some((number, cells))
+        (!cells.is_empty()).then_some((number, cells))
     })
 }
 

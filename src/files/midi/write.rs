@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use super::SUSTAIN_CONTROL;
 use super::parts::finger_channel;
-use crate::piano::{Choice, Finger, Hand, Key, Note, Piece, Tempo};
+use crate::files::clock::{Clock, QUARTER_TICKS};
+use crate::files::hand_of;
+use crate::piano::{Choice, Finger, Hand, Note, Piece};
 
-/// Fine enough that no note moves by more than 0.3 ms at the usual tempo.
-const QUARTER_TICKS: u16 = 960;
 /// The longest wait that one event can state.
 const LONGEST_WAIT_TICKS: u64 = (1 << 28) - 1;
 const TEXT: u8 = 0x01;
@@ -50,12 +50,13 @@ pub fn write(
     output.write_all(&QUARTER_TICKS.to_be_bytes())?;
     write_track(output, conductor(piece, &clock))?;
     for hand in [Hand::Right, Hand::Left] {
-        let own = piece.notes.iter().zip(choices).filter_map(|(note, choice)| {
-            // A note that nobody plays is kept too, with the nearer hand.
-            let nearer = if note.pitch < Key::MIDDLE_C.pitch() { Hand::Left } else { Hand::Right };
-            let player = choice.map(|choice| choice.hand).or(note.hand).unwrap_or(nearer);
-            (player == hand).then(|| (note, channels.of(hand, choice.map(|choice| choice.finger))))
-        });
+        let own = piece
+            .notes
+            .iter()
+            .zip(choices)
+            .filter(|&(note, &choice)| hand_of(note, choice) == hand);
+        let own =
+            own.map(|(note, choice)| (note, channels.of(hand, choice.map(|choice| choice.finger))));
         write_track(output, hand_track(hand, &own.collect::<Vec<_>>(), piece, &clock))?;
     }
     Ok(())
@@ -64,7 +65,10 @@ pub fn write(
 fn conductor(piece: &Piece, clock: &Clock) -> Vec<Event> {
     let mut events = vec![(0, meta(NAME, piece.title.as_bytes()))];
     events.extend(
-        clock.0.iter().map(|pace| (pace.tick, meta(TEMPO, &pace.quarter_us.to_be_bytes()[1..]))),
+        clock
+            .paces
+            .iter()
+            .map(|pace| (pace.tick, meta(TEMPO, &pace.quarter_us.to_be_bytes()[1..]))),
     );
     // A click each quarter note, which has eight thirty-seconds.
     let signature = |beats: u8, unit: u8| meta(METER, &[beats, unit.trailing_zeros() as u8, 24, 8]);
@@ -127,49 +131,4 @@ fn meta(kind: u8, data: &[u8]) -> Vec<u8> {
 fn variable_number(number: u64) -> impl Iterator<Item = u8> {
     let groups = (0..4).rev().filter(move |&group| group == 0 || number >> (7 * group) > 0);
     groups.map(move |group| (number >> (7 * group)) as u8 & 0x7F | u8::from(group > 0) << 7)
-}
-
-/// A stretch of one tempo, as a reader of the file will see it.
-struct Pace {
-    tick: u64,
-    start_s: f64,
-    quarter_us: u32,
-}
-
-impl Pace {
-    fn tick_s(&self) -> f64 {
-        f64::from(self.quarter_us) / 1e6 / f64::from(QUARTER_TICKS)
-    }
-
-    fn tick_at(&self, time_s: f64) -> u64 {
-        self.tick + ((time_s - self.start_s) / self.tick_s()).round() as u64
-    }
-}
-
-/// Seconds to ticks. Each stretch begins where the rounded ones before it end, so no error adds up.
-struct Clock(Vec<Pace>);
-
-impl Clock {
-    fn new(tempos: &[Tempo]) -> Self {
-        let microseconds = |quarter_s: f64| ((quarter_s * 1e6).round() as u32).clamp(1, 0xFF_FFFF);
-        let mut last =
-            Pace { tick: 0, start_s: 0.0, quarter_us: microseconds(Tempo::USUAL_QUARTER_S) };
-        let mut paces = Vec::new();
-        for tempo in tempos {
-            let tick = last.tick_at(tempo.time_s);
-            let start_s = last.start_s + (tick - last.tick) as f64 * last.tick_s();
-            let ended = std::mem::replace(
-                &mut last,
-                Pace { tick, start_s, quarter_us: microseconds(tempo.quarter_s) },
-            );
-            paces.extend(Some(ended).filter(|ended| ended.tick < tick));
-        }
-        paces.push(last);
-        Self(paces)
-    }
-
-    fn tick(&self, time_s: f64) -> u64 {
-        self.0[self.0.partition_point(|pace| pace.start_s <= time_s).saturating_sub(1)]
-            .tick_at(time_s)
-    }
 }

@@ -9,7 +9,7 @@ use crate::files::text::{self, BYTE_ORDER_MARK};
 fn declared(text: &str) -> Option<String> {
     let declaration =
         text.trim_start_matches(BYTE_ORDER_MARK).strip_prefix("<?xml")?.split_once("?>")?.0;
-    Some(declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?.to_lowercase())
+    Some(declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?.to_ascii_lowercase())
 }
 
 fn is_in_code_page(text: &str) -> bool {
@@ -34,5 +34,12 @@ pub fn encode(text: String) -> Vec<u8> {
     } else if is_in_code_page(&text) {
         return text.chars().map(|c| u8::try_from(c).unwrap_or(b'?')).collect();
     }
-    text.into_bytes()
+    // Plain text that still claims to be UTF-16 is refused by strict programs, so the claim is put right.
+    match declared(&text).filter(|name| name.starts_with("utf-16")) {
+        Some(name) => {
+            let at = text.to_ascii_lowercase().find(&name).unwrap_or(0);
+            [&text[..at], "UTF-8", &text[at + name.len()..]].concat().into_bytes()
+        }
+        None => text.into_bytes(),
+    }
 }

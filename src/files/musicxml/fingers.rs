@@ -1,12 +1,14 @@
-//! A score's own fingering, as editors write it: `3`, a change of finger such as `3-1`, a whole
+//! Fingering in a score, as we add it and as editors write it: `3`, a change of finger such as `3-1`, a whole
 //! chord's numbers on one of its notes, and words such as `l.h.`.
 
 use roxmltree::Node;
 
 use super::bar::Written;
-use super::write::GUESS_COLOUR;
 use super::xml::Element;
-use crate::piano::{Finger, Hand, Key};
+use crate::piano::{Choice, Finger, Hand, Key};
+
+/// A blue that tells our numbers from the score's own, and is dark enough to print.
+const GUESS_COLOUR: &str = "#1F5FA8";
 
 /// One number in the score.
 #[derive(Clone, Copy)]
@@ -88,4 +90,21 @@ pub fn share_out(chord: &mut [Written]) {
         }
     }
     chord.iter_mut().for_each(|note| note.printed.truncate(1));
+}
+
+/// The `<technical>` element that shows a choice of ours.
+pub fn technical(choice: Choice, names_hand: bool) -> String {
+    let (side, words) =
+        if choice.hand == Hand::Left { ("below", "l.h. ") } else { ("above", "r.h. ") };
+    let style = format!(r#"placement="{side}" font-style="italic" color="{GUESS_COLOUR}""#);
+    let first = format!(
+        "<fingering {style}>{}{}</fingering>",
+        if names_hand { words } else { "" },
+        choice.finger.number()
+    );
+    let change = |to: Finger| {
+        format!(r#"<fingering substitution="yes" {style}>{}</fingering>"#, to.number())
+    };
+    let second = choice.handover.map(|handover| change(handover.to));
+    format!("<technical>{first}{}</technical>", second.unwrap_or_default())
 }

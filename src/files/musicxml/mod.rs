@@ -8,6 +8,7 @@ mod archive;
 mod bar;
 mod encoding;
 mod fingers;
+mod notate;
 mod order;
 mod parts;
 mod play;
@@ -24,10 +25,16 @@ use xml::Element;
 
 /// Whether the bytes are a zip archive or XML, and so a score if they are anything that we read.
 pub fn is_score(bytes: &[u8]) -> bool {
+    const OPENING_BYTES: usize = 200;
     let is_padding = |byte: &&u8| {
         byte.is_ascii_whitespace() || matches!(byte, 0 | 0xBB | 0xBF | 0xEF | 0xFE | 0xFF)
     };
-    archive::is_archive(bytes) || bytes.iter().find(|byte| !is_padding(byte)) == Some(&b'<')
+    let opening: Vec<u8> =
+        bytes.iter().filter(|byte| !is_padding(byte)).take(OPENING_BYTES).copied().collect();
+    // A table's title may begin with a bracket too.
+    let is_markup = |mark: &&[u8]| opening.windows(mark.len()).any(|window| window == *mark);
+    let marks: [&[u8]; 5] = [b"<?", b"<!", b"</", b"/>", b"<score-"];
+    archive::is_archive(bytes) || (opening.starts_with(b"<") && marks.iter().any(is_markup))
 }
 
 pub fn read(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {

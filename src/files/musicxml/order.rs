@@ -130,6 +130,8 @@ fn passages(bars: &[Bar]) -> (Vec<Place>, Vec<u32>) {
 /// The indices of the bars as they are played. After a jump back, repeats are not taken again.
 pub fn played(bars: &[Bar]) -> Result<Vec<usize>, Fault> {
     let (places, times) = passages(bars);
+    let codas: Vec<usize> =
+        (0..bars.len()).filter(|&index| bars[index].signs.has(Jump::Coda)).collect();
     let (mut order, mut has_jumped) = (Vec::new(), vec![false; bars.len()]);
     let (mut index, mut pass, mut segno) = (0, 1, 0);
     // After a jump back, the bar that it was taken from.
@@ -150,8 +152,8 @@ pub fn played(bars: &[Bar]) -> Result<Vec<usize>, Fault> {
             } else if returned_from.is_some() && signs.has(Jump::Fine) {
                 break;
             } else if returned_from.is_some() && signs.has(Jump::ToCoda) {
-                let coda = bars[next..].iter().position(|bar| bar.signs.has(Jump::Coda));
-                next = coda.map_or(returned_from.unwrap_or(index) + 1, |coda| next + coda);
+                let coda = codas.get(codas.partition_point(|&coda| coda <= index));
+                next = coda.copied().unwrap_or(returned_from.unwrap_or(index) + 1);
             } else if (signs.has(Jump::DaCapo) || signs.has(Jump::DalSegno)) && !has_jumped[index] {
                 (has_jumped[index], returned_from) = (true, Some(index));
                 next = if signs.has(Jump::DalSegno) { segno } else { 0 };

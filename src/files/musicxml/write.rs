@@ -6,13 +6,12 @@ use std::collections::BTreeMap;
 use roxmltree::Node;
 
 use super::bar::Written;
+use super::fingers::technical;
+use super::notate::notate;
 use super::xml::Element;
 use super::{Score, encoding, play};
 use crate::files::Fault;
-use crate::piano::{Choice, Hand, Piece};
-
-/// A blue that tells our numbers from the score's own, and is dark enough to print.
-pub const GUESS_COLOUR: &str = "#1F5FA8";
+use crate::piano::{Choice, Piece};
 
 /// Where in the text a note's fingering goes.
 #[derive(Clone, Copy)]
@@ -45,13 +44,11 @@ impl Slot {
 }
 
 /// The piece's score, with a finger on each written note. One that is played twice gets its first.
+/// A piece that came from no score gets a new one.
 pub fn fingered(piece: &Piece, choices: &[Option<Choice>]) -> Result<Vec<u8>, Fault> {
-    let text = piece.score.as_deref().ok_or_else(|| {
-        Fault::whole(
-            "fingering is added to a score, and this piece did not come from one; export it as MIDI, \
-             let a notation program turn that into MusicXML, and open that here",
-        )
-    })?;
+    let Some(text) = piece.score.as_deref() else {
+        return notate(piece, choices).map(String::into_bytes);
+    };
     let score = Score::read(text, &mut Vec::new())?;
     let sources = play::play(&score.bars)?.1;
     if !sources.iter().map(|written| written.pitch).eq(piece.notes.iter().map(|note| note.pitch)) {
@@ -84,16 +81,6 @@ pub fn fingered(piece: &Piece, choices: &[Option<Choice>]) -> Result<Vec<u8>, Fa
 }
 
 fn markup(written: &Written, slot: Slot, choice: Choice) -> String {
-    let (side, words) =
-        if choice.hand == Hand::Left { ("below", "l.h. ") } else { ("above", "r.h. ") };
-    let words = if written.hand == Some(choice.hand.other()) { words } else { "" };
-    let element = |extra: &str, text: String| {
-        format!(r#"<fingering{extra} placement="{side}" color="{GUESS_COLOUR}">{text}</fingering>"#)
-    };
-    let first = element("", format!("{words}{}", choice.finger.number()));
-    let second = choice
-        .handover
-        .map(|handover| element(r#" substitution="yes""#, handover.to.number().to_string()));
-    let technical = format!("<technical>{first}{}</technical>", second.unwrap_or_default());
+    let technical = technical(choice, written.hand == Some(choice.hand.other()));
     if slot.in_notations { technical } else { format!("<notations>{technical}</notations>") }
 }

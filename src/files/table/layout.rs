@@ -74,13 +74,23 @@ impl Layout {
 }
 
 /// A comment begins with `#` or `//`, at the start of a line or after white space. `F#4` is none,
-/// and neither is a spreadsheet's `#N/A`.
+/// and neither is a spreadsheet's `#N/A`. The fence around a table from a chat or a wiki counts as one.
 pub fn without_comment(line: &str) -> &str {
+    if line.starts_with("```") {
+        return "";
+    }
     let begins = |&(at, _): &(usize, &str)| {
         let (before, rest) = line.split_at(at);
         let is_marked = rest.starts_with("//") || rest == "#" || rest.starts_with("# ");
-        before.is_empty() && (is_marked || rest.starts_with('#'))
+        before.is_empty() && (is_marked || rest.starts_with('#') && !is_spreadsheet_error(rest))
             || is_marked && before.ends_with(char::is_whitespace)
     };
     line.match_indices(['#', '/']).find(begins).map_or(line, |(at, _)| &line[..at])
+}
+
+/// Whether a row begins with a cell such as `#N/A`, `#WERT!` or `####`.
+fn is_spreadsheet_error(row: &str) -> bool {
+    let is_error =
+        |cell: &str| cell.len() > 2 && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
+    row.split_once(['\t', ';', ',', '|']).is_some_and(|(first, _)| is_error(first))
 }

@@ -4,6 +4,7 @@ mod layout;
 mod read;
 mod write;
 
+pub(super) use layout::without_comment;
 pub(super) use read::pitch;
 pub use read::read;
 pub use write::write;

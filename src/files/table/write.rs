@@ -12,8 +12,12 @@ pub fn write(
     choices: &[Option<Choice>],
     separator: char,
 ) -> io::Result<()> {
-    let names =
-        Column::ALL.map(Column::name).into_iter().chain(["released", "confidence", "changed_to"]);
+    let names = Column::ALL.map(Column::name).into_iter().chain([
+        "released",
+        "confidence",
+        "changed_to",
+        "given",
+    ]);
     writeln!(output, "{}", names.collect::<Vec<_>>().join(&separator.to_string()))?;
     let s = separator;
     for (note, choice) in notes.iter().zip(choices) {
@@ -42,7 +46,8 @@ pub fn write(
         if let Some(handover) = choice.and_then(|choice| choice.handover) {
             write!(output, "{}", handover.to.number())?;
         }
-        writeln!(output)?;
+        let given = note.finger.map(|_| "finger").or(note.hand.map(|_| "hand"));
+        writeln!(output, "{s}{}", given.unwrap_or(""))?;
     }
     Ok(())
 }

@@ -1,0 +1,252 @@
+//! The command line's contract, through the real program.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+const TABLE: &str = "onset\toffset\tpitch\tvelocity\thand\tfinger\n\
+    0.500\t0.980\t64\t72\tR\t2\n0.000\t0.450\t60\t72\t?\t0\n0.000\t0.950\t48\t64\tL\t5\n";
+
+/// A folder with `in.tsv`, in which commands are run.
+struct Desk(TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        desk.write("in.tsv", TABLE);
+        desk
+    }
+
+    fn write(&self, name: &str, content: &str) {
+        fs::write(self.0.path().join(name), content).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn file_count(&self) -> usize {
+        fs::read_dir(&self.0).unwrap().count()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_handoscope"));
+        command.current_dir(&self.0).args(arguments.split(' '));
+        command
+    }
+
+    /// What a command that must succeed prints.
+    fn run(&self, arguments: &str) -> String {
+        succeed(&mut self.command(arguments))
+    }
+
+    /// A shell script that stands in for another program.
+    #[cfg(unix)]
+    fn stand_in(&self, script: &str) -> &'static str {
+        // Written by a child, because a file that this process has open for writing cannot be run.
+        let install = r#"printf '#!/bin/sh\n%s\n' "$0" > stand-in && chmod +x stand-in"#;
+        succeed(Command::new("sh").current_dir(&self.0).args(["-c", install, script]));
+        "stand-in"
+    }
+}
+
+#[track_caller]
+fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+fn assert_fails(command: &mut Command, words: &str) {
+    let output = command.output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(matches!(output.status.code(), Some(1 | 2)) && output.stdout.is_empty(), "{command:?}");
+    assert!(message.contains(words) && message.matches("error:").count() == 1, "{message}");
+}
+
+#[test]
+fn finger_keeps_the_rows_and_what_is_given_and_fills_in_the_rest() {
+    let desk = Desk::new();
+    for mode in ["script", "live"] {
+        let table = desk.run(&format!("finger in.tsv --mode {mode}"));
+        let rows: Vec<Vec<&str>> =
+            table.lines().map(|row| row.split('\t').take(6).collect()).collect();
+        let given: Vec<Vec<&str>> = TABLE.lines().map(|row| row.split('\t').collect()).collect();
+        assert_eq!([&rows[0], &rows[1], &rows[3]], [&given[0], &given[1], &given[3]]);
+        let sources: Vec<&str> = table.lines().filter_map(|row| row.rsplit('\t').next()).collect();
+        assert_eq!(sources, ["given", "finger", "", "finger"]);
+        assert!(
+            rows[2][..4] == given[2][..4]
+                && "LR".contains(rows[2][4])
+                && "12345".contains(rows[2][5]),
+            "{table}"
+        );
+    }
+}
+
+#[test]
+fn the_same_input_gives_the_same_bytes_in_the_format_of_the_extension() {
+    let desk = Desk::new();
+    let film = "render --size 64x48 --from 0 --to 0.2";
+    let cases: [(&str, &str, &[u8]); 11] = [
+        ("finger", "tsv", b"onset\toffset"),
+        ("finger", "CSV", b"onset,offset"),
+        ("finger", "txt", b"//Version"),
+        ("finger", "mid", b"MThd"),
+        ("finger", "musicxml", b"<?xml"),
+        ("finger", "mxl", b"PK"),
+        ("animate", "bvh", b"HIERARCHY"),
+        ("animate", "glb", b"glTF"),
+        ("render --size 64x48 --at 0.2", "png", b"\x89PNG"),
+        (film, "gif", b"GIF89a"),
+        (film, "mp4", b"\0\0\0 ftyp"),
+    ];
+    for (command, extension, opening) in cases {
+        let [first, second] = ["a", "b"].map(|name| {
+            desk.run(&format!("{command} in.tsv -o {name}.{extension}"));
+            desk.read(&format!("{name}.{extension}"))
+        });
+        assert!(first.starts_with(opening) && first == second, "{extension}");
+    }
+}
+
+#[test]
+fn synthesia_channels_carry_the_fingers() {
+    let desk = Desk::new();
+    desk.run("finger in.tsv -o a.mid --synthesia");
+    assert!(desk.run("finger a.mid --finger-channels").contains("\t64\t72\tR\t2\t"));
+}
+
+#[test]
+fn a_failure_names_file_place_and_cause_and_leaves_out_as_it_was() {
+    let desk = Desk::new();
+    desk.write("bad.tsv", &TABLE.replace("\t60\t", "\tsixty\t"));
+    for (command, out) in
+        [("finger", "out.tsv"), ("animate", "out.bvh"), ("render --at 0", "out.png")]
+    {
+        desk.write(out, "old");
+        assert_fails(
+            &mut desk.command(&format!("{command} bad.tsv -o {out}")),
+            "bad.tsv: line 3: the pitch \"sixty\"",
+        );
+        assert_eq!(desk.read(out), b"old");
+    }
+    for (arguments, words) in [
+        ("finger absent.mid", "absent.mid: "),
+        ("finger in.tsv -o a.pdf", "a.pdf: the name must end in"),
+        ("finger in.tsv -o absent/a.tsv", "there is no folder absent"),
+        ("finger in.tsv -o ./in.tsv", "it is also an input"),
+        ("finger in.tsv --hand-span 300", "from 150 to 270"),
+        ("render in.tsv -o a.png", "needs --at"),
+        ("render in.tsv -o a.gif --audio a.wav", "--audio is for an .mp4 file"),
+        ("render in.tsv -o a.mp4 --audio a.wav", "the sound a.wav"),
+    ] {
+        assert_fails(&mut desk.command(arguments), words);
+    }
+    assert_eq!((desk.file_count(), desk.read("in.tsv")), (5, TABLE.into()));
+}
+
+#[test]
+fn warnings_go_to_stderr() {
+    let desk = Desk::new();
+    desk.write("low.tsv", "pitch\n5\n60\n");
+    let output = desk.command("finger low.tsv").output().unwrap();
+    assert!(output.status.success() && output.stdout.starts_with(b"onset"));
+    assert!(output.stderr.starts_with(b"warning: low.tsv: no finger plays 1 note"));
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let desk = Desk::new();
+    desk.write("low.tsv", "pitch\n5\n60\n");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(
+        desk.command("finger low.tsv")
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+#[test]
+fn help_has_examples() {
+    for command in ["--help", "finger --help", "animate --help", "render --help"] {
+        assert!(Desk::new().run(command).contains("Examples:\n  handoscope"), "{command}");
+    }
+}
+
+#[test]
+fn a_missing_program_is_explained() {
+    let desk = Desk::new();
+    desk.write("a.mscx", "<?xml version=\"1.0\"?>\n<museScore version=\"4.20\"/>");
+    assert_fails(
+        desk.command("finger a.mscx").env("HANDOSCOPE_MUSESCORE", "absent"),
+        "File > Export > MusicXML",
+    );
+    assert_fails(
+        desk.command("render in.tsv -o a.mp4").env("HANDOSCOPE_FFMPEG", "absent"),
+        "brew install ffmpeg",
+    );
+    assert_eq!(desk.file_count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn musescore_converts_its_own_files() {
+    let desk = Desk::new();
+    desk.run("finger in.tsv -o converted.musicxml");
+    desk.write("a.mscx", "<museScore/>");
+    let musescore = desk.stand_in(r#"grep -q museScore "$3" && cp converted.musicxml "$2""#);
+    let table = succeed(desk.command("finger a.mscx").env("HANDOSCOPE_MUSESCORE", musescore));
+    assert_eq!(table, desk.run("finger converted.musicxml"));
+}
+
+#[cfg(unix)]
+#[test]
+fn when_ffmpeg_fails_its_words_are_passed_on() {
+    let desk = Desk::new();
+    let ffmpeg = desk.stand_in("echo libx264; echo The disk is full >&2; exit 1");
+    assert_fails(
+        desk.command("render in.tsv -o a.mp4 --size 64x48").env("HANDOSCOPE_FFMPEG", ffmpeg),
+        "The disk is full",
+    );
+    assert_eq!(desk.file_count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_no_unfinished_file() {
+    let desk = Desk::new();
+    let mut child = desk
+        .command("render in.tsv -o a.gif --size 64x48 --to 3000")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    while desk.file_count() == 1 && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    succeed(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]));
+    let output = child.wait_with_output().unwrap();
+    assert!(!output.status.success() && output.stderr.ends_with(b"a.gif: cancelled\n"));
+    assert_eq!(desk.file_count(), 1);
+}
+
+#[test]
+fn a_model_is_trained_measured_and_used() {
+    let desk = Desk::new();
+    fs::create_dir(desk.0.path().join("pieces")).unwrap();
+    let rows = "C4 R 1\nD4 R 2\nE4 R 3\nF4 R 1\nG4 R 2\nC3 L 5\nE3 L 3\nG3 L 1\n".repeat(8);
+    desk.write("pieces/scale.tsv", &format!("pitch hand finger\n{rows}"));
+    for name in ["a", "b"] {
+        desk.run(&format!("train pieces -o {name}.model --effort 0.01"));
+    }
+    assert!(desk.read("a.model") == desk.read("b.model"));
+    assert!(desk.run("eval pieces --model a.model").contains("% of 64 labels"));
+    assert_ne!(desk.run("finger in.tsv --model a.model"), desk.run("finger in.tsv"));
+    assert_fails(&mut desk.command("finger in.tsv --model in.tsv"), "in.tsv: ");
+}

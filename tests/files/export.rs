@@ -1,0 +1,237 @@
+//! Motion and pictures, and what every export promises about the files that it touches.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::Path;
+use std::process::Command;
+
+use handoscope::engine::{Knowledge, Rendition, Settings};
+use handoscope::export::{Audio, Format, Options, Progress, export};
+use handoscope::fingering::Model;
+use handoscope::piano::Hand;
+use handoscope::rig::{Bone, Placement, Turn, Vec3, world};
+use nalgebra::Quaternion;
+use serde_json::Value;
+use tempfile::{TempDir, tempdir};
+
+fn rendition() -> Rendition {
+    let piece = crate::read("onset offset pitch\n0.2 0.6 C4\n0.2 0.6 C3\n");
+    Rendition::new(piece, Model::built_in(), Settings::default(), Knowledge::Whole)
+}
+
+/// Half a second before the piece and 0.4 s after it: 15 small frames.
+fn brief() -> Options {
+    Options { fps: 10.0, size: [96, 64], lead_in_s: 0.5, ring_out_s: 0.4, ..Options::default() }
+}
+
+fn write(path: &Path, format: Format, options: &Options) -> Result<(), String> {
+    export(&rendition(), path, format, options, &Progress::default())
+        .map_err(|error| error.to_string())
+}
+
+fn names(folder: &TempDir) -> Vec<String> {
+    let mut names: Vec<String> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn a_cancelled_export_of_any_format_leaves_the_folder_as_it_was() {
+    let (folder, progress) = (tempdir().unwrap(), Progress::default());
+    let path = folder.path().join("old");
+    fs::write(&path, "old").unwrap();
+    progress.cancel();
+    for (format, ..) in Format::ALL {
+        let error = export(&rendition(), &path, format, &brief(), &progress).unwrap_err();
+        assert_eq!(error.fault.cause, "cancelled", "{format:?}");
+        assert_eq!((names(&folder), fs::read(&path).unwrap()), (vec!["old".into()], b"old".into()));
+    }
+}
+
+#[test]
+fn an_empty_range_and_an_odd_video_size_are_refused() {
+    let folder = tempdir().unwrap();
+    let refusal = |format, options| write(&folder.path().join("a"), format, &options).unwrap_err();
+    assert!(
+        refusal(Format::Bvh, Options { from_s: Some(5.0), ..brief() })
+            .contains("nothing to show from 5.000 s to 1.000 s")
+    );
+    assert!(refusal(Format::Mp4, Options { size: [97, 64], ..brief() }).contains("must be even"));
+    assert!(
+        refusal(Format::Gltf, Options { to_s: Some(86_400.0), fps: 1000.0, ..brief() })
+            .contains("4 GiB")
+    );
+}
+
+struct Glb {
+    json: Value,
+    buffer: Vec<u8>,
+}
+
+impl Glb {
+    fn read(path: &Path) -> Self {
+        let bytes = fs::read(path).unwrap();
+        let number = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
+        assert_eq!((&bytes[..4], number(8)), (b"glTF".as_slice(), bytes.len()));
+        Self {
+            json: serde_json::from_slice(&bytes[20..20 + number(12)]).unwrap(),
+            buffer: bytes[28 + number(12)..].into(),
+        }
+    }
+
+    fn item(&self, list: &str, index: &Value) -> &Value {
+        &self.json[list][index.as_u64().unwrap() as usize]
+    }
+
+    /// The values with which the animation drives a node, if it does.
+    fn channel(&self, name: &str, path: &str) -> Option<Vec<f32>> {
+        let animation = &self.json["animations"][0];
+        let is_wanted = |target: &Value| {
+            target["path"] == path && self.item("nodes", &target["node"])["name"] == name
+        };
+        let channel = animation["channels"]
+            .as_array()?
+            .iter()
+            .find(|channel| is_wanted(&channel["target"]))?;
+        let accessor = self.item(
+            "accessors",
+            &animation["samplers"][channel["sampler"].as_u64()? as usize]["output"],
+        );
+        let view = self.item("bufferViews", &accessor["bufferView"]);
+        let bytes = &self.buffer[view["byteOffset"].as_u64()? as usize..]
+            [..view["byteLength"].as_u64()? as usize];
+        Some(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
+    }
+
+    fn bone(&self, hand: Hand, bone: Bone, frame: usize) -> Placement {
+        let name = format!("{}{}", hand.name(), bone.name());
+        let node = self.json["nodes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|node| node["name"] == name.as_str())
+            .unwrap();
+        let rest: [f32; 3] = serde_json::from_value(node["translation"].clone()).unwrap();
+        let shift =
+            self.channel(&name, "translation").map_or(rest, |values| values.as_chunks().0[frame]);
+        let turn: [f32; 4] = self.channel(&name, "rotation").unwrap().as_chunks().0[frame];
+        let local = Placement::from_parts(
+            Vec3::from(shift).into(),
+            Turn::new_unchecked(Quaternion::from(turn)),
+        );
+        bone.parent().map_or(local, |parent| self.bone(hand, parent, frame) * local)
+    }
+}
+
+#[test]
+fn gltf_puts_each_joint_where_the_engine_does_and_moves_only_the_played_keys() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.glb");
+    // Enough frames that they are spooled in several batches.
+    write(&path, Format::Gltf, &Options { fps: 1000.0, ring_out_s: 1.5, ..brief() }).unwrap();
+    let (glb, mut performance) = (Glb::read(&path), rendition().performance());
+    for index in [0, 400, 1030, 2100] {
+        let frame = performance.frame_at(index as f64 / 1000.0);
+        for (hand, bone) in
+            Hand::BOTH.into_iter().flat_map(|hand| Bone::all().map(move |bone| (hand, bone)))
+        {
+            let wanted_mm = world::point(hand, frame.hands[hand].skeleton().joint(bone));
+            assert!(
+                (glb.bone(hand, bone, index).translation.vector * 1000.0 - wanted_mm).norm() < 0.05,
+                "{bone:?}"
+            );
+        }
+    }
+    let steepest =
+        glb.channel("KeyC4", "rotation").unwrap().into_iter().step_by(4).fold(0.0, f32::max);
+    assert!((2.0 * steepest * 260.0 - 10.0).abs() < 0.5, "the key's front goes down 10 mm");
+    assert_eq!(glb.channel("KeyD4", "rotation"), None);
+}
+
+#[test]
+fn a_sequence_has_a_transparent_picture_for_each_frame() {
+    let folder = tempdir().unwrap();
+    let sequence = |to_s| {
+        write(
+            &folder.path().join("100%d.png"),
+            Format::PngSequence,
+            &Options { from_s: Some(0.1), to_s: Some(to_s), ..brief() },
+        )
+    };
+    sequence(0.4).unwrap();
+    assert_eq!(names(&folder), ["100%d-00000.png", "100%d-00001.png", "100%d-00002.png"]);
+    let mut reader = png::Decoder::new(BufReader::new(
+        File::open(folder.path().join("100%d-00002.png")).unwrap(),
+    ))
+    .read_info()
+    .unwrap();
+    let mut rgba = vec![0; 96 * 64 * 4];
+    reader.next_frame(&mut rgba).unwrap();
+    assert!([0, 255].iter().all(|alpha| rgba.chunks(4).any(|pixel| pixel[3] == *alpha)));
+    assert!(sequence(0.3).unwrap_err().contains("a longer sequence"));
+}
+
+#[test]
+fn a_gif_lasts_as_long_as_its_range_at_a_rate_that_hundredths_do_not_divide() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.gif");
+    write(&path, Format::Gif, &Options { fps: 12.0, ..brief() }).unwrap();
+    let frames: Vec<_> = gif::Decoder::new(File::open(path).unwrap())
+        .unwrap()
+        .into_iter()
+        .map(Result::unwrap)
+        .collect();
+    assert_eq!((frames.len(), frames.iter().map(|frame| frame.delay).sum::<u16>()), (18, 150));
+    assert!(frames[0].buffer.iter().all(|&entry| Some(entry) != frames[0].transparent));
+}
+
+fn run(program: &str, before: &str, path: &Path, after: &str) -> Vec<u8> {
+    let output = Command::new(program)
+        .args(before.split(' '))
+        .arg(path)
+        .args(after.split_whitespace())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+#[test]
+fn a_video_is_h264_with_its_sound_at_the_offset() {
+    let folder = tempdir().unwrap();
+    let (path, sound) =
+        (folder.path().join("it's; a $(video).mp4"), folder.path().join("-a, b.wav"));
+    run("ffmpeg", "-f lavfi -i aevalsrc=gt(t\\,1)*sin(3000*t):d=9", &sound, "");
+    // The tone begins 1 s into its file, and the video half a second before the piece.
+    for (offset_s, heard_s) in [(-0.3, 1.2), (-1.1, 0.4)] {
+        write(
+            &path,
+            Format::Mp4,
+            &Options { audio: Some(Audio { path: sound.clone(), offset_s }), ..brief() },
+        )
+        .unwrap();
+        let streams = run(
+            "ffprobe",
+            "-of csv=p=0 -show_entries stream=codec_name,width,pix_fmt,duration",
+            &path,
+            "",
+        );
+        assert_eq!(
+            String::from_utf8(streams).unwrap().lines().collect::<Vec<_>>(),
+            ["h264,96,yuv420p,1.500000", "aac,1.500000"]
+        );
+        let samples = run("ffmpeg", "-i", &path, "-f s8 -ar 8000 -");
+        let first = samples.iter().position(|&sample| (sample as i8).unsigned_abs() > 40).unwrap();
+        assert!((first as f64 / 8000.0 - heard_s).abs() < 0.005, "{first}");
+    }
+    fs::write(&sound, "no sound").unwrap();
+    let refusal = write(
+        &path,
+        Format::Mp4,
+        &Options { audio: Some(Audio { path: sound, offset_s: 0.0 }), ..brief() },
+    );
+    assert!(refusal.unwrap_err().contains("b.wav: ffmpeg finds no sound"));
+}

@@ -1,0 +1,152 @@
+//! Damaged files, made by seeded mutation. Each is refused, or gives a sound piece that can be written.
+//!
+//! For a long run: `FUZZ_SECONDS=180 cargo test --test files fuzz -- --ignored --nocapture`.
+
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use handoscope::files::midi::{self, Channels};
+use handoscope::files::{self, musicxml};
+use handoscope::piano::{Finger, Note};
+
+use crate::midi::{file, track};
+use crate::tables::{PIG, TABLE};
+use crate::{as_given, utf16};
+
+/// No mutant is larger than a few kilobytes, so none may take long, even on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(10);
+#[rustfmt::skip]
+const WORDS: [&str; 24] = [
+    "0", "-1", "100", "255", "99999", "4294967296", "1e308", "1e-300", "NaN", "inf", "0.5", "é", "♭", "\"", "+", "\n", "\t", ",",
+    "<chord/>", "<grace/>", "<![CDATA[1]]>", "&#49;", "<backup><duration>9</duration></backup>", "<sound dacapo='yes'/>",
+];
+
+fn samples(format: &str) -> Vec<Vec<u8>> {
+    let score = crate::musicxml::sampler();
+    let conductor = "00 FF 51 03 07 A1 20 00 FF 58 04 03 02 18 08 00 F0 01 F7 00 B0 40 7F 60 7B 00";
+    match format {
+        "midi" => vec![file(&[
+            conductor,
+            &track("Left", 0, 0, 48),
+            &track("", 9, 0, 36),
+            &track("", 1, 40, 72),
+        ])],
+        "musicxml" => vec![score.replace("?>", " encoding='latin1'?>").into(), score.into()],
+        "mxl" => vec![musicxml::pack(score.as_bytes()).unwrap()],
+        "table" => vec![
+            TABLE.into(),
+            utf16(TABLE, u16::to_le_bytes),
+            "pitch;finger # a\nC4+F#4;1+3\n\"Bb2\";\n".into(),
+        ],
+        _ => vec![PIG.into()],
+    }
+}
+
+fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    let at = rng.usize(..=bytes.len());
+    let next = |from: usize, wanted: fn(&u8) -> bool| {
+        bytes[from..].iter().position(wanted).map_or(bytes.len(), |ahead| from + ahead)
+    };
+    let word = WORDS[rng.usize(..WORDS.len())].as_bytes().to_vec();
+    let (place, new) = match rng.u8(..8) {
+        0 => (at..bytes.len().min(at + 1), vec![rng.u8(..)]),
+        1 => (
+            at..bytes.len().min(at + rng.usize(..4)),
+            vec![[0, 0x7F, 0x80, 0xFF][rng.usize(..4)]; rng.usize(..4)],
+        ),
+        2 => (at..bytes.len().min(at + rng.usize(..40)), Vec::new()),
+        3 => (at..at, word),
+        // The others mostly leave XML well formed, and so reach further in.
+        4 | 5 => {
+            let digits = next(at, u8::is_ascii_digit);
+            (digits..next(digits, |byte| !byte.is_ascii_digit()), word)
+        }
+        _ => {
+            let (tag, from) = (
+                next(at, |&byte| byte == b'<'),
+                next(rng.usize(..=bytes.len()), |&byte| byte == b'<'),
+            );
+            (tag..tag, element(&bytes[from..]).unwrap_or(word))
+        }
+    };
+    bytes.splice(place, new);
+}
+
+/// The XML element that `bytes` begin with.
+fn element(bytes: &[u8]) -> Option<Vec<u8>> {
+    let text = str::from_utf8(bytes).ok()?;
+    let (tag, name) = (text.split_inclusive('>').next()?, text.get(1..)?.split([' ', '>']).next()?);
+    let whole = if tag.ends_with("/>") {
+        tag
+    } else {
+        &text[..text.find(&format!("</{name}>"))? + name.len() + 3]
+    };
+    Some(whole.into())
+}
+
+/// Whether the file was read.
+fn check(bytes: &[u8]) -> bool {
+    let Ok(loaded) = files::parse(bytes, &midi::Options::default()) else { return false };
+    let piece = loaded.piece;
+    for note in &piece.notes {
+        assert!(
+            0.0 <= note.onset_s && note.onset_s <= note.offset_s && note.offset_s <= 86_400.0,
+            "{note:?}"
+        );
+        assert!(note.pitch < 128 && (1..128).contains(&note.velocity), "{note:?}");
+    }
+    assert!(piece.bars_s.is_sorted() && piece.pedal.is_sorted_by_key(|pedal| pedal.time_s));
+    let choices = as_given(
+        &piece
+            .notes
+            .iter()
+            .map(|&note| Note { finger: Some(Finger::Index), ..note })
+            .collect::<Vec<_>>(),
+    );
+    midi::write(&mut Vec::new(), &piece, &choices, Channels::Fingers).unwrap();
+    match musicxml::fingered(&piece, &choices) {
+        Ok(score) if piece.score.is_some() => {
+            assert_eq!(crate::timed(&crate::read(score)), crate::timed(&piece))
+        }
+        Ok(_) => {}
+        Err(fault) => assert!(fault.cause.contains("limit"), "{fault}"),
+    }
+    true
+}
+
+fn fuzz(goes_on: impl Fn(u64, Duration) -> bool) {
+    for format in ["midi", "musicxml", "mxl", "table", "pig"] {
+        let (samples, started) = (samples(format), Instant::now());
+        let (mut runs, mut read, mut slowest) = (0, 0, Duration::ZERO);
+        while goes_on(runs, started.elapsed()) {
+            let mut rng = Rng::with_seed(runs);
+            let mut bytes = samples[rng.usize(..samples.len())].clone();
+            (0..rng.u8(1..7)).for_each(|_| mutate(&mut bytes, &mut rng));
+            let began = Instant::now();
+            let outcome = std::panic::catch_unwind(|| check(&bytes));
+            slowest = slowest.max(began.elapsed());
+            assert!(
+                outcome.is_ok() && slowest < PATIENCE,
+                "{format}, seed {runs}: {}",
+                bytes.escape_ascii()
+            );
+            (runs, read) = (runs + 1, read + u64::from(outcome.unwrap()));
+        }
+        println!("{format}: {runs} files, {read} of them read, the slowest in {slowest:?}");
+        assert!(read > 0, "no mutant of {format} got past the first checks");
+    }
+}
+
+#[test]
+fn damaged_files_are_read_or_refused() {
+    fuzz(|runs, _| runs < 2000);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn damaged_files_are_read_or_refused_for_minutes() {
+    let each = Duration::from_secs(
+        std::env::var("FUZZ_SECONDS").map_or(60, |seconds| seconds.parse().unwrap()),
+    );
+    fuzz(|_, elapsed| elapsed < each);
+}

@@ -1,0 +1,117 @@
+//! What is written is read back the same, for pieces drawn from a fixed seed.
+
+use handoscope::files::midi::{self, Channels};
+use handoscope::files::{self, musicxml, pig, table};
+use handoscope::piano::{Finger, Hand, Meter, Note, Pedal, Piece, Tempo};
+use proptest::collection::{btree_map, vec};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::{as_given, given, pitches, read, timed};
+
+/// Fingered notes on a grid of `step_s`, by onset and then pitch. No key is struck while it is down.
+fn pieces(step_s: f64) -> impl Strategy<Value = Piece> {
+    let traits = (1..12_u32, 1..=127_u8, 0..2_usize, 0..5_usize);
+    btree_map((0..200_u32, 21..=108_u8), traits, 1..60).prop_map(move |drawn| {
+        let note = |(&(start, pitch), &(length, velocity, hand, finger)): (
+            &(u32, u8),
+            &(u32, u8, usize, usize),
+        )| {
+            let end = (start + 1..start + length)
+                .find(|&later| drawn.contains_key(&(later, pitch)))
+                .unwrap_or(start + length);
+            let [onset_s, offset_s] = [start, end].map(|steps| f64::from(steps) * step_s);
+            Note {
+                onset_s,
+                offset_s,
+                pitch,
+                velocity,
+                hand: Some(Hand::BOTH[hand]),
+                finger: Some(Finger::ALL[finger]),
+            }
+        };
+        Piece { notes: drawn.iter().map(note).collect(), ..Piece::default() }
+    })
+}
+
+fn written(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).unwrap();
+    bytes
+}
+
+/// All that a note says but its times.
+fn untimed(piece: &Piece) -> Vec<Note> {
+    piece.notes.iter().map(|&note| Note { onset_s: 0.0, offset_s: 0.0, ..note }).collect()
+}
+
+fn worst_shift_s(a: &Piece, b: &Piece) -> f64 {
+    let notes = a
+        .notes
+        .iter()
+        .zip(&b.notes)
+        .flat_map(|(a, b)| [a.onset_s - b.onset_s, a.offset_s - b.offset_s]);
+    notes
+        .chain(a.pedal.iter().zip(&b.pedal).map(|(a, b)| a.time_s - b.time_s))
+        .map(f64::abs)
+        .fold(0.0, f64::max)
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn tables_and_pig_text(piece in pieces(0.012_345_6)) {
+        let choices = as_given(&piece.notes);
+        let tables = ['\t', ','].map(|separator| written(|bytes| table::write(bytes, &piece.notes, &choices, separator)));
+        for bytes in tables.into_iter().chain([written(|bytes| pig::write(bytes, &piece.notes, &choices))]) {
+            let back = read(bytes);
+            prop_assert_eq!(untimed(&back), untimed(&piece));
+            prop_assert!(worst_shift_s(&back, &piece) < 1e-6);
+        }
+    }
+
+    #[test]
+    fn midi_with_tempo_meter_and_pedal(mut piece in pieces(0.043_21), paces in vec(0.2..1.5_f64, 1..6), presses in 0..8_u32) {
+        piece.tempos = (0..).zip(&paces).map(|(rank, &quarter_s)| Tempo { time_s: 1.3 * f64::from(rank), quarter_s }).collect();
+        piece.pedal = (0..presses).map(|rank| Pedal { time_s: 0.77 * f64::from(rank), down: rank % 2 == 0 }).collect();
+        piece.meters = vec![Meter { time_s: 0.0, beats: 6, unit: 8 }];
+        piece.title = "Für Elise".into();
+        for channels in [Channels::Fingers, Channels::Hands] {
+            let bytes = written(|bytes| midi::write(bytes, &piece, &as_given(&piece.notes), channels));
+            let options = midi::Options { finger_channels: channels == Channels::Fingers, ..midi::Options::default() };
+            let back = files::parse(&bytes, &options).unwrap().piece;
+            if channels == Channels::Hands {
+                piece.notes.iter_mut().for_each(|note| note.finger = None);
+            }
+            prop_assert_eq!(untimed(&back), untimed(&piece));
+            prop_assert_eq!((&back.title, &back.meters, back.pedal.len()), (&piece.title, &piece.meters, piece.pedal.len()));
+            prop_assert_eq!(back.tempos.len(), paces.len());
+            prop_assert!(back.tempos.iter().zip(&paces).all(|(tempo, pace)| (tempo.quarter_s - pace).abs() < 1e-6));
+            prop_assert!(worst_shift_s(&back, &piece) < 0.001);
+        }
+    }
+
+    #[test]
+    fn a_new_score_and_then_its_fingering(mut piece in pieces(0.25), beats in 1..13_u8, unit in 1..4_u8) {
+        piece.meters = vec![Meter { time_s: 0.0, beats, unit: 1 << unit }];
+        let bare = read(musicxml::fingered(&piece, &vec![None; piece.notes.len()]).unwrap());
+        prop_assert_eq!(timed(&bare), timed(&piece));
+        let score = musicxml::fingered(&bare, &as_given(&piece.notes)).unwrap();
+        for back in [read(&score), read(musicxml::pack(&score).unwrap())] {
+            prop_assert_eq!((timed(&back), given(&back)), (timed(&piece), given(&piece)));
+            prop_assert_eq!(&musicxml::fingered(&back, &as_given(&back.notes)).unwrap(), &score);
+        }
+    }
+
+    #[test]
+    fn a_new_score_of_free_playing_keeps_every_note_near_its_time(piece in pieces(0.093_7), beats in 1..13_u8) {
+        let piece = Piece { meters: vec![Meter { time_s: 0.0, beats, unit: 8 }], ..piece };
+        let [mut before, mut after] = [read(musicxml::fingered(&piece, &as_given(&piece.notes)).unwrap()), piece];
+        for piece in [&mut before, &mut after] {
+            piece.notes.sort_by_key(|note| note.pitch);
+        }
+        prop_assert_eq!((pitches(&before), given(&before)), (pitches(&after), given(&after)));
+        prop_assert!(before.notes.iter().zip(&after.notes).all(|(a, b)| (a.onset_s - b.onset_s).abs() < 0.032));
+    }
+}
