@@ -242,6 +242,9 @@ fn repeats_and_endings_are_played_out() {
         ]),
         "CDCEFCE"
     );
+    let endings = |first: &str| [c.clone(), ending("1", first), ending("2", &e)];
+    assert_eq!(letters(&endings(&(d.clone() + &da_capo))), "CDCE");
+    assert_eq!(letters(&endings(&d)), "CDE");
     let [segno, to_coda, dal_segno, coda] =
         ["segno", "tocoda", "dalsegno", "coda"].map(|name| sound(&format!("{name}='x'")));
     assert_eq!(letters(&[c, segno + &d, e + &to_coda, f + &dal_segno, coda + &g]), "CDEFDEG");

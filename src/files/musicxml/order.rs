@@ -87,6 +87,10 @@ impl Signs {
         self.jumps |= other.jumps;
     }
 
+    fn jumps_back(&self) -> bool {
+        self.has(Jump::DaCapo) || self.has(Jump::DalSegno)
+    }
+
     fn has(&self, jump: Jump) -> bool {
         self.jumps >> jump as u8 & 1 == 1
     }
@@ -124,6 +128,14 @@ fn passages(bars: &[Bar]) -> (Vec<Place>, Vec<u32>) {
             place = Place { start: index, passes: None };
         }
     }
+    // Where nothing leads back, as in an excerpt, every ending is played so that none is lost.
+    let mut rest = bars;
+    for passage in places.chunk_by_mut(|a, b| a.start == b.start) {
+        let own = rest.split_off(..passage.len()).unwrap_or_default();
+        if !own.iter().any(|bar| bar.signs.repeat_times.is_some() || bar.signs.jumps_back()) {
+            passage.iter_mut().for_each(|place| place.passes = None);
+        }
+    }
     (places, times)
 }
 
@@ -141,12 +153,12 @@ pub fn played(bars: &[Bar]) -> Result<Vec<usize>, Fault> {
         limits::check_bars(step)?;
         returned_from = returned_from.filter(|&from| index <= from);
         let (signs, last_pass) = (&bar.signs, times[place.start]);
-        let this_pass = if returned_from.is_some() { last_pass } else { pass };
+        pass = if returned_from.is_some() { last_pass } else { pass };
         let mut next = index + 1;
-        if place.passes.is_none_or(|passes| passes >> this_pass & 1 == 1) {
+        if place.passes.is_none_or(|passes| passes >> pass & 1 == 1) {
             order.push(index);
             segno = if signs.has(Jump::Segno) { index } else { segno };
-            if signs.repeat_times.is_some() && this_pass < last_pass {
+            if signs.repeat_times.is_some() && pass < last_pass {
                 (index, pass) = (place.start, pass + 1);
                 continue;
             } else if returned_from.is_some() && signs.has(Jump::Fine) {
@@ -154,7 +166,7 @@ pub fn played(bars: &[Bar]) -> Result<Vec<usize>, Fault> {
             } else if returned_from.is_some() && signs.has(Jump::ToCoda) {
                 let coda = codas.get(codas.partition_point(|&coda| coda <= index));
                 next = coda.copied().unwrap_or(returned_from.unwrap_or(index) + 1);
-            } else if (signs.has(Jump::DaCapo) || signs.has(Jump::DalSegno)) && !has_jumped[index] {
+            } else if signs.jumps_back() && !has_jumped[index] {
                 (has_jumped[index], returned_from) = (true, Some(index));
                 next = if signs.has(Jump::DalSegno) { segno } else { 0 };
             }
