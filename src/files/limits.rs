@@ -12,6 +12,8 @@ pub const DURATION_S: f64 = 24.0 * 3600.0;
 pub const XML_DEPTH: usize = 64;
 /// Of one element. MusicXML has none with more than about twenty.
 pub const XML_ATTRIBUTES: usize = 100;
+/// In force at one element, where the parser copies them all to add one. MusicXML uses one.
+pub const XML_NAMESPACES: usize = 16;
 /// Elements and runs of text, which take about 70 bytes of memory each.
 pub const XML_NODES: u32 = 10_000_000;
 /// Of a score, written or played out.

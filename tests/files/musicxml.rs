@@ -392,13 +392,14 @@ fn faults_name_their_place() {
 fn what_is_beyond_the_limits_is_refused() {
     assert_refused(
         format!("<score-partwise>{}", "<a b='/>'>".repeat(100_000)),
-        "nested deeper than the limit",
+        "64 levels of nesting",
     );
     assert_refused(format!("<score-partwise {}/>", "a='' ".repeat(1000)), "100 attributes");
     assert_refused(
         "<!DOCTYPE a [<!ENTITY b 'c'>]><score-partwise>&b;</score-partwise>",
         "entities",
     );
+    assert_refused(format!("<score-partwise>{}", "<a xmlns:b='c'>".repeat(17)), "16 namespaces");
     let times = |count: u32| REPEAT.replace("/>", &format!(" times='{count}'/>"));
     assert_refused(piano(&[plain("C4") + &times(101)]), "limit of 100 times");
     assert_refused(piano(&vec![plain("C4") + &times(100); 1001]), "100000 bars");

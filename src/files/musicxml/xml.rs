@@ -44,7 +44,8 @@ fn check_shape(text: &str) -> Result<(), Fault> {
     if let Some(at) = text.find("<!ENTITY") {
         return Err(fault_at(text, at, "it defines XML entities, which MusicXML has no use for"));
     }
-    let (mut rest, mut depth) = (text, 0_usize);
+    // For each open element, the namespaces that are declared on it and around it.
+    let (mut rest, mut open) = (text, Vec::new());
     while let Some(start) = rest.find('<') {
         let (at, tag) = (text.len() - rest.len() + start, &rest[start..]);
         let skipped = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];
@@ -56,25 +57,22 @@ fn check_shape(text: &str) -> Result<(), Fault> {
         }
         let (length, attributes) = measure_tag(tag);
         let inside = &tag[..length];
+        let namespaces = open.last().unwrap_or(&0) + inside.matches("xmlns").count();
         if inside.starts_with("</") {
-            depth = depth.saturating_sub(1);
+            open.pop();
         } else if !inside.starts_with("<!") && !inside.ends_with('/') {
-            depth += 1;
+            open.push(namespaces);
         }
-        if depth > limits::XML_DEPTH {
+        let counts = [
+            (open.len(), limits::XML_DEPTH, "levels of nesting"),
+            (attributes, limits::XML_ATTRIBUTES, "attributes"),
+            (namespaces, limits::XML_NAMESPACES, "namespaces"),
+        ];
+        if let Some((_, most, what)) = counts.into_iter().find(|(count, most, _)| count > most) {
             return Err(fault_at(
                 text,
                 at,
-                format!("elements are nested deeper than the limit of {}", limits::XML_DEPTH),
-            ));
-        } else if attributes > limits::XML_ATTRIBUTES {
-            return Err(fault_at(
-                text,
-                at,
-                format!(
-                    "an element has more than the limit of {} attributes",
-                    limits::XML_ATTRIBUTES
-                ),
+                format!("an element has more than the limit of {most} {what}"),
             ));
         }
         rest = &tag[length..];
