@@ -1,0 +1,134 @@
+//! Fingered notes to a MIDI file: a track for tempo and meter, then one for each hand.
+
+use std::io::{self, Write};
+
+use super::SUSTAIN_CONTROL;
+use super::parts::finger_channel;
+use crate::files::clock::{Clock, QUARTER_TICKS};
+use crate::files::hand_of;
+use crate::piano::{Choice, Finger, Hand, Note, Piece};
+
+/// The longest wait that one event can state.
+const LONGEST_WAIT_TICKS: u64 = (1 << 28) - 1;
+const TEXT: u8 = 0x01;
+const NAME: u8 = 0x03;
+const END: u8 = 0x2F;
+const TEMPO: u8 = 0x51;
+const METER: u8 = 0x58;
+
+/// What a note's channel says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channels {
+    /// The first is the right hand and the second the left.
+    Hands,
+    /// Its hand and finger, as in Synthesia.
+    Fingers,
+}
+
+impl Channels {
+    fn of(self, hand: Hand, finger: Option<Finger>) -> u8 {
+        match self {
+            Self::Hands => u8::from(hand == Hand::Left),
+            Self::Fingers => (0..16)
+                .find(|&channel| finger_channel(channel) == (Some(hand), finger))
+                .unwrap_or(0),
+        }
+    }
+}
+
+/// A tick, and an event's bytes. Events of one tick are written in the order they were added.
+type Event = (u64, Vec<u8>);
+
+pub fn write(
+    output: &mut dyn Write,
+    piece: &Piece,
+    choices: &[Option<Choice>],
+    channels: Channels,
+) -> io::Result<()> {
+    let clock = Clock::new(&piece.tempos);
+    output.write_all(b"MThd\0\0\0\x06\0\x01\0\x03")?;
+    output.write_all(&QUARTER_TICKS.to_be_bytes())?;
+    write_track(output, conductor(piece, &clock))?;
+    for hand in [Hand::Right, Hand::Left] {
+        let own = piece
+            .notes
+            .iter()
+            .zip(choices)
+            .filter(|&(note, &choice)| hand_of(note, choice) == hand);
+        let own =
+            own.map(|(note, choice)| (note, channels.of(hand, choice.map(|choice| choice.finger))));
+        write_track(output, hand_track(hand, &own.collect::<Vec<_>>(), piece, &clock))?;
+    }
+    Ok(())
+}
+
+fn conductor(piece: &Piece, clock: &Clock) -> Vec<Event> {
+    let mut events = vec![(0, meta(NAME, piece.title.as_bytes()))];
+    events.extend(
+        clock
+            .paces
+            .iter()
+            .map(|pace| (pace.tick, meta(TEMPO, &pace.quarter_us.to_be_bytes()[1..]))),
+    );
+    // A click each quarter note, which has eight thirty-seconds.
+    let signature = |beats: u8, unit: u8| meta(METER, &[beats, unit.trailing_zeros() as u8, 24, 8]);
+    events.extend(
+        piece
+            .meters
+            .iter()
+            .map(|meter| (clock.tick(meter.time_s), signature(meter.beats, meter.unit))),
+    );
+    events
+}
+
+/// `notes` each come with their channel.
+fn hand_track(hand: Hand, notes: &[(&Note, u8)], piece: &Piece, clock: &Clock) -> Vec<Event> {
+    let mut events = vec![(0, meta(NAME, format!("{} hand", hand.name()).as_bytes()))];
+    for channel in (0..16).filter(|&channel| notes.iter().any(|note| note.1 == channel)) {
+        events.push((0, vec![0xC0 | channel, 0]));
+        let control = |down: bool| vec![0xB0 | channel, SUSTAIN_CONTROL, 127 * u8::from(down)];
+        events.extend(
+            piece.pedal.iter().map(|pedal| (clock.tick(pedal.time_s), control(pedal.down))),
+        );
+    }
+    // Offs first, so that a key rises before it is struck again.
+    for &(note, channel) in notes {
+        let tick = clock.tick(note.offset_s).max(clock.tick(note.onset_s) + 1);
+        events.push((tick, vec![0x80 | channel, note.pitch, 64]));
+    }
+    let on = |&(note, channel): &(&Note, u8)| {
+        (clock.tick(note.onset_s), vec![0x90 | channel, note.pitch, note.velocity])
+    };
+    events.extend(notes.iter().map(on));
+    events
+}
+
+fn write_track(output: &mut dyn Write, mut events: Vec<Event>) -> io::Result<()> {
+    events.sort_by_key(|event| event.0);
+    events.push((events.last().map_or(0, |event| event.0), meta(END, &[])));
+    let (mut data, mut now) = (Vec::new(), 0);
+    for (tick, bytes) in events {
+        while tick - now > LONGEST_WAIT_TICKS {
+            data.extend(variable_number(LONGEST_WAIT_TICKS).chain(meta(TEXT, &[])));
+            now += LONGEST_WAIT_TICKS;
+        }
+        data.extend(variable_number(tick - now).chain(bytes));
+        now = tick;
+    }
+    output.write_all(b"MTrk")?;
+    output.write_all(&(data.len() as u32).to_be_bytes())?;
+    output.write_all(&data)
+}
+
+fn meta(kind: u8, data: &[u8]) -> Vec<u8> {
+    [0xFF, kind]
+        .into_iter()
+        .chain(variable_number(data.len() as u64))
+        .chain(data.iter().copied())
+        .collect()
+}
+
+fn variable_number(number: u64) -> impl Iterator<Item = u8> {
+    let groups = (0..4).rev().filter(move |&group| group == 0 || number >> (7 * group) > 0);
+    groups.map(move |group| (number >> (7 * group)) as u8 & 0x7F | u8::from(group > 0) << 7)
+}
