@@ -3,21 +3,29 @@
 //! The product's interfaces are its plugin, its commands and its files, which the README and `docs/`
 //! describe. As a library it offers only [`run`].
 
-/// Declares modules that only the crate's own tests and benchmarks may see into.
-macro_rules! internal {
-    ($($name:ident),*) => {$(
-        #[cfg(feature = "unstable-internals")]
-        #[doc(hidden)]
-        pub mod $name;
-        #[cfg(not(feature = "unstable-internals"))]
-        mod $name;
-    )*};
-}
-
-internal!(
-    editor, engine, export, files, fingering, motion, piano, plugin, render, rig, script, solver
-);
 mod app;
 mod cli;
+mod editor;
+mod engine;
+mod export;
+mod files;
+mod fingering;
+mod motion;
+mod piano;
+mod plugin;
+mod render;
+mod rig;
+mod script;
+mod solver;
 
 pub use cli::run;
+
+/// The modules as the crate's own tests and benchmarks see them. Nothing here is stable.
+#[cfg(feature = "unstable-internals")]
+#[doc(hidden)]
+pub mod internals {
+    macro_rules! open {
+        ($($name:ident),*) => {$(pub mod $name { pub use crate::$name::*; })*};
+    }
+    open!(editor, engine, export, files, fingering, motion, piano, plugin, render, rig, script, solver);
+}

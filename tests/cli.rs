@@ -71,18 +71,12 @@ fn finger_keeps_the_rows_and_what_is_given_and_fills_in_the_rest() {
     let desk = Desk::new();
     for mode in ["script", "live"] {
         let table = desk.run(&format!("finger in.tsv --mode {mode}"));
-        let rows: Vec<Vec<&str>> =
-            table.lines().map(|row| row.split('\t').take(6).collect()).collect();
+        let rows: Vec<Vec<&str>> = table.lines().map(|row| row.split('\t').take(6).collect()).collect();
         let given: Vec<Vec<&str>> = TABLE.lines().map(|row| row.split('\t').collect()).collect();
         assert_eq!([&rows[0], &rows[1], &rows[3]], [&given[0], &given[1], &given[3]]);
         let sources: Vec<&str> = table.lines().filter_map(|row| row.rsplit('\t').next()).collect();
         assert_eq!(sources, ["given", "finger", "", "finger"]);
-        assert!(
-            rows[2][..4] == given[2][..4]
-                && "LR".contains(rows[2][4])
-                && "12345".contains(rows[2][5]),
-            "{table}"
-        );
+        assert!(rows[2][..4] == given[2][..4] && "LR".contains(rows[2][4]) && "12345".contains(rows[2][5]), "{table}");
     }
 }
 
@@ -123,14 +117,9 @@ fn synthesia_channels_carry_the_fingers() {
 fn a_failure_names_file_place_and_cause_and_leaves_out_as_it_was() {
     let desk = Desk::new();
     desk.write("bad.tsv", &TABLE.replace("\t60\t", "\tsixty\t"));
-    for (command, out) in
-        [("finger", "out.tsv"), ("animate", "out.bvh"), ("render --at 0", "out.png")]
-    {
+    for (command, out) in [("finger", "out.tsv"), ("animate", "out.bvh"), ("render --at 0", "out.png")] {
         desk.write(out, "old");
-        assert_fails(
-            &mut desk.command(&format!("{command} bad.tsv -o {out}")),
-            "bad.tsv: line 3: the pitch \"sixty\"",
-        );
+        assert_fails(&mut desk.command(&format!("{command} bad.tsv -o {out}")), "bad.tsv: line 3: the pitch \"sixty\"");
         assert_eq!(desk.read(out), b"old");
     }
     for (arguments, words) in [
@@ -164,12 +153,7 @@ fn a_closed_pipe_is_no_failure() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert!(
-        desk.command("finger low.tsv")
-            .stdout(writer.try_clone().unwrap())
-            .stderr(writer)
-            .status()
-            .unwrap()
-            .success()
+        desk.command("finger low.tsv").stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success()
     );
 }
 
@@ -184,14 +168,8 @@ fn help_has_examples() {
 fn a_missing_program_is_explained() {
     let desk = Desk::new();
     desk.write("a.mscx", "<?xml version=\"1.0\"?>\n<museScore version=\"4.20\"/>");
-    assert_fails(
-        desk.command("finger a.mscx").env("HANDOSCOPE_MUSESCORE", "absent"),
-        "File > Export > MusicXML",
-    );
-    assert_fails(
-        desk.command("render in.tsv -o a.mp4").env("HANDOSCOPE_FFMPEG", "absent"),
-        "brew install ffmpeg",
-    );
+    assert_fails(desk.command("finger a.mscx").env("HANDOSCOPE_MUSESCORE", "absent"), "File > Export > MusicXML");
+    assert_fails(desk.command("render in.tsv -o a.mp4").env("HANDOSCOPE_FFMPEG", "absent"), "brew install ffmpeg");
     assert_eq!(desk.file_count(), 2);
 }
 
@@ -222,11 +200,8 @@ fn when_ffmpeg_fails_its_words_are_passed_on() {
 #[test]
 fn ctrl_c_leaves_no_unfinished_file() {
     let desk = Desk::new();
-    let mut child = desk
-        .command("render in.tsv -o a.gif --size 64x48 --to 3000")
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut child =
+        desk.command("render in.tsv -o a.gif --size 64x48 --to 3000").stderr(Stdio::piped()).spawn().unwrap();
     while desk.file_count() == 1 && child.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }

@@ -32,29 +32,17 @@ pub struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        let (hand_span_mm, look_ahead_ms) =
-            (HandSpan::DEFAULT.mm(), Settings::DEFAULT_LOOK_AHEAD_MS);
-        Self {
-            format: SETUP_FORMAT,
-            script_mode: false,
-            hand_span_mm,
-            look_ahead_ms,
-            only_hand: None,
-            port: None,
-        }
+        let (hand_span_mm, look_ahead_ms) = (HandSpan::DEFAULT.mm(), Settings::DEFAULT_LOOK_AHEAD_MS);
+        Self { format: SETUP_FORMAT, script_mode: false, hand_span_mm, look_ahead_ms, only_hand: None, port: None }
     }
 }
 
 impl Setup {
     pub fn controls(&self) -> Controls {
-        let only =
-            Hand::BOTH.into_iter().find(|hand| self.only_hand == Some(hand.name().to_lowercase()));
-        let player = Player {
-            span: HandSpan::clamped(self.hand_span_mm),
-            hands: only.map_or(Hands::Both, Hands::Only),
-        };
-        let look_ahead_s =
-            f64::from(self.look_ahead_ms.clamp(0.0, *Settings::LOOK_AHEAD_MS.end())) / 1000.0;
+        let only = Hand::BOTH.into_iter().find(|hand| self.only_hand == Some(hand.name().to_lowercase()));
+        let player =
+            Player { span: HandSpan::clamped(self.hand_span_mm), hands: only.map_or(Hands::Both, Hands::Only) };
+        let look_ahead_s = f64::from(self.look_ahead_ms.clamp(0.0, *Settings::LOOK_AHEAD_MS.end())) / 1000.0;
         Controls {
             mode: if self.script_mode { Mode::Script } else { Mode::LiveGuess },
             settings: Settings { player, look_ahead_s },
@@ -82,26 +70,20 @@ impl Memory {
     pub fn recall(link: Arc<Link>) -> Self {
         let folder = dirs::config_dir().map(|folder| folder.join("handoscope"));
         let mut setup = Setup::default();
-        let recall =
-            |name: &str, restore: &mut dyn FnMut(String) -> Result<(), state::StateError>| {
-                let path = folder.as_ref()?.join(name);
-                let outcome = match std::fs::read_to_string(&path) {
-                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-                    read => read
-                        .map_err(|error| error.to_string())
-                        .and_then(|text| restore(text).map_err(|error| error.to_string())),
-                };
-                let tell = |cause: String| {
-                    link.notify(format!(
-                        "{} cannot be opened, and is left as it is: {cause}.",
-                        path.display()
-                    ))
-                };
-                outcome.map_err(tell).ok().map(|()| path.clone())
+        let recall = |name: &str, restore: &mut dyn FnMut(String) -> Result<(), state::StateError>| {
+            let path = folder.as_ref()?.join(name);
+            let outcome = match std::fs::read_to_string(&path) {
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+                read => read
+                    .map_err(|error| error.to_string())
+                    .and_then(|text| restore(text).map_err(|error| error.to_string())),
             };
-        let setup_path = recall("setup.json", &mut |text| {
-            state::parse(&text, SETUP_FORMAT).map(|read| setup = read)
-        });
+            let tell = |cause: String| {
+                link.notify(format!("{} cannot be opened, and is left as it is: {cause}.", path.display()))
+            };
+            outcome.map_err(tell).ok().map(|()| path.clone())
+        };
+        let setup_path = recall("setup.json", &mut |text| state::parse(&text, SETUP_FORMAT).map(|read| setup = read));
         let state_path = recall("state.json", &mut |text| {
             link.load(text);
             Ok(())
@@ -128,8 +110,6 @@ impl Memory {
             write_atomically(path, |output| Ok(output.write_all(text.as_bytes())?))
         };
         self.state_path.iter().try_for_each(|path| write(path, self.link.save()))?;
-        self.setup_path
-            .iter()
-            .try_for_each(|path| write(path, serde_json::json!(self.setup).to_string()))
+        self.setup_path.iter().try_for_each(|path| write(path, serde_json::json!(self.setup).to_string()))
     }
 }

@@ -20,10 +20,8 @@ pub fn run(plays_demo: bool) -> Result<(), Box<dyn Error + Send + Sync>> {
     let (solver, _feed) = Solver::start();
     let link = solver.link();
     let memory = Memory::recall(Arc::clone(link));
-    let desktop = Arc::new(Mutex::new(Desktop {
-        ports: Ports::watch(Arc::clone(link), memory.setup.port.clone()),
-        memory,
-    }));
+    let desktop =
+        Arc::new(Mutex::new(Desktop { ports: Ports::watch(Arc::clone(link), memory.setup.port.clone()), memory }));
     if plays_demo {
         link.send(Command::PlayDemo);
     }
@@ -35,10 +33,8 @@ pub fn run(plays_demo: bool) -> Result<(), Box<dyn Error + Send + Sync>> {
         .with_repaint_poll_interval(std::time::Duration::from_secs(3600));
     // SAFETY: this process is ours, and has no other user of the window system.
     unsafe { nice_plug_egui::baseview::assume_standalone_in_process() };
-    let window = EguiWindow::create(
-        settings,
-        Window { editor: Editor::new(Arc::clone(link)), desktop: Arc::clone(&desktop) },
-    );
+    let window =
+        EguiWindow::create(settings, Window { editor: Editor::new(Arc::clone(link)), desktop: Arc::clone(&desktop) });
     let advice = "it needs a display with OpenGL 3.2; `handoscope render` draws without one";
     window
         .and_then(|window| window.run_until_closed())
@@ -96,17 +92,12 @@ impl Host for Desktop {
             }
             let absent = chosen.clone().filter(|name| !listing.names.contains(name));
             ui.vertical(|ui| {
-                ui.radio_value(chosen, None, "All ports").on_hover_text(
-                    "Listen to every keyboard, also those that are plugged in later",
-                );
+                ui.radio_value(chosen, None, "All ports")
+                    .on_hover_text("Listen to every keyboard, also those that are plugged in later");
                 for name in listing.names.iter().chain(&absent) {
-                    let label = if absent.as_ref() == Some(name) {
-                        format!("{name} (unplugged)")
-                    } else {
-                        name.clone()
-                    };
-                    ui.radio_value(chosen, Some(name.clone()), label)
-                        .on_hover_text("Listen to this port alone");
+                    let label =
+                        if absent.as_ref() == Some(name) { format!("{name} (unplugged)") } else { name.clone() };
+                    ui.radio_value(chosen, Some(name.clone()), label).on_hover_text("Listen to this port alone");
                 }
             });
         });

@@ -36,9 +36,8 @@ impl System for MidiInput {
     type Connection = MidiInputConnection<()>;
 
     fn ports(&self) -> Vec<(String, String)> {
-        let named = MidiInput::ports(self)
-            .into_iter()
-            .filter_map(|port| Some((port.id(), self.port_name(&port).ok()?)));
+        let named =
+            MidiInput::ports(self).into_iter().filter_map(|port| Some((port.id(), self.port_name(&port).ok()?)));
         named.filter(|(_, name)| !name.starts_with(CLIENT)).collect()
     }
 
@@ -64,8 +63,7 @@ fn reconcile<S: System>(
 ) -> Listing {
     let ports = system.ports();
     // Linux's loopback port would bring back the app's own output.
-    let is_wanted =
-        |name: &str| chosen.map_or(!name.starts_with("Midi Through"), |chosen| chosen == name);
+    let is_wanted = |name: &str| chosen.map_or(!name.starts_with("Midi Through"), |chosen| chosen == name);
     let wanted: Vec<_> = ports.iter().filter(|(_, name)| is_wanted(name)).collect();
     if open.extract_if(.., |id, _| wanted.iter().all(|port| port.0 != *id)).count() > 0 {
         // A keyboard that is pulled out sends no note-offs.
@@ -73,16 +71,10 @@ fn reconcile<S: System>(
     }
     for (id, _) in &wanted {
         if !open.contains_key(id) {
-            open.extend(
-                system.connect(id, Arc::clone(link)).map(|connection| (id.clone(), connection)),
-            );
+            open.extend(system.connect(id, Arc::clone(link)).map(|connection| (id.clone(), connection)));
         }
     }
-    let connected = wanted
-        .iter()
-        .filter(|(id, _)| open.contains_key(id))
-        .map(|(_, name)| name.clone())
-        .collect();
+    let connected = wanted.iter().filter(|(id, _)| open.contains_key(id)).map(|(_, name)| name.clone()).collect();
     Listing { names: ports.into_iter().map(|(_, name)| name).collect(), connected, fault: None }
 }
 
@@ -175,14 +167,10 @@ mod tests {
     fn a_keyboard_is_heard_when_plugged_in_and_its_keys_rise_when_it_is_pulled_out() {
         let (solver, _) = Solver::start();
         let mut open = BTreeMap::new();
-        let mut plug = |names, chosen| {
-            reconcile(&Keyboards(names), &mut open, chosen, solver.link()).connected
-        };
+        let mut plug = |names, chosen| reconcile(&Keyboards(names), &mut open, chosen, solver.link()).connected;
         let reaches = |depth: f32| {
             let middle_c = || solver.link().picture().map(|picture| picture.frame.keys[39].depth);
-            (0..2000)
-                .inspect(|_| std::thread::sleep(Duration::from_millis(5)))
-                .any(|_| middle_c() == Some(depth))
+            (0..2000).inspect(|_| std::thread::sleep(Duration::from_millis(5))).any(|_| middle_c() == Some(depth))
         };
         assert!(plug(&["Midi Through"], None).is_empty());
         assert_eq!(plug(&["Midi Through", "Piano"], None), ["Piano"]);

@@ -280,14 +280,12 @@ pub enum Hands {
 fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         let number = text.parse::<f64>().ok().filter(|&number| range.contains(&(number as f32)));
-        number
-            .ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+        number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
     }
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.parse().ok().filter(|side| (16..=8192).contains(side));
-    let size =
-        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or_else(|| "it must be like 1920x1080, with 16 to 8192 pixels a side".into())
 }

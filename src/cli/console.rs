@@ -41,8 +41,7 @@ pub fn with_bar<T>(job: impl FnOnce(&Progress) -> T) -> T {
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left");
-            let bar = ProgressBar::no_length()
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
                 let (done, total) = progress.steps();
                 bar.set_length(total as u64);

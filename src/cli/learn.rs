@@ -12,36 +12,26 @@ const EXTENSIONS: [&str; 7] = ["tsv", "csv", "mid", "midi", "musicxml", "xml", "
 
 /// The pieces in a folder, in the order of their names.
 fn pieces(folder: &Path) -> Result<Vec<Piece>, Failure> {
-    let listing = std::fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let listing = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.map_err(|error| Fault::from(error).in_file(folder))?;
     paths.retain(|path| {
-        path.extension()
-            .is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+        path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
     });
     paths.sort();
     if paths.is_empty() {
-        return Err(Fault::whole("there is no note table or other music file in this folder")
-            .in_file(folder)
-            .into());
+        return Err(Fault::whole("there is no note table or other music file in this folder").in_file(folder).into());
     }
     paths.iter().map(|path| perform::read(path, &midi::Options::default())).collect()
 }
 
 pub fn train(arguments: &args::Train) -> Result<(), Failure> {
-    let pieces = arguments
-        .folders
-        .iter()
-        .map(|folder| pieces(folder))
-        .collect::<Result<Vec<_>, _>>()?
-        .concat();
+    let pieces = arguments.folders.iter().map(|folder| pieces(folder)).collect::<Result<Vec<_>, _>>()?.concat();
     let start = arguments.adapt.then(|| Model::clone(&Model::built_in()));
     let course = Course::new(&pieces, start, arguments.seed, arguments.effort as f32);
     let course = course.map_err(|error| Fault::whole(error).in_file(&arguments.folders[0]))?;
     // Inside the write, so that a name that cannot be written is refused before the long wait.
     Ok(write_atomically(&arguments.output, |output| {
-        let model =
-            console::with_bar(|progress| course.run(|done, steps| progress.report(done, steps)))?;
+        let model = console::with_bar(|progress| course.run(|done, steps| progress.report(done, steps)))?;
         Ok(output.write_all(&model.to_bytes())?)
     })?)
 }
@@ -50,35 +40,22 @@ pub fn eval(arguments: &args::Eval) -> Result<(), Failure> {
     let (pieces, player) = (pieces(&arguments.folder)?, &arguments.player);
     let model = player.model()?;
     // How many labels of a piece are met, and how many it has, when `hide` is taken from its notes.
-    let agreement = |piece: &Piece,
-                     hide: fn(Note) -> Note,
-                     is_met: &dyn Fn(&Note, &Note) -> Option<bool>| {
-        let question =
-            Piece { notes: piece.notes.iter().copied().map(hide).collect(), ..Piece::default() };
-        let rendition =
-            Rendition::new(question, model.clone(), player.settings(), player.knowledge());
-        let answers =
-            piece.notes.iter().zip(&rendition.fingering().choices).filter_map(|(note, choice)| {
-                let choice = choice.as_ref()?;
-                is_met(
-                    note,
-                    &Note { hand: Some(choice.hand), finger: Some(choice.finger), ..*note },
-                )
-            });
+    let agreement = |piece: &Piece, hide: fn(Note) -> Note, is_met: &dyn Fn(&Note, &Note) -> Option<bool>| {
+        let question = Piece { notes: piece.notes.iter().copied().map(hide).collect(), ..Piece::default() };
+        let rendition = Rendition::new(question, model.clone(), player.settings(), player.knowledge());
+        let answers = piece.notes.iter().zip(&rendition.fingering().choices).filter_map(|(note, choice)| {
+            let choice = choice.as_ref()?;
+            is_met(note, &Note { hand: Some(choice.hand), finger: Some(choice.finger), ..*note })
+        });
         answers.fold((0, 0), |(met, all), is_met| (met + usize::from(is_met), all + 1))
     };
     let (mut fingers, mut hands) = (Vec::new(), Vec::new());
     console::with_bar(|progress| {
         pieces.iter().enumerate().try_for_each(|(index, piece)| {
-            let same_finger =
-                |truth: &Note, ours: &Note| truth.finger.map(|_| truth.finger == ours.finger);
+            let same_finger = |truth: &Note, ours: &Note| truth.finger.map(|_| truth.finger == ours.finger);
             fingers.push(agreement(piece, |note| Note { finger: None, ..note }, &same_finger));
             let same_hand = |truth: &Note, ours: &Note| truth.hand.map(|_| truth.hand == ours.hand);
-            hands.push(agreement(
-                piece,
-                |note| Note { hand: None, finger: None, ..note },
-                &same_hand,
-            ));
+            hands.push(agreement(piece, |note| Note { hand: None, finger: None, ..note }, &same_hand));
             progress.report(index, pieces.len())
         })
     })
@@ -87,24 +64,16 @@ pub fn eval(arguments: &args::Eval) -> Result<(), Failure> {
     Ok(console::print(|output| {
         for (name, mut scores) in [("fingers, with hands given", fingers), ("hands", hands)] {
             scores.retain(|&(_, all)| all > 0);
-            let (met, all) =
-                scores.iter().fold((0, 0), |sum, score| (sum.0 + score.0, sum.1 + score.1));
+            let (met, all) = scores.iter().fold((0, 0), |sum, score| (sum.0 + score.0, sum.1 + score.1));
             if all == 0 {
                 writeln!(output, "{name}: no labels")?;
                 continue;
             }
             let by_piece =
-                scores.iter().map(|&(met, all)| 100.0 * met as f64 / all as f64).sum::<f64>()
-                    / scores.len() as f64;
-            let (by_label, labels, count) = (
-                100.0 * met as f64 / all as f64,
-                counted(all, "label"),
-                counted(scores.len(), "piece"),
-            );
-            writeln!(
-                output,
-                "{name}: {by_label:.1}% of {labels}; {by_piece:.1}% as the mean of {count}"
-            )?;
+                scores.iter().map(|&(met, all)| 100.0 * met as f64 / all as f64).sum::<f64>() / scores.len() as f64;
+            let (by_label, labels, count) =
+                (100.0 * met as f64 / all as f64, counted(all, "label"), counted(scores.len(), "piece"));
+            writeln!(output, "{name}: {by_label:.1}% of {labels}; {by_piece:.1}% as the mean of {count}")?;
         }
         Ok(())
     })?)

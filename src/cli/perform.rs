@@ -24,9 +24,7 @@ pub fn finger(arguments: &args::Finger) -> Result<(), Failure> {
         return write(&arguments.input, output, format, Options::default());
     }
     let rendition = rendition(&arguments.input)?;
-    Ok(console::print(|output| {
-        table::write(output, &rendition.piece.notes, &rendition.fingering().choices, '\t')
-    })?)
+    Ok(console::print(|output| table::write(output, &rendition.piece.notes, &rendition.fingering().choices, '\t'))?)
 }
 
 pub fn animate(arguments: &args::Animate) -> Result<(), Failure> {
@@ -62,9 +60,7 @@ fn picture_format(arguments: &args::Render) -> Result<Format, Failure> {
     let cause = match (format, arguments.sequence, arguments.at) {
         _ if arguments.audio.is_some() && format != Format::Mp4 => "--audio is for an .mp4 file",
         (Format::Png, true, _) => return Ok(Format::PngSequence),
-        (Format::Png, false, None) => {
-            "a picture needs --at SECONDS, or --sequence for one of each frame"
-        }
+        (Format::Png, false, None) => "a picture needs --at SECONDS, or --sequence for one of each frame",
         (Format::Png, false, Some(_)) | (_, false, None) => return Ok(format),
         (_, true, _) => "--sequence is for a .png file",
         (_, false, Some(_)) => "--at is for a .png file; --from and --to choose a range",
@@ -72,12 +68,7 @@ fn picture_format(arguments: &args::Render) -> Result<Format, Failure> {
     Err(Fault::whole(cause).in_file(&arguments.output).into())
 }
 
-fn write(
-    input: &args::Input,
-    path: &Path,
-    format: Format,
-    options: Options,
-) -> Result<(), Failure> {
+fn write(input: &args::Input, path: &Path, format: Format, options: Options) -> Result<(), Failure> {
     let rendition = rendition(input)?;
     let options = Options { inputs: vec![input.path.clone()], ..options };
     Ok(console::with_bar(|progress| export::export(&rendition, path, format, &options, progress))?)
@@ -86,19 +77,15 @@ fn write(
 /// Reads a piece, and passes its warnings on.
 pub fn read(path: &Path, options: &midi::Options) -> Result<Piece, Failure> {
     let loaded = files::open(path, options)?;
-    loaded.warnings.iter().for_each(|warning| {
-        console::tell("warning", &format_args!("{}: {warning}", path.display()))
-    });
+    loaded.warnings.iter().for_each(|warning| console::tell("warning", &format_args!("{}: {warning}", path.display())));
     Ok(loaded.piece)
 }
 
 fn rendition(input: &args::Input) -> Result<Rendition, Failure> {
     const MOST_CONFLICTS: usize = 10;
     let args::Midi { ref tracks, keep_drums, ignore_track_hands, finger_channels } = input.midi;
-    let piece = read(
-        &input.path,
-        &midi::Options { tracks: tracks.clone(), keep_drums, ignore_track_hands, finger_channels },
-    )?;
+    let piece =
+        read(&input.path, &midi::Options { tracks: tracks.clone(), keep_drums, ignore_track_hands, finger_channels })?;
     let (model, settings) = (input.player.model()?, input.player.settings());
     let knowledge = match &input.script {
         Some(_) if input.player.mode == args::Mode::Live => {
@@ -112,19 +99,11 @@ fn rendition(input: &args::Input) -> Result<Rendition, Failure> {
     };
     let rendition = Rendition::new(piece, model, settings, knowledge);
     if rendition.piece.notes.iter().any(|note| note.finger.is_some()) {
-        let warn = |text: String| {
-            console::tell("warning", &format_args!("{}: {text}", input.path.display()))
-        };
+        let warn = |text: String| console::tell("warning", &format_args!("{}: {text}", input.path.display()));
         let conflicts = &rendition.fingering().conflicts;
-        conflicts
-            .iter()
-            .take(MOST_CONFLICTS)
-            .for_each(|conflict| warn(conflict.describe(&rendition.piece.notes)));
+        conflicts.iter().take(MOST_CONFLICTS).for_each(|conflict| warn(conflict.describe(&rendition.piece.notes)));
         if conflicts.len() > MOST_CONFLICTS {
-            warn(format!(
-                "and {} more given fingers that contradict each other",
-                conflicts.len() - MOST_CONFLICTS
-            ));
+            warn(format!("and {} more given fingers that contradict each other", conflicts.len() - MOST_CONFLICTS));
         }
     }
     Ok(rendition)
@@ -132,40 +111,22 @@ fn rendition(input: &args::Input) -> Result<Rendition, Failure> {
 
 impl args::Range {
     fn options(&self) -> Options {
-        Options {
-            from_s: self.from,
-            to_s: self.to,
-            ring_out_s: self.ring_out,
-            ..Options::default()
-        }
+        Options { from_s: self.from, to_s: self.to, ring_out_s: self.ring_out, ..Options::default() }
     }
 }
 
 impl args::Look {
     fn look(&self) -> Look {
-        let Self { view, zoom, skin, background, see_through, note_names, no_numbers, quality } =
-            *self;
+        let Self { view, zoom, skin, background, see_through, note_names, no_numbers, quality } = *self;
         let orbit = Orbit { zoom: zoom as f32, ..Orbit::default() };
-        Look {
-            view,
-            orbit,
-            skin,
-            background,
-            see_through,
-            finger_numbers: !no_numbers,
-            note_names,
-            quality,
-        }
+        Look { view, orbit, skin, background, see_through, finger_numbers: !no_numbers, note_names, quality }
     }
 }
 
 impl args::Player {
     pub fn model(&self) -> Result<Arc<Model>, Failure> {
         let Some(path) = &self.model else { return Ok(Model::built_in()) };
-        Ok(Arc::new(
-            Model::from_bytes(&files::read_bytes(path)?)
-                .map_err(|error| Fault::whole(error).in_file(path))?,
-        ))
+        Ok(Arc::new(Model::from_bytes(&files::read_bytes(path)?).map_err(|error| Fault::whole(error).in_file(path))?))
     }
 
     pub fn settings(&self) -> Settings {

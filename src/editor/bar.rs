@@ -15,7 +15,8 @@ const VIEWS: [(View, &str, &str); 4] = [
     (View::CloseUp, "Close-up", "Near the hands, and following them"),
 ];
 /// A word for each size, and the span that it stands for.
-const SIZES: [(&str, f32); 5] = [("Child", 165.0), ("Small", 190.0), ("Medium", 205.0), ("Large", 220.0), ("Very large", 245.0)];
+const SIZES: [(&str, f32); 5] =
+    [("Child", 165.0), ("Small", 190.0), ("Medium", 205.0), ("Large", 220.0), ("Very large", 245.0)];
 
 pub fn show(ui: &mut Ui, session: &mut Session, files: &mut FileMenu) {
     ui.horizontal(|ui| {
@@ -31,10 +32,13 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &mut FileMenu) {
         view(ui, session);
         hand_size(ui, session);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            theme::panel_menu(ui, "Settings", "Look-ahead, which hands play, and the picture", |ui| settings::show(ui, session));
+            theme::panel_menu(ui, "Settings", "Look-ahead, which hands play, and the picture", |ui| {
+                settings::show(ui, session)
+            });
             files.show(ui, session);
             let is_open = &mut session.preferences.lane_open;
-            *is_open ^= theme::switch(ui, *is_open, "Notes", "Fold out the note lane, to record, correct and practise").clicked();
+            *is_open ^= theme::switch(ui, *is_open, "Notes", "Fold out the note lane, to record, correct and practise")
+                .clicked();
         });
     });
 }
@@ -49,7 +53,9 @@ fn view(ui: &mut Ui, session: &mut Session) {
             }
         }
     });
-    menu.response.on_hover_text("The view. Drag the scene to turn it, scroll to zoom, and double-click beside the keys to go back");
+    menu.response.on_hover_text(
+        "The view. Drag the scene to turn it, scroll to zoom, and double-click beside the keys to go back",
+    );
 }
 
 fn hand_size(ui: &mut Ui, session: &mut Session) {

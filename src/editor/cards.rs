@@ -54,17 +54,24 @@ impl Cards {
         let Some(picture) = &session.picture else { return };
         self.is_welcomed |= picture.has_heard || picture.is_playing || picture.is_demo || session.preferences.lane_open;
         if picture.is_demo {
-            if card(ui, "Mozart, Sonata in C, K. 545", theme::TEXT, &[("Stop the demo", "Give the hands back")]).is_some() {
+            if card(ui, "Mozart, Sonata in C, K. 545", theme::TEXT, &[("Stop the demo", "Give the hands back")])
+                .is_some()
+            {
                 session.link.send(Command::Stop);
             }
-        } else if !self.is_welcomed && card(ui, &session.host.routing_hint(), theme::TEXT, &[("Play a demo", "Mozart's Sonata in C, K. 545")]).is_some() {
+        } else if !self.is_welcomed
+            && card(ui, &session.host.routing_hint(), theme::TEXT, &[("Play a demo", "Mozart's Sonata in C, K. 545")])
+                .is_some()
+        {
             session.link.send(Command::PlayDemo);
         }
     }
 }
 
 fn status(ui: &mut Ui, session: &Session) {
-    let Some(picture) = session.picture.as_ref().filter(|picture| !picture.is_demo && !picture.is_playing) else { return };
+    let Some(picture) = session.picture.as_ref().filter(|picture| !picture.is_demo && !picture.is_playing) else {
+        return;
+    };
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
     let mut say = |text: &str, colour: Color32| {
         ui.horizontal(|ui| {
@@ -88,19 +95,28 @@ fn status(ui: &mut Ui, session: &Session) {
 fn messages(ui: &mut Ui, session: &mut Session) {
     let unreadable = session.link.unreadable.lock().as_ref().map(|(_, cause)| cause.to_string());
     if let Some(cause) = unreadable {
-        let text = format!("The saved take and settings cannot be opened: {cause}. They are kept as they are, so nothing new is saved.");
+        let text = format!(
+            "The saved take and settings cannot be opened: {cause}. They are kept as they are, so nothing new is saved."
+        );
         if card(ui, &text, theme::ALERT, &[("Give them up", "Save what is here now in their place")]).is_some() {
             *session.link.unreadable.lock() = None;
             session.host.mark_edited();
         }
     }
-    session.link.notices.lock().retain(|notice| card(ui, notice, theme::TEXT, &[("OK", "Dismiss this message")]).is_none());
+    session
+        .link
+        .notices
+        .lock()
+        .retain(|notice| card(ui, notice, theme::TEXT, &[("OK", "Dismiss this message")]).is_none());
 }
 
 /// Not every host gives a plugin's window a frame to drag.
 pub fn resize_corner(ui: &Ui, window: Rect) {
     let corner = Rect::from_min_max(window.max - vec2(12.0, 12.0), window.max);
-    let response = ui.interact(corner, Id::unique("resize"), Sense::drag()).on_hover_cursor(egui::CursorIcon::ResizeNwSe).on_hover_text("Drag to resize");
+    let response = ui
+        .interact(corner, Id::unique("resize"), Sense::drag())
+        .on_hover_cursor(egui::CursorIcon::ResizeNwSe)
+        .on_hover_text("Drag to resize");
     nice_plug_egui::resizable_window::paint_resize_corner(ui, &response);
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.drag_delta() != Vec2::ZERO) {
         let size = (pointer - window.min + corner.size() / 2.0).max(Preferences::SMALLEST_WINDOW.into());

@@ -90,7 +90,8 @@ impl Editor {
         if self.told.replace(controls) != Some(controls) {
             link.send(Command::Controls(controls));
         }
-        let mut session = Session { link, host, picture: link.picture(), snapshot: link.snapshot(), controls, preferences };
+        let mut session =
+            Session { link, host, picture: link.picture(), snapshot: link.snapshot(), controls, preferences };
         let window = ui.max_rect();
         session.preferences.set_window(window.size().into());
 
@@ -98,7 +99,11 @@ impl Editor {
         Panel::top("bar").frame(theme::strip()).show(ui, |ui| bar::show(ui, &mut session, &mut self.files));
         if session.preferences.lane_open {
             let height = (0.4 * window.height()).clamp(170.0, 340.0);
-            Panel::bottom("lane").frame(theme::strip()).resizable(false).exact_size(height).show(ui, |ui| self.lane.show(ui, &mut session));
+            Panel::bottom("lane")
+                .frame(theme::strip())
+                .resizable(false)
+                .exact_size(height)
+                .show(ui, |ui| self.lane.show(ui, &mut session));
         }
         let stage = CentralPanel::default().frame(egui::Frame::NONE.fill(theme::GROUND)).show(ui, |ui| {
             let is_moving = self.scene.show(ui, &mut session);

@@ -53,7 +53,8 @@ impl SceneView {
         self.play_keys(ui, &response, rect, &scene, session.link);
         if self.clicked.is_none() {
             let look = &mut session.preferences.look;
-            look.orbit = orbited(ui, &response, look.orbit, self.key_under(&response, rect, &scene).is_some()).limited(look.view);
+            look.orbit = orbited(ui, &response, look.orbit, self.key_under(&response, rect, &scene).is_some())
+                .limited(look.view);
         }
 
         let (now_s, frame) = (ui.input(|input| input.time), Frame { time_s: 0.0, ..scene.frame });
@@ -68,7 +69,9 @@ impl SceneView {
                 Ok(renderer) => renderer.present(painter.gl(), &scene, [area.left_px, area.from_bottom_px]),
                 Err(_) => Ok(()),
             };
-            if let Err(error) = catch_unwind(AssertUnwindSafe(present)).unwrap_or_else(|_| Err("a fault in Handoscope".to_owned().into())) {
+            if let Err(error) = catch_unwind(AssertUnwindSafe(present))
+                .unwrap_or_else(|_| Err("a fault in Handoscope".to_owned().into()))
+            {
                 *canvas = Some(Err(error));
             }
         });
@@ -91,7 +94,9 @@ impl SceneView {
             link.send(Command::Input(Input::Press(key, CLICK_VELOCITY)));
             self.clicked = Some(Held(Arc::clone(link), key));
         }
-        if !response.is_pointer_button_down_on() || response.total_drag_delta().is_some_and(|drag| drag.length() > DRAG_POINTS) {
+        if !response.is_pointer_button_down_on()
+            || response.total_drag_delta().is_some_and(|drag| drag.length() > DRAG_POINTS)
+        {
             self.clicked = None;
         }
     }
@@ -102,6 +107,14 @@ fn orbited(ui: &Ui, response: &Response, orbit: Orbit, is_on_key: bool) -> Orbit
         return Orbit::default();
     }
     let turn = response.drag_delta() * DEGREES_PER_POINT;
-    let zoom = if response.hovered() { ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * ZOOM_PER_POINT).exp()) } else { 1.0 };
-    Orbit { yaw_degrees: orbit.yaw_degrees - turn.x, pitch_degrees: orbit.pitch_degrees + turn.y, zoom: orbit.zoom * zoom }
+    let zoom = if response.hovered() {
+        ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * ZOOM_PER_POINT).exp())
+    } else {
+        1.0
+    };
+    Orbit {
+        yaw_degrees: orbit.yaw_degrees - turn.x,
+        pitch_degrees: orbit.pitch_degrees + turn.y,
+        zoom: orbit.zoom * zoom,
+    }
 }

@@ -26,7 +26,13 @@ pub fn apply(context: &egui::Context) {
     visuals.slider_trailing_fill = true;
     let widgets = &mut visuals.widgets;
     (widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) = (RAISED, Color32::from_rgb(62, 64, 72));
-    for widget in [&mut widgets.noninteractive, &mut widgets.inactive, &mut widgets.hovered, &mut widgets.active, &mut widgets.open] {
+    for widget in [
+        &mut widgets.noninteractive,
+        &mut widgets.inactive,
+        &mut widgets.hovered,
+        &mut widgets.active,
+        &mut widgets.open,
+    ] {
         (widget.corner_radius, widget.fg_stroke.color, widget.expansion) = (CornerRadius::same(4), TEXT, 0.0);
     }
     context.set_theme(egui::Theme::Dark);
@@ -44,7 +50,11 @@ pub fn strip() -> Frame {
 }
 
 pub fn card() -> Frame {
-    Frame::NONE.fill(PANEL.gamma_multiply(0.95)).stroke(Stroke::new(1.0, RAISED)).corner_radius(7).inner_margin(Margin::symmetric(11, 6))
+    Frame::NONE
+        .fill(PANEL.gamma_multiply(0.95))
+        .stroke(Stroke::new(1.0, RAISED))
+        .corner_radius(7)
+        .inner_margin(Margin::symmetric(11, 6))
 }
 
 /// A button that stays lit while `on`.
@@ -73,8 +83,11 @@ pub fn choose<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &s
 
 /// A menu that stays open while its controls are used.
 pub fn panel_menu(ui: &mut Ui, label: &str, tip: &str, contents: impl FnOnce(&mut Ui)) {
-    let config = egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).style(egui::style::StyleModifier::default());
+    let config = egui::containers::menu::MenuConfig::new()
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
+        .style(egui::style::StyleModifier::default());
     let height = ui.ctx().content_rect().height() - 56.0;
-    let scrolled = |ui: &mut Ui| egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents);
+    let scrolled =
+        |ui: &mut Ui| egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents);
     egui::containers::menu::MenuButton::new(label).config(config).ui(ui, scrolled).0.on_hover_text(tip);
 }

@@ -30,7 +30,12 @@ impl Default for Settings {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// A key goes down. If it is down already, its last note ends here.
-    Press { key: Key, velocity: u8, hand: Option<Hand>, finger: Option<Finger> },
+    Press {
+        key: Key,
+        velocity: u8,
+        hand: Option<Hand>,
+        finger: Option<Finger>,
+    },
     Release(Key),
     Pedal(bool),
     /// Every key and the pedal come up, and foreseen notes that have not begun are dropped.
@@ -41,7 +46,10 @@ pub enum Event {
     /// The script to follow from here on, or none for the live guess.
     Script(Option<Arc<Script>>),
     /// The song position while the transport rolls, and whether it has started or jumped there.
-    Song { stamp: Option<Stamp>, jumped: bool },
+    Song {
+        stamp: Option<Stamp>,
+        jumped: bool,
+    },
     /// The player will go on from this time in the script.
     GoTo(f64),
 }

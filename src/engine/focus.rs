@@ -62,7 +62,8 @@ impl Framer {
     }
 
     pub fn focus(&self) -> Focus {
-        let edges = |pick: fn(&Edge) -> f32| Hand::BOTH.map(|side| size::MIRROR_MM + side.outward() * pick(&self.0[side]));
+        let edges =
+            |pick: fn(&Edge) -> f32| Hand::BOTH.map(|side| size::MIRROR_MM + side.outward() * pick(&self.0[side]));
         Focus { calm_mm: edges(|edge| edge.calm.value), close_mm: edges(|edge| edge.close.value) }
     }
 }

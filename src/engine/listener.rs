@@ -27,7 +27,14 @@ pub struct Listener {
 impl Listener {
     pub fn new(model: Arc<Model>, settings: Settings) -> Self {
         let live = Live::new(model, settings.player, settings.look_ahead_s);
-        Self { live, prompter: Prompter::default(), next_id: 0, down: Vec::new(), recent: BTreeMap::new(), heard_s: f64::MIN }
+        Self {
+            live,
+            prompter: Prompter::default(),
+            next_id: 0,
+            down: Vec::new(),
+            recent: BTreeMap::new(),
+            heard_s: f64::MIN,
+        }
     }
 
     pub fn hear(&mut self, time_s: f64, event: &Event, motion: &mut Motion) {
@@ -36,7 +43,8 @@ impl Listener {
         match *event {
             Event::Press { key, velocity, hand, finger } => {
                 self.release(time_s, motion, |held, onset_s| held == key && time_s - onset_s > CHORD_S);
-                let note = Note { onset_s: time_s, offset_s: f64::INFINITY, pitch: key.pitch(), velocity, hand, finger };
+                let note =
+                    Note { onset_s: time_s, offset_s: f64::INFINITY, pitch: key.pitch(), velocity, hand, finger };
                 let note = note.prompted(self.prompter.hear(key, time_s));
                 let cue = self.cue(key, &note);
                 self.down.push((cue.id, key, time_s));
@@ -98,7 +106,9 @@ impl Listener {
 
 fn pass_on(recent: &BTreeMap<NoteId, Cue>, motion: &mut Motion, id: NoteId, update: Update) {
     match (update, recent.get(&id)) {
-        (Update::Chosen { hand, finger, confidence }, Some(&cue)) => motion.cue(hand, Cue { finger, confidence, ..cue }),
+        (Update::Chosen { hand, finger, confidence }, Some(&cue)) => {
+            motion.cue(hand, Cue { finger, confidence, ..cue })
+        }
         (Update::Handover(handover), _) => motion.hand_over(id, handover),
         // Motion sees for itself which keys it must leave, and leaves them in good time.
         _ => {}

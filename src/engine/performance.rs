@@ -38,7 +38,9 @@ pub fn events(piece: &Piece, source: Source) -> Vec<Timed> {
         }
         Source::Foreseen(choices) => {
             let fingered = notes.iter().zip(choices).filter_map(|(&note, &choice)| Some((note, choice?)));
-            fingered.map(|(note, choice)| Timed { time_s: note.onset_s - FORESIGHT_S, event: Event::Foresee(note, choice) }).collect()
+            fingered
+                .map(|(note, choice)| Timed { time_s: note.onset_s - FORESIGHT_S, event: Event::Foresee(note, choice) })
+                .collect()
         }
     };
     events.extend(piece.pedal.iter().map(|pedal| Timed { time_s: pedal.time_s, event: Event::Pedal(pedal.down) }));

@@ -64,12 +64,14 @@ impl Prompter {
     /// Replaces the strokes that the hands expect.
     pub fn prompt(&self, heard_s: f64, motion: &mut Motion) {
         // A DAW that is playing the take keeps its times. A person may not.
-        let is_on_time = self.song_s(heard_s).zip(self.place_s()).is_some_and(|(song_s, place_s)| (song_s - place_s).abs() < 2.0);
+        let is_on_time =
+            self.song_s(heard_s).zip(self.place_s()).is_some_and(|(song_s, place_s)| (song_s - place_s).abs() < 2.0);
         let promise = if is_on_time { Promise::Punctual } else { Promise::Likely };
         let expected = self.follower.iter().flat_map(|follower| follower.expected(heard_s, FORESIGHT_S));
         for Expected { rank, note, choice } in expected {
             if let Some(key) = note.key() {
-                motion.cue(choice.hand, Cue { finger: choice.finger, promise, ..Cue::new(FIRST_ID + rank, key, &note) });
+                motion
+                    .cue(choice.hand, Cue { finger: choice.finger, promise, ..Cue::new(FIRST_ID + rank, key, &note) });
             }
         }
     }

@@ -52,17 +52,13 @@ impl Format {
 
     /// The format of `kind` that a file's extension names.
     pub fn of(path: &Path, kind: Kind) -> Result<Self, FileError> {
-        let known =
-            Self::ALL.into_iter().chain(Self::OTHER_EXTENSIONS).filter(|entry| entry.1 == kind);
-        let found = known
-            .clone()
-            .find(|entry| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(entry.2)));
+        let known = Self::ALL.into_iter().chain(Self::OTHER_EXTENSIONS).filter(|entry| entry.1 == kind);
+        let found = known.clone().find(|entry| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(entry.2)));
         let mut endings: Vec<String> = known.map(|entry| format!(".{}", entry.2)).collect();
         endings.dedup();
-        found.map(|entry| entry.0).ok_or_else(|| {
-            Fault::whole(format!("the name must end in one of {}", endings.join(", ")))
-                .in_file(path)
-        })
+        found
+            .map(|entry| entry.0)
+            .ok_or_else(|| Fault::whole(format!("the name must end in one of {}", endings.join(", "))).in_file(path))
     }
 
     /// For a menu.

@@ -30,8 +30,7 @@ pub fn write(output: &mut dyn Write, reel: Reel, options: &Options) -> Result<()
         return Err(Fault::whole("it is too large for a GIF"));
     };
     let mut palette = Palette::learn(reel, options)?;
-    let mut encoder = Encoder::new(output, width, height, &palette.network.color_map_rgb())
-        .map_err(Fault::whole)?;
+    let mut encoder = Encoder::new(output, width, height, &palette.network.color_map_rgb()).map_err(Fault::whole)?;
     encoder.set_repeat(Repeat::Infinite).map_err(Fault::whole)?;
 
     // A pixel cannot turn clear again by being drawn over, so a transparent GIF starts each frame afresh.
@@ -46,15 +45,7 @@ pub fn write(output: &mut dyn Write, reel: Reel, options: &Options) -> Result<()
         };
         let buffer = image.rgba.as_chunks().0.iter().zip(&mut shown).map(change).collect();
         let delay = (hundredths(index + 1) - hundredths(index)) as u16;
-        let frame = Frame {
-            width,
-            height,
-            delay,
-            dispose,
-            transparent: Some(CLEAR),
-            buffer,
-            ..Frame::default()
-        };
+        let frame = Frame { width, height, delay, dispose, transparent: Some(CLEAR), buffer, ..Frame::default() };
         encoder.write_frame(&frame).map_err(Fault::whole)
     })?;
     encoder.into_inner().map(drop).map_err(Fault::whole)
@@ -73,8 +64,7 @@ impl Palette {
             let pixels = image.rgba.as_chunks::<4>().0;
             let spread = pixels.iter().step_by((pixels.len() / SAMPLE_PIXELS) | 1);
             let before = samples.len();
-            samples
-                .extend(spread.filter(|pixel| pixel[3] >= 128).map(|&[r, g, b, _]| [r, g, b, 255]));
+            samples.extend(spread.filter(|pixel| pixel[3] >= 128).map(|&[r, g, b, _]| [r, g, b, 255]));
             // The hands' colours cover little, and may be in none of these frames, but matter most.
             let share = 1 + (samples.len() - before) / 50;
             for [r, g, b] in Hand::BOTH.map(hand_colour) {
@@ -90,9 +80,8 @@ impl Palette {
         if alpha < 128 {
             return CLEAR;
         }
-        let coarse = [r, g, b].iter().fold(0, |key, channel| {
-            key << CHANNEL_BITS | usize::from(channel >> (8 - CHANNEL_BITS))
-        });
+        let coarse =
+            [r, g, b].iter().fold(0, |key, channel| key << CHANNEL_BITS | usize::from(channel >> (8 - CHANNEL_BITS)));
         if self.known[coarse] == CLEAR {
             self.known[coarse] = self.network.index_of(&[r, g, b, 255]) as u8;
         }

@@ -44,32 +44,20 @@ pub fn export(
         Format::Csv => file(&|output| Ok(table::write(output, &piece.notes, choices(), ',')?)),
         Format::Pig => file(&|output| Ok(pig::write(output, &piece.notes, choices())?)),
         Format::Midi => file(&|output| Ok(midi::write(output, piece, choices(), Channels::Hands)?)),
-        Format::Synthesia => {
-            file(&|output| Ok(midi::write(output, piece, choices(), Channels::Fingers)?))
-        }
-        Format::MusicXml => {
-            file(&|output| Ok(output.write_all(&musicxml::fingered(piece, choices())?)?))
-        }
-        Format::Mxl => file(&|output| {
-            Ok(output.write_all(&musicxml::pack(&musicxml::fingered(piece, choices())?)?)?)
-        }),
+        Format::Synthesia => file(&|output| Ok(midi::write(output, piece, choices(), Channels::Fingers)?)),
+        Format::MusicXml => file(&|output| Ok(output.write_all(&musicxml::fingered(piece, choices())?)?)),
+        Format::Mxl => file(&|output| Ok(output.write_all(&musicxml::pack(&musicxml::fingered(piece, choices())?)?)?)),
         Format::Bvh => file(&|output| motion::write_bvh(output, poses()?)),
-        Format::Gltf => {
-            file(&|output| motion::write_gltf(output, poses()?, options.look.skin, &piece.title))
-        }
+        Format::Gltf => file(&|output| motion::write_gltf(output, poses()?, options.look.skin, &piece.title)),
         Format::Png => file(&|output| {
             let still = Reel::still(rendition, options.at_s, progress);
             still.draw(options.look, options.size, |_, image| {
                 pictures::write_png(output, &image, png::Compression::Balanced)
             })
         }),
-        Format::PngSequence => {
-            film().and_then(|reel| pictures::write_sequence(path, reel, options)).map_err(in_file)
-        }
+        Format::PngSequence => film().and_then(|reel| pictures::write_sequence(path, reel, options)).map_err(in_file),
         Format::Gif => file(&|output| gif::write(output, film()?, options)),
-        Format::Mp4 => replace_atomically(path, |draft| {
-            Ffmpeg::find()?.write(draft, film()?, options, progress)
-        }),
+        Format::Mp4 => replace_atomically(path, |draft| Ffmpeg::find()?.write(draft, film()?, options, progress)),
     }
 }
 

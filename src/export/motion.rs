@@ -13,12 +13,7 @@ pub fn write_bvh(output: &mut dyn Write, reel: Reel) -> Result<(), Fault> {
     [Ok(first)].into_iter().chain(frames).try_for_each(|frame| Ok(writer.frame(output, &frame?)?))
 }
 
-pub fn write_gltf(
-    output: &mut dyn Write,
-    reel: Reel,
-    skin: SkinTone,
-    title: &str,
-) -> Result<(), Fault> {
+pub fn write_gltf(output: &mut dyn Write, reel: Reel, skin: SkinTone, title: &str) -> Result<(), Fault> {
     let mut frames = reel.frames();
     let Some(first) = frames.next().transpose()? else { return Ok(()) };
     let mut writer = gltf::Writer::begin(&first, reel.count, reel.fps, skin)?;

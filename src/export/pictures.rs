@@ -9,11 +9,7 @@ use super::reel::Reel;
 use crate::files::{DRAFT_PREFIX, Fault, folder_of};
 use crate::render::{Background, Image, Look};
 
-pub fn write_png(
-    output: &mut dyn Write,
-    image: &Image,
-    compression: png::Compression,
-) -> Result<(), Fault> {
+pub fn write_png(output: &mut dyn Write, image: &Image, compression: png::Compression) -> Result<(), Fault> {
     let mut encoder = png::Encoder::new(output, image.size[0], image.size[1]);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(compression);
@@ -33,21 +29,13 @@ pub fn write_sequence(path: &Path, reel: Reel, options: &Options) -> Result<(), 
     };
     // A video editor would take the rest of a longer, older sequence for part of this one.
     if folder.join(name(reel.count)).exists() {
-        return Err(Fault::whole(
-            "a longer sequence of this name is in the folder; remove it or choose another name",
-        ));
+        return Err(Fault::whole("a longer sequence of this name is in the folder; remove it or choose another name"));
     }
     let drafts = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder)?;
-    reel.draw(
-        Look { background: Background::Transparent, ..options.look },
-        options.size,
-        |index, image| {
-            let mut output = BufWriter::new(File::create(drafts.path().join(name(index)))?);
-            write_png(&mut output, &image, png::Compression::Fast)?;
-            Ok(output.flush()?)
-        },
-    )?;
-    Ok((0..reel.count)
-        .map(name)
-        .try_for_each(|name| fs::rename(drafts.path().join(&name), folder.join(&name)))?)
+    reel.draw(Look { background: Background::Transparent, ..options.look }, options.size, |index, image| {
+        let mut output = BufWriter::new(File::create(drafts.path().join(name(index)))?);
+        write_png(&mut output, &image, png::Compression::Fast)?;
+        Ok(output.flush()?)
+    })?;
+    Ok((0..reel.count).map(name).try_for_each(|name| fs::rename(drafts.path().join(&name), folder.join(&name)))?)
 }

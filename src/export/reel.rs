@@ -18,31 +18,20 @@ pub struct Reel<'a> {
 
 impl<'a> Reel<'a> {
     /// Frames that are instants, with one at each end.
-    pub fn of_motion(
-        rendition: &'a Rendition,
-        options: &Options,
-        progress: &'a Progress,
-    ) -> Result<Self, Fault> {
-        let reel =
-            Self::of_pictures(rendition, &Options { lead_in_s: 0.0, ..options.clone() }, progress)?;
+    pub fn of_motion(rendition: &'a Rendition, options: &Options, progress: &'a Progress) -> Result<Self, Fault> {
+        let reel = Self::of_pictures(rendition, &Options { lead_in_s: 0.0, ..options.clone() }, progress)?;
         Ok(Self { count: reel.count + 1, ..reel })
     }
 
     /// Frames that each last until the next.
-    pub fn of_pictures(
-        rendition: &'a Rendition,
-        options: &Options,
-        progress: &'a Progress,
-    ) -> Result<Self, Fault> {
+    pub fn of_pictures(rendition: &'a Rendition, options: &Options, progress: &'a Progress) -> Result<Self, Fault> {
         /// In frames, so that a length which is whole but for rounding gains none.
         const ROUNDING: f64 = 1e-6;
         let start_s = options.from_s.unwrap_or(0.0 - options.lead_in_s);
         let end_s = options.to_s.unwrap_or(rendition.piece.end_s() + options.ring_out_s);
         let count = ((end_s - start_s) * options.fps - ROUNDING).ceil();
         if !(1.0..=f64::from(u32::MAX)).contains(&count) {
-            return Err(Fault::whole(format!(
-                "there is nothing to show from {start_s:.3} s to {end_s:.3} s"
-            )));
+            return Err(Fault::whole(format!("there is nothing to show from {start_s:.3} s to {end_s:.3} s")));
         }
         Ok(Self { rendition, progress, start_s, fps: options.fps, count: count as usize })
     }

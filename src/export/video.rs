@@ -31,16 +31,13 @@ pub struct Ffmpeg {
 impl Ffmpeg {
     /// The error says how to get it.
     pub fn find() -> Result<Self, Fault> {
-        let path =
-            program::find("HANDOSCOPE_FFMPEG", &["ffmpeg"]).ok_or_else(|| Fault::whole(MISSING))?;
+        let path = program::find("HANDOSCOPE_FFMPEG", &["ffmpeg"]).ok_or_else(|| Fault::whole(MISSING))?;
         let fault = |cause: String| Fault::whole(format!("{} {cause}", path.display()));
         let listing = program::command(&path).arg("-encoders").stdout(Stdio::piped()).output();
         let listing = listing.map_err(|error| fault(format!("did not start: {error}")))?.stdout;
         let listing = String::from_utf8_lossy(&listing);
-        let encoder =
-            ENCODERS.into_iter().find(|&name| listing.split_whitespace().any(|word| word == name));
-        let encoder = encoder
-            .ok_or_else(|| fault("has no H.264 encoder; install an ffmpeg with libx264".into()))?;
+        let encoder = ENCODERS.into_iter().find(|&name| listing.split_whitespace().any(|word| word == name));
+        let encoder = encoder.ok_or_else(|| fault("has no H.264 encoder; install an ffmpeg with libx264".into()))?;
         Ok(Self { path, encoder })
     }
 
@@ -57,32 +54,20 @@ impl Ffmpeg {
         command.arg("-i").arg(as_file(&audio.path)).args("-map 0:a:0 -t 0.1 -f null -".split(' '));
         let mut ffmpeg = Running::start(&mut command)?;
         let is_sound = ffmpeg.wait(|| progress.check())?.success();
-        if is_sound {
-            Ok(())
-        } else {
-            Err(fault(format!("ffmpeg finds no sound in it ({})", ffmpeg.complaint())))
-        }
+        if is_sound { Ok(()) } else { Err(fault(format!("ffmpeg finds no sound in it ({})", ffmpeg.complaint()))) }
     }
 
-    pub(super) fn write(
-        &self,
-        path: &Path,
-        reel: Reel,
-        options: &Options,
-        progress: &Progress,
-    ) -> Result<(), Fault> {
+    pub(super) fn write(&self, path: &Path, reel: Reel, options: &Options, progress: &Progress) -> Result<(), Fault> {
         if options.size.iter().any(|side| side % 2 == 1) {
             return Err(Fault::whole("the width and height of an MP4 must be even"));
         }
         options.audio.iter().try_for_each(|audio| self.check_audio(audio, progress))?;
         let mut ffmpeg = Running::start(&mut self.encoding(path, reel, options))?;
-        let background = Some(options.look.background)
-            .filter(|&own| own != Background::Transparent)
-            .unwrap_or_default();
+        let background =
+            Some(options.look.background).filter(|&own| own != Background::Transparent).unwrap_or_default();
         let mut has_hung_up = false;
         let drawn = reel.draw(Look { background, ..options.look }, options.size, |_, image| {
-            let sent =
-                ffmpeg.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(&image.rgba));
+            let sent = ffmpeg.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(&image.rgba));
             has_hung_up = sent.is_err();
             Ok(sent?)
         });
@@ -102,34 +87,23 @@ impl Ffmpeg {
         let ([width, height], fps) = (options.size, reel.fps);
         let mut command = self.command();
         command.args(
-            format!(
-                "-f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {fps} -i pipe:0"
-            )
-            .split(' '),
+            format!("-f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {fps} -i pipe:0").split(' '),
         );
         if let Some(audio) = &options.audio {
             // The sound is cut or padded with silence, at both ends, to the picture's length.
             let late_s = audio.offset_s - reel.start_s;
-            let (cut_s, delay_ms, end_s) =
-                ((0.0 - late_s).max(0.0), 1000.0 * late_s.max(0.0), reel.duration_s());
+            let (cut_s, delay_ms, end_s) = ((0.0 - late_s).max(0.0), 1000.0 * late_s.max(0.0), reel.duration_s());
             let filter = format!(
                 "atrim=start={cut_s:.6},asetpts=PTS-STARTPTS,adelay={delay_ms:.3}:all=1,asetpts=N/SR/TB,apad,atrim=end={end_s:.6}"
             );
             command.arg("-i").arg(as_file(&audio.path));
-            command.args(
-                format!("-map 0:v -map 1:a:0 -af {filter} -c:a aac -b:a 192k -ar 48000").split(' '),
-            );
+            command.args(format!("-map 0:v -map 1:a:0 -af {filter} -c:a aac -b:a 192k -ar 48000").split(' '));
         }
         let bits_a_second = (BITS_PER_PIXEL * f64::from(width) * f64::from(height) * fps).ceil();
-        let quality = if self.encoder == "libx264" {
-            "-crf 18 -preset fast".into()
-        } else {
-            format!("-b:v {bits_a_second}")
-        };
-        let output = format!(
-            "-c:v {} {quality} {COLOURS} -map_metadata -1 -movflags +faststart -f mp4 -y",
-            self.encoder
-        );
+        let quality =
+            if self.encoder == "libx264" { "-crf 18 -preset fast".into() } else { format!("-b:v {bits_a_second}") };
+        let output =
+            format!("-c:v {} {quality} {COLOURS} -map_metadata -1 -movflags +faststart -f mp4 -y", self.encoder);
         command.args(output.split(' ')).arg(as_file(path)).stdin(Stdio::piped());
         command
     }

@@ -11,20 +11,12 @@ pub const DRAFT_PREFIX: &str = ".handoscope-";
 
 /// The folder that `path` is in, if there is one.
 pub fn folder_of(path: &Path) -> Result<&Path, Fault> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    if folder.is_dir() {
-        Ok(folder)
-    } else {
-        Err(Fault::whole(format!("there is no folder {}", folder.display())))
-    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if folder.is_dir() { Ok(folder) } else { Err(Fault::whole(format!("there is no folder {}", folder.display()))) }
 }
 
 /// Lets `write` fill a temporary file beside `path`, which replaces `path` only when complete.
-pub fn write_atomically(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>,
-) -> Result<(), FileError> {
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), FileError> {
     replace_atomically(path, |draft| {
         let mut output = BufWriter::with_capacity(1 << 16, fs::File::create(draft)?);
         write(&mut output)?;
@@ -33,10 +25,7 @@ pub fn write_atomically(
 }
 
 /// Like [`write_atomically`], for a writer that wants the temporary file's name.
-pub fn replace_atomically(
-    path: &Path,
-    write: impl FnOnce(&Path) -> Result<(), Fault>,
-) -> Result<(), FileError> {
+pub fn replace_atomically(path: &Path, write: impl FnOnce(&Path) -> Result<(), Fault>) -> Result<(), FileError> {
     let replace = || {
         // A link keeps pointing at the new content, and a device or a pipe is never replaced.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -49,9 +38,7 @@ pub fn replace_atomically(
         }
         let folder = folder_of(&target)?;
         // Created the ordinary way, so that the result has the user's usual permissions.
-        let draft = tempfile::Builder::new()
-            .prefix(DRAFT_PREFIX)
-            .make_in(folder, |path| fs::File::create_new(path))?;
+        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| fs::File::create_new(path))?;
         let draft = draft.into_temp_path();
         write(&draft)?;
         if let Some(existing) = existing {

@@ -17,16 +17,8 @@ pub struct Writer {
 
 impl Writer {
     /// Writes the hierarchy, for hands of the size that they have in `first`.
-    pub fn begin(
-        output: &mut dyn Write,
-        first: &Frame,
-        frames: usize,
-        fps: f64,
-    ) -> io::Result<Self> {
-        writeln!(
-            output,
-            "HIERARCHY\nROOT Keyboard\n{{\n\tOFFSET 0 0 0\n\tCHANNELS 6 {POSITIONS} {ROTATIONS}"
-        )?;
+    pub fn begin(output: &mut dyn Write, first: &Frame, frames: usize, fps: f64) -> io::Result<Self> {
+        writeln!(output, "HIERARCHY\nROOT Keyboard\n{{\n\tOFFSET 0 0 0\n\tCHANNELS 6 {POSITIONS} {ROTATIONS}")?;
         for hand in Hand::BOTH {
             joint(output, hand, Bone::Forearm, first.hands[hand].scale, 1)?;
         }
@@ -54,26 +46,15 @@ impl Writer {
 const POSITIONS: &str = "Xposition Yposition Zposition";
 const ROTATIONS: &str = "Yrotation Xrotation Zrotation";
 
-fn joint(
-    output: &mut dyn Write,
-    hand: Hand,
-    bone: Bone,
-    scale: f32,
-    depth: usize,
-) -> io::Result<()> {
+fn joint(output: &mut dyn Write, hand: Hand, bone: Bone, scale: f32, depth: usize) -> io::Result<()> {
     let indent = "\t".repeat(depth);
     let offset = |offset: Vec3| {
         let mut text = b"OFFSET".to_vec();
-        (world::direction(hand, offset) * scale * CM_PER_MM)
-            .iter()
-            .for_each(|&value| push_number(&mut text, value));
+        (world::direction(hand, offset) * scale * CM_PER_MM).iter().for_each(|&value| push_number(&mut text, value));
         String::from_utf8_lossy(&text).into_owned()
     };
-    let channels = if bone.parent().is_none() {
-        format!("6 {POSITIONS} {ROTATIONS}")
-    } else {
-        format!("3 {ROTATIONS}")
-    };
+    let channels =
+        if bone.parent().is_none() { format!("6 {POSITIONS} {ROTATIONS}") } else { format!("3 {ROTATIONS}") };
     writeln!(output, "{indent}JOINT {}{}\n{indent}{{", hand.name(), bone.name())?;
     writeln!(output, "{indent}\t{}\n{indent}\tCHANNELS {channels}", offset(bone.offset()))?;
     for child in Bone::all().filter(|child| child.parent() == Some(bone)) {
@@ -100,9 +81,8 @@ fn euler_degrees(turn: Turn, previous: Vec3) -> Vec3 {
         return Vec3::new((-m.m31).atan2(m.m11).to_degrees(), angles.y, 0.0);
     }
     let flipped = Vec3::new(angles.x + 180.0, 180.0 - angles.y, angles.z + 180.0);
-    let [a, b] = [angles, flipped].map(|angles| {
-        angles.zip_map(&previous, |angle, near| angle - 360.0 * ((angle - near) / 360.0).round())
-    });
+    let [a, b] = [angles, flipped]
+        .map(|angles| angles.zip_map(&previous, |angle, near| angle - 360.0 * ((angle - near) / 360.0).round()));
     if (a - previous).norm() <= (b - previous).norm() { a } else { b }
 }
 

@@ -31,16 +31,12 @@ pub struct Clock {
 impl Clock {
     pub fn new(tempos: &[Tempo]) -> Self {
         let microseconds = |quarter_s: f64| ((quarter_s * 1e6).round() as u32).clamp(1, 0xFF_FFFF);
-        let mut last =
-            Pace { tick: 0, start_s: 0.0, quarter_us: microseconds(Tempo::USUAL_QUARTER_S) };
+        let mut last = Pace { tick: 0, start_s: 0.0, quarter_us: microseconds(Tempo::USUAL_QUARTER_S) };
         let mut paces = Vec::new();
         for tempo in tempos {
             let tick = last.tick_at(tempo.time_s);
             let start_s = last.start_s + (tick - last.tick) as f64 * last.tick_s();
-            let ended = std::mem::replace(
-                &mut last,
-                Pace { tick, start_s, quarter_us: microseconds(tempo.quarter_s) },
-            );
+            let ended = std::mem::replace(&mut last, Pace { tick, start_s, quarter_us: microseconds(tempo.quarter_s) });
             paces.extend(Some(ended).filter(|ended| ended.tick < tick));
         }
         paces.push(last);
@@ -48,7 +44,6 @@ impl Clock {
     }
 
     pub fn tick(&self, time_s: f64) -> u64 {
-        self.paces[self.paces.partition_point(|pace| pace.start_s <= time_s).saturating_sub(1)]
-            .tick_at(time_s)
+        self.paces[self.paces.partition_point(|pace| pace.start_s <= time_s).saturating_sub(1)].tick_at(time_s)
     }
 }

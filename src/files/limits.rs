@@ -23,10 +23,7 @@ pub const REPEATS: u32 = 100;
 
 pub fn check_bytes(count: usize) -> Result<(), Fault> {
     if count > FILE_BYTES {
-        return Err(Fault::whole(format!(
-            "it is larger than the limit of {} MiB",
-            FILE_BYTES >> 20
-        )));
+        return Err(Fault::whole(format!("it is larger than the limit of {} MiB", FILE_BYTES >> 20)));
     }
     Ok(())
 }
@@ -40,19 +37,14 @@ pub fn check_notes(count: usize) -> Result<(), Fault> {
 
 pub fn check_piece(piece: &Piece) -> Result<(), Fault> {
     if piece.end_s() > DURATION_S {
-        return Err(Fault::whole(format!(
-            "it lasts longer than the limit of {} hours",
-            DURATION_S / 3600.0
-        )));
+        return Err(Fault::whole(format!("it lasts longer than the limit of {} hours", DURATION_S / 3600.0)));
     }
     check_notes(piece.notes.len())
 }
 
 pub fn check_bars(count: usize) -> Result<(), Fault> {
     if count > BARS {
-        return Err(Fault::whole(format!(
-            "with its repeats it has more than the limit of {BARS} bars"
-        )));
+        return Err(Fault::whole(format!("with its repeats it has more than the limit of {BARS} bars")));
     }
     Ok(())
 }

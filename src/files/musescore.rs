@@ -7,16 +7,8 @@ use std::time::{Duration, Instant};
 use super::program::{self, Running};
 use super::{Fault, read_bytes};
 
-const NAMES: [&str; 8] = [
-    "mscore",
-    "musescore",
-    "mscore4portable",
-    "MuseScore4",
-    "musescore4",
-    "mscore3",
-    "musescore3",
-    "MuseScore3",
-];
+const NAMES: [&str; 8] =
+    ["mscore", "musescore", "mscore4portable", "MuseScore4", "musescore4", "mscore3", "musescore3", "MuseScore3"];
 /// MuseScore takes seconds even for a symphony. Longer than this, it is waiting at a dialog.
 const PATIENCE: Duration = Duration::from_secs(120);
 const ADVICE: &str = "open it in MuseScore, choose File > Export > MusicXML, and use that file";
@@ -26,11 +18,7 @@ pub fn extension(bytes: &[u8]) -> Option<&'static str> {
     const PROLOGUE_BYTES: usize = 200;
     if bytes.starts_with(b"PK") {
         let archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
-        return archive
-            .file_names()
-            .flatten()
-            .any(|name| name.ends_with(".mscx"))
-            .then_some("mscz");
+        return archive.file_names().flatten().any(|name| name.ends_with(".mscx")).then_some("mscz");
     }
     let prologue = &bytes[..bytes.len().min(PROLOGUE_BYTES)];
     String::from_utf8_lossy(prologue).contains("<museScore").then_some("mscx")
@@ -38,28 +26,21 @@ pub fn extension(bytes: &[u8]) -> Option<&'static str> {
 
 /// The score as MusicXML.
 pub fn convert(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Fault> {
-    let fault =
-        |cause: &str| Fault::whole(format!("it is a MuseScore file, and {cause}; {ADVICE}"));
-    let path = program::find("HANDOSCOPE_MUSESCORE", &NAMES)
-        .ok_or_else(|| fault("MuseScore was not found to convert it"))?;
+    let fault = |cause: &str| Fault::whole(format!("it is a MuseScore file, and {cause}; {ADVICE}"));
+    let path =
+        program::find("HANDOSCOPE_MUSESCORE", &NAMES).ok_or_else(|| fault("MuseScore was not found to convert it"))?;
     let folder = tempfile::tempdir()?;
-    let [input, output] = [extension, "musicxml"]
-        .map(|extension| folder.path().join("score").with_extension(extension));
+    let [input, output] =
+        [extension, "musicxml"].map(|extension| folder.path().join("score").with_extension(extension));
     std::fs::write(&input, bytes)?;
 
     let mut command = program::command(&path);
-    if cfg!(target_os = "linux")
-        && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none())
-    {
+    if cfg!(target_os = "linux") && ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none()) {
         command.env("QT_QPA_PLATFORM", "offscreen");
     }
     let started = Instant::now();
     let patience = || {
-        if started.elapsed() < PATIENCE {
-            Ok(())
-        } else {
-            Err(fault("MuseScore did not finish converting it"))
-        }
+        if started.elapsed() < PATIENCE { Ok(()) } else { Err(fault("MuseScore did not finish converting it")) }
     };
     let status = Running::start(command.arg("-o").arg(&output).arg(&input))?.wait(patience)?;
     if !output.is_file() {

@@ -22,10 +22,7 @@ const RIGHT_WORDS: [&str; 17] = [
 
 fn words(name: &str) -> Vec<String> {
     let name = name.to_lowercase().replace('.', "");
-    name.split(|c: char| !c.is_alphabetic())
-        .filter(|word| !word.is_empty())
-        .map(String::from)
-        .collect()
+    name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 /// The hand that a name mentions, if it mentions just one.

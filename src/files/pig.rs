@@ -21,9 +21,7 @@ fn rows(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
     (1..).zip(text.lines()).filter_map(|(number, line)| {
         let line = table::without_comment(line);
         let is_by_commas = !line.contains([';', '\t']) && line.matches(',').count() > 2;
-        let cells = line.split(|c: char| {
-            c.is_whitespace() || c == ';' || c == '"' || (c == ',' && is_by_commas)
-        });
+        let cells = line.split(|c: char| c.is_whitespace() || c == ';' || c == '"' || (c == ',' && is_by_commas));
         let cells: Vec<&str> = cells.filter(|cell| !cell.is_empty()).take(MOST_CELLS).collect();
         (!cells.is_empty()).then_some((number, cells))
     })
@@ -31,11 +29,8 @@ fn rows(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
 
 /// By its header or, without one, by the shape of its first row.
 pub fn is_pig(text: &str) -> bool {
-    let is_row = |cells: &[&str]| {
-        cells.len() >= 7 && number(cells[0]).is_some() && pitch_from_name(cells[3]).is_some()
-    };
-    text.trim_start().starts_with(HEADER)
-        || rows(text).next().is_some_and(|(_, cells)| is_row(&cells))
+    let is_row = |cells: &[&str]| cells.len() >= 7 && number(cells[0]).is_some() && pitch_from_name(cells[3]).is_some();
+    text.trim_start().starts_with(HEADER) || rows(text).next().is_some_and(|(_, cells)| is_row(&cells))
 }
 
 pub fn read(text: &str) -> Result<Piece, Fault> {
@@ -51,9 +46,7 @@ fn note(cells: &[&str]) -> Result<Note, String> {
     let &[_, onset, offset, pitch, velocity, _, channel, ref fingers @ ..] = cells else {
         return Err(format!("a row of PIG text has 8 cells, but this has {}", cells.len()));
     };
-    let wrong = |name: &str, text: &str, wanted: &str| {
-        format!("the {name} {} is not {wanted}", quoted(text))
-    };
+    let wrong = |name: &str, text: &str, wanted: &str| format!("the {name} {} is not {wanted}", quoted(text));
     let seconds = |name: &str, text: &str| {
         let seconds = number(text).filter(|seconds| (0.0..=limits::DURATION_S).contains(seconds));
         seconds.ok_or_else(|| wrong(name, text, "a number of seconds within a day"))
@@ -62,24 +55,17 @@ fn note(cells: &[&str]) -> Result<Note, String> {
     if offset_s < onset_s {
         return Err(format!("the offset, {offset_s}, is before the onset, {onset_s}"));
     }
-    let velocity = whole(velocity)
-        .ok_or_else(|| wrong("velocity", velocity, "a whole number up to 127"))?
-        .max(1);
-    let by_channel = whole(channel)
-        .and_then(|channel| [Hand::Right, Hand::Left].get(usize::from(channel)).copied());
-    let by_channel =
-        by_channel.ok_or_else(|| wrong("channel", channel, "0 (right) or 1 (left)"))?;
+    let velocity = whole(velocity).ok_or_else(|| wrong("velocity", velocity, "a whole number up to 127"))?.max(1);
+    let by_channel = whole(channel).and_then(|channel| [Hand::Right, Hand::Left].get(usize::from(channel)).copied());
+    let by_channel = by_channel.ok_or_else(|| wrong("channel", channel, "0 (right) or 1 (left)"))?;
     let fingers = match fingers {
         [] => "0",
         [fingers] => fingers,
         _ => return Err("a row of PIG text has 8 cells, but this has more".into()),
     };
     let first = fingers.split('_').next().unwrap_or("");
-    let (by_sign, digit) =
-        first.strip_prefix(['-', '−']).map_or((Hand::Right, first), |digit| (Hand::Left, digit));
-    let digit = whole(digit)
-        .filter(|&digit| digit <= 5)
-        .ok_or_else(|| wrong("finger", fingers, "from -5 to 5"))?;
+    let (by_sign, digit) = first.strip_prefix(['-', '−']).map_or((Hand::Right, first), |digit| (Hand::Left, digit));
+    let digit = whole(digit).filter(|&digit| digit <= 5).ok_or_else(|| wrong("finger", fingers, "from -5 to 5"))?;
     // Where a hand helps out in the other's staff, the finger knows better than the channel.
     let finger = Finger::from_number(digit);
     let hand = Some(if finger.is_some() { by_sign } else { by_channel });
@@ -91,20 +77,14 @@ pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>])
     writeln!(output, "{HEADER}{VERSION}")?;
     for (id, (note, choice)) in notes.iter().zip(choices).enumerate() {
         let is_left = choice.map(|choice| choice.hand).or(note.hand) == Some(Hand::Left);
-        let signed =
-            |finger: Finger| format!("{}{}", if is_left { "-" } else { "" }, finger.number());
+        let signed = |finger: Finger| format!("{}{}", if is_left { "-" } else { "" }, finger.number());
         let fingers = choice.map_or("0".into(), |choice| match choice.handover {
             Some(handover) => format!("{}_{}", signed(choice.finger), signed(handover.to)),
             None => signed(choice.finger),
         });
         let (name, octave) = (NAMES[usize::from(note.pitch % 12)], i32::from(note.pitch / 12) - 1);
         write!(output, "{id}\t{:.6}\t{:.6}\t{name}{octave}\t", note.onset_s, note.offset_s)?;
-        writeln!(
-            output,
-            "{}\t{RELEASE_VELOCITY}\t{}\t{fingers}",
-            note.velocity,
-            u8::from(is_left)
-        )?;
+        writeln!(output, "{}\t{RELEASE_VELOCITY}\t{}\t{fingers}", note.velocity, u8::from(is_left))?;
     }
     Ok(())
 }

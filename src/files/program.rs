@@ -26,12 +26,9 @@ pub fn find(variable: &str, names: &[&str]) -> Option<PathBuf> {
         return std::path::absolute(path).ok().filter(|path| path.is_file());
     }
     let path = env::var_os("PATH").unwrap_or_default();
-    let folders = env::split_paths(&path)
-        .chain(FOLDERS.map(PathBuf::from))
-        .filter(|folder| folder.is_absolute());
-    let within = |folder: PathBuf| {
-        names.iter().map(move |name| folder.join(format!("{name}{}", env::consts::EXE_SUFFIX)))
-    };
+    let folders = env::split_paths(&path).chain(FOLDERS.map(PathBuf::from)).filter(|folder| folder.is_absolute());
+    let within =
+        |folder: PathBuf| names.iter().map(move |name| folder.join(format!("{name}{}", env::consts::EXE_SUFFIX)));
     folders.flat_map(within).find(|path| path.is_file())
 }
 
@@ -58,9 +55,7 @@ impl Running {
     pub fn start(command: &mut Command) -> Result<Self, Fault> {
         let log = tempfile::tempfile()?;
         let child = command.stderr(log.try_clone()?).spawn();
-        let failure = |error| {
-            Fault::whole(format!("{} did not start: {error}", command.get_program().display()))
-        };
+        let failure = |error| Fault::whole(format!("{} did not start: {error}", command.get_program().display()));
         Ok(Self { child: child.map_err(failure)?, log })
     }
 
@@ -82,8 +77,7 @@ impl Running {
     pub fn complaint(&mut self) -> String {
         const MOST_BYTES: u64 = 4096;
         let mut bytes = Vec::new();
-        let _ =
-            self.log.rewind().and_then(|()| (&self.log).take(MOST_BYTES).read_to_end(&mut bytes));
+        let _ = self.log.rewind().and_then(|()| (&self.log).take(MOST_BYTES).read_to_end(&mut bytes));
         super::text::title(&String::from_utf8_lossy(&bytes))
     }
 }

@@ -14,8 +14,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, Fault> {
 pub fn decode_exactly(bytes: &[u8]) -> Result<String, Fault> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units = bytes.as_chunks::<2>().0.iter().map(|&pair| unit(pair));
-        let characters =
-            char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER));
+        let characters = char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER));
         [BYTE_ORDER_MARK].into_iter().chain(characters).collect::<String>()
     };
     let text = match bytes {
@@ -24,10 +23,8 @@ pub fn decode_exactly(bytes: &[u8]) -> Result<String, Fault> {
         [1..=127, 0, 1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
         // What is not UTF-8 is an old code page, and only titles and comments can show which.
-        _ => str::from_utf8(bytes).map_or_else(
-            |_| latin1(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)),
-            str::to_owned,
-        ),
+        _ => str::from_utf8(bytes)
+            .map_or_else(|_| latin1(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)), str::to_owned),
     };
     if text.contains('\0') {
         return Err(Fault::whole("it is not in a format that Handoscope reads"));
@@ -47,27 +44,22 @@ pub fn number(text: &str) -> Option<f64> {
 
 /// A whole number up to 127, which a spreadsheet may have written as `60.00`.
 pub fn whole(text: &str) -> Option<u8> {
-    number(text)
-        .filter(|value| value.fract() == 0.0 && (0.0..=127.0).contains(value))
-        .map(|value| value as u8)
+    number(text).filter(|value| value.fract() == 0.0 && (0.0..=127.0).contains(value)).map(|value| value as u8)
 }
 
 /// Somebody's text as a title: one line of modest length.
 pub fn title(text: &str) -> String {
     const MOST: usize = 200;
-    let words =
-        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     words.take(MOST).collect::<Vec<_>>().join(" ").chars().take(MOST).collect()
 }
 
 /// A MIDI note number from a name such as `C4`, `F#4`, `Bb3` or `E♭5`. Middle C is C4.
 pub fn pitch_from_name(name: &str) -> Option<u8> {
     let mut characters = name.chars();
-    let letter = "C D EF G A B"
-        .find(characters.next().filter(char::is_ascii_alphabetic)?.to_ascii_uppercase())?;
-    let (signs, octave) = characters
-        .as_str()
-        .split_at(characters.as_str().find(|c: char| c == '-' || c.is_ascii_digit())?);
+    let letter = "C D EF G A B".find(characters.next().filter(char::is_ascii_alphabetic)?.to_ascii_uppercase())?;
+    let (signs, octave) =
+        characters.as_str().split_at(characters.as_str().find(|c: char| c == '-' || c.is_ascii_digit())?);
     let shift = signs.chars().try_fold(0, |shift: i32, sign| match sign {
         '#' | '♯' => Some(shift + 1),
         'x' => Some(shift + 2),

@@ -54,7 +54,7 @@ pub fn decide(reach: Reach, grips: &PerHand<Grip>, cases: &[Case], sight: Sight)
     let mut trail: Vec<(usize, Ruling)> = Vec::new();
     let mut beam = vec![Reading { grips: *grips, signatures: PerHand::default(), cost: 0.0, node: 0 }];
     let (mut next, mut offers) = (Vec::<Reading>::new(), Vec::new());
-    
+
     for case in cases {
         let hearing = Hearing::new(reach, case, sight);
         let liked = case.hand.hand;
@@ -107,4 +107,3 @@ pub fn retrace<T: Copy>(trail: &[(usize, T)], mut node: usize, count: usize) -> 
     path.reverse();
     path
 }
-

@@ -65,7 +65,7 @@ impl<'a> Hearing<'a> {
     pub fn new(reach: Reach, case: &'a Case, sight: Sight) -> Self {
         let marginal = chain::marginal(&case.pairs);
         let best = marginal.into_iter().fold(0.0, f32::max);
-        
+
         let totals = case.pairs.map(|row| row.iter().sum::<f32>());
         let after = chain::pairs(|b, c| -COHERENCE * (case.pairs[b][c] / totals[b] + 1e-3).ln().min(0.0));
         Self { reach, case, sight, alone: marginal.map(|p| MISS_COST * (best - p)), after }
@@ -86,7 +86,9 @@ impl<'a> Hearing<'a> {
             if loss.is_tangle && has_free {
                 continue;
             }
-            let cost = self.taste(hand, grip, step, finger) + self.stumble(hand, grip, step, finger) + self.novelty(grip, step, finger);
+            let cost = self.taste(hand, grip, step, finger)
+                + self.stumble(hand, grip, step, finger)
+                + self.novelty(grip, step, finger);
             let handover = if has_free || loss.keys != 1 { None } else { self.handover(grip, step, finger) };
             let price = if handover.is_some() { HANDOVER_COST } else { loss.cost };
             offer(Ruling { hand, finger, handover }, cost + price);
@@ -109,7 +111,9 @@ impl<'a> Hearing<'a> {
                     OVERLAP_COST
                 } else if cut_s.is_finite() {
                     LET_GO_COST
-                } else if grip.last.is_some_and(|last| last.onset_s - hold.onset_s <= CHORD_S) && step.onset_s - hold.onset_s < YOUNG_S {
+                } else if grip.last.is_some_and(|last| last.onset_s - hold.onset_s <= CHORD_S)
+                    && step.onset_s - hold.onset_s < YOUNG_S
+                {
                     // Most likely legato, and about to rise anyway.
                     YOUNG_COST
                 } else {
@@ -147,8 +151,11 @@ impl<'a> Hearing<'a> {
             last => last.map_or(0.0, by_rules),
         };
         // With the next note unheard, an outer finger on a single note leaves no room beyond it.
-        let is_blind = !self.sight.is_whole() && !case.followed && grip.last.is_none_or(|last| !last.is_struck_with(step));
-        self.alone[finger.index()] + context + f32::from(is_blind && matches!(finger, Finger::Thumb | Finger::Little)) * OUTER_COST
+        let is_blind =
+            !self.sight.is_whole() && !case.followed && grip.last.is_none_or(|last| !last.is_struck_with(step));
+        self.alone[finger.index()]
+            + context
+            + f32::from(is_blind && matches!(finger, Finger::Thumb | Finger::Little)) * OUTER_COST
     }
 
     /// The cost of getting there from the hand's last note, if that is awkward at this speed.
@@ -165,19 +172,23 @@ impl<'a> Hearing<'a> {
         let is_near = (step.spot.x_mm() - last.spot.x_mm()).abs() < CROSSING_MM;
         let is_legato = step.onset_s - last.until_s < OVERLAP_S;
         let slow_slip = gap_s < CROSSING_S && is_near && is_legato;
-        let is_step = |from: Spot, to: Spot| (1..=2).contains(&((to.pitch() - from.pitch()) * (step.spot.pitch() - last.spot.pitch()).signum()));
-        let runs_on = is_step(last.spot, step.spot) && grip.earlier[0].is_some_and(|(_, spot)| is_step(spot, last.spot));
-        haste + match self.reach.fit(last.touch(), touch) {
-            _ if !is_melody => 0.0,
-            fit if last.spot == step.spot => f32::from(fit == Fit::SameFinger && gap_s < REPEAT_S) * REPEAT_COST,
-            Fit::SameFinger | Fit::Shared if gap_s < HOP_S => STUMBLE_COST,
+        let is_step = |from: Spot, to: Spot| {
+            (1..=2).contains(&((to.pitch() - from.pitch()) * (step.spot.pitch() - last.spot.pitch()).signum()))
+        };
+        let runs_on =
+            is_step(last.spot, step.spot) && grip.earlier[0].is_some_and(|(_, spot)| is_step(spot, last.spot));
+        haste
+            + match self.reach.fit(last.touch(), touch) {
+                _ if !is_melody => 0.0,
+                fit if last.spot == step.spot => f32::from(fit == Fit::SameFinger && gap_s < REPEAT_S) * REPEAT_COST,
+                Fit::SameFinger | Fit::Shared if gap_s < HOP_S => STUMBLE_COST,
                 // A run that has used up the little finger can only go on with the thumb.
                 Fit::Crossed if finger == Finger::Thumb || last.finger == Finger::Thumb => SLIP_COST,
-            Fit::Crossed if gap_s < HOP_S && is_near => STUMBLE_COST,
-            Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip && runs_on => STUMBLE_COST,
-            Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip => SLIP_COST,
-            _ => 0.0,
-        }
+                Fit::Crossed if gap_s < HOP_S && is_near => STUMBLE_COST,
+                Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip && runs_on => STUMBLE_COST,
+                Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip => SLIP_COST,
+                _ => 0.0,
+            }
     }
 
     /// The cost of breaking a habit that the network only leans to: a trill keeps its two fingers,
@@ -190,9 +201,18 @@ impl<'a> Hearing<'a> {
         }
         match grip.earlier {
             [Some((before, spot)), third] if spot == step.spot && spot != last.spot && before != finger => {
-                let is_quick_step = step.onset_s - last.onset_s < REPEAT_S && (spot.pitch() - last.spot.pitch()).abs() <= 2;
-                let is_trill = third.is_some_and(|(_, spot)| spot == last.spot) || (is_quick_step && !self.sight.is_whole());
-                rules::memory(step.onset_s - last.onset_s) * if is_trill { TRILL_COST } else if self.sight.is_whole() { 0.0 } else { RETURN_COST }
+                let is_quick_step =
+                    step.onset_s - last.onset_s < REPEAT_S && (spot.pitch() - last.spot.pitch()).abs() <= 2;
+                let is_trill =
+                    third.is_some_and(|(_, spot)| spot == last.spot) || (is_quick_step && !self.sight.is_whole());
+                rules::memory(step.onset_s - last.onset_s)
+                    * if is_trill {
+                        TRILL_COST
+                    } else if self.sight.is_whole() {
+                        0.0
+                    } else {
+                        RETURN_COST
+                    }
             }
             _ => 0.0,
         }

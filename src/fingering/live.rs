@@ -21,10 +21,18 @@ const MOST_PENDING: usize = 96;
 /// News of a note.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Update {
-    Chosen { hand: Hand, finger: Finger, confidence: f32 },
+    Chosen {
+        hand: Hand,
+        finger: Finger,
+        confidence: f32,
+    },
     Handover(Handover),
     /// The hand left the key for the note `by`.
-    LetGo { time_s: f64, by: NoteId, reason: Fit },
+    LetGo {
+        time_s: f64,
+        by: NoteId,
+        reason: Fit,
+    },
 }
 
 impl Update {
@@ -93,9 +101,8 @@ impl Live {
     pub fn advance(&mut self, now_s: f64, tell: &mut impl FnMut(NoteId, Update)) {
         /// A note that comes exactly at a deadline is still heard, whatever the rounding.
         const GRACE_S: f64 = 2e-5;
-        let open = |pending: &[Strike]| {
-            pending.iter().filter(|s| s.settled.is_none()).map(|s| s.onset_s).reduce(f64::min)
-        };
+        let open =
+            |pending: &[Strike]| pending.iter().filter(|s| s.settled.is_none()).map(|s| s.onset_s).reduce(f64::min);
         while let Some(onset_s) = open(&self.pending).filter(|s| s + self.look_ahead_s + GRACE_S < now_s) {
             self.settle(onset_s, onset_s + self.look_ahead_s, tell);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::decoder::Decoder;
 use super::strike::{Sight, Strike};
 use super::{Foresight, Live, Model, NoteId, Player, Update};
-use crate::piano::{CHORD_S, Choice, Fit, Note, KeyMove, as_played, key_moves};
+use crate::piano::{CHORD_S, Choice, Fit, KeyMove, Note, as_played, key_moves};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fingering {

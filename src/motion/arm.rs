@@ -1,5 +1,6 @@
 //! One arm, from its strokes to its pose.
 
+use super::FORESIGHT_S;
 use super::build::{Build, PITCH};
 use super::clearance::{self, Obstacles};
 use super::curve::{Glide, ease};
@@ -7,7 +8,6 @@ use super::forearm::Forearm;
 use super::path::{Path, Planner, Scene};
 use super::strokes::{Cue, Stroke, Strokes};
 use super::tips::{Surroundings, Task, Tip};
-use super::{FORESIGHT_S};
 use crate::piano::{Finger, Hand, HandSpan, Hands, Reach};
 use crate::rig::{Pose, Skeleton, Solver, Vec3, anatomy};
 
@@ -70,7 +70,10 @@ impl Arm {
     }
 
     pub fn as_neighbour(&self, upper: Option<Hand>) -> Neighbour {
-        Neighbour { path: self.path, meeting: upper.map(|upper| (upper == self.hand, Obstacles::of_other(&self.skeleton))) }
+        Neighbour {
+            path: self.path,
+            meeting: upper.map(|upper| (upper == self.hand, Obstacles::of_other(&self.skeleton))),
+        }
     }
 
     pub fn step(&mut self, time_s: f64, span: HandSpan, hands: Hands, neighbour: &Neighbour) {
@@ -82,7 +85,8 @@ impl Arm {
         let (build, strokes) = (&self.build, self.strokes.all());
         let is_upper = neighbour.meeting.as_ref().map(|(other_is_upper, _)| !other_is_upper);
         let may_play = hands.only().is_none_or(|only| only == self.hand) || !strokes.is_empty();
-        self.planner.step(&mut self.path, &Scene { time_s, build, strokes, other: &neighbour.path, is_upper, may_play });
+        self.planner
+            .step(&mut self.path, &Scene { time_s, build, strokes, other: &neighbour.path, is_upper, may_play });
 
         let stance = self.path.stance(0.0);
         let around = Surroundings { time_s, build, path: &self.path, stance };
@@ -102,12 +106,13 @@ impl Arm {
         self.tips.iter_mut().zip(&tasks).for_each(|(tip, task)| tip.confine(task, &around));
 
         let turn = Vec3::new(self.path.yaw(), PITCH, self.forearm.roll(strokes, time_s));
-        
+
         (self.pose.wrist, self.pose.turn) = (stance.wrist + self.give[0] * GIVE_KEPT, turn + self.give[1] * GIVE_KEPT);
         self.pose.scale = build.scale;
         self.solver.solve(&mut self.pose, &self.tips.map(|tip| tip.target(&stance)), IK_STEPS);
         self.give = [self.pose.wrist - stance.wrist, self.pose.turn - turn];
-        let over = is_upper.map_or(0.0, |is_upper| self.path.crossing(&neighbour.path) * if is_upper { 1.0 } else { -1.0 });
+        let over =
+            is_upper.map_or(0.0, |is_upper| self.path.crossing(&neighbour.path) * if is_upper { 1.0 } else { -1.0 });
         self.pose.forearm = self.forearm.follow(build, self.pose.wrist, self.pose.turn.x, over);
         self.skeleton = self.pose.skeleton();
     }
@@ -119,7 +124,8 @@ impl Arm {
         let stance = self.path.stance(0.0);
         self.strokes.all().iter().map(move |stroke| {
             let (point, spot) = (self.tips[stroke.cue.finger.index()].target(&stance).point, stroke.patch.spot);
-            let is_near = (stroke.land_s - NEAR_S..stroke.leave_s + NEAR_S).contains(&time_s) && (point.x - spot.x_mm()).abs() < NEAR_MM;
+            let is_near = (stroke.land_s - NEAR_S..stroke.leave_s + NEAR_S).contains(&time_s)
+                && (point.x - spot.x_mm()).abs() < NEAR_MM;
             let depth = match () {
                 () if stroke.cue.is_expected() => 0.0,
                 () if (stroke.land_s..=stroke.leave_s).contains(&time_s) => 1.0,

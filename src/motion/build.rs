@@ -127,7 +127,13 @@ impl Build {
             let [inner, outer] = FANS[finger.index()];
             let normal = |degrees: f32| Vec2::new(degrees.to_radians().cos(), -degrees.to_radians().sin());
             let sides = [-normal(inner), normal(outer)];
-            DigitBuild { base, rest: pad.xy(), resting_mm: (pad - base).norm(), longest_mm: STRAIGHTEST * length_mm, sides }
+            DigitBuild {
+                base,
+                rest: pad.xy(),
+                resting_mm: (pad - base).norm(),
+                longest_mm: STRAIGHTEST * length_mm,
+                sides,
+            }
         });
         Self { scale, height_mm: HEIGHT_MM * scale, digits }
     }

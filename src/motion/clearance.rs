@@ -50,7 +50,9 @@ pub fn keep_apart(build: &Build, tips: &mut [Tip; 5]) {
             let [inner, outer] = [pair[0], pair[1]].map(|f| (build.digit(f).base.xy(), tips[f.index()].place()));
             // Compared where the shorter one ends, since the longer one passes by there.
             let depth_mm = inner.1.y.min(outer.1.y);
-            let x_at = |(base, tip): (Vec2, Vec2)| base.x + (tip.x - base.x) * ((depth_mm - base.y) / (tip.y - base.y).max(10.0)).clamp(0.3, 1.0);
+            let x_at = |(base, tip): (Vec2, Vec2)| {
+                base.x + (tip.x - base.x) * ((depth_mm - base.y) / (tip.y - base.y).max(10.0)).clamp(0.3, 1.0)
+            };
             part(tips, pair[0], pair[1], Vec2::x() * (width_mm - x_at(outer) + x_at(inner)).max(0.0));
         }
         for &finger in &Finger::ALL[1..] {
@@ -94,7 +96,9 @@ impl Obstacles {
                 for apart in self.0.iter().map(|obstacle| point - obstacle) {
                     let square = apart.norm_squared();
                     if square < room_mm * room_mm {
-                        let away = (apart + Vec3::new(2.0, 0.0, if is_upper { 6.0 } else { 0.0 })).try_normalize(1e-3).unwrap_or_else(Vec3::x);
+                        let away = (apart + Vec3::new(2.0, 0.0, if is_upper { 6.0 } else { 0.0 }))
+                            .try_normalize(1e-3)
+                            .unwrap_or_else(Vec3::x);
                         push += away * (room_mm - square.sqrt());
                     }
                 }

@@ -43,7 +43,8 @@ impl Forearm {
         let length_mm = FOREARM_MM * build.scale;
         let wished = swivel(wrist.x) + 0.4 * (yaw - easy_yaw(wrist.x));
         self.elbow_x.follow(wrist.x - length_mm * wished.sin(), 0.07);
-        self.elbow_z.follow(0.4 * wrist.z + 0.6 * build.height_mm + 6.0 + (OVER_MM * over).max(0.5 * OVER_MM * over), 0.07);
+        self.elbow_z
+            .follow(0.4 * wrist.z + 0.6 * build.height_mm + 6.0 + (OVER_MM * over).max(0.5 * OVER_MM * over), 0.07);
         // The wrist bends only so far. Beyond that it drags the elbow along.
         let trailing = ((wrist.x - self.elbow_x.value) / length_mm).atan();
         let middle = yaw - (DEVIATION_LIMITS[0] + DEVIATION_LIMITS[1]) / 2.0;

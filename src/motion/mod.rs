@@ -99,5 +99,3 @@ impl Motion {
         self.arms[hand].touches(time_s)
     }
 }
-
-

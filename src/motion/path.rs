@@ -7,11 +7,11 @@
 
 use nalgebra::Vector4;
 
+use super::TICK_S;
 use super::banded::{Banded, Block, Unknowns};
 use super::build::{Build, CLEAR_MM, Stance};
 use super::curve::ease;
 use super::strokes::Stroke;
-use super::TICK_S;
 use super::wishes::Wishes;
 use crate::piano::{Finger, Hand};
 
@@ -127,12 +127,14 @@ impl Planner {
         for _ in 0..MOST_STEPS {
             self.smoothness(path, count, is_dashing);
             for tick in 0..count {
-                let mut wishes = Wishes { normal: &mut self.system.diagonal[tick], pull: &mut self.system.values[tick] };
+                let mut wishes =
+                    Wishes { normal: &mut self.system.diagonal[tick], pull: &mut self.system.values[tick] };
                 wishes.at_tick(path, tick, scene);
             }
             self.system.solve(count);
             // Wishes that switch on and off can make whole steps swing between two answers.
-            let overshoot = self.system.values[..count].iter().map(|change| change.component_div(&LONGEST_STEP_MM).amax());
+            let overshoot =
+                self.system.values[..count].iter().map(|change| change.component_div(&LONGEST_STEP_MM).amax());
             let share = 0.5 / overshoot.fold(1.0, f64::max);
             for (knot, change) in path.0[PAST..].iter_mut().zip(&self.system.values[..count]) {
                 *knot += change * share;
@@ -152,7 +154,9 @@ impl Planner {
         let knots = &path.0;
         let planned = |tick: usize| f64::from(tick < count);
         let speed = |tick: usize| if tick < count { knots[tick + 2] - knots[tick + 1] } else { Unknowns::zeros() };
-        let bend = |tick: usize| if tick < count { knots[tick + 2] - 2.0 * knots[tick + 1] + knots[tick] } else { Unknowns::zeros() };
+        let bend = |tick: usize| {
+            if tick < count { knots[tick + 2] - 2.0 * knots[tick + 1] + knots[tick] } else { Unknowns::zeros() }
+        };
         for tick in 0..count {
             let (next, after) = (planned(tick + 1), planned(tick + 2));
             let own = stiff * (1.0 + 4.0 * next + after) + slow * (1.0 + next);
@@ -164,4 +168,3 @@ impl Planner {
         }
     }
 }
-

@@ -3,11 +3,11 @@
 //! A tip in the air is steered within the hand, towards the place that it will have in the hand
 //! when it lands. So a travelling hand carries its next chord's shape, and no finger reaches ahead.
 
+use super::TICK_S;
 use super::build::{Build, CLEAR_MM, DEEPEST_MM, Patch, Stance};
 use super::curve::{Glide, ease};
 use super::path::Path;
 use super::strokes::Stroke;
-use super::{TICK_S};
 use crate::piano::{Finger, size};
 use crate::rig::{Target, Vec2, Vec3};
 
@@ -93,7 +93,9 @@ impl Tip {
         let point = around.stance.to_space(self.place());
         let carried_mm = (around.stance.wrist.z - around.build.height_mm - 6.0).max(0.0);
         let coming_depth_mm = point.y + (0.06 * self.local[1].speed).max(0.0);
-        let hover_mm = (floor_mm(coming_depth_mm + 4.0) + HOVER_MM - 2.0 * ease(30.0, 50.0, point.y)).max(HOVER_MM + carried_mm) + idle.z;
+        let hover_mm = (floor_mm(coming_depth_mm + 4.0) + HOVER_MM - 2.0 * ease(30.0, 50.0, point.y))
+            .max(HOVER_MM + carried_mm)
+            + idle.z;
         match (task.last, coming) {
             (Some(last), _) if since_s <= 0.0 => self.height = Glide::at(last.patch.bottom_mm(point.y)),
             (_, Some(next)) => self.strike(next, around, since_s, hover_mm, point.y),
@@ -147,7 +149,8 @@ impl Tip {
     /// A loud stroke starts higher and falls faster.
     fn strike(&mut self, stroke: &Stroke, around: &Surroundings, since_s: f64, hover_mm: f32, depth_mm: f32) {
         let (force, until_s) = (stroke.force(), stroke.land_s - around.time_s);
-        let travel_mm_s = (around.path.stance(until_s).wrist.x - around.path.stance(until_s - 0.04).wrist.x).abs() / 0.04;
+        let travel_mm_s =
+            (around.path.stance(until_s).wrist.x - around.path.stance(until_s - 0.04).wrist.x).abs() / 0.04;
         let haste = force.max(ease(300.0, 1500.0, travel_mm_s));
         let descent_s = f64::from(DESCENT_S.0 + (DESCENT_S.1 - DESCENT_S.0) * haste);
         let free_s = since_s + until_s;
@@ -155,7 +158,8 @@ impl Tip {
         if until_s > descent_s {
             let thumb_share = if stroke.cue.finger == Finger::Thumb { 0.6 } else { 1.0 };
             let lift_mm = (3.0 + 18.0 * force * force * thumb_share) * ease(0.04, 0.22, free_s as f32);
-            let top_mm = (stroke.patch.spot.top_mm() + 1.0 + lift_mm).max(hover_mm - 4.0 * ease(0.15, 0.05, free_s as f32));
+            let top_mm =
+                (stroke.patch.spot.top_mm() + 1.0 + lift_mm).max(hover_mm - 4.0 * ease(0.15, 0.05, free_s as f32));
             if since_s < LIFT_S && until_s - descent_s > LIFT_S {
                 self.height.arrive(Glide::at(hover_mm), LIFT_S - since_s);
             } else {
@@ -180,7 +184,8 @@ impl Tip {
         }
         let point = around.stance.to_space(self.place());
         let own = [task.last, task.next.filter(|next| !next.cue.is_expected())];
-        let least_mm = own.into_iter().flatten().map(|stroke| funnel_mm(&stroke.patch, point)).fold(floor_mm(point.y), f32::min);
+        let least_mm =
+            own.into_iter().flatten().map(|stroke| funnel_mm(&stroke.patch, point)).fold(floor_mm(point.y), f32::min);
         if self.height.value < least_mm {
             self.height = Glide { value: least_mm, speed: self.height.speed.max(-150.0) };
         }

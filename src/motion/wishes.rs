@@ -86,9 +86,10 @@ impl Wishes<'_> {
         let stance = Stance::new(knot.xyz(), knot.w / LEVER_MM);
         let time_s = scene.time_s + tick as f64 * TICK_S;
         // Strokes fade in at the far end of the plan, or the hand would start with a jerk.
-        let nearness = [0.0, REACH_LATER_TICKS].map(|later| ease(TICKS as f32 - later, TICKS as f32 - later - FADE_TICKS, tick as f32).powi(3));
+        let nearness = [0.0, REACH_LATER_TICKS]
+            .map(|later| ease(TICKS as f32 - later, TICKS as f32 - later - FADE_TICKS, tick as f32).powi(3));
         let (mut busy, mut rise_mm) = (0.0_f32, 0.0_f32);
-        
+
         for stroke in scene.strokes {
             let inside_s = (time_s - stroke.land_s + MARGINS_S.0).min(stroke.leave_s + MARGINS_S.1 - time_s);
             let contact = (inside_s / TICK_S + 1.0).min(1.0) as f32;
@@ -114,12 +115,17 @@ impl Wishes<'_> {
         // The arm arcs over a leap, and sinks into the keys that it holds.
         let speed_mm_s = (path.knuckles_mm(tick + 1) - path.knuckles_mm(tick)).abs() / TICK_S as f32;
         let arc_mm = ARC_MM * ease(150.0, 1600.0, speed_mm_s) * (1.0 - busy);
-        let height_mm = build.height_mm + rise_mm + 3.0 * (1.0 - busy) + arc_mm.max(met * raise_mm) + (met * raise_mm).min(0.0);
+        let height_mm =
+            build.height_mm + rise_mm + 3.0 * (1.0 - busy) + arc_mm.max(met * raise_mm) + (met * raise_mm).min(0.0);
         self.axis(2, HEIGHT_WEIGHT * (1.0 + met * (2.0 + 25.0 * (1.0 - busy))), knot.z - height_mm);
         self.at_most_zero(50.0, 0.6 * build.height_mm - knot.z, -Vector4::z());
         let depth_mm = if scene.may_play { usual_depth_mm(build) + met * advance_mm } else { LAP_MM };
         self.axis(1, DEPTH_WEIGHT * (1.0 + 4.0 * met), knot.y - depth_mm);
-        self.at_most_zero(50.0, knot.y + build.digit(Finger::Middle).base.y + FALLBOARD_MM * build.scale - size::LENGTH_MM, Vector4::y());
+        self.at_most_zero(
+            50.0,
+            knot.y + build.digit(Finger::Middle).base.y + FALLBOARD_MM * build.scale - size::LENGTH_MM,
+            Vector4::y(),
+        );
         let yaw_mm = knot.w - forearm::easy_yaw(knot.x) * LEVER_MM;
         self.axis(3, YAW_WEIGHT, yaw_mm);
         self.at_most_zero(30.0, yaw_mm.abs() - MOST_YAW * LEVER_MM, Vector4::w() * yaw_mm.signum());
@@ -139,7 +145,11 @@ impl Wishes<'_> {
         self.zero(ease_weight, rest.x - patch.lane(rest.y).0, along(Vec3::x(), arm));
         self.at_most_zero(contact * COMFORT_WEIGHT, patch.nearest_mm + 3.0 - rest.y, along(-Vec3::y(), arm));
         if !patch.spot.is_black() {
-            self.at_most_zero(contact * SHALLOW_WEIGHTS[usize::from(finger == Finger::Thumb)], rest.y - CLEAR_MM - 5.0, along(Vec3::y(), arm));
+            self.at_most_zero(
+                contact * SHALLOW_WEIGHTS[usize::from(finger == Finger::Thumb)],
+                rest.y - CLEAR_MM - 5.0,
+                along(Vec3::y(), arm),
+            );
         }
 
         if firmness == 0.0 {
@@ -151,7 +161,8 @@ impl Wishes<'_> {
         // The key's nearest point must be within the digit's length.
         let depth_mm = base.y.max(patch.nearest_mm);
         let (middle, leeway) = patch.lane(depth_mm);
-        let reach = Vec3::new(base.x.clamp(middle - leeway, middle + leeway), depth_mm, patch.bottom_mm(depth_mm)) - base;
+        let reach =
+            Vec3::new(base.x.clamp(middle - leeway, middle + leeway), depth_mm, patch.bottom_mm(depth_mm)) - base;
         // A key that is far to the side is no reason to dive at it: the fan brings the hand there.
         let aside_mm = if finger == Finger::Thumb { 0.9 } else { 0.55 } * digit.longest_mm;
         let length_mm = Vec3::new(reach.x.abs().min(aside_mm), reach.y, reach.z).norm().max(1.0);

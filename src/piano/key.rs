@@ -31,8 +31,7 @@ pub mod size {
 const MIRROR_PITCH: i32 = 62;
 /// The middle of each key from C's left edge. C to E share five equal slots and F to B seven, which
 /// puts the black keys off-centre.
-const CENTRES_MM: [f32; 12] =
-    [11.75, 21.15, 35.25, 49.35, 58.75, 82.25, 90.64, 105.75, 117.5, 129.25, 144.36, 152.75];
+const CENTRES_MM: [f32; 12] = [11.75, 21.15, 35.25, 49.35, 58.75, 82.25, 90.64, 105.75, 117.5, 129.25, 144.36, 152.75];
 /// Half white keys above C, as if there were black keys between E and F and between B and C.
 const HALF_STEPS: [i32; 12] = [0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 11, 12];
 const NAMES: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];

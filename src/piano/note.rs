@@ -135,11 +135,7 @@ pub fn key_moves(notes: &[Note]) -> Vec<KeyMove> {
     let playable = notes.iter().enumerate().filter(|(_, note)| note.key().is_some());
     let ends = playable.flat_map(|(index, note)| {
         let offset_s = note.offset_s.max(note.onset_s.next_up());
-        [(note.onset_s, true), (offset_s, false)].map(|(time_s, down)| KeyMove {
-            time_s,
-            index,
-            down,
-        })
+        [(note.onset_s, true), (offset_s, false)].map(|(time_s, down)| KeyMove { time_s, index, down })
     });
     let mut moves: Vec<KeyMove> = ends.collect();
     moves.sort_by(|a, b| a.time_s.total_cmp(&b.time_s).then(a.down.cmp(&b.down)));

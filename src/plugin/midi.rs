@@ -16,8 +16,12 @@ const ARENA_BYTES: usize = 128 * LONGEST_SYSEX;
 pub fn input(event: &NoteEvent<SysEx>) -> Option<Input> {
     let seven_bits = |value: f32| (value * 127.0).round().clamp(0.0, 127.0) as u8;
     match *event {
-        NoteEvent::NoteOn { key: Key::Number(pitch), velocity, .. } => Input::note(pitch, seven_bits(velocity).max(u8::from(velocity > 0.0))),
-        NoteEvent::NoteOff { key, .. } | NoteEvent::Choke { key, .. } => key.number().map_or(Some(Input::ReleaseAll), |pitch| Input::note(pitch, 0)),
+        NoteEvent::NoteOn { key: Key::Number(pitch), velocity, .. } => {
+            Input::note(pitch, seven_bits(velocity).max(u8::from(velocity > 0.0)))
+        }
+        NoteEvent::NoteOff { key, .. } | NoteEvent::Choke { key, .. } => {
+            key.number().map_or(Some(Input::ReleaseAll), |pitch| Input::note(pitch, 0))
+        }
         NoteEvent::MidiCC { cc, value, .. } => Input::control(cc, seven_bits(value)),
         _ => None,
     }
@@ -26,7 +30,9 @@ pub fn input(event: &NoteEvent<SysEx>) -> Option<Input> {
 pub fn forwarded(event: NoteEvent<SysEx>, arena: &mut SysExArena) -> NoteEvent<SysEx> {
     match event {
         // The framework cannot send a choke, and without one the piano's note would hang.
-        NoteEvent::Choke { timing, voice_id, channel, key } => NoteEvent::NoteOff { timing, voice_id, channel, key, velocity: 0.0 },
+        NoteEvent::Choke { timing, voice_id, channel, key } => {
+            NoteEvent::NoteOff { timing, voice_id, channel, key, velocity: 0.0 }
+        }
         NoteEvent::MidiSysEx { timing, message } => NoteEvent::MidiSysEx { timing, message: arena.keep(message) },
         other => other,
     }
@@ -48,7 +54,9 @@ unsafe impl Sync for SysEx {}
 impl Borrow<[u8]> for SysEx {
     fn borrow(&self) -> &[u8] {
         // SAFETY: the arena outlives the call, and holds `length` bytes there that nothing writes to.
-        self.kept.map_or(&self.bytes[..self.length], |start| unsafe { std::slice::from_raw_parts(start.as_ptr(), self.length) })
+        self.kept.map_or(&self.bytes[..self.length], |start| unsafe {
+            std::slice::from_raw_parts(start.as_ptr(), self.length)
+        })
     }
 }
 

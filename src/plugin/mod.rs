@@ -37,12 +37,21 @@ impl<const IS_EFFECT: bool> Default for Handoscope<IS_EFFECT> {
         let (solver, feed) = Solver::start();
         #[cfg(feature = "unstable-internals")]
         tap::LINK.set(Some(Arc::clone(solver.link())));
-        Self { params: Arc::new(Parameters::new(Arc::clone(solver.link()))), feed, sysex: SysExArena::new(), _solver: solver }
+        Self {
+            params: Arc::new(Parameters::new(Arc::clone(solver.link()))),
+            feed,
+            sysex: SysExArena::new(),
+            _solver: solver,
+        }
     }
 }
 
 const fn layout(inputs: u32, outputs: u32) -> AudioIOLayout {
-    AudioIOLayout { main_input_channels: NonZeroU32::new(inputs), main_output_channels: NonZeroU32::new(outputs), ..AudioIOLayout::const_default() }
+    AudioIOLayout {
+        main_input_channels: NonZeroU32::new(inputs),
+        main_output_channels: NonZeroU32::new(outputs),
+        ..AudioIOLayout::const_default()
+    }
 }
 
 impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
@@ -51,7 +60,8 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
     const URL: &'static str = "";
     const EMAIL: &'static str = "";
     const VERSION: &'static str = env!("CARGO_PKG_VERSION");
-    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] = if IS_EFFECT { &[layout(2, 2), layout(1, 1)] } else { &[layout(0, 2)] };
+    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] =
+        if IS_EFFECT { &[layout(2, 2), layout(1, 1)] } else { &[layout(0, 2)] };
     const MIDI_INPUT: MidiConfig = MidiConfig::MidiCCs;
     const MIDI_OUTPUT: MidiConfig = MidiConfig::MidiCCs;
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;
@@ -83,7 +93,12 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
         self.feed.interrupt();
     }
 
-    fn process(&mut self, buffer: &mut Buffer, _: &mut AuxiliaryBuffers, context: &mut impl ProcessContext<Self>) -> ProcessStatus {
+    fn process(
+        &mut self,
+        buffer: &mut Buffer,
+        _: &mut AuxiliaryBuffers,
+        context: &mut impl ProcessContext<Self>,
+    ) -> ProcessStatus {
         // The effect's audio is already in its outputs. The instrument's hold whatever was there.
         if !IS_EFFECT {
             buffer.as_slice().iter_mut().for_each(|channel| channel.fill(0.0));
@@ -112,8 +127,10 @@ fn song(transport: &Transport) -> Option<Song> {
     let tempo = transport.tempo.filter(|tempo| (1.0..10_000.0).contains(tempo)).unwrap_or(120.0);
     let (quarter_s, sane) = (60.0 / tempo, |value: &f64| value.abs() < LARGEST);
     let song_s = transport.pos_seconds().filter(sane);
-    let quarters = transport.pos_beats().filter(sane).or(song_s.map(|song_s| song_s / quarter_s)).filter(|_| transport.playing)?;
-    let meter = transport.time_sig_numerator.zip(transport.time_sig_denominator).filter(|&(beats, unit)| beats > 0 && unit > 0);
+    let quarters =
+        transport.pos_beats().filter(sane).or(song_s.map(|song_s| song_s / quarter_s)).filter(|_| transport.playing)?;
+    let meter =
+        transport.time_sig_numerator.zip(transport.time_sig_denominator).filter(|&(beats, unit)| beats > 0 && unit > 0);
     let bar_quarters = meter.map_or(4.0, |(beats, unit)| 4.0 * f64::from(beats) / f64::from(unit));
     let bar = (transport.bar_start_pos_beats().filter(sane).unwrap_or(0.0), bar_quarters);
     Some(Song { stamp: Stamp { quarters, song_s: song_s.unwrap_or(quarters * quarter_s), quarter_s }, bar })
@@ -133,8 +150,11 @@ impl<const IS_EFFECT: bool> ClapPlugin for Handoscope<IS_EFFECT> {
 
 impl<const IS_EFFECT: bool> Vst3Plugin for Handoscope<IS_EFFECT> {
     const VST3_CLASS_ID: [u8; 16] = if IS_EFFECT { *b"HandoscopeEffect" } else { *b"HandoscopeInstrm" };
-    const VST3_SUBCATEGORIES: &'static [Vst3SubCategory] =
-        if IS_EFFECT { &[Vst3SubCategory::Fx, Vst3SubCategory::Analyzer] } else { &[Vst3SubCategory::Instrument, Vst3SubCategory::Tools] };
+    const VST3_SUBCATEGORIES: &'static [Vst3SubCategory] = if IS_EFFECT {
+        &[Vst3SubCategory::Fx, Vst3SubCategory::Analyzer]
+    } else {
+        &[Vst3SubCategory::Instrument, Vst3SubCategory::Tools]
+    };
 }
 
 nice_export_clap!(Instrument, Effect);

@@ -67,8 +67,12 @@ impl Parameters {
         let look_ahead_range = FloatRange::Skewed { min: *look_ahead.start(), max: *look_ahead.end(), factor: 0.5 };
         Self {
             mode: EnumParam::new("Mode", ModeChoice::LiveGuess),
-            hand_span: FloatParam::new("Hand span", HandSpan::DEFAULT.mm(), span_range).with_step_size(1.0).with_unit(" mm"),
-            look_ahead: FloatParam::new("Look-ahead", Settings::DEFAULT_LOOK_AHEAD_MS, look_ahead_range).with_step_size(1.0).with_unit(" ms"),
+            hand_span: FloatParam::new("Hand span", HandSpan::DEFAULT.mm(), span_range)
+                .with_step_size(1.0)
+                .with_unit(" mm"),
+            look_ahead: FloatParam::new("Look-ahead", Settings::DEFAULT_LOOK_AHEAD_MS, look_ahead_range)
+                .with_step_size(1.0)
+                .with_unit(" ms"),
             hands: EnumParam::new("Hands", HandsChoice::Both),
             edited: BoolParam::new("Edited", false).hide(),
             state: State(link),
@@ -93,7 +97,13 @@ impl Parameters {
     /// Asks the host to set the parameters that differ from `wanted`. While `dragging`, their
     /// gestures stay open, and are listed in `open`.
     pub fn change(&self, setter: &ParamSetter, wanted: Controls, dragging: bool, open: &mut Vec<ParamPtr>) {
-        fn set<P: Param<Plain: Clone>>(setter: &ParamSetter, open: &mut Vec<ParamPtr>, param: &P, value: P::Plain, dragging: bool) {
+        fn set<P: Param<Plain: Clone>>(
+            setter: &ParamSetter,
+            open: &mut Vec<ParamPtr>,
+            param: &P,
+            value: P::Plain,
+            dragging: bool,
+        ) {
             let differs = (param.preview_normalized(value.clone()) - param.modulated_normalized_value()).abs() > 1e-5;
             if differs && !open.contains(&param.as_ptr()) {
                 open.push(param.as_ptr());

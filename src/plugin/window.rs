@@ -10,7 +10,9 @@ use nice_plug::editor::dpi::{LogicalSize, NativeSize};
 use nice_plug::editor::{HostMethods, SpawnedEditor};
 use nice_plug::prelude::{ParamPtr, ParentWindowHandle, ResizeHint};
 use nice_plug_egui::baseview::HandlerError;
-use nice_plug_egui::{EguiEditor, EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, KeyCapture, NiceEguiApp, RepaintNotifier};
+use nice_plug_egui::{
+    EguiEditor, EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, KeyCapture, NiceEguiApp, RepaintNotifier,
+};
 use parking_lot::Mutex;
 
 use super::params::Parameters;
@@ -39,8 +41,16 @@ impl Window {
     }
 
     fn editor(&self, state: Arc<EguiEditorState>) -> Option<EguiEditor<Pane>> {
-        let settings = EguiNiceSettings::new().with_tile("Handoscope").with_resize_hint(resize_hint()).with_repaint_poll_interval(REPAINT_POLL);
-        nice_plug_egui::create_egui_editor(state, RepaintNotifier::new(), settings, Pane { params: Arc::clone(&self.params), open: None })
+        let settings = EguiNiceSettings::new()
+            .with_tile("Handoscope")
+            .with_resize_hint(resize_hint())
+            .with_repaint_poll_interval(REPAINT_POLL);
+        nice_plug_egui::create_egui_editor(
+            state,
+            RepaintNotifier::new(),
+            settings,
+            Pane { params: Arc::clone(&self.params), open: None },
+        )
     }
 }
 
@@ -110,7 +120,12 @@ impl Host for Daw {
 
     fn set_controls(&mut self, controls: Option<Controls>, dragging: bool) {
         if controls.is_some() || !self.gestures.is_empty() {
-            self.params.change(&self.context.param_setter(), controls.unwrap_or_else(|| self.params.controls()), dragging, &mut self.gestures);
+            self.params.change(
+                &self.context.param_setter(),
+                controls.unwrap_or_else(|| self.params.controls()),
+                dragging,
+                &mut self.gestures,
+            );
         }
     }
 

@@ -75,7 +75,8 @@ impl Camera {
     pub fn new(look: &Look, focus: &Focus, size: [f32; 2]) -> Self {
         let (orbit, (yaw, pitch)) = (look.orbit.limited(look.view), look.view.angles());
         let (yaw, pitch) = ((yaw + orbit.yaw_degrees).to_radians(), (pitch + orbit.pitch_degrees).to_radians());
-        let [left, right] = if matches!(look.view, View::CloseUp | View::Side) { focus.close_mm } else { focus.calm_mm };
+        let [left, right] =
+            if matches!(look.view, View::CloseUp | View::Side) { focus.close_mm } else { focus.calm_mm };
         let target = Vec3::new((left + right) / 2.0, 22.0, -18.0 + 30.0 * yaw.sin().abs());
         let back = Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
         let view = |eye: Vec3| Matrix4::look_at_rh(&eye.into(), &target.into(), &Vec3::y());
@@ -83,7 +84,8 @@ impl Camera {
         let size = Vec2::from(size).map(|side| side.max(1.0));
         let focal_px = size.min() / 2.0 / HALF_FIELD.tan();
         // Far enough back to see the labels behind the keys, and the wrists, from end to end.
-        let corners = [left, right].into_iter().flat_map(|x| [Point3::new(x, 35.0, -178.0), Point3::new(x, 45.0, 135.0)]);
+        let corners =
+            [left, right].into_iter().flat_map(|x| [Point3::new(x, 35.0, -178.0), Point3::new(x, 45.0, 135.0)]);
         let needed = corners.map(|corner| {
             let seen = view(target + back).transform_point(&corner);
             (seen.x.abs() / size.x).max(seen.y.abs() / size.y) * 2.0 * focal_px + seen.z
@@ -114,7 +116,8 @@ impl Camera {
         let ray = self.ray(pixel).filter(|ray| ray.y < 0.0)?;
         let is_hit = |key: &Key| {
             let point = self.eye + ray * (key.spot(Hand::Right).top_mm() - self.eye.y) / ray.y;
-            let (width, front) = if key.is_black() { (size::BLACK_WIDTH_MM, size::HEAD_MM) } else { (size::WHITE_PITCH_MM, 0.0) };
+            let (width, front) =
+                if key.is_black() { (size::BLACK_WIDTH_MM, size::HEAD_MM) } else { (size::WHITE_PITCH_MM, 0.0) };
             (point.x - key.centre_mm()).abs() <= width / 2.0 && (front..=size::LENGTH_MM).contains(&-point.z)
         };
         Key::all().filter(is_hit).max_by_key(|key| key.is_black())

@@ -18,7 +18,10 @@ impl Program {
     pub fn new(gl: &Context, source: &str, attributes: &[&str]) -> Result<Self, RenderError> {
         unsafe {
             let program = gl.create_program()?;
-            for (stage, define) in [(glow::VERTEX_SHADER, "#define VERTEX\n#define SHARED out"), (glow::FRAGMENT_SHADER, "#define SHARED in")] {
+            for (stage, define) in [
+                (glow::VERTEX_SHADER, "#define VERTEX\n#define SHARED out"),
+                (glow::FRAGMENT_SHADER, "#define SHARED in"),
+            ] {
                 let shader = gl.create_shader(stage)?;
                 gl.shader_source(shader, &format!("{PRELUDE}\n{define}\n{source}"));
                 gl.compile_shader(shader);
@@ -116,12 +119,14 @@ impl Mesh {
 
     /// Fills the mesh with separate quadrilaterals.
     pub fn fill_quads<V: Pod>(&mut self, gl: &Context, quads: &[[V; 4]]) {
-        let corners = (0..quads.len() as u32).flat_map(|quad| [[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|i| 4 * quad + i)));
+        let corners = (0..quads.len() as u32)
+            .flat_map(|quad| [[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|i| 4 * quad + i)));
         self.fill(gl, quads.as_flattened(), &corners.collect::<Vec<_>>());
     }
 
     pub fn draw(&self, gl: &Context, pass: Pass) {
-        let switch = |capability: u32, on: bool| unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } };
+        let switch =
+            |capability: u32, on: bool| unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } };
         unsafe {
             switch(glow::DEPTH_TEST, pass.front.is_some());
             switch(glow::CULL_FACE, pass.front.is_some());
@@ -175,7 +180,17 @@ pub fn texture(gl: &Context, size: [u32; 2], format: u32, pixels: Option<&[u8]>)
         let texture = gl.create_texture()?;
         gl.bind_texture(glow::TEXTURE_2D, Some(texture));
         gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-        gl.tex_image_2d(glow::TEXTURE_2D, 0, sized as i32, width, height, 0, format, glow::UNSIGNED_BYTE, PixelUnpackData::Slice(pixels));
+        gl.tex_image_2d(
+            glow::TEXTURE_2D,
+            0,
+            sized as i32,
+            width,
+            height,
+            0,
+            format,
+            glow::UNSIGNED_BYTE,
+            PixelUnpackData::Slice(pixels),
+        );
         for (parameter, value) in [
             (glow::TEXTURE_MIN_FILTER, shrink),
             (glow::TEXTURE_MAG_FILTER, glow::LINEAR),
@@ -224,12 +239,20 @@ impl Target {
 
     pub fn with_depth(gl: &Context, size: [u32; 2], samples: i32) -> Result<Self, RenderError> {
         let mut target = Self::empty(gl, size, samples)?;
-        for (format, attachment) in [(glow::RGBA8, glow::COLOR_ATTACHMENT0), (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT)] {
+        for (format, attachment) in
+            [(glow::RGBA8, glow::COLOR_ATTACHMENT0), (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT)]
+        {
             unsafe {
                 let buffer = gl.create_renderbuffer()?;
                 gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
                 let samples = samples.min(gl.get_parameter_i32(glow::MAX_SAMPLES));
-                gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, samples, format, size[0] as i32, size[1] as i32);
+                gl.renderbuffer_storage_multisample(
+                    glow::RENDERBUFFER,
+                    samples,
+                    format,
+                    size[0] as i32,
+                    size[1] as i32,
+                );
                 gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(buffer));
                 target.buffers.push(buffer);
             }
@@ -240,7 +263,9 @@ impl Target {
     pub fn textured(gl: &Context, size: [u32; 2]) -> Result<Self, RenderError> {
         let mut target = Self::empty(gl, size, 0)?;
         target.texture = Some(texture(gl, size, glow::RGBA, None)?);
-        unsafe { gl.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, target.texture, 0) };
+        unsafe {
+            gl.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, target.texture, 0)
+        };
         target.checked(gl)
     }
 
@@ -263,7 +288,18 @@ impl Target {
         unsafe {
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
             gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, other.map(|other| other.framebuffer));
-            gl.blit_framebuffer(0, 0, width, height, x, y, x + width, y + height, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+            gl.blit_framebuffer(
+                0,
+                0,
+                width,
+                height,
+                x,
+                y,
+                x + width,
+                y + height,
+                glow::COLOR_BUFFER_BIT,
+                glow::NEAREST,
+            );
         }
     }
 
@@ -277,7 +313,15 @@ impl Target {
         let [width, height] = self.size.map(|side| side as i32);
         unsafe {
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
-            gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, PixelPackData::Slice(Some(&mut pixels)));
+            gl.read_pixels(
+                0,
+                0,
+                width,
+                height,
+                glow::RGBA,
+                glow::UNSIGNED_BYTE,
+                PixelPackData::Slice(Some(&mut pixels)),
+            );
         }
         pixels
     }

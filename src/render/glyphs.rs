@@ -26,7 +26,8 @@ impl Atlas {
         let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the embedded font is valid");
         let (scaled, width) = (font.as_scaled(FONT_PX), Self::CELLS * CELL_PX);
         let mut atlas = Self { coverage: vec![0; width * CELL_PX], advances: Vec::new() };
-        let height_px = font.outline_glyph(scaled.scaled_glyph('E')).map_or(0.0, |outline| outline.px_bounds().height());
+        let height_px =
+            font.outline_glyph(scaled.scaled_glyph('E')).map_or(0.0, |outline| outline.px_bounds().height());
         for (cell, character) in CHARACTERS.chars().enumerate() {
             let mut glyph = scaled.scaled_glyph(character);
             let advance_px = scaled.h_advance(glyph.id);
@@ -37,7 +38,8 @@ impl Atlas {
             outline.draw(|x, y, ink| {
                 for (dx, dy) in (-3..=3).flat_map(|dx| (-3..=3).map(move |dy| (dx as f32, dy as f32))) {
                     let ink = ink * (EMBOLDEN_PX + 0.5 - dx.hypot(dy)).clamp(0.0, 1.0);
-                    let [x, y] = [corner.x + x as f32 + dx, corner.y + y as f32 + dy].map(|px| (px as usize).min(CELL_PX - 1));
+                    let [x, y] =
+                        [corner.x + x as f32 + dx, corner.y + y as f32 + dy].map(|px| (px as usize).min(CELL_PX - 1));
                     let pixel = &mut atlas.coverage[y * width + cell * CELL_PX + x];
                     *pixel = (*pixel).max((255.0 * ink) as u8);
                 }

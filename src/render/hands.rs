@@ -29,7 +29,15 @@ impl Hands {
         Ok(Self { levels: [level(Detail::Coarse, "")?, level(Detail::Smooth, "#define FINE\n")?] })
     }
 
-    pub fn draw(&self, gl: &glow::Context, scene: &Scene, camera: &Camera, skeletons: &PerHand<Skeleton>, capsules: &Capsules, is_fine: bool) {
+    pub fn draw(
+        &self,
+        gl: &glow::Context,
+        scene: &Scene,
+        camera: &Camera,
+        skeletons: &PerHand<Skeleton>,
+        capsules: &Capsules,
+        is_fine: bool,
+    ) {
         let (program, mesh) = &self.levels[usize::from(is_fine)];
         let uniforms = program.bind(gl);
         uniforms
@@ -39,7 +47,8 @@ impl Hands {
             .set("skin", &scene.look.skin.colours().map(linear))
             .set("opacity", &[[if scene.look.see_through { SEE_THROUGH_OPACITY } else { 1.0 }]]);
         // A see-through hand shows only its nearest surface, not its own insides.
-        let blends: &[Blend] = if scene.look.see_through { &[Blend::DepthOnly, Blend::Over] } else { &[Blend::Replace] };
+        let blends: &[Blend] =
+            if scene.look.see_through { &[Blend::DepthOnly, Blend::Over] } else { &[Blend::Replace] };
         for (&blend, hand) in blends.iter().flat_map(|blend| Hand::BOTH.map(|hand| (blend, hand))) {
             let scale = scene.frame.hands[hand].scale;
             let motion = |bone: Bone| {

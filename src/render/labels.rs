@@ -22,7 +22,11 @@ pub fn lay_out(scene: &Scene, camera: &Camera) -> Overlay {
     for key in Key::all().filter(|key| !key.is_black()).chain(Key::all().filter(|key| key.is_black())) {
         let state = scene.frame.keys[key.index()];
         let anchor = Vec3::new(key.centre_mm(), if key.is_black() { 20.0 } else { 8.0 }, 8.0 - size::LENGTH_MM);
-        let (Some(mark), Some((mut middle, px_per_mm))) = (state.mark.filter(|_| state.shown > 0.0), camera.project(anchor)) else { continue };
+        let (Some(mark), Some((mut middle, px_per_mm))) =
+            (state.mark.filter(|_| state.shown > 0.0), camera.project(anchor))
+        else {
+            continue;
+        };
         let radius = (BADGE_MM * px_per_mm).clamp(BADGE_SHARES.0 * side_px, BADGE_SHARES.1 * side_px);
         let (colour, opacity) = (hand_colour(mark.hand), (2.5 * state.shown - 0.8).clamp(0.0, 1.0));
         // A number that is fading gives way in place, so that a run does not make its numbers hop.
@@ -34,13 +38,20 @@ pub fn lay_out(scene: &Scene, camera: &Camera) -> Overlay {
         }
         if scene.look.finger_numbers {
             let is_sure = mark.confidence >= UNSURE_CONFIDENCE;
-            let mut disc = |share: f32, colour: [u8; 3], alpha: f32| overlay.plate(middle, Vec2::repeat(share * radius), share * radius, (colour, alpha * opacity));
+            let mut disc = |share: f32, colour: [u8; 3], alpha: f32| {
+                overlay.plate(middle, Vec2::repeat(share * radius), share * radius, (colour, alpha * opacity))
+            };
             disc(1.12, DARK, 0.75);
             disc(1.0, colour, 1.0);
             if !is_sure {
                 disc(0.86, DARK, 1.0);
             }
-            overlay.text(&mark.finger.number().to_string(), middle, 2.1 * radius, (if is_sure { DARK } else { colour }, opacity));
+            overlay.text(
+                &mark.finger.number().to_string(),
+                middle,
+                2.1 * radius,
+                (if is_sure { DARK } else { colour }, opacity),
+            );
             middle.y -= 1.95 * radius;
         }
         if scene.look.note_names {

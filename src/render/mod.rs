@@ -100,7 +100,8 @@ impl Renderer {
     }
 
     fn draw(&mut self, gl: &glow::Context, scene: &Scene) -> Result<&Target, RenderError> {
-        let is_fine = scene.look.quality == Quality::Fine || (scene.look.quality == Quality::Automatic && !self.is_software);
+        let is_fine =
+            scene.look.quality == Quality::Fine || (scene.look.quality == Quality::Automatic && !self.is_software);
         let samples = if is_fine { 4 } else { 0 };
         if let Some(stale) = self.targets.take_if(|[main, _]| (main.size, main.samples) != (scene.size, samples)) {
             stale.into_iter().for_each(|target| target.delete(gl));

@@ -49,13 +49,20 @@ impl Sprites {
     pub fn new(gl: &glow::Context) -> Result<Self, RenderError> {
         let program = Program::new(gl, include_str!("shaders/sprite.glsl"), &["place", "shape", "ink"])?;
         let size = [Atlas::CELLS * CELL_PX, CELL_PX].map(|side| side as u32);
-        Ok(Self { program, quads: Mesh::new(gl, &[4, 4, 4])?, atlas: gl::texture(gl, size, glow::RED, Some(&ATLAS.coverage))? })
+        Ok(Self {
+            program,
+            quads: Mesh::new(gl, &[4, 4, 4])?,
+            atlas: gl::texture(gl, size, glow::RED, Some(&ATLAS.coverage))?,
+        })
     }
 
     pub fn draw(&mut self, gl: &glow::Context, size: [u32; 2], overlay: &Overlay) {
         self.quads.fill_quads(gl, &overlay.0);
         let uniforms = self.program.bind(gl);
-        uniforms.set("size", &[size.map(|side| side as f32)]).set("cells", &[[Atlas::CELLS as f32]]).texture(Some(self.atlas));
+        uniforms
+            .set("size", &[size.map(|side| side as f32)])
+            .set("cells", &[[Atlas::CELLS as f32]])
+            .texture(Some(self.atlas));
         self.quads.draw(gl, Pass { blend: Blend::Over, front: None });
     }
 }

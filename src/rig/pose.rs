@@ -114,7 +114,8 @@ fn digit_turns(anatomy: &DigitAnatomy, [spread, bend, curl]: Digit) -> [Turn; 3]
 impl Pose {
     /// A relaxed hand at the origin, with its fingers curved.
     pub fn relaxed(scale: f32) -> Self {
-        let digits = [[-33.0, 14.0, 20.0], [-5.0, 13.0, 44.0], [0.0, 14.0, 47.0], [5.0, 13.0, 45.0], [12.0, 18.0, 36.0]];
+        let digits =
+            [[-33.0, 14.0, 20.0], [-5.0, 13.0, 44.0], [0.0, 14.0, 47.0], [5.0, 13.0, 45.0], [12.0, 18.0, 36.0]];
         let digits = digits.map(|angles: Digit| angles.map(f32::to_radians));
         Self { scale, wrist: Vec3::zeros(), turn: Vec3::zeros(), forearm: Vec3::y(), digits }
     }

@@ -84,7 +84,8 @@ impl Sdls {
                     continue;
                 }
                 let half_gap = 0.5 * (squares[j] - squares[i]);
-                let tangent = product / (half_gap + (half_gap * half_gap + product * product).sqrt().copysign(half_gap));
+                let tangent =
+                    product / (half_gap + (half_gap * half_gap + product * product).sqrt().copysign(half_gap));
                 let cosine = 1.0 / (1.0 + tangent * tangent).sqrt();
                 rotate(&mut scaled, i, j, cosine, cosine * tangent);
                 rotate(&mut self.basis, i, j, cosine, cosine * tangent);

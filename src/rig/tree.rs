@@ -89,7 +89,8 @@ fn jacobian(pose: &Pose, hand: &Placement, anchors: [f32; 5]) -> (Jacobian, [Vec
     let pads = Finger::ALL.map(|finger| {
         let (tip, anatomy) = (finger.index(), anatomy::digit(finger));
         let (bones, pad) = pose.digit(hand, finger);
-        let mut set = |joint: usize, motion: Vec3| jacobian.fixed_view_mut::<1, 3>(joint, 3 * tip).tr_copy_from(&motion);
+        let mut set =
+            |joint: usize, motion: Vec3| jacobian.fixed_view_mut::<1, 3>(joint, 3 * tip).tr_copy_from(&motion);
         for (axis, turn_axis) in wrist_axes.iter().enumerate() {
             set(axis, Vec3::ith(axis, SLIDE_MM * anchors[tip]));
             set(3 + axis, turn_axis.cross(&(pad - pose.wrist)) * TURN_RADIANS * anchors[tip]);
@@ -179,7 +180,8 @@ mod tests {
             pose.digits[finger.index()][2] = anatomy::digit(finger).limits[2][0].max(0.0);
         }
         let skeleton = pose.skeleton();
-        let beyond = Finger::ALL.map(|finger| skeleton.chain(finger)).map(|[base, _, _, pad]| base + (pad - base) * 1.1);
+        let beyond =
+            Finger::ALL.map(|finger| skeleton.chain(finger)).map(|[base, _, _, pad]| base + (pad - base) * 1.1);
         let mut solver = Solver::default();
         for _ in 0..50 {
             let before = pose;

@@ -50,7 +50,17 @@ struct Reading {
 impl Reading {
     fn before(script: &Script, rank: usize, heard_s: f64, cost: f32) -> Self {
         let script_s = if rank < script.len() { script.note(rank).onset_s } else { 0.0 };
-        Self { next: rank, played: !0, cost, heard_s, script_s, spans_s: (0.5, 0.5), presence: PerHand([0.9; 2]), matched: None, slips: 0 }
+        Self {
+            next: rank,
+            played: !0,
+            cost,
+            heard_s,
+            script_s,
+            spans_s: (0.5, 0.5),
+            presence: PerHand([0.9; 2]),
+            matched: None,
+            slips: 0,
+        }
     }
 
     /// The player's seconds for one of the script's.
@@ -66,8 +76,11 @@ impl Reading {
     fn matching(mut self, script: &Script, rank: usize, time_s: f64) -> Self {
         let onset_s = script.note(rank).onset_s;
         let hand_of = |rank: usize| script.choice(rank).map(|choice| choice.hand);
-        let is_passed = |earlier: &usize| (self.script_s - TOGETHER_S..onset_s - TOGETHER_S).contains(&script.note(*earlier).onset_s);
-        let passed = (self.next.saturating_sub(BEHIND)..rank).filter(|&earlier| self.is_open(earlier)).filter(is_passed);
+        let is_passed = |earlier: &usize| {
+            (self.script_s - TOGETHER_S..onset_s - TOGETHER_S).contains(&script.note(*earlier).onset_s)
+        };
+        let passed =
+            (self.next.saturating_sub(BEHIND)..rank).filter(|&earlier| self.is_open(earlier)).filter(is_passed);
         let (mut presence, mut cost) = (self.presence, self.cost);
         for hand in passed.filter_map(hand_of) {
             cost += 0.1 + SKIP_COST * presence[hand];
@@ -158,9 +171,15 @@ impl Follower {
         let best = self.readings[0];
         let mut offers = Vec::with_capacity(2 * self.readings.len() + places.len());
         for reading in &self.readings {
-            offers.push(Reading { cost: reading.cost + SLIP_COST, matched: None, slips: reading.slips.saturating_add(1), ..*reading });
+            offers.push(Reading {
+                cost: reading.cost + SLIP_COST,
+                matched: None,
+                slips: reading.slips.saturating_add(1),
+                ..*reading
+            });
             let first = places.partition_point(|&rank| (rank as usize) + BEHIND < reading.next);
-            let near = places[first..].iter().map(|&rank| rank as usize).take_while(|&rank| rank < reading.next + AHEAD);
+            let near =
+                places[first..].iter().map(|&rank| rank as usize).take_while(|&rank| rank < reading.next + AHEAD);
             for rank in near.filter(|&rank| reading.is_open(rank)).take(4) {
                 offers.push(Reading { cost: reading.cost + toll(rank), ..*reading }.matching(script, rank, time_s));
             }
@@ -169,7 +188,11 @@ impl Follower {
         for rank in places.iter().map(|&rank| rank as usize) {
             // Players go back more than forward, near more than far, and most of all to the start.
             let first = script.rank_at(script.note(rank).onset_s - TOGETHER_S).max(rank.saturating_sub(BEHIND));
-            let distance = if first == 0 { 0.0 } else { 0.15 * (rank.abs_diff(best.next) as f32).ln_1p() + 0.7 * f32::from(rank > best.next) };
+            let distance = if first == 0 {
+                0.0
+            } else {
+                0.15 * (rank.abs_diff(best.next) as f32).ln_1p() + 0.7 * f32::from(rank > best.next)
+            };
             let cost = if is_astray(rank) == Some(false) { 0.5 * SLIP_COST } else { jump_cost + distance + toll(rank) };
             let fresh = Reading { spans_s: best.spans_s, ..Reading::before(script, first, time_s, cost) };
             offers.push(fresh.matching(script, rank, time_s));
@@ -200,7 +223,8 @@ impl Follower {
         let may_come = |&rank: &usize| rank >= best.next || (best.is_open(rank) && now_s - best.heard_s < TOGETHER_S);
         let ranks = (best.next.saturating_sub(BEHIND)..script.len()).take(BEHIND + 2 * MOST).filter(may_come);
         let is_playing = |hand: Hand| best.presence[hand] > 0.25 || best.presence[hand] >= best.presence[hand.other()];
-        let due = ranks.filter_map(|rank| Some(Expected { rank, note: *script.note(rank), choice: script.choice(rank)? }));
+        let due =
+            ranks.filter_map(|rank| Some(Expected { rank, note: *script.note(rank), choice: script.choice(rank)? }));
         let due = due.filter(|due| is_playing(due.choice.hand) && due.note.onset_s > best.script_s - TOGETHER_S);
         let mut due: Vec<Expected> = due.take(if self.place_s().is_some() { MOST } else { 0 }).collect();
         let Some(first_s) = due.first().map(|first| first.note.onset_s) else { return due };
@@ -209,7 +233,8 @@ impl Follower {
         let horizon_s = if wait_s < -PATIENCE_S { 0.0 } else { (horizon_s - wait_s.max(0.0)) / best.pace() };
         due.retain(|due| due.note.onset_s - first_s <= horizon_s.max(TOGETHER_S));
         let at = |script_s: f64| now_s + wait_s.max(0.0) + (script_s - first_s) * best.pace();
-        due.iter_mut().for_each(|due| (due.note.onset_s, due.note.offset_s) = (at(due.note.onset_s), at(due.note.offset_s)));
+        due.iter_mut()
+            .for_each(|due| (due.note.onset_s, due.note.offset_s) = (at(due.note.onset_s), at(due.note.offset_s)));
         due
     }
 }

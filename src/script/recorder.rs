@@ -24,7 +24,10 @@ pub struct Recorder {
 impl Recorder {
     pub fn begin(quarters: f64) -> Self {
         let (notes, pedal, meters) = Default::default();
-        Self { pass: Pass { quarters: quarters..quarters, notes, pedal, meters, overflowed: false }, open: [None; Key::COUNT] }
+        Self {
+            pass: Pass { quarters: quarters..quarters, notes, pedal, meters, overflowed: false },
+            open: [None; Key::COUNT],
+        }
     }
 
     pub fn notes(&self) -> usize {

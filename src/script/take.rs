@@ -89,10 +89,16 @@ impl Script {
             return None;
         }
         let lost = inherit(&notes[range.clone()], &mut heard, pass.quarters.end);
-        let mut pedal: Vec<(Stamp, bool)> = old.pedal.into_iter().zip(self.piece.pedal.iter().map(|p| p.down)).collect();
+        let mut pedal: Vec<(Stamp, bool)> =
+            old.pedal.into_iter().zip(self.piece.pedal.iter().map(|p| p.down)).collect();
         let pedal_range = within(&pedal, &pass.quarters);
-        let alike = |a: &Note, b: &Note| (a.pitch, a.velocity) == (b.pitch, b.velocity) && (length_s(a) - length_s(b)).abs() < 2e-3;
-        if !overflowed && is_same(&notes[range.clone()], &heard, alike) && is_same(&pedal[pedal_range.clone()], &pass.pedal, bool::eq) {
+        let alike = |a: &Note, b: &Note| {
+            (a.pitch, a.velocity) == (b.pitch, b.velocity) && (length_s(a) - length_s(b)).abs() < 2e-3
+        };
+        if !overflowed
+            && is_same(&notes[range.clone()], &heard, alike)
+            && is_same(&pedal[pedal_range.clone()], &pass.pedal, bool::eq)
+        {
             return None;
         }
         notes.splice(range, heard);
@@ -118,13 +124,16 @@ fn within<T>(stamped: &[(Stamp, T)], quarters: &Range<f64>) -> Range<usize> {
 }
 
 fn is_same<T>(old: &[(Stamp, T)], new: &[(Stamp, T)], alike: impl Fn(&T, &T) -> bool) -> bool {
-    let same_place = |a: Stamp, b: Stamp| (a.quarters - b.quarters).abs() < SAME_PLACE_QUARTERS && (a.quarter_s / b.quarter_s - 1.0).abs() < 0.01;
+    let same_place = |a: Stamp, b: Stamp| {
+        (a.quarters - b.quarters).abs() < SAME_PLACE_QUARTERS && (a.quarter_s / b.quarter_s - 1.0).abs() < 0.01
+    };
     old.len() == new.len() && old.iter().zip(new).all(|(a, b)| same_place(a.0, b.0) && alike(&a.1, &b.1))
 }
 
 /// After a seek into a long note, a host sends that note again. It is no new stroke.
 fn is_chased((stamp, note): &(Stamp, Note), earlier: &[(Stamp, Note)], start_quarters: f64) -> bool {
-    let spans_start = |(at, old): &(Stamp, Note)| old.pitch == note.pitch && at.after(length_s(old)).quarters > start_quarters + 0.02;
+    let spans_start =
+        |(at, old): &(Stamp, Note)| old.pitch == note.pitch && at.after(length_s(old)).quarters > start_quarters + 0.02;
     stamp.quarters - start_quarters < SAME_PLACE_QUARTERS && earlier.iter().rev().take(256).any(spans_start)
 }
 
@@ -142,9 +151,12 @@ fn inherit(old: &[(Stamp, Note)], new: &mut [(Stamp, Note)], end_quarters: f64) 
         let gap = |index: usize, to: &Stamp| (new[index].0.quarters - to.quarters).abs();
         // A repeated note that has been deleted must not hand its finger to its neighbour.
         let is_anothers = |index: usize| {
-            within(old, &around).any(|other| other != rank && old[other].1.pitch == note.pitch && 2.0 * gap(index, &old[other].0) < gap(index, at))
+            within(old, &around).any(|other| {
+                other != rank && old[other].1.pitch == note.pitch && 2.0 * gap(index, &old[other].0) < gap(index, at)
+            })
         };
-        let heirs = within(new, &around).filter(|&index| new[index].1.pitch == note.pitch && !claimed[index] && !is_anothers(index));
+        let heirs = within(new, &around)
+            .filter(|&index| new[index].1.pitch == note.pitch && !claimed[index] && !is_anothers(index));
         let Some(index) = heirs.min_by(|&a, &b| gap(a, at).total_cmp(&gap(b, at))) else {
             lost += usize::from(is_corrected);
             continue;
@@ -163,7 +175,8 @@ fn inherit(old: &[(Stamp, Note)], new: &mut [(Stamp, Note)], end_quarters: f64) 
 fn lay_out(stamped: Vec<(Stamp, Note)>, pedal: &[(Stamp, bool)], meters: Vec<(f64, f64)>) -> Script {
     let mut previous: Option<(Stamp, f64)> = None;
     let timed = |&(stamp, note): &(Stamp, Note)| {
-        let onset_s = previous.map_or(stamp.quarters.max(0.0) * stamp.quarter_s, |(at, onset_s)| onset_s + at.seconds_to(stamp));
+        let onset_s =
+            previous.map_or(stamp.quarters.max(0.0) * stamp.quarter_s, |(at, onset_s)| onset_s + at.seconds_to(stamp));
         previous = Some((stamp, onset_s));
         Note { onset_s, offset_s: onset_s + length_s(&note), ..note }
     };
@@ -173,10 +186,15 @@ fn lay_out(stamped: Vec<(Stamp, Note)>, pedal: &[(Stamp, bool)], meters: Vec<(f6
         let end = start + meters.get(coming.saturating_sub(1)).map_or(4.0, |&(_, quarters)| quarters);
         Some(meters.get(coming).filter(|_| coming > 0).map_or(end, |&(from, _)| from.min(end)))
     };
-    let (notes, pedal_stamps) = (stamped.iter().map(|(stamp, _)| *stamp).collect(), pedal.iter().map(|(stamp, _)| *stamp).collect());
+    let (notes, pedal_stamps) =
+        (stamped.iter().map(|(stamp, _)| *stamp).collect(), pedal.iter().map(|(stamp, _)| *stamp).collect());
     take.timeline = Some(Timeline { notes, pedal: pedal_stamps, meters: meters.clone() });
     let (seconds, end_s) = (|quarters: f64| take.seconds_at(quarters).unwrap_or(0.0).max(0.0), take.piece.end_s());
-    let bars_s = std::iter::successors(Some(0.0), next_bar).map(seconds).take_while(|&start_s| start_s < end_s).take(MOST_BARS).collect();
+    let bars_s = std::iter::successors(Some(0.0), next_bar)
+        .map(seconds)
+        .take_while(|&start_s| start_s < end_s)
+        .take(MOST_BARS)
+        .collect();
     take.piece.pedal = pedal.iter().map(|&(stamp, down)| Pedal { time_s: seconds(stamp.quarters), down }).collect();
     take.piece.bars_s = bars_s;
     take

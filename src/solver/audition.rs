@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::engine::{Event, Timed};
 use crate::motion::FORESIGHT_S;
-use crate::piano::{Choice, Hand, Hands, Handover, Note};
+use crate::piano::{Choice, Hand, Handover, Hands, Note};
 use crate::script::Script;
 
 /// The hands get this long to reach the first notes.
@@ -52,7 +52,9 @@ impl Playback {
 
     /// How much of an unrolled time is whole laps.
     fn laps_s(&self, unrolled_s: f64) -> f64 {
-        let whole = |lap: &Range<f64>| ((unrolled_s - lap.start) / (lap.end - lap.start) + 1e-9).floor() * (lap.end - lap.start);
+        let whole = |lap: &Range<f64>| {
+            ((unrolled_s - lap.start) / (lap.end - lap.start) + 1e-9).floor() * (lap.end - lap.start)
+        };
         self.audition.looped_s.as_ref().map_or(0.0, whole)
     }
 
@@ -73,9 +75,12 @@ impl Playback {
             let laps_s = self.laps_s(self.sent_s);
             let end_s = self.audition.looped_s.as_ref().map_or(f64::INFINITY, |looped| looped.end);
             let span_s = self.sent_s - laps_s - EARLY_S..(until_s - laps_s).min(end_s) - EARLY_S;
-            let at = |script_s: f64| self.start_s + (script_s.min(end_s) + laps_s - self.audition.from_s) / self.audition.speed;
+            let at = |script_s: f64| {
+                self.start_s + (script_s.min(end_s) + laps_s - self.audition.from_s) / self.audition.speed
+            };
             for rank in self.script.rank_at(span_s.start)..self.script.rank_at(span_s.end) {
-                let (note, plays) = (self.script.note(rank), |hand: Hand| self.audition.hands.only().is_none_or(|only| only == hand));
+                let (note, plays) =
+                    (self.script.note(rank), |hand: Hand| self.audition.hands.only().is_none_or(|only| only == hand));
                 if let Some(choice) = self.script.choice(rank).filter(|choice| plays(choice.hand)) {
                     let note = Note { onset_s: at(note.onset_s), offset_s: at(note.offset_s), ..*note };
                     let handover = choice.handover.map(|handover| Handover { time_s: at(handover.time_s), ..handover });
@@ -102,6 +107,7 @@ pub fn pose(script: &Script, script_s: f64, hands: Hands, now_s: f64) -> impl It
         let is_new = note.onset_s >= script_s - 1e-6;
         let is_down = is_new || choice.released_s().unwrap_or(note.offset_s) > script_s + OVERLAP_S;
         let held = Note { onset_s: now_s + TRAVEL_S, offset_s: f64::INFINITY, ..*note };
-        (is_down && hands.only().is_none_or(|only| only == choice.hand)).then_some(Event::Foresee(held, Choice { handover: None, ..choice }))
+        (is_down && hands.only().is_none_or(|only| only == choice.hand))
+            .then_some(Event::Foresee(held, Choice { handover: None, ..choice }))
     })
 }

@@ -35,7 +35,8 @@ pub enum Input {
 impl Input {
     /// A note-on. With velocity 0 it is a note-off; outside the 88 keys it is nothing.
     pub fn note(pitch: u8, velocity: u8) -> Option<Self> {
-        Key::from_pitch(pitch).map(|key| if velocity == 0 { Self::Release(key) } else { Self::Press(key, velocity.min(127)) })
+        Key::from_pitch(pitch)
+            .map(|key| if velocity == 0 { Self::Release(key) } else { Self::Press(key, velocity.min(127)) })
     }
 
     pub fn control(number: u8, value: u8) -> Option<Self> {
@@ -93,7 +94,11 @@ pub enum Edit {
     SetFile(Option<Box<Script>>),
     ClearTake,
     /// Of the script that the ranks refer to.
-    Correct { script: Arc<Script>, ranks: Vec<usize>, correction: Correction },
+    Correct {
+        script: Arc<Script>,
+        ranks: Vec<usize>,
+        correction: Correction,
+    },
     Undo,
     Redo,
     /// Whether to keep comparing the script with the live guess.

@@ -43,7 +43,8 @@ pub fn demo_piece() -> Piece {
         for word in part.split_whitespace() {
             let (names, sixteenths) = word.split_once(':').unwrap_or((word, ""));
             length_s = sixteenths.parse().map_or(length_s, |sixteenths: f64| sixteenths * SIXTEENTH_S);
-            let note = |pitch: u8| Note { velocity, hand: Some(hand), ..Note::new(onset_s, onset_s + 0.94 * length_s, pitch) };
+            let note =
+                |pitch: u8| Note { velocity, hand: Some(hand), ..Note::new(onset_s, onset_s + 0.94 * length_s, pitch) };
             notes.extend(names.split('+').filter_map(pitch_from_name).map(note));
             onset_s += length_s;
         }

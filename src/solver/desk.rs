@@ -35,7 +35,10 @@ impl Desk {
     }
 
     pub fn publish(&self) {
-        let agreement = self.agreement.as_ref().filter(|(about, ..)| self.is_comparing && self.script().is_some_and(|script| Arc::ptr_eq(about, script)));
+        let agreement = self
+            .agreement
+            .as_ref()
+            .filter(|(about, ..)| self.is_comparing && self.script().is_some_and(|script| Arc::ptr_eq(about, script)));
         *self.link.snapshot.lock() = Snapshot {
             shelf: self.library.shelf.clone(),
             is_record_on: self.recording.is_record_on,
@@ -51,10 +54,14 @@ impl Desk {
         let Some(merged) = pass.and_then(|pass| self.take().merged(&pass)) else { return };
         if merged.lost > 0 {
             let lost = counted(merged.lost, "correction");
-            self.link.notify(format!("The take lost {lost}, on notes that were not played this time. Undo brings the old take back."));
+            self.link.notify(format!(
+                "The take lost {lost}, on notes that were not played this time. Undo brings the old take back."
+            ));
         }
         if merged.overflowed {
-            self.link.notify(format!("The take is full, at {MOST_TAKE_NOTES} notes. Later notes are shown, but not remembered."));
+            self.link.notify(format!(
+                "The take is full, at {MOST_TAKE_NOTES} notes. Later notes are shown, but not remembered."
+            ));
         }
         self.library.change(Shelf { take: Some(Arc::new(merged.take)), ..self.library.shelf.clone() });
         self.publish();
@@ -92,7 +99,11 @@ impl Desk {
             Edit::Correct { script, ranks, correction } => {
                 // A pass may have replaced the notes since the user picked them.
                 if let Some(current) = shelf.script().filter(|current| current.has_notes_of(&script)) {
-                    self.library.change(shelf.with_script(Arc::new(current.corrected(&ranks, correction, &Model::built_in()))));
+                    self.library.change(shelf.with_script(Arc::new(current.corrected(
+                        &ranks,
+                        correction,
+                        &Model::built_in(),
+                    ))));
                 } else {
                     self.link.notify("The notes changed just now, so that correction was not made.".into());
                 }
@@ -111,12 +122,19 @@ impl Desk {
     /// Starts the jobs that are due, and takes in those that have finished.
     pub fn work(&mut self, settings: Settings) {
         let Some(script) = self.script().cloned() else { return };
-        let is_compared = self.agreement.as_ref().is_some_and(|(about, with, _)| Arc::ptr_eq(about, &script) && *with == settings);
+        let is_compared =
+            self.agreement.as_ref().is_some_and(|(about, with, _)| Arc::ptr_eq(about, &script) && *with == settings);
         let outcome = if script.player != Some(settings.player) {
-            let answer = self.planning.ask(&script, settings.player, |script, player| script.planned(&Model::built_in(), player));
-            answer.map(|answer| answer.map(|planned| self.library.shelf = self.library.shelf.with_script(Arc::new(planned))))
+            let answer = self
+                .planning
+                .ask(&script, settings.player, |script, player| script.planned(&Model::built_in(), player));
+            answer.map(|answer| {
+                answer.map(|planned| self.library.shelf = self.library.shelf.with_script(Arc::new(planned)))
+            })
         } else if self.is_comparing && !is_compared {
-            let compare = |script: &Script, with: Settings| script.agreement(&Model::built_in(), with.player, with.look_ahead_s).into();
+            let compare = |script: &Script, with: Settings| {
+                script.agreement(&Model::built_in(), with.player, with.look_ahead_s).into()
+            };
             let answer = self.comparing.ask(&script, settings, compare);
             answer.map(|answer| answer.map(|agreement| self.agreement = Some((script, settings, agreement))))
         } else {
@@ -124,7 +142,9 @@ impl Desk {
         };
         match outcome {
             Some(Ok(())) => self.publish(),
-            Some(Err(())) => self.link.notify("A fault in Handoscope stopped the fingering of this script. Its notes are safe.".into()),
+            Some(Err(())) => self
+                .link
+                .notify("A fault in Handoscope stopped the fingering of this script. Its notes are safe.".into()),
             None => {}
         }
     }

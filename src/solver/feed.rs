@@ -31,9 +31,16 @@ pub enum News {
     Input(Input),
     Controls(Controls),
     /// `jumped` if the transport has started, stopped or moved other than by playing on.
-    Song { song: Option<Song>, jumped: bool },
+    Song {
+        song: Option<Song>,
+        jumped: bool,
+    },
     /// The queue was full from `since_s` until now. These keys are down, and the pedal is so.
-    Gap { since_s: f64, down: KeySet, pedal: bool },
+    Gap {
+        since_s: f64,
+        down: KeySet,
+        pedal: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,7 +65,19 @@ pub struct Outlet {
 pub fn channel() -> (Feed, Outlet) {
     let ((input, output), blocks) = (rtrb::RingBuffer::new(CAPACITY), Arc::<Blocks>::default());
     let (origin_s, samples, down, pedal, gap_s, controls, song, is_offline) = Default::default();
-    let feed = Feed { input, blocks: Arc::clone(&blocks), sample_rate: 48_000.0, origin_s, samples, down, pedal, gap_s, controls, song, is_offline };
+    let feed = Feed {
+        input,
+        blocks: Arc::clone(&blocks),
+        sample_rate: 48_000.0,
+        origin_s,
+        samples,
+        down,
+        pedal,
+        gap_s,
+        controls,
+        song,
+        is_offline,
+    };
     (feed, Outlet { output, blocks })
 }
 
@@ -101,8 +120,12 @@ impl Feed {
             (Some((since_s, was)), Some(is)) => {
                 let off = (was.stamp.after(now_s - since_s).quarters - is.stamp.quarters).abs();
                 // A tempo that changed within the last block explains some of the difference.
-                let slack = (now_s - since_s).min(self.blocks.length_s.load(Ordering::Relaxed)) * (1.0 / was.stamp.quarter_s - 1.0 / is.stamp.quarter_s).abs();
-                (off > JUMP_QUARTERS + slack, off > DRIFT_QUARTERS || (was.stamp.quarter_s, was.bar.1) != (is.stamp.quarter_s, is.bar.1))
+                let slack = (now_s - since_s).min(self.blocks.length_s.load(Ordering::Relaxed))
+                    * (1.0 / was.stamp.quarter_s - 1.0 / is.stamp.quarter_s).abs();
+                (
+                    off > JUMP_QUARTERS + slack,
+                    off > DRIFT_QUARTERS || (was.stamp.quarter_s, was.bar.1) != (is.stamp.quarter_s, is.bar.1),
+                )
             }
             (was, is) => (was.is_some() != is.is_some(), false),
         };

@@ -22,7 +22,8 @@ impl<Q: Copy + PartialEq + Send + 'static, A: Send + 'static> Job<Q, A> {
     /// Has `work` answer the question, and returns the answer once, when it is ready. The answer to
     /// an older question is thrown away.
     pub fn ask(&mut self, script: &Arc<Script>, question: Q, work: fn(&Script, Q) -> A) -> Option<Result<A, ()>> {
-        let is_current = self.asked.as_ref().is_some_and(|(about, asked)| Arc::ptr_eq(about, script) && *asked == question);
+        let is_current =
+            self.asked.as_ref().is_some_and(|(about, asked)| Arc::ptr_eq(about, script) && *asked == question);
         if let Some(finished) = self.running.take_if(|running| running.is_finished()) {
             let answer = finished.join().map_err(drop);
             if is_current {
@@ -33,7 +34,8 @@ impl<Q: Copy + PartialEq + Send + 'static, A: Send + 'static> Job<Q, A> {
         if self.running.is_none() && !is_current {
             let about = Arc::clone(script);
             self.asked = Some((Arc::clone(script), question));
-            self.running = std::thread::Builder::new().name("handoscope-job".into()).spawn(move || work(&about, question)).ok();
+            self.running =
+                std::thread::Builder::new().name("handoscope-job".into()).spawn(move || work(&about, question)).ok();
         }
         None
     }

@@ -52,10 +52,19 @@ impl Library {
 
     fn advance(&mut self, shelf: Shelf) {
         let old = std::mem::replace(&mut self.shelf, shelf);
-        let is_shared = |script: &Arc<Script>| [&self.shelf.take, &self.shelf.file].into_iter().flatten().any(|kept| Arc::ptr_eq(kept, script));
-        let notes = [&old.take, &old.file].into_iter().flatten().filter(|script| !is_shared(script)).map(|script| script.len()).sum();
+        let is_shared = |script: &Arc<Script>| {
+            [&self.shelf.take, &self.shelf.file].into_iter().flatten().any(|kept| Arc::ptr_eq(kept, script))
+        };
+        let notes = [&old.take, &old.file]
+            .into_iter()
+            .flatten()
+            .filter(|script| !is_shared(script))
+            .map(|script| script.len())
+            .sum();
         self.past.push_back((old, notes));
-        let is_heavy = |past: &VecDeque<(Shelf, usize)>| past.len() > MOST_STEPS || past.iter().map(|step| step.1).sum::<usize>() > MOST_NOTES;
+        let is_heavy = |past: &VecDeque<(Shelf, usize)>| {
+            past.len() > MOST_STEPS || past.iter().map(|step| step.1).sum::<usize>() > MOST_NOTES
+        };
         while self.past.len() > FEWEST_STEPS && is_heavy(&self.past) {
             self.past.pop_front();
         }

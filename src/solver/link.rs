@@ -68,7 +68,19 @@ impl Link {
     pub(super) fn new() -> (Arc<Self>, Input<Option<Picture>>, mpsc::Receiver<Command>) {
         let ((commands, receiver), (input, output)) = (mpsc::channel(), triple_buffer(&None));
         let (watched, snapshot, notices, preferences, unreadable) = Default::default();
-        (Arc::new(Self { commands, pictures: Mutex::new(output), watched, snapshot, notices, preferences, unreadable }), input, receiver)
+        (
+            Arc::new(Self {
+                commands,
+                pictures: Mutex::new(output),
+                watched,
+                snapshot,
+                notices,
+                preferences,
+                unreadable,
+            }),
+            input,
+            receiver,
+        )
     }
 
     pub fn send(&self, command: Command) {

@@ -22,7 +22,14 @@ pub struct Recording {
 
 impl Recording {
     pub fn new() -> Self {
-        Self { is_record_on: false, mode: Mode::default(), song: None, cursor: SONG_START, free_since_s: None, recorder: None }
+        Self {
+            is_record_on: false,
+            mode: Mode::default(),
+            song: None,
+            cursor: SONG_START,
+            free_since_s: None,
+            recorder: None,
+        }
     }
 
     pub fn is_rolling(&self) -> bool {

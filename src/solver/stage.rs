@@ -35,7 +35,14 @@ pub struct Stage {
 impl Stage {
     pub fn new(settings: Settings, now_s: f64) -> Self {
         let engine = Engine::new(Model::built_in(), settings, now_s - settings.look_ahead_s);
-        Self { engine, script: None, mode: Mode::default(), show: Show::Nothing, has_heard: false, pressed_s: [None; Key::COUNT] }
+        Self {
+            engine,
+            script: None,
+            mode: Mode::default(),
+            show: Show::Nothing,
+            has_heard: false,
+            pressed_s: [None; Key::COUNT],
+        }
     }
 
     pub fn send(&mut self, time_s: f64, event: Event) {
@@ -58,7 +65,8 @@ impl Stage {
 
     pub fn set_script(&mut self, script: Option<&Arc<Script>>, mode: Mode, time_s: f64) {
         let is_same = script.map(Arc::as_ptr) == self.script.as_ref().map(Arc::as_ptr);
-        let has_same_notes = is_same || script.zip(self.script.as_ref()).is_some_and(|(new, old)| new.has_notes_of(old));
+        let has_same_notes =
+            is_same || script.zip(self.script.as_ref()).is_some_and(|(new, old)| new.has_notes_of(old));
         match (&mut self.show, script) {
             (Show::Script(playback), Some(script)) if has_same_notes => playback.script = Arc::clone(script),
             (Show::Script(_) | Show::Pose(_), _) if !has_same_notes => self.stop(time_s),
@@ -97,7 +105,8 @@ impl Stage {
     }
 
     pub fn play_demo(&mut self, player: Player, now_s: f64) {
-        let script = Script::new(String::new(), demo_piece()).planned(&Model::built_in(), Player { hands: Hands::Both, ..player });
+        let script = Script::new(String::new(), demo_piece())
+            .planned(&Model::built_in(), Player { hands: Hands::Both, ..player });
         self.begin(Show::Demo(Playback::new(Arc::new(script), Audition::default(), now_s)), now_s);
     }
 
@@ -142,6 +151,13 @@ impl Stage {
 
     pub fn picture(&self) -> Picture {
         let (is_playing, is_demo) = (matches!(self.show, Show::Script(_)), matches!(self.show, Show::Demo(_)));
-        Picture { frame: self.engine.frame(), has_heard: self.has_heard, place_s: self.place_s(), is_playing, is_demo, recorded: None }
+        Picture {
+            frame: self.engine.frame(),
+            has_heard: self.has_heard,
+            place_s: self.place_s(),
+            is_playing,
+            is_demo,
+            recorded: None,
+        }
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Preferences, Shelf};
 use crate::fingering::Player;
-use crate::piano::{Choice, Finger, Hand, HandSpan, Hands, Handover, Meter, Note, Pedal, Piece, Tempo};
+use crate::piano::{Choice, Finger, Hand, HandSpan, Handover, Hands, Meter, Note, Pedal, Piece, Tempo};
 use crate::script::{Script, Stamp, Timeline};
 
 const FORMAT: u64 = 1;
@@ -64,7 +64,8 @@ struct SavedTimeline {
 
 pub fn encode(shelf: &Shelf, preferences: &Preferences) -> String {
     let [take, file] = [&shelf.take, &shelf.file].map(|script| script.as_deref().map(SavedScript::of));
-    serde_json::to_string(&Saved { format: FORMAT, preferences: *preferences, take, file }).expect("plain data is valid JSON")
+    serde_json::to_string(&Saved { format: FORMAT, preferences: *preferences, take, file })
+        .expect("plain data is valid JSON")
 }
 
 pub fn decode(text: &str) -> Result<(Shelf, Preferences), StateError> {
@@ -79,7 +80,9 @@ pub fn parse<T: serde::de::DeserializeOwned>(text: &str, known: u64) -> Result<T
     struct Header {
         format: u64,
     }
-    let damaged = |error: serde_json::Error| StateError::Damaged(if error.is_eof() { "it is cut short".into() } else { error.to_string() });
+    let damaged = |error: serde_json::Error| {
+        StateError::Damaged(if error.is_eof() { "it is cut short".into() } else { error.to_string() })
+    };
     match serde_json::from_str::<Header>(text).map_err(damaged)?.format {
         format if format > known => Err(StateError::Newer(format)),
         _ => serde_json::from_str(text).map_err(damaged),
@@ -102,12 +105,28 @@ fn hand_of(code: u8) -> Option<Hand> {
 impl SavedScript {
     pub fn of(script: &Script) -> Self {
         let piece = &script.piece;
-        let note = |n: &Note| (rounded(n.onset_s), rounded(n.offset_s), n.pitch, n.velocity, hand_code(n.hand), n.finger.map_or(0, Finger::number));
+        let note = |n: &Note| {
+            (
+                rounded(n.onset_s),
+                rounded(n.offset_s),
+                n.pitch,
+                n.velocity,
+                hand_code(n.hand),
+                n.finger.map_or(0, Finger::number),
+            )
+        };
         let choice = |c: Choice| {
             let handover = c.handover.map(|handover| (rounded(handover.time_s), handover.to.number()));
-            (hand_code(Some(c.hand)), c.finger.number(), (c.confidence * 1e3).round() / 1e3, c.let_go_s.map(rounded), handover)
+            (
+                hand_code(Some(c.hand)),
+                c.finger.number(),
+                (c.confidence * 1e3).round() / 1e3,
+                c.let_go_s.map(rounded),
+                handover,
+            )
         };
-        let stamps = |stamps: &[Stamp]| stamps.iter().map(|s| [s.quarters, s.song_s, s.quarter_s].map(rounded)).collect();
+        let stamps =
+            |stamps: &[Stamp]| stamps.iter().map(|s| [s.quarters, s.song_s, s.quarter_s].map(rounded)).collect();
         Self {
             name: script.name.clone(),
             title: piece.title.clone(),
@@ -119,7 +138,11 @@ impl SavedScript {
             tempos: piece.tempos.iter().map(|tempo| (rounded(tempo.time_s), rounded(tempo.quarter_s))).collect(),
             meters: piece.meters.iter().map(|meter| (rounded(meter.time_s), meter.beats, meter.unit)).collect(),
             score: piece.score.as_deref().map(str::to_owned),
-            timeline: script.timeline.as_ref().map(|t| SavedTimeline { notes: stamps(&t.notes), pedal: stamps(&t.pedal), meters: t.meters.clone() }),
+            timeline: script.timeline.as_ref().map(|t| SavedTimeline {
+                notes: stamps(&t.notes),
+                pedal: stamps(&t.pedal),
+                meters: t.meters.clone(),
+            }),
         }
     }
 
@@ -129,21 +152,39 @@ impl SavedScript {
             times.clone().all(|time| time.abs() <= LARGEST) && times.is_sorted()
         }
         let is_note = |&(onset, offset, pitch, velocity, hand, finger): &SavedNote| {
-            in_order([0.0, onset, offset].into_iter()) && pitch <= 127 && (1..=127).contains(&velocity) && hand <= 2 && finger <= 5
+            in_order([0.0, onset, offset].into_iter())
+                && pitch <= 127
+                && (1..=127).contains(&velocity)
+                && hand <= 2
+                && finger <= 5
         };
         let are_stamps = |stamps: &[[f64; 3]], count: usize| {
-            stamps.len() == count && in_order(stamps.iter().map(|s| s[0])) && stamps.iter().all(|s| s[1].abs() <= LARGEST && (1e-4..1e4).contains(&s[2]))
+            stamps.len() == count
+                && in_order(stamps.iter().map(|s| s[0]))
+                && stamps.iter().all(|s| s[1].abs() <= LARGEST && (1e-4..1e4).contains(&s[2]))
         };
         let is_timeline = |t: &SavedTimeline| {
             let meters = in_order(t.meters.iter().map(|m| m.0)) && t.meters.iter().all(|m| m.1 > 0.0);
-            meters && are_stamps(&t.notes, self.notes.len()) && are_stamps(&t.pedal, self.pedal.len()) && in_order(self.notes.iter().map(|n| n.0))
+            meters
+                && are_stamps(&t.notes, self.notes.len())
+                && are_stamps(&t.pedal, self.pedal.len())
+                && in_order(self.notes.iter().map(|n| n.0))
         };
         let checks = [
             (self.notes.iter().all(is_note), "a note is out of range"),
             (self.choices.len() == self.notes.len(), "notes and fingers differ in number"),
-            (in_order(self.pedal.iter().map(|p| p.0)) && in_order(self.bars.iter().copied()), "pedal or bars are out of order"),
-            (in_order(self.tempos.iter().map(|t| t.0)) && self.tempos.iter().all(|t| t.1 > 0.0), "a tempo is out of range"),
-            (in_order(self.meters.iter().map(|m| m.0)) && self.meters.iter().all(|m| m.1 > 0 && m.2 > 0), "a meter is out of range"),
+            (
+                in_order(self.pedal.iter().map(|p| p.0)) && in_order(self.bars.iter().copied()),
+                "pedal or bars are out of order",
+            ),
+            (
+                in_order(self.tempos.iter().map(|t| t.0)) && self.tempos.iter().all(|t| t.1 > 0.0),
+                "a tempo is out of range",
+            ),
+            (
+                in_order(self.meters.iter().map(|m| m.0)) && self.meters.iter().all(|m| m.1 > 0 && m.2 > 0),
+                "a meter is out of range",
+            ),
             (self.timeline.as_ref().is_none_or(is_timeline), "the song positions do not fit the notes"),
         ];
         checks.into_iter().find(|(holds, _)| !holds).map(|(_, fault)| fault)
@@ -154,13 +195,20 @@ impl SavedScript {
             return Err(StateError::Damaged(fault.into()));
         }
         let note = |&(onset_s, offset_s, pitch, velocity, hand, finger): &SavedNote| Note {
-            onset_s, offset_s, pitch, velocity, hand: hand_of(hand), finger: Finger::from_number(finger),
+            onset_s,
+            offset_s,
+            pitch,
+            velocity,
+            hand: hand_of(hand),
+            finger: Finger::from_number(finger),
         };
         let choice = |(hand, finger, confidence, let_go_s, handover): SavedChoice| {
             let handover = handover.and_then(|(time_s, to)| Some(Handover { time_s, to: Finger::from_number(to)? }));
             Some(Choice { hand: hand_of(hand)?, finger: Finger::from_number(finger)?, confidence, handover, let_go_s })
         };
-        let stamps = |stamps: Vec<[f64; 3]>| stamps.into_iter().map(|[quarters, song_s, quarter_s]| Stamp { quarters, song_s, quarter_s }).collect();
+        let stamps = |stamps: Vec<[f64; 3]>| {
+            stamps.into_iter().map(|[quarters, song_s, quarter_s]| Stamp { quarters, song_s, quarter_s }).collect()
+        };
         let piece = Piece {
             notes: self.notes.iter().map(note).collect(),
             pedal: self.pedal.into_iter().map(|(time_s, down)| Pedal { time_s, down }).collect(),
@@ -172,8 +220,12 @@ impl SavedScript {
         };
         let mut script = Script::new(self.name, piece);
         script.choices = self.choices.into_iter().map(|chosen| chosen.and_then(choice)).collect();
-        script.player = self.player.map(|(span, only)| Player { span: HandSpan::clamped(span), hands: hand_of(only).map_or(Hands::Both, Hands::Only) });
-        script.timeline = self.timeline.map(|t| Timeline { notes: stamps(t.notes), pedal: stamps(t.pedal), meters: t.meters });
+        script.player = self.player.map(|(span, only)| Player {
+            span: HandSpan::clamped(span),
+            hands: hand_of(only).map_or(Hands::Both, Hands::Only),
+        });
+        script.timeline =
+            self.timeline.map(|t| Timeline { notes: stamps(t.notes), pedal: stamps(t.pedal), meters: t.meters });
         Ok(script)
     }
 }

@@ -38,7 +38,18 @@ impl Worker {
     pub fn new(link: Arc<Link>, pictures: triple_buffer::Input<Option<Picture>>, outlet: Outlet) -> Self {
         let (desk, controls) = (Desk::new(Arc::clone(&link)), Controls::default());
         let stage = Stage::new(controls.settings, 0.0);
-        Self { link, pictures, outlet, clock: Clock::default(), turned: Instant::now(), unwatched_s: WATCH_S, latest_s: 0.0, controls, desk, stage }
+        Self {
+            link,
+            pictures,
+            outlet,
+            clock: Clock::default(),
+            turned: Instant::now(),
+            unwatched_s: WATCH_S,
+            latest_s: 0.0,
+            controls,
+            desk,
+            stage,
+        }
     }
 
     pub fn run(mut self, commands: &Receiver<Command>) {
@@ -105,8 +116,12 @@ impl Worker {
                 let ended = self.desk.recording.set_song(None, true, self.clock.own_time_s(since_s));
                 self.desk.keep(ended);
                 let presses = down.iter().map(|key| Input::Press(key, 64));
-                [Input::ReleaseAll, Input::Pedal(pedal)].into_iter().chain(presses).for_each(|input| self.stage.hear(input, time_s));
-                self.link.notify("More MIDI came at once than the hands could follow. The sound was not affected.".into());
+                [Input::ReleaseAll, Input::Pedal(pedal)]
+                    .into_iter()
+                    .chain(presses)
+                    .for_each(|input| self.stage.hear(input, time_s));
+                self.link
+                    .notify("More MIDI came at once than the hands could follow. The sound was not affected.".into());
             }
         }
     }
@@ -129,7 +144,9 @@ impl Worker {
     fn obey(&mut self, command: Command, now_s: f64) {
         match command {
             // A click on a key is no part of the song that the host is playing.
-            Command::Input(input) if self.desk.recording.is_rolling() && !self.desk.recording.is_record_on => self.stage.hear(input, now_s),
+            Command::Input(input) if self.desk.recording.is_rolling() && !self.desk.recording.is_record_on => {
+                self.stage.hear(input, now_s)
+            }
             Command::Input(input) => self.hear(input, now_s),
             Command::Controls(controls) if !self.clock.is_locked() => self.set_controls(controls, now_s),
             Command::Controls(_) | Command::Quit => {}

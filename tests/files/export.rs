@@ -5,11 +5,11 @@ use std::io::BufReader;
 use std::path::Path;
 use std::process::Command;
 
-use handoscope::engine::{Knowledge, Rendition, Settings};
-use handoscope::export::{Audio, Format, Options, Progress, export};
-use handoscope::fingering::Model;
-use handoscope::piano::Hand;
-use handoscope::rig::{Bone, Placement, Turn, Vec3, world};
+use handoscope::internals::engine::{Knowledge, Rendition, Settings};
+use handoscope::internals::export::{Audio, Format, Options, Progress, export};
+use handoscope::internals::fingering::Model;
+use handoscope::internals::piano::Hand;
+use handoscope::internals::rig::{Bone, Placement, Turn, Vec3, world};
 use nalgebra::Quaternion;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
@@ -25,15 +25,12 @@ fn brief() -> Options {
 }
 
 fn write(path: &Path, format: Format, options: &Options) -> Result<(), String> {
-    export(&rendition(), path, format, options, &Progress::default())
-        .map_err(|error| error.to_string())
+    export(&rendition(), path, format, options, &Progress::default()).map_err(|error| error.to_string())
 }
 
 fn names(folder: &TempDir) -> Vec<String> {
-    let mut names: Vec<String> = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
+    let mut names: Vec<String> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }
@@ -60,10 +57,7 @@ fn an_empty_range_and_an_odd_video_size_are_refused() {
             .contains("nothing to show from 5.000 s to 1.000 s")
     );
     assert!(refusal(Format::Mp4, Options { size: [97, 64], ..brief() }).contains("must be even"));
-    assert!(
-        refusal(Format::Gltf, Options { to_s: Some(86_400.0), fps: 1000.0, ..brief() })
-            .contains("4 GiB")
-    );
+    assert!(refusal(Format::Gltf, Options { to_s: Some(86_400.0), fps: 1000.0, ..brief() }).contains("4 GiB"));
 }
 
 struct Glb {
@@ -89,39 +83,21 @@ impl Glb {
     /// The values with which the animation drives a node, if it does.
     fn channel(&self, name: &str, path: &str) -> Option<Vec<f32>> {
         let animation = &self.json["animations"][0];
-        let is_wanted = |target: &Value| {
-            target["path"] == path && self.item("nodes", &target["node"])["name"] == name
-        };
-        let channel = animation["channels"]
-            .as_array()?
-            .iter()
-            .find(|channel| is_wanted(&channel["target"]))?;
-        let accessor = self.item(
-            "accessors",
-            &animation["samplers"][channel["sampler"].as_u64()? as usize]["output"],
-        );
+        let is_wanted = |target: &Value| target["path"] == path && self.item("nodes", &target["node"])["name"] == name;
+        let channel = animation["channels"].as_array()?.iter().find(|channel| is_wanted(&channel["target"]))?;
+        let accessor = self.item("accessors", &animation["samplers"][channel["sampler"].as_u64()? as usize]["output"]);
         let view = self.item("bufferViews", &accessor["bufferView"]);
-        let bytes = &self.buffer[view["byteOffset"].as_u64()? as usize..]
-            [..view["byteLength"].as_u64()? as usize];
+        let bytes = &self.buffer[view["byteOffset"].as_u64()? as usize..][..view["byteLength"].as_u64()? as usize];
         Some(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
     }
 
     fn bone(&self, hand: Hand, bone: Bone, frame: usize) -> Placement {
         let name = format!("{}{}", hand.name(), bone.name());
-        let node = self.json["nodes"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|node| node["name"] == name.as_str())
-            .unwrap();
+        let node = self.json["nodes"].as_array().unwrap().iter().find(|node| node["name"] == name.as_str()).unwrap();
         let rest: [f32; 3] = serde_json::from_value(node["translation"].clone()).unwrap();
-        let shift =
-            self.channel(&name, "translation").map_or(rest, |values| values.as_chunks().0[frame]);
+        let shift = self.channel(&name, "translation").map_or(rest, |values| values.as_chunks().0[frame]);
         let turn: [f32; 4] = self.channel(&name, "rotation").unwrap().as_chunks().0[frame];
-        let local = Placement::from_parts(
-            Vec3::from(shift).into(),
-            Turn::new_unchecked(Quaternion::from(turn)),
-        );
+        let local = Placement::from_parts(Vec3::from(shift).into(), Turn::new_unchecked(Quaternion::from(turn)));
         bone.parent().map_or(local, |parent| self.bone(hand, parent, frame) * local)
     }
 }
@@ -135,18 +111,12 @@ fn gltf_puts_each_joint_where_the_engine_does_and_moves_only_the_played_keys() {
     let (glb, mut performance) = (Glb::read(&path), rendition().performance());
     for index in [0, 400, 1030, 2100] {
         let frame = performance.frame_at(index as f64 / 1000.0);
-        for (hand, bone) in
-            Hand::BOTH.into_iter().flat_map(|hand| Bone::all().map(move |bone| (hand, bone)))
-        {
+        for (hand, bone) in Hand::BOTH.into_iter().flat_map(|hand| Bone::all().map(move |bone| (hand, bone))) {
             let wanted_mm = world::point(hand, frame.hands[hand].skeleton().joint(bone));
-            assert!(
-                (glb.bone(hand, bone, index).translation.vector * 1000.0 - wanted_mm).norm() < 0.05,
-                "{bone:?}"
-            );
+            assert!((glb.bone(hand, bone, index).translation.vector * 1000.0 - wanted_mm).norm() < 0.05, "{bone:?}");
         }
     }
-    let steepest =
-        glb.channel("KeyC4", "rotation").unwrap().into_iter().step_by(4).fold(0.0, f32::max);
+    let steepest = glb.channel("KeyC4", "rotation").unwrap().into_iter().step_by(4).fold(0.0, f32::max);
     assert!((2.0 * steepest * 260.0 - 10.0).abs() < 0.5, "the key's front goes down 10 mm");
     assert_eq!(glb.channel("KeyD4", "rotation"), None);
 }
@@ -163,11 +133,9 @@ fn a_sequence_has_a_transparent_picture_for_each_frame() {
     };
     sequence(0.4).unwrap();
     assert_eq!(names(&folder), ["100%d-00000.png", "100%d-00001.png", "100%d-00002.png"]);
-    let mut reader = png::Decoder::new(BufReader::new(
-        File::open(folder.path().join("100%d-00002.png")).unwrap(),
-    ))
-    .read_info()
-    .unwrap();
+    let mut reader = png::Decoder::new(BufReader::new(File::open(folder.path().join("100%d-00002.png")).unwrap()))
+        .read_info()
+        .unwrap();
     let mut rgba = vec![0; 96 * 64 * 4];
     reader.next_frame(&mut rgba).unwrap();
     assert!([0, 255].iter().all(|alpha| rgba.chunks(4).any(|pixel| pixel[3] == *alpha)));
@@ -179,22 +147,15 @@ fn a_gif_lasts_as_long_as_its_range_at_a_rate_that_hundredths_do_not_divide() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("a.gif");
     write(&path, Format::Gif, &Options { fps: 12.0, ..brief() }).unwrap();
-    let frames: Vec<_> = gif::Decoder::new(File::open(path).unwrap())
-        .unwrap()
-        .into_iter()
-        .map(Result::unwrap)
-        .collect();
+    let frames: Vec<_> =
+        gif::Decoder::new(File::open(path).unwrap()).unwrap().into_iter().map(Result::unwrap).collect();
     assert_eq!((frames.len(), frames.iter().map(|frame| frame.delay).sum::<u16>()), (18, 150));
     assert!(frames[0].buffer.iter().all(|&entry| Some(entry) != frames[0].transparent));
 }
 
 fn run(program: &str, before: &str, path: &Path, after: &str) -> Vec<u8> {
-    let output = Command::new(program)
-        .args(before.split(' '))
-        .arg(path)
-        .args(after.split_whitespace())
-        .output()
-        .unwrap();
+    let output =
+        Command::new(program).args(before.split(' ')).arg(path).args(after.split_whitespace()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
@@ -202,23 +163,13 @@ fn run(program: &str, before: &str, path: &Path, after: &str) -> Vec<u8> {
 #[test]
 fn a_video_is_h264_with_its_sound_at_the_offset() {
     let folder = tempdir().unwrap();
-    let (path, sound) =
-        (folder.path().join("it's; a $(video).mp4"), folder.path().join("-a, b.wav"));
+    let (path, sound) = (folder.path().join("it's; a $(video).mp4"), folder.path().join("-a, b.wav"));
     run("ffmpeg", "-f lavfi -i aevalsrc=gt(t\\,1)*sin(3000*t):d=9", &sound, "");
     // The tone begins 1 s into its file, and the video half a second before the piece.
     for (offset_s, heard_s) in [(-0.3, 1.2), (-1.1, 0.4)] {
-        write(
-            &path,
-            Format::Mp4,
-            &Options { audio: Some(Audio { path: sound.clone(), offset_s }), ..brief() },
-        )
-        .unwrap();
-        let streams = run(
-            "ffprobe",
-            "-of csv=p=0 -show_entries stream=codec_name,width,pix_fmt,duration",
-            &path,
-            "",
-        );
+        write(&path, Format::Mp4, &Options { audio: Some(Audio { path: sound.clone(), offset_s }), ..brief() })
+            .unwrap();
+        let streams = run("ffprobe", "-of csv=p=0 -show_entries stream=codec_name,width,pix_fmt,duration", &path, "");
         assert_eq!(
             String::from_utf8(streams).unwrap().lines().collect::<Vec<_>>(),
             ["h264,96,yuv420p,1.500000", "aac,1.500000"]
@@ -228,10 +179,6 @@ fn a_video_is_h264_with_its_sound_at_the_offset() {
         assert!((first as f64 / 8000.0 - heard_s).abs() < 0.005, "{first}");
     }
     fs::write(&sound, "no sound").unwrap();
-    let refusal = write(
-        &path,
-        Format::Mp4,
-        &Options { audio: Some(Audio { path: sound, offset_s: 0.0 }), ..brief() },
-    );
+    let refusal = write(&path, Format::Mp4, &Options { audio: Some(Audio { path: sound, offset_s: 0.0 }), ..brief() });
     assert!(refusal.unwrap_err().contains("b.wav: ffmpeg finds no sound"));
 }

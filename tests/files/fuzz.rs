@@ -5,9 +5,9 @@
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use handoscope::files::midi::{self, Channels};
-use handoscope::files::{self, musicxml};
-use handoscope::piano::{Finger, Note};
+use handoscope::internals::files::midi::{self, Channels};
+use handoscope::internals::files::{self, musicxml};
+use handoscope::internals::piano::{Finger, Note};
 
 use crate::midi::{file, track};
 use crate::tables::{PIG, TABLE};
@@ -25,19 +25,12 @@ fn samples(format: &str) -> Vec<Vec<u8>> {
     let score = crate::musicxml::sampler();
     let conductor = "00 FF 51 03 07 A1 20 00 FF 58 04 03 02 18 08 00 F0 01 F7 00 B0 40 7F 60 7B 00";
     match format {
-        "midi" => vec![file(&[
-            conductor,
-            &track("Left", 0, 0, 48),
-            &track("", 9, 0, 36),
-            &track("", 1, 40, 72),
-        ])],
+        "midi" => vec![file(&[conductor, &track("Left", 0, 0, 48), &track("", 9, 0, 36), &track("", 1, 40, 72)])],
         "musicxml" => vec![score.replace("?>", " encoding='latin1'?>").into(), score.into()],
         "mxl" => vec![musicxml::pack(score.as_bytes()).unwrap()],
-        "table" => vec![
-            TABLE.into(),
-            utf16(TABLE, u16::to_le_bytes),
-            "pitch;finger # a\nC4+F#4;1+3\n\"Bb2\";\n".into(),
-        ],
+        "table" => {
+            vec![TABLE.into(), utf16(TABLE, u16::to_le_bytes), "pitch;finger # a\nC4+F#4;1+3\n\"Bb2\";\n".into()]
+        }
         _ => vec![PIG.into()],
     }
 }
@@ -50,10 +43,7 @@ fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
     let word = WORDS[rng.usize(..WORDS.len())].as_bytes().to_vec();
     let (place, new) = match rng.u8(..8) {
         0 => (at..bytes.len().min(at + 1), vec![rng.u8(..)]),
-        1 => (
-            at..bytes.len().min(at + rng.usize(..4)),
-            vec![[0, 0x7F, 0x80, 0xFF][rng.usize(..4)]; rng.usize(..4)],
-        ),
+        1 => (at..bytes.len().min(at + rng.usize(..4)), vec![[0, 0x7F, 0x80, 0xFF][rng.usize(..4)]; rng.usize(..4)]),
         2 => (at..bytes.len().min(at + rng.usize(..40)), Vec::new()),
         3 => (at..at, word),
         // The others mostly leave XML well formed, and so reach further in.
@@ -62,10 +52,7 @@ fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
             (digits..next(digits, |byte| !byte.is_ascii_digit()), word)
         }
         _ => {
-            let (tag, from) = (
-                next(at, |&byte| byte == b'<'),
-                next(rng.usize(..=bytes.len()), |&byte| byte == b'<'),
-            );
+            let (tag, from) = (next(at, |&byte| byte == b'<'), next(rng.usize(..=bytes.len()), |&byte| byte == b'<'));
             (tag..tag, element(&bytes[from..]).unwrap_or(word))
         }
     };
@@ -76,11 +63,7 @@ fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
 fn element(bytes: &[u8]) -> Option<Vec<u8>> {
     let text = str::from_utf8(bytes).ok()?;
     let (tag, name) = (text.split_inclusive('>').next()?, text.get(1..)?.split([' ', '>']).next()?);
-    let whole = if tag.ends_with("/>") {
-        tag
-    } else {
-        &text[..text.find(&format!("</{name}>"))? + name.len() + 3]
-    };
+    let whole = if tag.ends_with("/>") { tag } else { &text[..text.find(&format!("</{name}>"))? + name.len() + 3] };
     Some(whole.into())
 }
 
@@ -89,20 +72,12 @@ fn check(bytes: &[u8]) -> bool {
     let Ok(loaded) = files::parse(bytes, &midi::Options::default()) else { return false };
     let piece = loaded.piece;
     for note in &piece.notes {
-        assert!(
-            0.0 <= note.onset_s && note.onset_s <= note.offset_s && note.offset_s <= 86_400.0,
-            "{note:?}"
-        );
+        assert!(0.0 <= note.onset_s && note.onset_s <= note.offset_s && note.offset_s <= 86_400.0, "{note:?}");
         assert!(note.pitch < 128 && (1..128).contains(&note.velocity), "{note:?}");
     }
     assert!(piece.bars_s.is_sorted() && piece.pedal.is_sorted_by_key(|pedal| pedal.time_s));
-    let choices = as_given(
-        &piece
-            .notes
-            .iter()
-            .map(|&note| Note { finger: Some(Finger::Index), ..note })
-            .collect::<Vec<_>>(),
-    );
+    let choices =
+        as_given(&piece.notes.iter().map(|&note| Note { finger: Some(Finger::Index), ..note }).collect::<Vec<_>>());
     midi::write(&mut Vec::new(), &piece, &choices, Channels::Fingers).unwrap();
     match musicxml::fingered(&piece, &choices) {
         Ok(score) if piece.score.is_some() => {
@@ -125,11 +100,7 @@ fn fuzz(goes_on: impl Fn(u64, Duration) -> bool) {
             let began = Instant::now();
             let outcome = std::panic::catch_unwind(|| check(&bytes));
             slowest = slowest.max(began.elapsed());
-            assert!(
-                outcome.is_ok() && slowest < PATIENCE,
-                "{format}, seed {runs}: {}",
-                bytes.escape_ascii()
-            );
+            assert!(outcome.is_ok() && slowest < PATIENCE, "{format}, seed {runs}: {}", bytes.escape_ascii());
             (runs, read) = (runs + 1, read + u64::from(outcome.unwrap()));
         }
         println!("{format}: {runs} files, {read} of them read, the slowest in {slowest:?}");
@@ -145,8 +116,6 @@ fn damaged_files_are_read_or_refused() {
 #[test]
 #[ignore = "takes minutes"]
 fn damaged_files_are_read_or_refused_for_minutes() {
-    let each = Duration::from_secs(
-        std::env::var("FUZZ_SECONDS").map_or(60, |seconds| seconds.parse().unwrap()),
-    );
+    let each = Duration::from_secs(std::env::var("FUZZ_SECONDS").map_or(60, |seconds| seconds.parse().unwrap()));
     fuzz(|_, elapsed| elapsed < each);
 }

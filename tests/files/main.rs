@@ -7,8 +7,8 @@ mod musicxml;
 mod round_trip;
 mod tables;
 
-use handoscope::files::{self, Loaded, midi::Options};
-use handoscope::piano::{Choice, Hand, Note, Piece};
+use handoscope::internals::files::{self, Loaded, midi::Options};
+use handoscope::internals::piano::{Choice, Hand, Note, Piece};
 
 fn load(bytes: impl AsRef<[u8]>) -> Loaded {
     files::parse(bytes.as_ref(), &Options::default()).unwrap()
@@ -38,10 +38,7 @@ fn pitches(piece: &Piece) -> Vec<u8> {
 fn given(piece: &Piece) -> String {
     let label = |note: &Note| {
         let hand = note.hand.map_or("?", |hand| &hand.name()[..1]);
-        format!(
-            "{hand}{}",
-            note.finger.map(|finger| finger.number().to_string()).unwrap_or_default()
-        )
+        format!("{hand}{}", note.finger.map(|finger| finger.number().to_string()).unwrap_or_default())
     };
     piece.notes.iter().map(label).collect::<Vec<_>>().join(" ")
 }

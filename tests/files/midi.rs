@@ -1,7 +1,7 @@
 //! MIDI files as they really come. A quarter note has 480 ticks (`83 60`) and lasts half a second.
 
-use handoscope::files::{self, midi::Options};
-use handoscope::piano::{Pedal, Piece};
+use handoscope::internals::files::{self, midi::Options};
+use handoscope::internals::piano::{Pedal, Piece};
 
 use crate::{assert_refused, given, load, pitches, read, timed};
 
@@ -17,8 +17,7 @@ fn chunk(kind: &str, data: &[u8]) -> Vec<u8> {
 }
 
 fn divided(division: &str, tracks: &[&str]) -> Vec<u8> {
-    let header =
-        hex(&format!("00 {:X} 00 {:X} {division}", u8::from(tracks.len() > 1), tracks.len()));
+    let header = hex(&format!("00 {:X} 00 {:X} {division}", u8::from(tracks.len() > 1), tracks.len()));
     let tracks = tracks.iter().flat_map(|track| chunk("MTrk", &hex(&format!("{track} {END}"))));
     chunk("MThd", &header).into_iter().chain(tracks).collect()
 }
@@ -47,21 +46,16 @@ fn velocity_0_under_running_status_ends_a_note() {
 
 #[test]
 fn running_status_goes_on_after_sysex_and_meta_events() {
-    let loaded =
-        load(file(&["00 90 3C 40 00 F0 02 7E F7 83 60 3C 00 00 FF 01 01 41 00 40 40 83 60 40 00"]));
+    let loaded = load(file(&["00 90 3C 40 00 F0 02 7E F7 83 60 3C 00 00 FF 01 01 41 00 40 40 83 60 40 00"]));
     assert_eq!(timed(&loaded.piece), [(60, 0, 500), (64, 500, 1000)]);
     assert!(loaded.warnings.is_empty());
 }
 
 #[test]
 fn the_pedal_neither_lengthens_nor_ends_a_note() {
-    let piece =
-        read(file(&[&format!("00 B0 40 7F {C4} 00 90 40 40 83 60 B0 40 00 83 60 80 40 00")]));
+    let piece = read(file(&[&format!("00 B0 40 7F {C4} 00 90 40 40 83 60 B0 40 00 83 60 80 40 00")]));
     assert_eq!(timed(&piece), [(60, 0, 500), (64, 500, 1500)]);
-    assert_eq!(
-        piece.pedal,
-        [Pedal { time_s: 0.0, down: true }, Pedal { time_s: 1.0, down: false }]
-    );
+    assert_eq!(piece.pedal, [Pedal { time_s: 0.0, down: true }, Pedal { time_s: 1.0, down: false }]);
 }
 
 #[test]
@@ -79,10 +73,7 @@ fn drums_are_left_out_unless_they_are_asked_for() {
     let loaded = load(&bytes);
     assert_eq!(pitches(&loaded.piece), [60]);
     assert!(loaded.warnings[0].contains("1 note on the drum channel"));
-    assert_eq!(
-        pitches(&read_with(&bytes, Options { keep_drums: true, ..Options::default() })),
-        [36, 60]
-    );
+    assert_eq!(pitches(&read_with(&bytes, Options { keep_drums: true, ..Options::default() })), [36, 60]);
     assert_refused(file(&[&track("", 9, 0, 36)]), "only notes on the drum channel");
 }
 
@@ -96,15 +87,10 @@ fn one_track_leaves_the_hands_open_whatever_the_song_is_called() {
 
 #[test]
 fn names_in_any_language_decide_the_hands_even_when_they_cross() {
-    for (right, left) in
-        [("R.H.", "L.H."), ("Rechts", "Links"), ("main droite", ""), ("右手", "左手")]
-    {
+    for (right, left) in [("R.H.", "L.H."), ("Rechts", "Links"), ("main droite", ""), ("右手", "左手")] {
         let bytes = file(&[&track(right, 0, 0, 48), &track(left, 0, 0, 72)]);
         assert_eq!(given(&read(&bytes)), "R L", "{right}");
-        assert_eq!(
-            given(&read_with(&bytes, Options { ignore_track_hands: true, ..Options::default() })),
-            "? ?"
-        );
+        assert_eq!(given(&read_with(&bytes, Options { ignore_track_hands: true, ..Options::default() })), "? ?");
     }
 }
 
@@ -117,15 +103,11 @@ fn unnamed_tracks_one_or_two_a_hand_go_by_register() {
 
 #[test]
 fn of_a_band_the_piano_plays_unless_other_tracks_are_chosen() {
-    let bytes =
-        file(&[&track("Bass", 1, 33, 36), &track("Keys", 0, 0, 60), &track("Flute", 2, 73, 84)]);
+    let bytes = file(&[&track("Bass", 1, 33, 36), &track("Keys", 0, 0, 60), &track("Flute", 2, 73, 84)]);
     let loaded = load(&bytes);
     assert_eq!(pitches(&loaded.piece), [60]);
     assert!(loaded.warnings[0].contains(r#"1 "Bass", 3 "Flute""#));
-    assert_eq!(
-        pitches(&read_with(&bytes, Options { tracks: vec![1, 3], ..Options::default() })),
-        [36, 84]
-    );
+    assert_eq!(pitches(&read_with(&bytes, Options { tracks: vec![1, 3], ..Options::default() })), [36, 84]);
 }
 
 #[test]
@@ -168,13 +150,9 @@ fn a_key_switch_has_no_key_and_is_reported() {
 
 #[test]
 fn synthesia_channels_name_fingers_when_asked() {
-    let tracks =
-        [(5, 48), (11, 50), (9, 60), (12, 62)].map(|(channel, pitch)| track("", channel, 0, pitch));
+    let tracks = [(5, 48), (11, 50), (9, 60), (12, 62)].map(|(channel, pitch)| track("", channel, 0, pitch));
     let bytes = file(&tracks.each_ref().map(String::as_str));
-    assert_eq!(
-        given(&read_with(&bytes, Options { finger_channels: true, ..Options::default() })),
-        "L5 L R4 R"
-    );
+    assert_eq!(given(&read_with(&bytes, Options { finger_channels: true, ..Options::default() })), "L5 L R4 R");
 }
 
 #[test]

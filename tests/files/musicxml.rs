@@ -2,8 +2,8 @@
 
 use std::io::{Cursor, Write};
 
-use handoscope::files::musicxml::{fingered, pack};
-use handoscope::piano::{Finger, Hand, Note, Piece};
+use handoscope::internals::files::musicxml::{fingered, pack};
+use handoscope::internals::piano::{Finger, Hand, Note, Piece};
 
 use crate::{as_given, assert_refused, given, load, pitches, read, timed, utf16};
 
@@ -18,9 +18,7 @@ const REPEAT: &str = r#"<barline><repeat direction="backward"/></barline>"#;
 /// A quarter note such as "C4", with more elements.
 fn note(name: &str, more: &str) -> String {
     let (step, octave) = name.split_at(1);
-    format!(
-        "<note><pitch><step>{step}</step><octave>{octave}</octave></pitch><duration>1</duration>{more}</note>"
-    )
+    format!("<note><pitch><step>{step}</step><octave>{octave}</octave></pitch><duration>1</duration>{more}</note>")
 }
 
 fn plain(name: &str) -> String {
@@ -36,14 +34,12 @@ fn chord(name: &str, more: &str) -> String {
 }
 
 fn fingers(texts: &[&str]) -> String {
-    let elements: String =
-        texts.iter().map(|text| format!("<fingering>{text}</fingering>")).collect();
+    let elements: String = texts.iter().map(|text| format!("<fingering>{text}</fingering>")).collect();
     format!("<notations><technical>{elements}</technical></notations>")
 }
 
 fn ending(number: &str, notes: &str) -> String {
-    let mark =
-        |kind: &str| format!(r#"<barline><ending number="{number}" type="{kind}"/></barline>"#);
+    let mark = |kind: &str| format!(r#"<barline><ending number="{number}" type="{kind}"/></barline>"#);
     [mark("start"), notes.into(), mark("stop")].concat()
 }
 
@@ -55,15 +51,11 @@ fn score(parts: &[(&str, &[String])]) -> String {
     let (mut list, mut music) = (String::new(), String::new());
     for (id, (name, bars)) in parts.iter().enumerate() {
         list += &format!(r#"<score-part id="P{id}"><part-name>{name}</part-name></score-part>"#);
-        let bars: String = (1..)
-            .zip(*bars)
-            .map(|(number, bar)| format!("\n<measure number=\"{number}\">{bar}</measure>"))
-            .collect();
+        let bars: String =
+            (1..).zip(*bars).map(|(number, bar)| format!("\n<measure number=\"{number}\">{bar}</measure>")).collect();
         music += &format!(r#"<part id="P{id}">{bars}</part>"#);
     }
-    format!(
-        "<?xml version=\"1.0\"?><score-partwise><part-list>{list}</part-list>{music}</score-partwise>"
-    )
+    format!("<?xml version=\"1.0\"?><score-partwise><part-list>{list}</part-list>{music}</score-partwise>")
 }
 
 fn piano(bars: &[String]) -> String {
@@ -81,17 +73,7 @@ pub fn sampler() -> String {
             chord("E4", START),
         ]
         .concat(),
-        ending(
-            "1",
-            &[
-                note("E4", STOP),
-                BACK.into(),
-                note("C3", LEFT),
-                REPEAT.into(),
-                sound(r#"tocoda="b""#),
-            ]
-            .concat(),
-        ),
+        ending("1", &[note("E4", STOP), BACK.into(), note("C3", LEFT), REPEAT.into(), sound(r#"tocoda="b""#)].concat()),
         ending(
             "2",
             &[
@@ -121,11 +103,8 @@ fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
 
 /// The score with the middle finger on every note that has none.
 fn with_middle_fingers(piece: &Piece) -> Vec<u8> {
-    let notes: Vec<Note> = piece
-        .notes
-        .iter()
-        .map(|&note| Note { finger: note.finger.or(Some(Finger::Middle)), ..note })
-        .collect();
+    let notes: Vec<Note> =
+        piece.notes.iter().map(|&note| Note { finger: note.finger.or(Some(Finger::Middle)), ..note }).collect();
     fingered(piece, &as_given(&notes)).unwrap()
 }
 
@@ -133,8 +112,7 @@ fn with_middle_fingers(piece: &Piece) -> Vec<u8> {
 fn every_encoding_and_wrapping_gives_the_same_notes() {
     let text = sampler();
     let doctype = r#"?><!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN" "partwise.dtd">"#;
-    let container =
-        br#"<container><rootfiles><rootfile full-path="b/own.xml"/></rootfiles></container>"#;
+    let container = br#"<container><rootfiles><rootfile full-path="b/own.xml"/></rootfiles></container>"#;
     let forms = [
         utf16(&text, u16::to_le_bytes),
         utf16(&text, u16::to_be_bytes),
@@ -142,11 +120,7 @@ fn every_encoding_and_wrapping_gives_the_same_notes() {
         format!("\n\n{text}").into(),
         text.replace("?>", doctype).into(),
         text.replace("?>", " encoding='UTF-16'?>").into(),
-        zipped(&[
-            ("a.xml", b"<other/>"),
-            ("META-INF/container.xml", container),
-            ("b/own.xml", text.as_bytes()),
-        ]),
+        zipped(&[("a.xml", b"<other/>"), ("META-INF/container.xml", container), ("b/own.xml", text.as_bytes())]),
         zipped(&[("bare.musicxml", text.as_bytes())]),
         pack(text.as_bytes()).unwrap(),
     ];
@@ -155,22 +129,14 @@ fn every_encoding_and_wrapping_gives_the_same_notes() {
 
 #[test]
 fn a_timewise_score_is_read_too() {
-    let bars: String = ["C4", "D4"]
-        .map(|name| format!(r#"<measure><part id="P">{}</part></measure>"#, plain(name)))
-        .concat();
-    assert_eq!(
-        timed(&read(format!("<score-timewise>{bars}</score-timewise>"))),
-        [(60, 0, 500), (62, 500, 1000)]
-    );
+    let bars: String =
+        ["C4", "D4"].map(|name| format!(r#"<measure><part id="P">{}</part></measure>"#, plain(name))).concat();
+    assert_eq!(timed(&read(format!("<score-timewise>{bars}</score-timewise>"))), [(60, 0, 500), (62, 500, 1000)]);
 }
 
 #[test]
 fn a_tie_into_a_first_ending_ends_at_the_bar_line_the_second_time() {
-    let piece = read(piano(&[
-        note("C4", START),
-        ending("1", &(note("C4", STOP) + REPEAT)),
-        ending("2", &plain("C4")),
-    ]));
+    let piece = read(piano(&[note("C4", START), ending("1", &(note("C4", STOP) + REPEAT)), ending("2", &plain("C4"))]));
     assert_eq!(timed(&piece), [(60, 0, 1000), (60, 1000, 1500), (60, 1500, 2000)]);
     assert_eq!(piece.bars_s, [0.0, 0.5, 1.0, 1.5]);
 }
@@ -179,35 +145,23 @@ fn a_tie_into_a_first_ending_ends_at_the_bar_line_the_second_time() {
 fn grace_notes_get_a_length_and_move_no_later_note() {
     let piece = read(piano(&[[plain("C4"), grace("D4"), grace("E4"), plain("F4")].concat()]));
     assert_eq!(timed(&piece), [(60, 0, 360), (62, 360, 430), (64, 430, 500), (65, 500, 1000)]);
-    let before_backup = read(piano(&[
-        [plain("C4"), grace("D4"), BACK.into(), note("C3", LEFT)].concat(),
-        plain("E4"),
-    ]));
-    assert_eq!(
-        timed(&before_backup),
-        [(48, 0, 500), (60, 0, 430), (62, 430, 500), (64, 500, 1000)]
-    );
+    let before_backup = read(piano(&[[plain("C4"), grace("D4"), BACK.into(), note("C3", LEFT)].concat(), plain("E4")]));
+    assert_eq!(timed(&before_backup), [(48, 0, 500), (60, 0, 430), (62, 430, 500), (64, 500, 1000)]);
     assert_eq!(timed(&read(piano(&[grace("D4") + &plain("C4")]))), [(60, 0, 500), (62, 0, 70)]);
 }
 
 #[test]
 fn a_voice_keeps_its_hand_on_the_other_staff() {
     let up = "<voice>5</voice><staff>1</staff>";
-    let piece = read(piano(&[
-        [note("C3", LEFT), note("G3", LEFT), note("E4", up)].concat(),
-        note("G4", up),
-        plain("C5"),
-    ]));
+    let piece =
+        read(piano(&[[note("C3", LEFT), note("G3", LEFT), note("E4", up)].concat(), note("G4", up), plain("C5")]));
     assert_eq!(given(&piece), "L L L L R");
 }
 
 #[test]
 fn one_voice_number_on_both_staves_at_once_is_two_voices() {
     let on = |staff: u8| format!("<voice>1</voice><staff>{staff}</staff>");
-    assert_eq!(
-        given(&read(piano(&[[note("C5", &on(1)), BACK.into(), note("C3", &on(2))].concat()]))),
-        "L R"
-    );
+    assert_eq!(given(&read(piano(&[[note("C5", &on(1)), BACK.into(), note("C3", &on(2))].concat()]))), "L R");
 }
 
 #[test]
@@ -222,24 +176,13 @@ fn repeats_and_endings_are_played_out() {
     let repeated = |bar: &str| [bar, REPEAT].concat();
     assert_eq!(letters(&[repeated(&c), repeated(&d)]), "CCDD");
     assert_eq!(
-        letters(&[
-            c.clone(),
-            repeated(&[FORWARD, &d].concat()).replace("backward\"", "backward\" times=\"3\"")
-        ]),
+        letters(&[c.clone(), repeated(&[FORWARD, &d].concat()).replace("backward\"", "backward\" times=\"3\"")]),
         "CDDD"
     );
-    assert_eq!(
-        letters(&[c.clone(), ending("1, 2", &repeated(&d)), ending("3", &e), repeated(&f)]),
-        "CDCDCEFF"
-    );
+    assert_eq!(letters(&[c.clone(), ending("1, 2", &repeated(&d)), ending("3", &e), repeated(&f)]), "CDCDCEFF");
     let (fine, da_capo) = (sound(r#"fine="yes""#), sound(r#"dacapo="yes""#));
     assert_eq!(
-        letters(&[
-            c.clone(),
-            ending("1", &repeated(&d)),
-            ending("2", &(e.clone() + &fine)),
-            f.clone() + &da_capo
-        ]),
+        letters(&[c.clone(), ending("1", &repeated(&d)), ending("2", &(e.clone() + &fine)), f.clone() + &da_capo]),
         "CDCEFCE"
     );
     let endings = |first: &str| [c.clone(), ending("1", first), ending("2", &e)];
@@ -252,8 +195,7 @@ fn repeats_and_endings_are_played_out() {
 
 #[test]
 fn two_staves_and_two_parts_give_the_same_hands_and_a_singer_none() {
-    let (upper, lower, sung) =
-        ([plain("C5")], [plain("C3")], [note("G4", "<lyric><text>la</text></lyric>")]);
+    let (upper, lower, sung) = ([plain("C5")], [plain("C3")], [note("G4", "<lyric><text>la</text></lyric>")]);
     let grand = [[GRAND, &upper[0], BACK, &note("C3", LEFT)].concat()];
     let scores = [
         score(&[("Piano", &grand)]),
@@ -263,11 +205,7 @@ fn two_staves_and_two_parts_give_the_same_hands_and_a_singer_none() {
         score(&[("Voice", &sung), ("Pianoforte", &grand)]),
     ];
     for text in &scores {
-        assert_eq!(
-            (pitches(&read(text)), given(&read(text))),
-            (vec![48, 72], "L R".into()),
-            "{text}"
-        );
+        assert_eq!((pitches(&read(text)), given(&read(text))), (vec![48, 72], "L R".into()), "{text}");
     }
     assert!(load(&scores[4]).warnings[0].contains("Voice"));
 }
@@ -275,18 +213,10 @@ fn two_staves_and_two_parts_give_the_same_hands_and_a_singer_none() {
 #[test]
 fn fingerings_are_read_as_meant() {
     let single = |texts: &[&str]| given(&read(piano(&[note("C4", &fingers(texts))])));
-    assert_eq!(
-        [single(&["3", "1"]), single(&["3-1"]), single(&["(2)"]), single(&["p"])],
-        ["R3", "R3", "R2", "R"]
-    );
+    assert_eq!([single(&["3", "1"]), single(&["3-1"]), single(&["(2)"]), single(&["p"])], ["R3", "R3", "R2", "R"]);
     assert_eq!([single(&["l.h."]), single(&["m.g. 2"]), single(&["2", "L.H."])], ["L", "L2", "L2"]);
     let triad = |texts: &[&str], hand: &str| {
-        given(&read(piano(&[[
-            note("C4", &(fingers(texts) + hand)),
-            chord("E4", hand),
-            chord("G4", hand),
-        ]
-        .concat()])))
+        given(&read(piano(&[[note("C4", &(fingers(texts) + hand)), chord("E4", hand), chord("G4", hand)].concat()])))
     };
     for texts in [&["1", "3", "5"][..], &["5\n3\n1"], &["5&#10;3&#10;1"], &["1-3-5"]] {
         assert_eq!([triad(texts, ""), triad(texts, LEFT)], ["R1 R3 R5", "L5 L3 L1"], "{texts:?}");
@@ -294,24 +224,17 @@ fn fingerings_are_read_as_meant() {
     assert_eq!(triad(&["2-1"], ""), "R2 R R");
     let words = "<direction><direction-type><words>l.h.</words></direction-type></direction>";
     assert_eq!(
-        given(&read(piano(&[[
-            plain("C4"),
-            words.into(),
-            plain("E5"),
-            chord("G5", ""),
-            plain("C4")
-        ]
-        .concat()]))),
+        given(&read(piano(&[[plain("C4"), words.into(), plain("E5"), chord("G5", ""), plain("C4")].concat()]))),
         "R L L R"
     );
 }
 
 #[test]
 fn tempo_loudness_and_pedal_follow_the_directions() {
-    let pedal = |kind: &str| {
-        format!(r#"<direction><direction-type><pedal type="{kind}"/></direction-type></direction>"#)
-    };
-    let mark = "<direction><metronome><beat-unit>half</beat-unit><per-minute>c. 30</per-minute></metronome></direction>";
+    let pedal =
+        |kind: &str| format!(r#"<direction><direction-type><pedal type="{kind}"/></direction-type></direction>"#);
+    let mark =
+        "<direction><metronome><beat-unit>half</beat-unit><per-minute>c. 30</per-minute></metronome></direction>";
     let piece = read(piano(&[
         pedal("start") + &plain("C4"),
         [mark.into(), sound("dynamics='50'"), pedal("change"), plain("D4"), pedal("stop")].concat(),
@@ -329,9 +252,7 @@ fn an_export_adds_one_fingering_to_each_written_note_and_nothing_else() {
     let result = String::from_utf8(with_middle_fingers(&read(&text))).unwrap();
     let added = |side: &str, words: &str| {
         let style = format!(r##"placement="{side}" font-style="italic" color="#1F5FA8""##);
-        format!(
-            "<notations><technical><fingering {style}>{words}</fingering></technical></notations>"
-        )
+        format!("<notations><technical><fingering {style}>{words}</fingering></technical></notations>")
     };
     let [above, below] = [added("above", "3"), added("below", "3")];
     assert_eq!([result.matches(&above).count(), result.matches(&below).count()], [3, 2]);
@@ -341,15 +262,12 @@ fn an_export_adds_one_fingering_to_each_written_note_and_nothing_else() {
 #[test]
 fn an_export_keeps_the_encoding_but_not_a_false_claim_of_one() {
     let declaring = |name: &str| {
-        piano(&[note("C4", &fingers(&["1"])) + "<!-- é -->"])
-            .replace("?>", &format!(" encoding='{name}'?>"))
+        piano(&[note("C4", &fingers(&["1"])) + "<!-- é -->"]).replace("?>", &format!(" encoding='{name}'?>"))
     };
     let latin1: Vec<u8> = declaring("ISO-8859-1").chars().map(|c| c as u8).collect();
-    for bytes in [
-        latin1,
-        utf16(&declaring("UTF-16"), u16::to_le_bytes),
-        format!("\u{FEFF}{}", declaring("UTF-8")).into(),
-    ] {
+    for bytes in
+        [latin1, utf16(&declaring("UTF-16"), u16::to_le_bytes), format!("\u{FEFF}{}", declaring("UTF-8")).into()]
+    {
         assert_eq!(with_middle_fingers(&read(&bytes)), bytes);
     }
     assert_eq!(with_middle_fingers(&read(declaring("UTF-16"))), declaring("UTF-8").as_bytes());
@@ -368,7 +286,8 @@ fn a_correction_reaches_the_score_and_other_notes_are_refused() {
 
 #[test]
 fn a_piece_from_no_score_gets_a_new_one_with_its_title_as_text() {
-    let table = "onset offset pitch hand finger\n0 2.5 F#2 L 5\n0 0.1667 D4 R 1\n0.1667 0.3333 E4 R 2\n0.3333 1.01 F#4 R 3\n";
+    let table =
+        "onset offset pitch hand finger\n0 2.5 F#2 L 5\n0 0.1667 D4 R 1\n0.1667 0.3333 E4 R 2\n0.3333 1.01 F#4 R 3\n";
     let piece = Piece { title: "<Tom & Jerry>".into(), ..read(table) };
     let back = read(fingered(&piece, &as_given(&piece.notes)).unwrap());
     assert_eq!(timed(&back), [(42, 0, 2500), (62, 0, 167), (64, 167, 333), (66, 333, 1000)]);
@@ -390,15 +309,9 @@ fn faults_name_their_place() {
 
 #[test]
 fn what_is_beyond_the_limits_is_refused() {
-    assert_refused(
-        format!("<score-partwise>{}", "<a b='/>'>".repeat(100_000)),
-        "64 levels of nesting",
-    );
+    assert_refused(format!("<score-partwise>{}", "<a b='/>'>".repeat(100_000)), "64 levels of nesting");
     assert_refused(format!("<score-partwise {}/>", "a='' ".repeat(1000)), "100 attributes");
-    assert_refused(
-        "<!DOCTYPE a [<!ENTITY b 'c'>]><score-partwise>&b;</score-partwise>",
-        "entities",
-    );
+    assert_refused("<!DOCTYPE a [<!ENTITY b 'c'>]><score-partwise>&b;</score-partwise>", "entities");
     assert_refused(format!("<score-partwise>{}", "<a xmlns:b='c'>".repeat(17)), "16 namespaces");
     let times = |count: u32| REPEAT.replace("/>", &format!(" times='{count}'/>"));
     assert_refused(piano(&[plain("C4") + &times(101)]), "limit of 100 times");

@@ -1,8 +1,8 @@
 //! What is written is read back the same, for pieces drawn from a fixed seed.
 
-use handoscope::files::midi::{self, Channels};
-use handoscope::files::{self, musicxml, pig, table};
-use handoscope::piano::{Finger, Hand, Meter, Note, Pedal, Piece, Tempo};
+use handoscope::internals::files::midi::{self, Channels};
+use handoscope::internals::files::{self, musicxml, pig, table};
+use handoscope::internals::piano::{Finger, Hand, Meter, Note, Pedal, Piece, Tempo};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -13,22 +13,12 @@ use crate::{as_given, given, pitches, read, timed};
 fn pieces(step_s: f64) -> impl Strategy<Value = Piece> {
     let traits = (1..12_u32, 1..=127_u8, 0..2_usize, 0..5_usize);
     btree_map((0..200_u32, 21..=108_u8), traits, 1..60).prop_map(move |drawn| {
-        let note = |(&(start, pitch), &(length, velocity, hand, finger)): (
-            &(u32, u8),
-            &(u32, u8, usize, usize),
-        )| {
+        let note = |(&(start, pitch), &(length, velocity, hand, finger)): (&(u32, u8), &(u32, u8, usize, usize))| {
             let end = (start + 1..start + length)
                 .find(|&later| drawn.contains_key(&(later, pitch)))
                 .unwrap_or(start + length);
             let [onset_s, offset_s] = [start, end].map(|steps| f64::from(steps) * step_s);
-            Note {
-                onset_s,
-                offset_s,
-                pitch,
-                velocity,
-                hand: Some(Hand::BOTH[hand]),
-                finger: Some(Finger::ALL[finger]),
-            }
+            Note { onset_s, offset_s, pitch, velocity, hand: Some(Hand::BOTH[hand]), finger: Some(Finger::ALL[finger]) }
         };
         Piece { notes: drawn.iter().map(note).collect(), ..Piece::default() }
     })
@@ -46,15 +36,8 @@ fn untimed(piece: &Piece) -> Vec<Note> {
 }
 
 fn worst_shift_s(a: &Piece, b: &Piece) -> f64 {
-    let notes = a
-        .notes
-        .iter()
-        .zip(&b.notes)
-        .flat_map(|(a, b)| [a.onset_s - b.onset_s, a.offset_s - b.offset_s]);
-    notes
-        .chain(a.pedal.iter().zip(&b.pedal).map(|(a, b)| a.time_s - b.time_s))
-        .map(f64::abs)
-        .fold(0.0, f64::max)
+    let notes = a.notes.iter().zip(&b.notes).flat_map(|(a, b)| [a.onset_s - b.onset_s, a.offset_s - b.offset_s]);
+    notes.chain(a.pedal.iter().zip(&b.pedal).map(|(a, b)| a.time_s - b.time_s)).map(f64::abs).fold(0.0, f64::max)
 }
 
 proptest! {

@@ -1,12 +1,14 @@
 //! Note tables and PIG text, as programs write them, spreadsheets save them and people type them.
 
-use handoscope::files::pig;
-use handoscope::piano::{Finger, Handover};
+use handoscope::internals::files::pig;
+use handoscope::internals::piano::{Finger, Handover};
 
 use crate::{as_given, assert_refused, given, pitches, read, timed, utf16};
 
-pub const TABLE: &str = "onset\toffset\tpitch\tvelocity\thand\tfinger\n0.500\t0.980\t60\t72\tR\t1\n0.500\t1.950\t48\t64\t?\t0\n";
-pub const PIG: &str = "//Version: PianoFingering_v170101\n0\t0.5\t1.0\tEb4\t70\t80\t0\t3_1\n1\t0.5\t2.0\tC#3\t64\t80\t1\t-5\n";
+pub const TABLE: &str =
+    "onset\toffset\tpitch\tvelocity\thand\tfinger\n0.500\t0.980\t60\t72\tR\t1\n0.500\t1.950\t48\t64\t?\t0\n";
+pub const PIG: &str =
+    "//Version: PianoFingering_v170101\n0\t0.5\t1.0\tEb4\t70\t80\t0\t3_1\n1\t0.5\t2.0\tC#3\t64\t80\t1\t-5\n";
 
 #[test]
 fn a_table_keeps_its_rows_in_order() {
@@ -39,9 +41,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_typed_table_may_have_names_comments_chords_and_no_times() {
-    let piece = read(
-        "# A cadence\npitch hand finger\nF#4 R 2 # lightly\n// now together\nC4+E4+G4 R 1+3+5\nBb2 L\n",
-    );
+    let piece = read("# A cadence\npitch hand finger\nF#4 R 2 # lightly\n// now together\nC4+E4+G4 R 1+3+5\nBb2 L\n");
     assert_eq!(pitches(&piece), [66, 60, 64, 67, 46]);
     assert_eq!(given(&piece), "R2 R1 R3 R5 L");
     assert_eq!(timed(&piece)[3..], [(67, 500, 950), (46, 1000, 1450)]);
@@ -70,17 +70,9 @@ fn an_ambiguous_table_is_refused_with_its_cause() {
 #[test]
 fn pig_text_gives_hands_and_the_striking_finger() {
     let piece = read(PIG);
-    assert_eq!(
-        (timed(&piece), given(&piece)),
-        (vec![(63, 500, 1000), (49, 500, 2000)], "R3 L5".into())
-    );
+    assert_eq!((timed(&piece), given(&piece)), (vec![(63, 500, 1000), (49, 500, 2000)], "R3 L5".into()));
     let bare = PIG.split_once('\n').unwrap().1;
-    let saved = [
-        bare.into(),
-        PIG.replace('\t', " "),
-        PIG.replace('\t', ","),
-        PIG.replace('\t', ";").replace('.', ","),
-    ];
+    let saved = [bare.into(), PIG.replace('\t', " "), PIG.replace('\t', ","), PIG.replace('\t', ";").replace('.', ",")];
     saved.iter().for_each(|text| assert_eq!(read(text), piece, "{text}"));
     assert_refused(PIG.replace("-5", "-7"), r#"line 3: the finger "-7""#);
     assert_refused(PIG.replace("\t64\t80", ""), "line 3: a row of PIG text has 8 cells");

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use handoscope::editor::{Editor, Host};
-use handoscope::piano::{Hand, Piece};
-use handoscope::script::Script;
-use handoscope::solver::{Command, Controls, Edit, Link, Mode, Solver};
+use handoscope::internals::editor::{Editor, Host};
+use handoscope::internals::piano::{Hand, Piece};
+use handoscope::internals::script::Script;
+use handoscope::internals::solver::{Command, Controls, Edit, Link, Mode, Solver};
 
 use crate::music::*;
 
@@ -45,8 +45,7 @@ pub struct Window {
 impl Window {
     pub fn new() -> Self {
         let (solver, _) = Solver::start();
-        let (link, mut editor) =
-            (Arc::clone(solver.link()), Editor::new(Arc::clone(solver.link())));
+        let (link, mut editor) = (Arc::clone(solver.link()), Editor::new(Arc::clone(solver.link())));
         let harness = Harness::builder()
             .with_size([1000.0, 600.0])
             .with_step_dt(0.02)
@@ -62,9 +61,7 @@ impl Window {
             bars_s: vec![1.0, 2.0, 3.0],
             ..Piece::default()
         };
-        window
-            .link
-            .send(Command::Edit(Edit::SetFile(Some(Box::new(Script::new("Five".into(), piece))))));
+        window.link.send(Command::Edit(Edit::SetFile(Some(Box::new(Script::new("Five".into(), piece))))));
         window.click("Notes");
         window.until_fingers("R1R2R3R4R5");
         window
@@ -95,8 +92,7 @@ impl Window {
     }
 
     fn fingers(&self) -> String {
-        let choices =
-            self.link.snapshot().script().map(|script| script.choices.clone()).unwrap_or_default();
+        let choices = self.link.snapshot().script().map(|script| script.choices.clone()).unwrap_or_default();
         choices
             .iter()
             .flatten()
@@ -111,9 +107,7 @@ impl Window {
 
     #[track_caller]
     pub fn until_down(&mut self, pitch: usize) {
-        self.until(|window| {
-            window.link.picture().is_some_and(|picture| picture.frame.keys[pitch - 21].depth == 1.0)
-        });
+        self.until(|window| window.link.picture().is_some_and(|picture| picture.frame.keys[pitch - 21].depth == 1.0));
     }
 
     pub fn button(&mut self, pos: egui::Pos2, pressed: bool) {
@@ -157,9 +151,7 @@ fn a_dragged_selection_moves_to_the_other_hand() {
     let [c, d] = ["C4 at", "D4 at"].map(|label| window.harness.get_by_label_contains(label).rect());
     window.drag(c.left_bottom() + egui::vec2(-8.0, 4.0), d.center());
     window.click("L.H.");
-    window.until(|window| {
-        window.fingers().matches('L').count() == 2 && window.fingers().starts_with('L')
-    });
+    window.until(|window| window.fingers().matches('L').count() == 2 && window.fingers().starts_with('L'));
 }
 
 #[test]
@@ -174,9 +166,7 @@ fn stepping_and_looped_playback_move_the_hands() {
     }
     assert!(window.link.picture().unwrap().frame.keys[64 - 21].mark.is_none());
     window.click("Stop");
-    window.until(|window| {
-        window.link.picture().unwrap().frame.keys.iter().all(|key| key.depth == 0.0)
-    });
+    window.until(|window| window.link.picture().unwrap().frame.keys.iter().all(|key| key.depth == 0.0));
 }
 
 #[test]
@@ -202,9 +192,8 @@ fn an_empty_window_says_how_to_route_midi_and_offers_the_demo() {
 fn clicking_a_key_plays_it_and_dragging_elsewhere_orbits() {
     let mut window = Window::new();
     window.until(|window| window.link.picture().is_some());
-    let down = |window: &Window| {
-        window.link.picture().unwrap().frame.keys.iter().filter(|key| key.depth == 1.0).count()
-    };
+    let down =
+        |window: &Window| window.link.picture().unwrap().frame.keys.iter().filter(|key| key.depth == 1.0).count();
     window.button(egui::pos2(500.0, 300.0), true);
     window.until(|window| down(window) == 1);
     window.button(egui::pos2(500.0, 300.0), false);

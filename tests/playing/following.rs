@@ -2,29 +2,26 @@
 
 use std::sync::Arc;
 
-use handoscope::engine::{Engine, Event, Knowledge, Settings, Source, Timed, events};
-use handoscope::fingering::{Model, Player};
-use handoscope::piano::{Finger, Hand, Note, Piece};
-use handoscope::script::{Correction, Follower, Script};
-use handoscope::solver::demo_piece;
+use handoscope::internals::engine::{Engine, Event, Knowledge, Settings, Source, Timed, events};
+use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::piano::{Finger, Hand, Note, Piece};
+use handoscope::internals::script::{Correction, Follower, Script};
+use handoscope::internals::solver::demo_piece;
 
 use crate::music::*;
 
 fn script() -> Arc<Script> {
-    Arc::new(
-        Script::new("Demo".into(), demo_piece()).planned(&Model::built_in(), Player::default()),
-    )
+    Arc::new(Script::new("Demo".into(), demo_piece()).planned(&Model::built_in(), Player::default()))
 }
 
 /// The share of the played notes, each with its rank in the script, that get the script's choice.
 fn followed(script: &Arc<Script>, mut played: Vec<(Option<usize>, f64, u8)>) -> f64 {
     played.sort_by(|a, b| a.1.total_cmp(&b.1));
     let mut follower = Follower::new(Arc::clone(script));
-    let heard = played.iter().map(|&(rank, time_s, pitch)| {
-        (rank, follower.hear(Note::new(0.0, 0.0, pitch).key().unwrap(), time_s, None))
-    });
-    let hits: Vec<bool> =
-        heard.filter_map(|(rank, choice)| Some(choice == script.choice(rank?))).collect();
+    let heard = played
+        .iter()
+        .map(|&(rank, time_s, pitch)| (rank, follower.hear(Note::new(0.0, 0.0, pitch).key().unwrap(), time_s, None)));
+    let hits: Vec<bool> = heard.filter_map(|(rank, choice)| Some(choice == script.choice(rank?))).collect();
     hits.iter().filter(|&&hit| hit).count() as f64 / hits.len() as f64
 }
 
@@ -33,30 +30,25 @@ fn played(
     ranks: impl Iterator<Item = usize>,
     mut time_s: impl FnMut(f64) -> f64,
 ) -> Vec<(Option<usize>, f64, u8)> {
-    ranks
-        .map(|rank| (Some(rank), time_s(script.note(rank).onset_s), script.note(rank).pitch))
-        .collect()
+    ranks.map(|rank| (Some(rank), time_s(script.note(rank).onset_s), script.note(rank).pitch)).collect()
 }
 
 #[test]
 fn the_place_is_kept_through_tempo_changes_pauses_and_rolled_chords() {
     let (script, mut rng) = (script(), fastrand::Rng::with_seed(1));
-    let rubato = |t: f64| {
-        2.0 * t + 2.0 * (t / 2.0).sin() + if t > 9.1 { 6.0 } else { 0.0 } + 0.05 * rng.f64()
-    };
+    let rubato = |t: f64| 2.0 * t + 2.0 * (t / 2.0).sin() + if t > 9.1 { 6.0 } else { 0.0 } + 0.05 * rng.f64();
     assert!(followed(&script, played(&script, 0..script.len(), rubato)) > 0.98);
 }
 
 #[test]
 fn the_place_is_kept_through_wrong_missed_and_extra_notes() {
     let (script, mut rng) = (script(), fastrand::Rng::with_seed(2));
-    let faulty =
-        played(&script, 0..script.len(), |t| t).into_iter().flat_map(|right| match rng.u8(..20) {
-            0 => vec![],
-            1 => vec![(None, right.1, right.2 + 1)],
-            2 => vec![right, (None, right.1 + 0.01, right.2 - 2)],
-            _ => vec![right],
-        });
+    let faulty = played(&script, 0..script.len(), |t| t).into_iter().flat_map(|right| match rng.u8(..20) {
+        0 => vec![],
+        1 => vec![(None, right.1, right.2 + 1)],
+        2 => vec![right, (None, right.1 + 0.01, right.2 - 2)],
+        _ => vec![right],
+    });
     assert!(followed(&script, faulty.collect()) > 0.95);
 }
 
@@ -83,28 +75,19 @@ fn starting_again_anywhere_is_found_within_a_few_notes() {
 #[test]
 fn the_song_position_tells_two_like_passages_apart() {
     let mut notes = by(Hand::Right, beats("C5 D5 E5 - - - C5 D5 E5", 0.5));
-    (0..)
-        .zip(&mut notes)
-        .for_each(|(index, note)| note.finger = Finger::from_number([1, 2, 3, 3, 4, 5][index]));
+    (0..).zip(&mut notes).for_each(|(index, note)| note.finger = Finger::from_number([1, 2, 3, 3, 4, 5][index]));
     let script = Arc::new(
-        Script::new(String::new(), Piece { notes, ..Piece::default() })
-            .planned(&Model::built_in(), Player::default()),
+        Script::new(String::new(), Piece { notes, ..Piece::default() }).planned(&Model::built_in(), Player::default()),
     );
-    let first = |song_s| {
-        Follower::new(Arc::clone(&script))
-            .hear(script.note(0).key().unwrap(), 0.0, song_s)
-            .unwrap()
-            .finger
-    };
+    let first =
+        |song_s| Follower::new(Arc::clone(&script)).hear(script.note(0).key().unwrap(), 0.0, song_s).unwrap().finger;
     assert_eq!((first(None), first(Some(4.0))), (Finger::Thumb, Finger::Middle));
 }
 
 #[test]
 fn other_music_gets_the_live_guess() {
     let notes = beats(&"Db2 Ab2 Db3 Gb2 ".repeat(3), 0.3);
-    let fingers = |knowledge| {
-        rendition(notes.clone(), Settings::default(), knowledge).fingering().choices.clone()
-    };
+    let fingers = |knowledge| rendition(notes.clone(), Settings::default(), knowledge).fingering().choices.clone();
     assert_eq!(fingers(Knowledge::Script(script())), fingers(Knowledge::Nothing));
 }
 
@@ -123,9 +106,7 @@ fn switching_the_mode_in_mid_phrase_makes_no_jump_and_sticks_no_key() {
         engine.step();
         let frame = engine.frame();
         assert!(
-            Hand::BOTH
-                .iter()
-                .all(|&hand| (frame.hands[hand].wrist - last.hands[hand].wrist).norm() < 45.0),
+            Hand::BOTH.iter().all(|&hand| (frame.hands[hand].wrist - last.hands[hand].wrist).norm() < 45.0),
             "{}",
             frame.time_s
         );
@@ -138,9 +119,7 @@ fn switching_the_mode_in_mid_phrase_makes_no_jump_and_sticks_no_key() {
 fn a_correction_solved_locally_is_what_a_whole_new_plan_gives() {
     let (script, model) = (script(), Model::built_in());
     let corrected = script.corrected(&[100], Correction::Finger(Finger::Little), &model);
-    let fingers = |script: &Script| {
-        script.choices.iter().flatten().map(|choice| choice.finger).collect::<Vec<_>>()
-    };
+    let fingers = |script: &Script| script.choices.iter().flatten().map(|choice| choice.finger).collect::<Vec<_>>();
     assert_eq!(fingers(&corrected), fingers(&corrected.planned(&model, Player::default())));
     assert_ne!(fingers(&corrected), fingers(&script));
 }

@@ -1,8 +1,8 @@
 //! The fingering that a pianist expects of common figures.
 
-use handoscope::fingering::Player;
-use handoscope::piano::Hand::{Left, Right};
-use handoscope::piano::{Finger, Note};
+use handoscope::internals::fingering::Player;
+use handoscope::internals::piano::Hand::{Left, Right};
+use handoscope::internals::piano::{Finger, Note};
 
 use crate::music::*;
 
@@ -37,11 +37,7 @@ fn all_major_scales_over_two_octaves_get_a_standard_fingering() {
             let found = [(Right, 60), (Left, 36)]
                 .map(|(hand, c)| digits(&by(hand, line(major_scale(c + key, 2), beat_s)), WHOLE));
             // A flat major begins 2 3 or 3 4.
-            assert_eq!(
-                (&found[0][2..14], &found[1][1..14]),
-                (&right[1..], left),
-                "key {key}: {found:?}"
-            );
+            assert_eq!((&found[0][2..14], &found[1][1..14]), (&right[1..], left), "key {key}: {found:?}");
         }
     }
 }
@@ -50,14 +46,9 @@ fn all_major_scales_over_two_octaves_get_a_standard_fingering() {
 fn live_a_scale_crosses_only_by_the_thumb_and_never_hops() {
     for (key, beat_s) in (0..12).flat_map(|key| [(key, 0.1), (key, 0.25), (key, 0.5)]) {
         for (hand, c) in [(Right, 60), (Left, 36)] {
-            let notes = by(
-                hand,
-                line(major_scale(c + key, 2).chain(major_scale(c + key, 2).rev().skip(1)), beat_s),
-            );
-            let fingers: Vec<Finger> = choices(&notes, Player::default(), LIVE)
-                .iter()
-                .map(|choice| choice.finger)
-                .collect();
+            let notes = by(hand, line(major_scale(c + key, 2).chain(major_scale(c + key, 2).rev().skip(1)), beat_s));
+            let fingers: Vec<Finger> =
+                choices(&notes, Player::default(), LIVE).iter().map(|choice| choice.finger).collect();
             for (pair, notes) in fingers.windows(2).zip(notes.windows(2)) {
                 let is_outward = (notes[1].pitch > notes[0].pitch) == (hand == Right);
                 let is_in_order = (pair[1] > pair[0]) == is_outward;
@@ -73,24 +64,15 @@ fn live_a_scale_crosses_only_by_the_thumb_and_never_hops() {
 #[test]
 fn octaves_are_thumb_and_little_finger() {
     for foresight in [WHOLE, LIVE] {
-        assert_eq!(
-            digits(&by(Right, beats("C4+C5 D4+D5 Eb4+Eb5 F4+F5 F#4+F#5", 0.3)), foresight),
-            "15".repeat(5)
-        );
-        assert_eq!(
-            digits(&by(Left, beats("C2+C3 B1+B2 Bb1+Bb2 G1+G2", 0.5)), foresight),
-            "51".repeat(4)
-        );
+        assert_eq!(digits(&by(Right, beats("C4+C5 D4+D5 Eb4+Eb5 F4+F5 F#4+F#5", 0.3)), foresight), "15".repeat(5));
+        assert_eq!(digits(&by(Left, beats("C2+C3 B1+B2 Bb1+Bb2 G1+G2", 0.5)), foresight), "51".repeat(4));
     }
 }
 
 #[test]
 fn block_triads_and_their_inversions() {
     for foresight in [WHOLE, LIVE] {
-        assert_eq!(
-            spelled(&beats("C4+E4+G4 E4+G4+C5 G4+C5+E5 C5+E5+G5", 0.7), foresight),
-            "R135 R125 R135 R135"
-        );
+        assert_eq!(spelled(&beats("C4+E4+G4 E4+G4+C5 G4+C5+E5 C5+E5+G5", 0.7), foresight), "R135 R125 R135 R135");
         assert_eq!(spelled(&beats("C2+E2+G2 E2+G2+C3 G2+C3+E3", 0.7), foresight), "L531 L531 L521");
     }
 }
@@ -108,22 +90,11 @@ fn a_walking_bass_under_voicings_stays_in_the_left_hand_and_is_legato() {
     let notes = beats("D2+C4+F4+A4 F2 A2 Ab2 G2+B3+F4+A4 B2 D3 Db3 C3+B3+E4+G4 G2 E2 Db2", 0.45);
     for foresight in [WHOLE, LIVE] {
         let found = choices(&notes, Player::default(), foresight);
-        assert!(
-            notes
-                .iter()
-                .zip(&found)
-                .all(|(note, choice)| (choice.hand == Left) == (note.pitch < 55))
-        );
+        assert!(notes.iter().zip(&found).all(|(note, choice)| (choice.hand == Left) == (note.pitch < 55)));
     }
-    let bass: Vec<Finger> = choices(&notes, Player::default(), WHOLE)
-        .iter()
-        .filter(|c| c.hand == Left)
-        .map(|c| c.finger)
-        .collect();
-    assert!(
-        bass[0] == Finger::Little && bass.windows(2).all(|pair| pair[0] != pair[1]),
-        "{bass:?}"
-    );
+    let bass: Vec<Finger> =
+        choices(&notes, Player::default(), WHOLE).iter().filter(|c| c.hand == Left).map(|c| c.finger).collect();
+    assert!(bass[0] == Finger::Little && bass.windows(2).all(|pair| pair[0] != pair[1]), "{bass:?}");
 }
 
 #[test]
@@ -132,11 +103,7 @@ fn an_alberti_bass_pivots_on_the_thumb() {
     for (foresight, from) in [(WHOLE, 0), (LIVE, 4)] {
         let found = spelled(&notes, foresight).replace(' ', "");
         assert!(
-            found
-                .as_bytes()
-                .chunks(8)
-                .skip(from / 4)
-                .all(|figure| matches!(figure, b"L5L1L3L1" | b"L5L1L2L1")),
+            found.as_bytes().chunks(8).skip(from / 4).all(|figure| matches!(figure, b"L5L1L3L1" | b"L5L1L2L1")),
             "{found}"
         );
     }
@@ -173,10 +140,7 @@ fn a_first_note_leans_to_its_side_to_the_long_fingers_and_at_the_ends_to_the_lit
         let found = spelled(&[Note::new(0.0, 0.5, pitch)], LIVE);
         let side = if pitch < 60 { 'L' } else { 'R' };
         let fingers = if (26..=103).contains(&pitch) { "23" } else { "5" };
-        assert!(
-            fingers.chars().any(|finger| found == format!("{side}{finger}")),
-            "{pitch}: {found}"
-        );
+        assert!(fingers.chars().any(|finger| found == format!("{side}{finger}")), "{pitch}: {found}");
     }
 }
 
@@ -185,15 +149,9 @@ fn a_hand_that_crosses_over_an_accompaniment_is_followed() {
     let mut notes = beats(&"C4 E4 G4 E4 ".repeat(8), 0.15);
     let accompaniment = notes.len();
     notes.extend(
-        beats("C2 G2 C6 G2 C2 G2 C6 G2", 0.6)
-            .into_iter()
-            .map(|note| Note { offset_s: note.onset_s + 0.2, ..note }),
+        beats("C2 G2 C6 G2 C2 G2 C6 G2", 0.6).into_iter().map(|note| Note { offset_s: note.onset_s + 0.2, ..note }),
     );
     let found = choices(&notes, Player::default(), WHOLE);
     assert!(found[..accompaniment].iter().all(|choice| choice.hand == Right));
-    assert!(
-        found[accompaniment..].iter().all(|choice| choice.hand == Left),
-        "{:?}",
-        &found[accompaniment..]
-    );
+    assert!(found[accompaniment..].iter().all(|choice| choice.hand == Left), "{:?}", &found[accompaniment..]);
 }

@@ -1,8 +1,8 @@
 //! What a hand can and cannot do, and what it does when the music asks for more.
 
-use handoscope::fingering::{Foresight, Model, Player, finger_piece};
-use handoscope::piano::Hand::{Left, Right};
-use handoscope::piano::{CHORD_S, Finger, Fit, Hand, HandSpan, Hands, Note, Reach, as_played};
+use handoscope::internals::fingering::{Foresight, Model, Player, finger_piece};
+use handoscope::internals::piano::Hand::{Left, Right};
+use handoscope::internals::piano::{CHORD_S, Finger, Fit, Hand, HandSpan, Hands, Note, Reach, as_played};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -18,11 +18,10 @@ fn sized(mm: f32) -> Player {
 
 #[test]
 fn with_the_left_middle_finger_held_a_higher_note_never_gets_the_left_ring_or_little() {
-    for (pitch, hand, foresight) in (49..=108).flat_map(|pitch| {
-        [(pitch, None, LIVE), (pitch, Some(Left), LIVE), (pitch, Some(Left), WHOLE)]
-    }) {
-        let notes =
-            [given(Left, 3, Note::new(0.0, 2.0, 48)), Note { hand, ..Note::new(0.15, 1.0, pitch) }];
+    for (pitch, hand, foresight) in
+        (49..=108).flat_map(|pitch| [(pitch, None, LIVE), (pitch, Some(Left), LIVE), (pitch, Some(Left), WHOLE)])
+    {
+        let notes = [given(Left, 3, Note::new(0.0, 2.0, 48)), Note { hand, ..Note::new(0.15, 1.0, pitch) }];
         let next = choices(&notes, Player::default(), foresight)[1];
         assert!(next.hand == Right || next.finger < Finger::Middle, "{pitch}: {next:?}");
     }
@@ -30,9 +29,7 @@ fn with_the_left_middle_finger_held_a_higher_note_never_gets_the_left_ring_or_li
 
 #[test]
 fn no_held_finger_of_either_hand_is_taken_or_crossed_except_by_the_thumb() {
-    for (hand, held) in
-        Hand::BOTH.into_iter().flat_map(|hand| Finger::ALL.map(|finger| (hand, finger)))
-    {
+    for (hand, held) in Hand::BOTH.into_iter().flat_map(|hand| Finger::ALL.map(|finger| (hand, finger))) {
         for (home, distance, foresight) in [60_u8, 63]
             .into_iter()
             .flat_map(|home| (-16..=16_i8).flat_map(move |d| [(home, d, LIVE), (home, d, WHOLE)]))
@@ -66,8 +63,7 @@ fn given_fingers_are_kept_and_the_rest_is_solved_around_them() {
 
 #[test]
 fn given_fingers_that_contradict_each_other_are_kept_and_reported() {
-    let notes =
-        [given(Right, 4, Note::new(0.0, 1.0, 60)), given(Right, 2, Note::new(0.0, 1.0, 64))];
+    let notes = [given(Right, 4, Note::new(0.0, 1.0, 60)), given(Right, 2, Note::new(0.0, 1.0, 64))];
     assert_eq!(digits(&notes, WHOLE), "42");
     let conflicts = finger_piece(&notes, &Model::built_in(), Player::default(), WHOLE).conflicts;
     assert_eq!(
@@ -79,18 +75,12 @@ fn given_fingers_that_contradict_each_other_are_kept_and_reported() {
 #[test]
 fn a_small_hand_shares_rolls_or_lets_go_of_what_a_large_one_holds() {
     let tenth = beats("C2+G2+E3", 1.0);
-    let hands = |mm: f32| {
-        choices(&tenth, sized(mm), WHOLE).iter().filter(|choice| choice.hand == Left).count()
-    };
+    let hands = |mm: f32| choices(&tenth, sized(mm), WHOLE).iter().filter(|choice| choice.hand == Left).count();
     assert!(hands(170.0) < 3);
     let held = by(Left, vec![Note::new(0.0, 2.0, 36), Note::new(0.5, 2.0, 52)]);
     for notes in [by(Left, tenth.clone()), held] {
-        let released = |mm: f32| {
-            choices(&notes, sized(mm), WHOLE)
-                .iter()
-                .filter(|choice| choice.released_s().is_some())
-                .count()
-        };
+        let released =
+            |mm: f32| choices(&notes, sized(mm), WHOLE).iter().filter(|choice| choice.released_s().is_some()).count();
         assert_eq!((released(235.0), released(170.0).min(1)), (0, 1));
     }
 }
@@ -102,15 +92,10 @@ fn the_thumb_takes_two_keys_of_a_six_note_chord() {
 
 #[test]
 fn a_finger_changes_silently_on_a_held_key_when_nothing_else_is_possible() {
-    let notes =
-        [given(Right, 5, Note::new(0.0, 2.0, 72)), given(Right, 0, Note::new(1.0, 2.0, 76))];
+    let notes = [given(Right, 5, Note::new(0.0, 2.0, 72)), given(Right, 0, Note::new(1.0, 2.0, 76))];
     let found = choices(&notes, Player::default(), WHOLE);
     let handover = found[0].handover.unwrap();
-    assert!(
-        handover.to < found[1].finger
-            && found[0].released_s() == Some(handover.time_s)
-            && handover.time_s < 1.0
-    );
+    assert!(handover.to < found[1].finger && found[0].released_s() == Some(handover.time_s) && handover.time_s < 1.0);
     // With 30 ms of warning there is no time for that, and the key is let go.
     let live = choices(&notes, Player::default(), LIVE)[0];
     assert!(live.handover.is_none() && live.let_go_s.is_some());
@@ -120,10 +105,8 @@ fn a_finger_changes_silently_on_a_held_key_when_nothing_else_is_possible() {
 fn every_note_of_a_forearm_cluster_gets_a_finger() {
     let notes: Vec<Note> = (21..=108).map(|pitch| Note::new(0.0, 1.0, pitch)).collect();
     for foresight in [WHOLE, LIVE, Foresight::LookAhead(0.0)] {
-        let held = choices(&notes, Player::default(), foresight)
-            .iter()
-            .filter(|choice| choice.released_s().is_none())
-            .count();
+        let held =
+            choices(&notes, Player::default(), foresight).iter().filter(|choice| choice.released_s().is_none()).count();
         assert!((2..=12).contains(&held), "{held}");
     }
 }

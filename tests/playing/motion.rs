@@ -1,11 +1,11 @@
 //! Contact, limits and smoothness, measured on the final poses.
 
-use handoscope::engine::{Frame, Knowledge, Rendition, Settings};
-use handoscope::fingering::Player;
-use handoscope::piano::Hand::{Left, Right};
-use handoscope::piano::{Finger, Fit, Hand, HandSpan, Hands, Key, Note, Reach, size};
-use handoscope::rig::{Vec3, anatomy, world};
-use handoscope::solver::demo_piece;
+use handoscope::internals::engine::{Frame, Knowledge, Rendition, Settings};
+use handoscope::internals::fingering::Player;
+use handoscope::internals::piano::Hand::{Left, Right};
+use handoscope::internals::piano::{Finger, Fit, Hand, HandSpan, Hands, Key, Note, Reach, size};
+use handoscope::internals::rig::{Vec3, anatomy, world};
+use handoscope::internals::solver::demo_piece;
 
 use crate::music::*;
 
@@ -46,21 +46,19 @@ fn pieces() -> Vec<Vec<Note>> {
 
 #[test]
 fn every_note_is_struck_in_time_by_its_own_finger_and_its_key_goes_down() {
-    for (notes, (knowledge, late_s)) in pieces().into_iter().flat_map(|notes| {
-        [(notes.clone(), (Knowledge::Whole, 0.02)), (notes, (Knowledge::Nothing, 0.075))]
-    }) {
+    for (notes, (knowledge, late_s)) in pieces()
+        .into_iter()
+        .flat_map(|notes| [(notes.clone(), (Knowledge::Whole, 0.02)), (notes, (Knowledge::Nothing, 0.075))])
+    {
         let rendition = rendition(notes, Settings::default(), knowledge);
         let frames = frames(&rendition);
-        for (note, choice) in
-            rendition.piece.notes.iter().zip(rendition.fingering().choices.iter().flatten())
-        {
+        for (note, choice) in rendition.piece.notes.iter().zip(rendition.fingering().choices.iter().flatten()) {
             let (key, around) = (
                 note.key().unwrap(),
                 &frames[(note.onset_s * FPS) as usize..=((note.onset_s + late_s) * FPS) as usize],
             );
             let is_struck = |frame: &Frame| {
-                presses(pad(frame, choice.hand, choice.finger), key)
-                    && frame.keys[key.index()].depth > 0.3
+                presses(pad(frame, choice.hand, choice.finger), key) && frame.keys[key.index()].depth > 0.3
             };
             assert!(around.iter().any(is_struck), "{note:?} {choice:?} within {late_s}");
         }
@@ -72,17 +70,14 @@ fn every_note_is_struck_in_time_by_its_own_finger_and_its_key_goes_down() {
 fn the_rig_reaches_all_that_the_arbiter_allows() {
     for mm in [165.0, 220.0, 260.0] {
         let player = Player { span: HandSpan::clamped(mm), hands: Hands::Both };
-        let pairs = Finger::ALL
-            .into_iter()
-            .flat_map(|a| Finger::ALL.into_iter().filter(move |&b| b > a).map(move |b| (a, b)));
-        for ((inner, outer), (home, fit)) in pairs.flat_map(|pair| {
-            [(72, Fit::Easy), (75, Fit::Easy), (77, Fit::Passing)].map(|case| (pair, case))
-        }) {
-            let touch =
-                |finger: Finger, pitch: u8| (finger, Key::from_pitch(pitch).unwrap().spot(Right));
-            let allowed = (home - 8..home + 24).filter(|&pitch| {
-                Reach::new(player.span).fit(touch(inner, home), touch(outer, pitch)) == fit
-            });
+        let pairs =
+            Finger::ALL.into_iter().flat_map(|a| Finger::ALL.into_iter().filter(move |&b| b > a).map(move |b| (a, b)));
+        for ((inner, outer), (home, fit)) in
+            pairs.flat_map(|pair| [(72, Fit::Easy), (75, Fit::Easy), (77, Fit::Passing)].map(|case| (pair, case)))
+        {
+            let touch = |finger: Finger, pitch: u8| (finger, Key::from_pitch(pitch).unwrap().spot(Right));
+            let allowed = (home - 8..home + 24)
+                .filter(|&pitch| Reach::new(player.span).fit(touch(inner, home), touch(outer, pitch)) == fit);
             let Some(furthest) = allowed.max_by_key(|pitch| pitch.abs_diff(home)) else { continue };
             let held = |finger: Finger, pitch: u8, onset_s: f64| Note {
                 hand: Some(Right),
@@ -90,13 +85,9 @@ fn the_rig_reaches_all_that_the_arbiter_allows() {
                 ..Note::new(onset_s, 1.0, pitch)
             };
             let notes = vec![held(outer, furthest, 0.2), held(inner, home, 0.5)];
-            let frame = rendition(
-                notes.clone(),
-                Settings { player, ..Settings::default() },
-                Knowledge::Whole,
-            )
-            .performance()
-            .frame_at(0.85);
+            let frame = rendition(notes.clone(), Settings { player, ..Settings::default() }, Knowledge::Whole)
+                .performance()
+                .frame_at(0.85);
             for note in notes {
                 let pad = pad(&frame, Right, note.finger.unwrap());
                 assert!(
@@ -112,16 +103,13 @@ fn the_rig_reaches_all_that_the_arbiter_allows() {
 #[test]
 fn joints_stay_within_their_limits_and_fingers_out_of_the_keyboard_whatever_is_played() {
     for (seed, mm) in [(1, 150.0), (2, 220.0), (3, 270.0)] {
-        let settings = Settings {
-            player: Player { span: HandSpan::clamped(mm), hands: Hands::Both },
-            ..Settings::default()
-        };
-        for frame in [Knowledge::Whole, Knowledge::Nothing].into_iter().flat_map(|knowledge| {
-            frames(&rendition(random_playing(seed, 150), settings, knowledge))
-        }) {
-            for (pose, finger) in
-                frame.hands.0.iter().flat_map(|pose| Finger::ALL.map(|finger| (pose, finger)))
-            {
+        let settings =
+            Settings { player: Player { span: HandSpan::clamped(mm), hands: Hands::Both }, ..Settings::default() };
+        for frame in [Knowledge::Whole, Knowledge::Nothing]
+            .into_iter()
+            .flat_map(|knowledge| frames(&rendition(random_playing(seed, 150), settings, knowledge)))
+        {
+            for (pose, finger) in frame.hands.0.iter().flat_map(|pose| Finger::ALL.map(|finger| (pose, finger))) {
                 let limits = anatomy::digit(finger).limits;
                 assert!(
                     pose.digits[finger.index()]
@@ -142,22 +130,11 @@ fn joints_stay_within_their_limits_and_fingers_out_of_the_keyboard_whatever_is_p
 
 #[test]
 fn from_a_script_the_wrist_is_smooth_and_does_not_stop_and_go_in_a_run() {
-    let scale = frames(&rendition(
-        by(Right, line(major_scale(60, 3), 0.11)),
-        Settings::default(),
-        Knowledge::Whole,
-    ));
+    let scale = frames(&rendition(by(Right, line(major_scale(60, 3), 0.11)), Settings::default(), Knowledge::Whole));
     let x: Vec<f32> = scale.iter().map(|frame| frame.hands[Right].wrist.x).collect();
-    assert!(
-        x[(1.25 * FPS) as usize..(3.0 * FPS) as usize].windows(2).all(|pair| pair[1] > pair[0])
-    );
-    for frames in pieces()
-        .into_iter()
-        .map(|notes| frames(&rendition(notes, Settings::default(), Knowledge::Whole)))
-    {
-        for (three, hand) in
-            frames.windows(3).flat_map(|three| Hand::BOTH.map(|hand| (three, hand)))
-        {
+    assert!(x[(1.25 * FPS) as usize..(3.0 * FPS) as usize].windows(2).all(|pair| pair[1] > pair[0]));
+    for frames in pieces().into_iter().map(|notes| frames(&rendition(notes, Settings::default(), Knowledge::Whole))) {
+        for (three, hand) in frames.windows(3).flat_map(|three| Hand::BOTH.map(|hand| (three, hand))) {
             let [a, b, c] = [0, 1, 2].map(|i| three[i].hands[hand].wrist);
             let m_s2 = f64::from((a - 2.0 * b + c).norm()) * FPS * FPS / 1000.0;
             assert!(m_s2 < 50.0, "{m_s2} at {}", three[1].time_s);
@@ -173,9 +150,8 @@ fn from_a_script_the_thumb_passes_under_ahead_of_time_and_live_it_cannot() {
         .map(|(note, f)| Note { finger: Finger::from_number(f), ..note })
         .collect();
     let is_under = |knowledge| {
-        let frame = rendition(notes.clone(), Settings::default(), knowledge)
-            .performance()
-            .frame_at(notes[3].onset_s - 0.1);
+        let frame =
+            rendition(notes.clone(), Settings::default(), knowledge).performance().frame_at(notes[3].onset_s - 0.1);
         pad(&frame, Right, Finger::Thumb).x > pad(&frame, Right, Finger::Middle).x
     };
     assert_eq!((is_under(Knowledge::Whole), is_under(Knowledge::Nothing)), (true, false));
@@ -184,12 +160,7 @@ fn from_a_script_the_thumb_passes_under_ahead_of_time_and_live_it_cannot() {
 #[test]
 fn a_loud_stroke_starts_higher_than_a_soft_one() {
     let height = |velocity: u8| {
-        let note = Note {
-            velocity,
-            hand: Some(Right),
-            finger: Some(Finger::Index),
-            ..Note::new(1.0, 1.3, 72)
-        };
+        let note = Note { velocity, hand: Some(Right), finger: Some(Finger::Index), ..Note::new(1.0, 1.3, 72) };
         let frames = frames(&rendition(vec![note], Settings::default(), Knowledge::Whole));
         frames[(0.88 * FPS) as usize..FPS as usize]
             .iter()
@@ -202,26 +173,19 @@ fn a_loud_stroke_starts_higher_than_a_soft_one() {
 #[test]
 fn even_the_shortest_note_is_seen_pressed_at_24_frames_a_second() {
     let mut performance =
-        rendition(vec![Note::new(1.01, 1.011, 72)], Settings::default(), Knowledge::Nothing)
-            .performance();
-    assert!(
-        (0..48).any(|index| performance.frame_at(f64::from(index) / 24.0).keys[51].depth == 1.0)
-    );
+        rendition(vec![Note::new(1.01, 1.011, 72)], Settings::default(), Knowledge::Nothing).performance();
+    assert!((0..48).any(|index| performance.frame_at(f64::from(index) / 24.0).keys[51].depth == 1.0));
 }
 
 #[test]
 fn an_idle_hand_stays_put_with_curved_fingers_just_above_the_keys() {
-    let frames = frames(&rendition(
-        by(Right, beats("C6 D6 E6 F6 G6 F6 E6 D6", 0.4)),
-        Settings::default(),
-        Knowledge::Nothing,
-    ));
+    let frames =
+        frames(&rendition(by(Right, beats("C6 D6 E6 F6 G6 F6 E6 D6", 0.4)), Settings::default(), Knowledge::Nothing));
     assert!((at(&frames, 0.5).hands[Left].wrist - at(&frames, 4.0).hands[Left].wrist).norm() < 1.0);
     for finger in Finger::ALL {
         assert!((2.0..20.0).contains(&pad(at(&frames, 4.0), Left, finger).y));
         assert!(
-            finger == Finger::Thumb
-                || at(&frames, 4.0).hands[Left].digits[finger.index()][2] > 20_f32.to_radians()
+            finger == Finger::Thumb || at(&frames, 4.0).hands[Left].digits[finger.index()][2] > 20_f32.to_radians()
         );
     }
 }
@@ -229,9 +193,7 @@ fn an_idle_hand_stays_put_with_curved_fingers_just_above_the_keys() {
 #[test]
 fn crossing_hands_go_one_over_the_other() {
     let frames = frames(&rendition(pieces().swap_remove(1), Settings::default(), Knowledge::Whole));
-    let knuckle = |frame: &Frame, hand: Hand| {
-        world::point(hand, frame.hands[hand].skeleton().chain(Finger::Middle)[0])
-    };
+    let knuckle = |frame: &Frame, hand: Hand| world::point(hand, frame.hands[hand].skeleton().chain(Finger::Middle)[0]);
     let gaps: Vec<Vec3> = frames
         .iter()
         .map(|frame| knuckle(frame, Left) - knuckle(frame, Right))

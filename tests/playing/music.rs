@@ -1,9 +1,9 @@
 //! Writing little pieces, and reading their fingering.
 
-use handoscope::engine::{Knowledge, Rendition, Settings};
-use handoscope::files::pitch_from_name;
-use handoscope::fingering::{Foresight, Model, Player, finger_piece};
-use handoscope::piano::{Choice, Hand, Note, Piece};
+use handoscope::internals::engine::{Knowledge, Rendition, Settings};
+use handoscope::internals::files::pitch_from_name;
+use handoscope::internals::fingering::{Foresight, Model, Player, finger_piece};
+use handoscope::internals::piano::{Choice, Hand, Note, Piece};
 
 pub const WHOLE: Foresight = Foresight::WholePiece;
 pub const LIVE: Foresight = Foresight::LookAhead(0.03);
@@ -12,24 +12,18 @@ pub const LIVE: Foresight = Foresight::LookAhead(0.03);
 pub fn beats(text: &str, beat_s: f64) -> Vec<Note> {
     let chords = text.split_whitespace().enumerate().filter(|(_, word)| *word != "-");
     let notes = chords.flat_map(|(beat, word)| {
-        word.split('+')
-            .map(move |name| (1.0 + beat as f64 * beat_s, pitch_from_name(name).unwrap()))
+        word.split('+').map(move |name| (1.0 + beat as f64 * beat_s, pitch_from_name(name).unwrap()))
     });
     notes.map(|(onset_s, pitch)| Note::new(onset_s, onset_s + 0.95 * beat_s, pitch)).collect()
 }
 
 pub fn line(pitches: impl IntoIterator<Item = u8>, beat_s: f64) -> Vec<Note> {
     let onsets = (0..).map(|beat| 1.0 + f64::from(beat) * beat_s);
-    onsets
-        .zip(pitches)
-        .map(|(onset_s, pitch)| Note::new(onset_s, onset_s + 0.95 * beat_s, pitch))
-        .collect()
+    onsets.zip(pitches).map(|(onset_s, pitch)| Note::new(onset_s, onset_s + 0.95 * beat_s, pitch)).collect()
 }
 
 pub fn major_scale(tonic: u8, octaves: u8) -> impl DoubleEndedIterator<Item = u8> + Clone {
-    (0..=7 * octaves).map(move |degree| {
-        tonic + 12 * (degree / 7) + [0, 2, 4, 5, 7, 9, 11][usize::from(degree % 7)]
-    })
+    (0..=7 * octaves).map(move |degree| tonic + 12 * (degree / 7) + [0, 2, 4, 5, 7, 9, 11][usize::from(degree % 7)])
 }
 
 pub fn by(hand: Hand, notes: Vec<Note>) -> Vec<Note> {
@@ -37,30 +31,22 @@ pub fn by(hand: Hand, notes: Vec<Note>) -> Vec<Note> {
 }
 
 pub fn choices(notes: &[Note], player: Player, foresight: Foresight) -> Vec<Choice> {
-    finger_piece(notes, &Model::built_in(), player, foresight)
-        .choices
-        .into_iter()
-        .map(Option::unwrap)
-        .collect()
+    finger_piece(notes, &Model::built_in(), player, foresight).choices.into_iter().map(Option::unwrap).collect()
 }
 
 /// The fingers as digits.
 pub fn digits(notes: &[Note], foresight: Foresight) -> String {
-    choices(notes, Player::default(), foresight)
-        .iter()
-        .map(|choice| choice.finger.number().to_string())
-        .collect()
+    choices(notes, Player::default(), foresight).iter().map(|choice| choice.finger.number().to_string()).collect()
 }
 
 /// Such as `L51 R135`: a word for each hand of each chord.
 pub fn spelled(notes: &[Note], foresight: Foresight) -> String {
     let fingered: Vec<_> = notes.iter().zip(choices(notes, Player::default(), foresight)).collect();
-    let words =
-        fingered.chunk_by(|a, b| (a.0.onset_s, a.1.hand) == (b.0.onset_s, b.1.hand)).map(|chord| {
-            chord.iter().fold(chord[0].1.hand.name()[..1].to_owned(), |word, (_, choice)| {
-                format!("{word}{}", choice.finger.number())
-            })
-        });
+    let words = fingered.chunk_by(|a, b| (a.0.onset_s, a.1.hand) == (b.0.onset_s, b.1.hand)).map(|chord| {
+        chord.iter().fold(chord[0].1.hand.name()[..1].to_owned(), |word, (_, choice)| {
+            format!("{word}{}", choice.finger.number())
+        })
+    });
     words.collect::<Vec<_>>().join(" ")
 }
 
@@ -75,10 +61,7 @@ pub fn random_playing(seed: u64, count: usize) -> Vec<Note> {
         onset_s += [0.0, 0.011, 0.05, 0.13, 0.3][rng.usize(..5)];
         let (place, widest) = (&mut places[rng.usize(..2)], if rng.u8(..8) == 0 { 19 } else { 5 });
         *place = place.saturating_add_signed(rng.i8(-widest..=widest)).clamp(21, 108);
-        Note {
-            velocity: rng.u8(20..=120),
-            ..Note::new(onset_s, onset_s + 0.04 + 1.2 * rng.f64().powi(3), *place)
-        }
+        Note { velocity: rng.u8(20..=120), ..Note::new(onset_s, onset_s + 0.04 + 1.2 * rng.f64().powi(3), *place) }
     };
     (0..count).map(note).collect()
 }

@@ -1,17 +1,14 @@
 //! What the renderer draws, without a window.
 
-use handoscope::engine::{Knowledge, Settings};
-use handoscope::piano::{Hand, Key, Pedal};
-use handoscope::render::{
-    Background, Image, Look, Offscreen, Quality, Scene, SkinTone, View, hand_colour,
-};
-use handoscope::rig::Vec3;
+use handoscope::internals::engine::{Knowledge, Settings};
+use handoscope::internals::piano::{Hand, Key, Pedal};
+use handoscope::internals::render::{Background, Image, Look, Offscreen, Quality, Scene, SkinTone, View, hand_colour};
+use handoscope::internals::rig::Vec3;
 
 use crate::music::*;
 
 fn scene(look: Look) -> Scene {
-    let mut rendition =
-        rendition(beats("C3+G3+Eb4+G4+C5", 1.0), Settings::default(), Knowledge::Whole);
+    let mut rendition = rendition(beats("C3+G3+Eb4+G4+C5", 1.0), Settings::default(), Knowledge::Whole);
     rendition.piece.pedal.push(Pedal { time_s: 0.0, down: true });
     Scene::new(rendition.performance().frame_at(1.5), look, [640, 360])
 }
@@ -27,8 +24,7 @@ fn every_view_shows_each_hands_numbers_in_its_colour() {
         for quality in [Quality::Fine, Quality::Fast] {
             let image = canvas.draw(&scene(Look { view, quality, ..Look::default() })).unwrap();
             assert!(
-                count(&image, hand_colour(Hand::Left)) > 150
-                    && count(&image, hand_colour(Hand::Right)) > 250,
+                count(&image, hand_colour(Hand::Left)) > 150 && count(&image, hand_colour(Hand::Right)) > 250,
                 "{view:?}"
             );
         }
@@ -52,10 +48,8 @@ fn each_option_changes_the_picture_and_the_same_scene_gives_the_same_pixels() {
     assert!(canvas.draw(&without_pedal).unwrap() != first);
     assert!(canvas.draw(&scene(plain)).unwrap() == first);
     assert!(
-        count(
-            &canvas.draw(&scene(Look { background: Background::Green, ..plain })).unwrap(),
-            [0, 255, 0]
-        ) > 640 * 360 / 10
+        count(&canvas.draw(&scene(Look { background: Background::Green, ..plain })).unwrap(), [0, 255, 0])
+            > 640 * 360 / 10
     );
 }
 
@@ -76,9 +70,6 @@ fn a_click_finds_the_key_that_is_drawn_there() {
 
 #[test]
 fn a_size_that_the_driver_cannot_draw_is_an_error() {
-    let error = Offscreen::new()
-        .unwrap()
-        .draw(&Scene { size: [1 << 20, 16], ..scene(Look::default()) })
-        .unwrap_err();
+    let error = Offscreen::new().unwrap().draw(&Scene { size: [1 << 20, 16], ..scene(Look::default()) }).unwrap_err();
     assert!(error.to_string().contains("pixels a side"), "{error}");
 }

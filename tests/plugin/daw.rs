@@ -6,8 +6,8 @@ use clack_host::events::EventFlags;
 use clack_host::events::event_types::{MidiEvent, TransportEvent, TransportFlags};
 use clack_host::prelude::*;
 use clack_host::utils::{BeatTime, SecondsTime};
-use handoscope::piano::{Note, key_moves};
-use handoscope::solver::demo_piece;
+use handoscope::internals::piano::{Note, key_moves};
+use handoscope::internals::solver::demo_piece;
 
 use crate::host::Plugin;
 
@@ -43,8 +43,7 @@ pub fn transport(song_s: f64, tempo: f64, playing: bool) -> TransportEvent {
 
 /// The demo without its hands: 24.5 seconds at 120 beats a minute.
 pub fn clip() -> Vec<Note> {
-    let mut notes: Vec<Note> =
-        demo_piece().notes.into_iter().map(|note| Note { hand: None, ..note }).collect();
+    let mut notes: Vec<Note> = demo_piece().notes.into_iter().map(|note| Note { hand: None, ..note }).collect();
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s).then(a.pitch.cmp(&b.pitch)));
     notes
 }
@@ -56,34 +55,20 @@ impl Plugin {
         const BLOCK: u64 = 500;
         let rate = self.sample_rate;
         let sample = |clip_s: f64| (clip_s * 120.0 / tempo * rate).round() as u64;
-        let mut moves = key_moves(clip)
-            .into_iter()
-            .skip_while(|m| sample(m.time_s) < sample(span_s.start))
-            .peekable();
+        let mut moves = key_moves(clip).into_iter().skip_while(|m| sample(m.time_s) < sample(span_s.start)).peekable();
         for start in (sample(span_s.start)..sample(span_s.end)).step_by(BLOCK as usize) {
             let end = sample(span_s.end).min(start + BLOCK);
             let due = std::iter::from_fn(|| moves.next_if(|m| sample(m.time_s) < end));
-            let message = |index: usize, down: bool| {
-                [if down { 0x90 } else { 0x80 }, clip[index].pitch, clip[index].velocity]
-            };
-            let events = midi(
-                &due.map(|m| ((sample(m.time_s) - start) as u32, message(m.index, m.down)))
-                    .collect::<Vec<_>>(),
-            );
+            let message =
+                |index: usize, down: bool| [if down { 0x90 } else { 0x80 }, clip[index].pitch, clip[index].velocity];
+            let events =
+                midi(&due.map(|m| ((sample(m.time_s) - start) as u32, message(m.index, m.down))).collect::<Vec<_>>());
             let silence = vec![0.0; (end - start) as usize];
-            self.process(
-                [silence.clone(), silence],
-                &events,
-                Some(&transport(start as f64 / rate, tempo, true)),
-            );
+            self.process([silence.clone(), silence], &events, Some(&transport(start as f64 / rate, tempo, true)));
         }
     }
 
     pub fn stop(&mut self) {
-        self.process(
-            [vec![0.0; 64], vec![0.0; 64]],
-            &EventBuffer::new(),
-            Some(&transport(0.0, 120.0, false)),
-        );
+        self.process([vec![0.0; 64], vec![0.0; 64]], &EventBuffer::new(), Some(&transport(0.0, 120.0, false)));
     }
 }

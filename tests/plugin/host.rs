@@ -9,10 +9,10 @@ use clack_extensions::params::{ParamInfoBuffer, PluginParams};
 use clack_extensions::state::PluginState;
 use clack_host::events::event_types::{ParamValueEvent, TransportEvent};
 use clack_host::prelude::*;
-use handoscope::piano::{Hand, Key};
-use handoscope::plugin::{clap_entry, tap};
-use handoscope::script::Script;
-use handoscope::solver::{Link, Picture};
+use handoscope::internals::piano::{Hand, Key};
+use handoscope::internals::plugin::{clap_entry, tap};
+use handoscope::internals::script::Script;
+use handoscope::internals::solver::{Link, Picture};
 
 pub const INSTRUMENT: &CStr = c"org.handoscope.instrument";
 pub const EFFECT: &CStr = c"org.handoscope.fx";
@@ -62,18 +62,12 @@ pub struct Plugin {
 impl Plugin {
     pub fn new(id: &CStr, sample_rate: f64) -> Self {
         // SAFETY: both crates describe the same C struct, and the entry is a static.
-        let entry = unsafe {
-            PluginEntry::load_from_raw(&*std::ptr::from_ref(&clap_entry).cast(), c"Handoscope.clap")
-        }
-        .unwrap();
+        let entry = unsafe { PluginEntry::load_from_raw(&*std::ptr::from_ref(&clap_entry).cast(), c"Handoscope.clap") }
+            .unwrap();
         let info = HostInfo::new("Tests", "Handoscope", "", "1").unwrap();
-        let mut instance =
-            PluginInstance::<Handlers>::new(|_| Shared, |_| (), &entry, id, &info).unwrap();
-        let config = PluginAudioConfiguration {
-            sample_rate,
-            min_frames_count: 1,
-            max_frames_count: LONGEST_BLOCK as u32,
-        };
+        let mut instance = PluginInstance::<Handlers>::new(|_| Shared, |_| (), &entry, id, &info).unwrap();
+        let config =
+            PluginAudioConfiguration { sample_rate, min_frames_count: 1, max_frames_count: LONGEST_BLOCK as u32 };
         let processor = instance.activate(|_, _| (), config).unwrap().start_processing().unwrap();
         Self {
             processor: Some(processor),
@@ -91,12 +85,7 @@ impl Plugin {
         events: &EventBuffer,
         transport: Option<&TransportEvent>,
     ) -> ([Vec<f32>; 2], EventBuffer) {
-        self.process_into(
-            audio,
-            events,
-            transport,
-            EventBuffer::with_capacity(events.len() as usize + 64),
-        )
+        self.process_into(audio, events, transport, EventBuffer::with_capacity(events.len() as usize + 64))
     }
 
     pub fn process_into(
@@ -107,16 +96,11 @@ impl Plugin {
         mut sent: EventBuffer,
     ) -> ([Vec<f32>; 2], EventBuffer) {
         let mut output = audio.clone().map(|channel| vec![0.123; channel.len()]);
-        let (mut input_ports, mut output_ports) =
-            (AudioPorts::with_capacity(2, 1), AudioPorts::with_capacity(2, 1));
-        let channels =
-            AudioPortBufferType::f32_input_only(audio.iter_mut().map(InputChannel::variable));
-        let inputs = input_ports
-            .with_input_buffers(self.has_input.then_some(AudioPortBuffer { latency: 0, channels }));
-        let channels =
-            AudioPortBufferType::f32_output_only(output.iter_mut().map(Vec::as_mut_slice));
-        let mut outputs =
-            output_ports.with_output_buffers([AudioPortBuffer { latency: 0, channels }]);
+        let (mut input_ports, mut output_ports) = (AudioPorts::with_capacity(2, 1), AudioPorts::with_capacity(2, 1));
+        let channels = AudioPortBufferType::f32_input_only(audio.iter_mut().map(InputChannel::variable));
+        let inputs = input_ports.with_input_buffers(self.has_input.then_some(AudioPortBuffer { latency: 0, channels }));
+        let channels = AudioPortBufferType::f32_output_only(output.iter_mut().map(Vec::as_mut_slice));
+        let mut outputs = output_ports.with_output_buffers([AudioPortBuffer { latency: 0, channels }]);
         let status = self.processor.as_mut().unwrap().process(
             &inputs,
             &mut outputs,
@@ -169,15 +153,12 @@ impl Plugin {
         let (id, params) = (self.param_id(name), self.params());
         let plugin = self.instance.plugin_handle();
         let value = params.get_value(&plugin, id).unwrap();
-        String::from_utf8_lossy(params.value_to_text(&plugin, id, value, &mut [0; 64]).unwrap())
-            .into()
+        String::from_utf8_lossy(params.value_to_text(&plugin, id, value, &mut [0; 64]).unwrap()).into()
     }
 
     pub fn save(&mut self) -> Vec<u8> {
-        let (state, mut bytes) = (
-            self.instance.plugin_shared_handle().get_extension::<PluginState>().unwrap(),
-            Vec::new(),
-        );
+        let (state, mut bytes) =
+            (self.instance.plugin_shared_handle().get_extension::<PluginState>().unwrap(), Vec::new());
         state.save(&self.instance.plugin_handle(), &mut bytes).unwrap();
         bytes
     }
@@ -195,20 +176,15 @@ impl Plugin {
     /// Waits until exactly these keys are down, and returns who holds each.
     pub fn holding(&self, pitches: &[u8]) -> Vec<(Hand, u8)> {
         let depth = |key: Key| f32::from(pitches.contains(&key.pitch()));
-        let frame = self
-            .picture(|picture| {
-                Key::all().all(|key| picture.frame.keys[key.index()].depth == depth(key))
-            })
-            .frame;
+        let frame =
+            self.picture(|picture| Key::all().all(|key| picture.frame.keys[key.index()].depth == depth(key))).frame;
         let marks = pitches.iter().map(|&pitch| frame.keys[usize::from(pitch - 21)].mark.unwrap());
         marks.map(|mark| (mark.hand, mark.finger.number())).collect()
     }
 
     /// The take, once all that was heard is in it and it has been fingered.
     pub fn take(&self) -> Arc<Script> {
-        eventually("a fingered take", || {
-            self.link.shelf().take.filter(|take| take.player.is_some())
-        })
+        eventually("a fingered take", || self.link.shelf().take.filter(|take| take.player.is_some()))
     }
 }
 

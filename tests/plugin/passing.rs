@@ -10,26 +10,16 @@ use crate::host::{EFFECT, INSTRUMENT, Plugin};
 /// Each event's time and MIDI bytes. The framework passes MIDI notes on as CLAP's own note events.
 pub fn as_midi(events: &EventBuffer) -> Vec<(u32, Vec<u8>)> {
     let note = |status: u8, pckn: Pckn, velocity: f64| {
-        vec![
-            status | pckn.raw_channel() as u8,
-            pckn.raw_key() as u8,
-            (velocity * 127.0).round() as u8,
-        ]
+        vec![status | pckn.raw_channel() as u8, pckn.raw_key() as u8, (velocity * 127.0).round() as u8]
     };
     let bytes = |event: &UnknownEvent| {
         let on = event.as_event::<NoteOnEvent>().map(|on| note(0x90, on.pckn(), on.velocity()));
-        let off =
-            event.as_event::<NoteOffEvent>().map(|off| note(0x80, off.pckn(), off.velocity()));
-        let pressure = event
-            .as_event::<NoteExpressionEvent>()
-            .map(|pressure| note(0xA0, pressure.pckn(), pressure.value()));
+        let off = event.as_event::<NoteOffEvent>().map(|off| note(0x80, off.pckn(), off.velocity()));
+        let pressure =
+            event.as_event::<NoteExpressionEvent>().map(|pressure| note(0xA0, pressure.pckn(), pressure.value()));
         // SAFETY: the bytes are the sender's, which outlives this call.
-        let sysex =
-            event.as_event::<MidiSysExEvent>().map(|sysex| unsafe { sysex.data() }.to_vec());
-        on.or(off)
-            .or(pressure)
-            .or(sysex)
-            .or(event.as_event::<MidiEvent>().map(|midi| midi.data().to_vec()))
+        let sysex = event.as_event::<MidiSysExEvent>().map(|sysex| unsafe { sysex.data() }.to_vec());
+        on.or(off).or(pressure).or(sysex).or(event.as_event::<MidiEvent>().map(|midi| midi.data().to_vec()))
     };
     events.iter().filter_map(|event| Some((event.header().time(), bytes(event)?))).collect()
 }
@@ -38,18 +28,10 @@ pub fn as_midi(events: &EventBuffer) -> Vec<(u32, Vec<u8>)> {
 fn the_effect_passes_audio_bit_for_bit_and_the_instrument_is_silent() {
     let mut rng = fastrand::Rng::with_seed(1);
     let audio = [(); 2].map(|()| (0..777).map(|_| f32::from_bits(rng.u32(..))).collect::<Vec<_>>());
-    let bits = |audio: &[Vec<f32>; 2]| {
-        audio.concat().iter().map(|sample| sample.to_bits()).collect::<Vec<_>>()
-    };
+    let bits = |audio: &[Vec<f32>; 2]| audio.concat().iter().map(|sample| sample.to_bits()).collect::<Vec<_>>();
     let chord = midi(&[(3, [0x90, 60, 100])]);
-    assert_eq!(
-        bits(&Plugin::new(EFFECT, 48_000.0).process(audio.clone(), &chord, None).0),
-        bits(&audio)
-    );
-    assert_eq!(
-        bits(&Plugin::new(INSTRUMENT, 48_000.0).process(audio, &chord, None).0),
-        [0; 2 * 777]
-    );
+    assert_eq!(bits(&Plugin::new(EFFECT, 48_000.0).process(audio.clone(), &chord, None).0), bits(&audio));
+    assert_eq!(bits(&Plugin::new(INSTRUMENT, 48_000.0).process(audio, &chord, None).0), [0; 2 * 777]);
 }
 
 #[test]
@@ -61,8 +43,7 @@ fn every_midi_value_keeps_its_sample_across_automation() {
             if value == 50 {
                 events.push(&plugin.setting(time, "Hand span", c"180"));
             }
-            let notes =
-                [[0x90, value, value.max(1)], [0xA0, value, value], [0x80, value, 127 - value]];
+            let notes = [[0x90, value, value.max(1)], [0xA0, value, value], [0x80, value, 127 - value]];
             for [status, a, b] in notes.into_iter().chain([
                 [0xB0, value, 127 - value],
                 [0xC0, value, 0],
@@ -78,17 +59,12 @@ fn every_midi_value_keeps_its_sample_across_automation() {
 
 #[test]
 fn sysex_passes_up_to_512_bytes_and_is_still_there_after_the_call() {
-    let message =
-        |length: usize| [&[0xF0][..], &vec![length as u8 % 128; length - 2], &[0xF7]].concat();
-    let (messages, mut events) =
-        ([message(6), message(512), message(513), message(40)], EventBuffer::new());
+    let message = |length: usize| [&[0xF0][..], &vec![length as u8 % 128; length - 2], &[0xF7]].concat();
+    let (messages, mut events) = ([message(6), message(512), message(513), message(40)], EventBuffer::new());
     // SAFETY: the messages outlive the events.
     (0..).zip(&messages).for_each(|(time, bytes)| events.push(&unsafe { MidiSysExEvent::new(time, 0, bytes) }));
     let mut plugin = Plugin::new(EFFECT, 48_000.0);
-    assert_eq!(
-        as_midi(&plugin.process_events(64, &events)),
-        [(0, message(6)), (1, message(512)), (3, message(40))]
-    );
+    assert_eq!(as_midi(&plugin.process_events(64, &events)), [(0, message(6)), (1, message(512)), (3, message(40))]);
 }
 
 #[test]
@@ -101,10 +77,7 @@ fn clap_notes_keep_their_ids_and_wildcards() {
     events.push(&on);
     events.push(&NoteOffEvent::new(9, all, 0.25));
     let sent = Plugin::new(INSTRUMENT, 48_000.0).process_events(64, &events);
-    assert_eq!(
-        (sent[0].as_event(), sent[1].as_event()),
-        (Some(&on), Some(&NoteOffEvent::new(9, all, 0.25)))
-    );
+    assert_eq!((sent[0].as_event(), sent[1].as_event()), (Some(&on), Some(&NoteOffEvent::new(9, all, 0.25))));
 }
 
 #[test]
@@ -122,13 +95,6 @@ fn the_allocation_guard_is_armed() {
         return;
     }
     let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-    let output = child
-        .args(["the_allocation_guard_is_armed", "--nocapture"])
-        .env(TRIP, "1")
-        .output()
-        .unwrap();
-    assert!(
-        !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("alloc"),
-        "{output:?}"
-    );
+    let output = child.args(["the_allocation_guard_is_armed", "--nocapture"]).env(TRIP, "1").output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("alloc"), "{output:?}");
 }

@@ -2,27 +2,21 @@
 
 use clack_host::events::event_types::{NoteOffEvent, NoteOnEvent};
 use clack_host::prelude::*;
-use handoscope::piano::Hand::{Left, Right};
-use handoscope::solver::Command;
+use handoscope::internals::piano::Hand::{Left, Right};
+use handoscope::internals::solver::Command;
 
 use crate::daw::{clip, midi};
 use crate::host::{EFFECT, INSTRUMENT, Plugin, eventually};
 
 fn strike(plugin: &mut Plugin, pitches: &[u8]) {
-    plugin.process_events(
-        4800,
-        &midi(&pitches.iter().map(|&pitch| (10, [0x90, pitch, 80])).collect::<Vec<_>>()),
-    );
+    plugin.process_events(4800, &midi(&pitches.iter().map(|&pitch| (10, [0x90, pitch, 80])).collect::<Vec<_>>()));
 }
 
 #[test]
 fn the_solver_fingers_what_the_host_sent() {
     let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
     strike(&mut plugin, &[36, 48, 72, 76, 79]);
-    assert_eq!(
-        plugin.holding(&[36, 48, 72, 76, 79]),
-        [(Left, 5), (Left, 1), (Right, 1), (Right, 3), (Right, 5)]
-    );
+    assert_eq!(plugin.holding(&[36, 48, 72, 76, 79]), [(Left, 5), (Left, 1), (Right, 1), (Right, 3), (Right, 5)]);
 }
 
 #[test]
@@ -38,8 +32,7 @@ fn the_parameters_reach_the_hands() {
 
 #[test]
 fn two_instances_do_not_interfere() {
-    let (mut first, mut second) =
-        (Plugin::new(INSTRUMENT, 48_000.0), Plugin::new(EFFECT, 96_000.0));
+    let (mut first, mut second) = (Plugin::new(INSTRUMENT, 48_000.0), Plugin::new(EFFECT, 96_000.0));
     first.set("Hands", c"Right only");
     strike(&mut first, &[40]);
     strike(&mut second, &[41]);
@@ -80,8 +73,7 @@ fn every_way_of_ending_a_note_lifts_its_key() {
 fn a_note_in_the_block_of_an_all_notes_off_is_kept_and_odd_keys_are_ignored() {
     let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
     strike(&mut plugin, &[60]);
-    let mut events =
-        midi(&[(0, [0xB0, 123, 0]), (0, [0x90, 64, 80]), (1, [0x90, 5, 80]), (1, [0x90, 127, 80])]);
+    let mut events = midi(&[(0, [0xB0, 123, 0]), (0, [0x90, 64, 80]), (1, [0x90, 5, 80]), (1, [0x90, 127, 80])]);
     events.push(&NoteOnEvent::new(2, Pckn::match_all(), 1.0));
     assert_eq!(plugin.process_events(4800, &events).len(), 5);
     plugin.holding(&[64]);
@@ -99,8 +91,7 @@ fn all_88_keys_and_a_flood_that_fills_the_queue_stick_nothing() {
     eventually("the key that is really down", || {
         plugin.process_events(480, &EventBuffer::new());
         let keys = plugin.link.picture()?.frame.keys;
-        (keys[39].depth == 1.0 && keys.iter().filter(|key| key.depth > 0.0).count() == 1)
-            .then_some(())
+        (keys[39].depth == 1.0 && keys.iter().filter(|key| key.depth > 0.0).count() == 1).then_some(())
     });
     assert!(plugin.link.notices.lock().iter().all(|notice| !notice.contains("fault")));
 }

@@ -1,9 +1,9 @@
 //! The state in a DAW's project.
 
-use handoscope::piano::{Finger, Hand};
-use handoscope::render::{SkinTone, View};
-use handoscope::script::{Correction, Script};
-use handoscope::solver::{Command, Edit, demo_piece};
+use handoscope::internals::piano::{Finger, Hand};
+use handoscope::internals::render::{SkinTone, View};
+use handoscope::internals::script::{Correction, Script};
+use handoscope::internals::solver::{Command, Edit, demo_piece};
 
 use crate::daw::clip;
 use crate::host::{EFFECT, INSTRUMENT, Plugin, eventually};
@@ -26,25 +26,18 @@ fn project() -> Plugin {
     }));
     let mut piece = demo_piece();
     piece.notes.truncate(12);
-    plugin.link.send(Command::Edit(Edit::SetFile(Some(Box::new(Script::new(
-        "Sonata \"facile\"".into(),
-        piece,
-    ))))));
+    plugin.link.send(Command::Edit(Edit::SetFile(Some(Box::new(Script::new("Sonata \"facile\"".into(), piece))))));
     eventually("the plan", || plugin.link.shelf().file?.player);
     plugin.set("Mode", c"Script");
     let mut preferences = plugin.link.preferences.lock();
-    (preferences.look.view, preferences.look.skin, preferences.lane_open) =
-        (View::Side, SkinTone::Brown, true);
+    (preferences.look.view, preferences.look.skin, preferences.lane_open) = (View::Side, SkinTone::Brown, true);
     preferences.set_window([800.0, 500.0]);
     drop(preferences);
     plugin
 }
 
 fn assert_is_project(plugin: &mut Plugin) {
-    assert_eq!(
-        ["Mode", "Hand span", "Look-ahead"].map(|name| plugin.shown(name)),
-        ["Script", "195 mm", "250 ms"]
-    );
+    assert_eq!(["Mode", "Hand span", "Look-ahead"].map(|name| plugin.shown(name)), ["Script", "195 mm", "250 ms"]);
     let (shelf, preferences) = (plugin.link.shelf(), *plugin.link.preferences.lock());
     assert_eq!(
         (preferences.look.view, preferences.look.skin, preferences.lane_open),
@@ -54,10 +47,7 @@ fn assert_is_project(plugin: &mut Plugin) {
     let (take, file) = (shelf.take.unwrap(), shelf.file.unwrap());
     assert_eq!((take.len(), take.note(1).pitch, take.note(1).finger), (23, 72, Some(Finger::Ring)));
     assert_eq!(take.timeline.as_ref().unwrap().notes[1].quarters, 1.0);
-    assert_eq!(
-        (file.name.as_str(), chosen(&file).len(), chosen(&take).len()),
-        ("Sonata \"facile\"", 12, 23)
-    );
+    assert_eq!((file.name.as_str(), chosen(&file).len(), chosen(&take).len()), ("Sonata \"facile\"", 12, 23));
 }
 
 #[test]
@@ -83,8 +73,7 @@ fn a_project_of_format_1_opens() {
 
 #[test]
 fn saving_in_mid_pass_holds_what_has_been_heard() {
-    let (mut first, mut second) =
-        (Plugin::new(INSTRUMENT, 48_000.0), Plugin::new(INSTRUMENT, 48_000.0));
+    let (mut first, mut second) = (Plugin::new(INSTRUMENT, 48_000.0), Plugin::new(INSTRUMENT, 48_000.0));
     first.roll(&clip(), 0.0..4.4, 120.0);
     second.load(&first.save());
     assert_eq!(second.take().len(), 23);
@@ -99,15 +88,11 @@ fn a_damaged_or_newer_state_is_kept_as_it_is() {
         good.replace("\"format\":1", "\"format\":99"),
         "null".into(),
     ];
-    for (text, cause) in damaged.into_iter().zip(["cut short", "out of range", "newer", "damaged"])
-    {
+    for (text, cause) in damaged.into_iter().zip(["cut short", "out of range", "newer", "damaged"]) {
         let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
         plugin.link.load(text.clone());
         plugin.roll(&clip(), 0.0..2.0, 120.0);
-        assert!(
-            plugin.link.unreadable.lock().as_ref().unwrap().1.to_string().contains(cause),
-            "{cause}"
-        );
+        assert!(plugin.link.unreadable.lock().as_ref().unwrap().1.to_string().contains(cause), "{cause}");
         assert_eq!(plugin.link.save(), text);
     }
 }

@@ -40,12 +40,10 @@ impl Track {
                 events.push(&self.plugin.setting(0, name, value));
             }
             if rng.f64() < block_s / 15.0 || self.song_s > LOOP_S {
-                (self.song_s, self.tempo) =
-                    (LOOP_S * rng.f64() * rng.f64(), 100.0 + 40.0 * rng.f64());
+                (self.song_s, self.tempo) = (LOOP_S * rng.f64() * rng.f64(), 100.0 + 40.0 * rng.f64());
             }
-            let mut times: Vec<u32> = (0..(2.0 * NOTES_PER_S * block_s + rng.f64()) as usize)
-                .map(|_| rng.u32(..samples as u32))
-                .collect();
+            let mut times: Vec<u32> =
+                (0..(2.0 * NOTES_PER_S * block_s + rng.f64()) as usize).map(|_| rng.u32(..samples as u32)).collect();
             times.sort_unstable();
             for time in times {
                 let data = match rng.usize(..12) {
@@ -57,11 +55,7 @@ impl Track {
                 events.push(&MidiEvent::new(time, 0, data));
             }
             let audio = [vec![0.0; samples], vec![0.0; samples]];
-            let (_, sent) = self.plugin.process(
-                audio,
-                &events,
-                Some(&transport(self.song_s, self.tempo, true)),
-            );
+            let (_, sent) = self.plugin.process(audio, &events, Some(&transport(self.song_s, self.tempo, true)));
             assert_eq!(as_midi(&sent), as_midi(&events));
             (self.song_s, played_s) = (self.song_s + block_s, played_s + block_s);
         }
@@ -71,10 +65,7 @@ impl Track {
 /// `after_round` is told of each tenth of the run.
 fn soak(seconds: f64, mut after_round: impl FnMut(usize)) {
     let track = |index: usize| Track {
-        plugin: Plugin::new(
-            [INSTRUMENT, EFFECT][index % 2],
-            [44_100.0, 48_000.0, 96_000.0, 192_000.0][index / 2],
-        ),
+        plugin: Plugin::new([INSTRUMENT, EFFECT][index % 2], [44_100.0, 48_000.0, 96_000.0, 192_000.0][index / 2]),
         rng: fastrand::Rng::with_seed(index as u64),
         song_s: 0.0,
         tempo: 120.0,
@@ -98,11 +89,7 @@ fn soak(seconds: f64, mut after_round: impl FnMut(usize)) {
     for track in &mut tracks {
         track.plugin.stop();
         track.plugin.holding(&[]);
-        assert!(
-            track.plugin.link.notices.lock().is_empty(),
-            "{:?}",
-            track.plugin.link.notices.lock()
-        );
+        assert!(track.plugin.link.notices.lock().is_empty(), "{:?}", track.plugin.link.notices.lock());
         assert!(track.plugin.take().len() < (2.0 * LOOP_S * NOTES_PER_S) as usize);
     }
 }
@@ -118,14 +105,7 @@ fn a_short_soak_loses_no_midi_and_sticks_no_key() {
 #[cfg(target_os = "linux")]
 fn an_hour_leaves_no_growth_and_no_thread() {
     let resident_mb = || {
-        std::fs::read_to_string("/proc/self/statm")
-            .unwrap()
-            .split(' ')
-            .nth(1)
-            .unwrap()
-            .parse::<usize>()
-            .unwrap()
-            / 256
+        std::fs::read_to_string("/proc/self/statm").unwrap().split(' ').nth(1).unwrap().parse::<usize>().unwrap() / 256
     };
     let mut sizes = Vec::new();
     soak(3600.0, |_| sizes.push(resident_mb()));

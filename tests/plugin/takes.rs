@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use handoscope::fingering::{Foresight, Model, Player, finger_piece};
-use handoscope::piano::{Finger, Hand, Key, Note};
-use handoscope::rig::world;
-use handoscope::script::{Correction, Script};
-use handoscope::solver::{Command, Edit};
+use handoscope::internals::fingering::{Foresight, Model, Player, finger_piece};
+use handoscope::internals::piano::{Finger, Hand, Key, Note};
+use handoscope::internals::rig::world;
+use handoscope::internals::script::{Correction, Script};
+use handoscope::internals::solver::{Command, Edit};
 
 use crate::daw::{clip, midi};
 use crate::host::{INSTRUMENT, Plugin, eventually};
@@ -21,10 +21,7 @@ fn recorded(clip: &[Note]) -> Plugin {
 /// Each note's place in thousandths of a quarter, and its pitch.
 fn places(take: &Script) -> Vec<(i64, u8)> {
     let stamps = take.timeline.iter().flat_map(|timeline| &timeline.notes);
-    stamps
-        .zip(&take.piece.notes)
-        .map(|(stamp, note)| ((stamp.quarters * 1e3).round() as i64, note.pitch))
-        .collect()
+    stamps.zip(&take.piece.notes).map(|(stamp, note)| ((stamp.quarters * 1e3).round() as i64, note.pitch)).collect()
 }
 
 fn places_of(clip: &[Note]) -> Vec<(i64, u8)> {
@@ -38,37 +35,27 @@ fn a_take_recorded_unwatched_is_replayed_with_whole_piece_fingering_and_hands_th
     plugin.load(&recorded(&clip).save());
     plugin.set("Mode", c"Script");
     let (take, model) = (plugin.take(), Model::built_in());
-    let whole =
-        finger_piece(&take.piece.notes, &model, Player::default(), Foresight::WholePiece).choices;
-    let live =
-        finger_piece(&take.piece.notes, &model, Player::default(), Foresight::LookAhead(0.03))
-            .choices;
+    let whole = finger_piece(&take.piece.notes, &model, Player::default(), Foresight::WholePiece).choices;
+    let live = finger_piece(&take.piece.notes, &model, Player::default(), Foresight::LookAhead(0.03)).choices;
 
     // At notes that the live guess fingers otherwise, play up to just after the onset, and wait there.
-    let who = |choice: Option<handoscope::piano::Choice>| {
-        choice.map(|choice| (choice.hand, choice.finger))
-    };
-    let telling: Vec<usize> =
-        (0..clip.len()).filter(|&i| who(whole[i]) != who(live[i])).step_by(7).take(4).collect();
+    let who = |choice: Option<handoscope::internals::piano::Choice>| choice.map(|choice| (choice.hand, choice.finger));
+    let telling: Vec<usize> = (0..clip.len()).filter(|&i| who(whole[i]) != who(live[i])).step_by(7).take(4).collect();
     assert_eq!(telling.len(), 4);
     for index in telling {
         let (note, key) = (clip[index], clip[index].key().unwrap().index());
         plugin.roll(&clip, 0.0..note.onset_s + 0.02, 120.0);
-        let mark = plugin.picture(|picture| picture.frame.keys[key].depth == 1.0).frame.keys[key]
-            .mark
-            .unwrap();
+        let mark = plugin.picture(|picture| picture.frame.keys[key].depth == 1.0).frame.keys[key].mark.unwrap();
         assert_eq!(Some((mark.hand, mark.finger)), who(whole[index]));
         plugin.stop();
         plugin.holding(&[]);
     }
 
     // In the rest before bar 3 the right hand is already over the high A, and does not press it.
-    let (index, high_a) =
-        (clip.iter().position(|note| note.pitch == 81).unwrap(), Key::from_pitch(81).unwrap());
+    let (index, high_a) = (clip.iter().position(|note| note.pitch == 81).unwrap(), Key::from_pitch(81).unwrap());
     plugin.roll(&clip, 0.0..clip[index].onset_s - 0.01, 120.0);
     let picture = plugin.picture(|picture| {
-        let pad =
-            picture.frame.hands[Hand::Right].skeleton().pads[whole[index].unwrap().finger.index()];
+        let pad = picture.frame.hands[Hand::Right].skeleton().pads[whole[index].unwrap().finger.index()];
         (world::point(Hand::Right, pad).x - high_a.centre_mm()).abs() < 12.0
     });
     assert_eq!(picture.frame.keys[high_a.index()].depth, 0.0);
@@ -82,10 +69,8 @@ fn ten_faulty_practice_loops_and_a_silent_one_leave_the_take_alone() {
     let take = plugin.take();
     plugin.set("Mode", c"Script");
     for _ in 0..10 {
-        let faulty: Vec<Note> = clip
-            .iter()
-            .map(|note| Note { pitch: note.pitch + u8::from(rng.u8(..8) == 0), ..*note })
-            .collect();
+        let faulty: Vec<Note> =
+            clip.iter().map(|note| Note { pitch: note.pitch + u8::from(rng.u8(..8) == 0), ..*note }).collect();
         plugin.roll(&faulty, 4.5..12.5, 120.0);
     }
     plugin.stop();
@@ -101,10 +86,8 @@ fn playing_over_a_range_replaces_that_range_at_any_tempo() {
     let mut plugin = recorded(&clip);
     assert_eq!(places(&plugin.take()), places_of(&clip));
     let is_inside = |note: &Note| (8.5..12.5).contains(&note.onset_s);
-    let edited: Vec<Note> = clip
-        .iter()
-        .map(|note| Note { pitch: note.pitch - if is_inside(note) { 12 } else { 0 }, ..*note })
-        .collect();
+    let edited: Vec<Note> =
+        clip.iter().map(|note| Note { pitch: note.pitch - if is_inside(note) { 12 } else { 0 }, ..*note }).collect();
     (0..3).for_each(|_| plugin.roll(&edited, 8.5..12.5, 80.0));
     plugin.stop();
     let take = plugin.take();
@@ -128,16 +111,12 @@ fn a_note_that_the_host_chases_after_a_seek_is_no_new_stroke() {
 #[test]
 fn corrections_survive_quantising_and_the_user_hears_of_one_that_is_lost() {
     let (clip, mut rng) = (clip(), fastrand::Rng::with_seed(5));
-    let loose: Vec<Note> = clip
-        .iter()
-        .map(|note| Note { onset_s: note.onset_s + 0.05 * (rng.f64() - 0.5), ..*note })
-        .collect();
+    let loose: Vec<Note> =
+        clip.iter().map(|note| Note { onset_s: note.onset_s + 0.05 * (rng.f64() - 0.5), ..*note }).collect();
     let mut plugin = recorded(&loose);
     let take = plugin.take();
     let rank = |pitch: u8, onset_s: f64| {
-        (0..take.len())
-            .find(|&r| take.note(r).pitch == pitch && (take.note(r).onset_s - onset_s).abs() < 0.05)
-            .unwrap()
+        (0..take.len()).find(|&r| take.note(r).pitch == pitch && (take.note(r).onset_s - onset_s).abs() < 0.05).unwrap()
     };
     let ranks = vec![rank(67, 1.25), rank(79, 2.0), rank(84, 6.0)];
     plugin.link.send(Command::Edit(Edit::Correct {
@@ -147,18 +126,11 @@ fn corrections_survive_quantising_and_the_user_hears_of_one_that_is_lost() {
     }));
     plugin.take();
 
-    let quantised: Vec<Note> =
-        clip.iter().copied().filter(|note| note.onset_s != 6.0 || note.pitch != 84).collect();
+    let quantised: Vec<Note> = clip.iter().copied().filter(|note| note.onset_s != 6.0 || note.pitch != 84).collect();
     plugin.roll(&quantised, 0.0..25.0, 120.0);
     plugin.stop();
-    let corrected: Vec<Note> = plugin
-        .take()
-        .piece
-        .notes
-        .iter()
-        .copied()
-        .filter(|note| note.finger == Some(Finger::Index))
-        .collect();
+    let corrected: Vec<Note> =
+        plugin.take().piece.notes.iter().copied().filter(|note| note.finger == Some(Finger::Index)).collect();
     assert_eq!(places_of(&corrected), [(2500, 67), (4000, 79)]);
     assert!(plugin.link.notices.lock()[0].contains("lost 1 correction,"));
 }
@@ -170,16 +142,11 @@ fn record_works_in_script_mode_with_the_transport_stopped_and_clearing_can_be_un
     plugin.link.send(Command::Record(true));
     eventually("Record", || plugin.link.snapshot().is_record_on.then_some(()));
     for pitch in [60, 62, 64] {
-        plugin.process_events(
-            6000,
-            &midi(&[(100, [0x90, pitch, 70]), (200, [0xB0, 64, 127]), (5000, [0x80, pitch, 0])]),
-        );
+        plugin
+            .process_events(6000, &midi(&[(100, [0x90, pitch, 70]), (200, [0xB0, 64, 127]), (5000, [0x80, pitch, 0])]));
     }
     plugin.link.send(Command::Record(false));
-    assert_eq!(
-        (places(&plugin.take()), plugin.take().piece.pedal.len()),
-        (vec![(0, 60), (250, 62), (500, 64)], 1)
-    );
+    assert_eq!((places(&plugin.take()), plugin.take().piece.pedal.len()), (vec![(0, 60), (250, 62), (500, 64)], 1));
     plugin.link.send(Command::Edit(Edit::ClearTake));
     assert_eq!(plugin.link.shelf().take, None);
     plugin.link.send(Command::Edit(Edit::Undo));

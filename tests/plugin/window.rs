@@ -22,13 +22,11 @@ fn gui(plugin: &Plugin) -> PluginGui {
 impl Screen {
     /// The host's window is mapped only after the editor is in it, as under a late window manager.
     pub fn open(plugin: &mut Plugin, left: i16) -> Self {
-        let (connection, screen) =
-            x11rb::connect(None).expect("a display; run the tests with `cargo xtask test`");
+        let (connection, screen) = x11rb::connect(None).expect("a display; run the tests with `cargo xtask test`");
         let (gui, root, window) =
             (gui(plugin), connection.setup().roots[screen].root, connection.generate_id().unwrap());
         let handle = plugin.instance.plugin_handle();
-        gui.create(&handle, GuiConfiguration { api_type: GuiApiType::X11, is_floating: false })
-            .unwrap();
+        gui.create(&handle, GuiConfiguration { api_type: GuiApiType::X11, is_floating: false }).unwrap();
         let size = gui.get_size(&handle).unwrap();
         let (width, height) = (size.width as u16, size.height as u16);
         connection
@@ -68,10 +66,7 @@ impl Screen {
             !0,
         );
         let pixels = image.unwrap().reply().unwrap().data;
-        pixels
-            .chunks(4)
-            .filter(|pixel| matches(pixel[2].into(), pixel[1].into(), pixel[0].into()))
-            .count()
+        pixels.chunks(4).filter(|pixel| matches(pixel[2].into(), pixel[1].into(), pixel[0].into())).count()
     }
 
     pub fn close(self, plugin: &mut Plugin) {
@@ -86,9 +81,7 @@ fn the_editor_opens_draws_hands_and_closes_three_times() {
         plugin.link.preferences.lock().set_window(size.map(|side| side as f32));
         let screen = Screen::open(&mut plugin, 0);
         assert_eq!([screen.size.width, screen.size.height], size);
-        let is_skin = |r: i32, g: i32, b: i32| {
-            r > 150 && (25..75).contains(&(r - g)) && (10..50).contains(&(g - b))
-        };
+        let is_skin = |r: i32, g: i32, b: i32| r > 150 && (25..75).contains(&(r - g)) && (10..50).contains(&(g - b));
         let is_left_hands_blue = |r: i32, _: i32, b: i32| b > 180 && b - r > 60;
         let mut until = |what: &str, ready: &dyn Fn() -> bool, events| {
             plugin.process_events(4800, &midi(events));
@@ -99,18 +92,11 @@ fn the_editor_opens_draws_hands_and_closes_three_times() {
         };
         until(
             "two hands",
-            &|| {
-                screen.count(is_skin) > (size[0] * size[1] / 40) as usize
-                    && screen.count(is_left_hands_blue) == 0
-            },
+            &|| screen.count(is_skin) > (size[0] * size[1] / 40) as usize && screen.count(is_left_hands_blue) == 0,
             &[],
         );
         until("a lit key", &|| screen.count(is_left_hands_blue) > 100, &[(0, [0x90, 48, 90])]);
-        until(
-            "the key's release",
-            &|| screen.count(is_left_hands_blue) == 0,
-            &[(0, [0x80, 48, 0])],
-        );
+        until("the key's release", &|| screen.count(is_left_hands_blue) == 0, &[(0, [0x80, 48, 0])]);
         screen.close(&mut plugin);
     }
 }

@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 
 pub fn install() -> Result<()> {
     crate::bundle(["bundle", "handoscope", "--release"].map(String::from).into())?;
-    for (name, folder) in ["Handoscope.vst3", "Handoscope.clap"].into_iter().zip(plugin_folders()?)
-    {
+    for (name, folder) in ["Handoscope.vst3", "Handoscope.clap"].into_iter().zip(plugin_folders()?) {
         let target = folder.join(name);
         copy(&crate::target_folder().join("bundled").join(name), &target)
             .with_context(|| format!("{} could not be written", target.display()))?;
@@ -25,17 +24,15 @@ fn plugin_folders() -> Result<[PathBuf; 2]> {
         "macos" => ("HOME", ["Library/Audio/Plug-Ins/VST3", "Library/Audio/Plug-Ins/CLAP"]),
         _ => ("HOME", [".vst3", ".clap"]),
     };
-    let home =
-        PathBuf::from(env::var_os(variable).with_context(|| format!("{variable} is not set"))?);
+    let home = PathBuf::from(env::var_os(variable).with_context(|| format!("{variable} is not set"))?);
     Ok(folders.map(|folder| home.join(folder)))
 }
 
 /// Copies a file or a folder. A file is replaced and never overwritten, since a running DAW may have it mapped.
 pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     if from.is_dir() {
-        return fs::read_dir(from)?.try_for_each(|entry| {
-            entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name())))
-        });
+        return fs::read_dir(from)?
+            .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))));
     }
     fs::create_dir_all(to.parent().unwrap_or(to))?;
     let draft = to.with_extension("new");

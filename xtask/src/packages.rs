@@ -43,15 +43,11 @@ pub fn provide(needs: &[Need]) -> Result<()> {
     }
     let wanted: Vec<&str> = needs.iter().flat_map(|need| need.packages()).copied().collect();
     if output("dpkg-query", &["--version"]).is_none() {
-        println!(
-            "If this fails, install your system's equivalents of these Debian packages: {}",
-            wanted.join(" ")
-        );
+        println!("If this fails, install your system's equivalents of these Debian packages: {}", wanted.join(" "));
         return Ok(());
     }
     let is_installed = |package: &str| {
-        output("dpkg-query", &["-W", "-f=${Status}", package])
-            .is_some_and(|status| status.contains("ok installed"))
+        output("dpkg-query", &["-W", "-f=${Status}", package]).is_some_and(|status| status.contains("ok installed"))
     };
     let missing: Vec<&str> = wanted.into_iter().filter(|package| !is_installed(package)).collect();
     if missing.is_empty() {

@@ -38,13 +38,7 @@ pub fn refresh() -> Result<()> {
         .env("XDG_CONFIG_HOME", settings)
         .spawn()?;
     std::thread::sleep(Duration::from_millis(5200));
-    let taken = run(Command::new("import").args([
-        "-window",
-        "Handoscope",
-        "-depth",
-        "8",
-        "docs/images/editor.png",
-    ]));
+    let taken = run(Command::new("import").args(["-window", "Handoscope", "-depth", "8", "docs/images/editor.png"]));
     app.kill()?;
     app.wait()?;
     taken

@@ -41,6 +41,9 @@ impl Axes {
 
     pub fn note(&self, note: &Note) -> Rect {
         let (left, y, half) = (self.x(note.onset_s), self.y(note.pitch), self.row().clamp(THINNEST_NOTE, 16.0) / 2.0);
-        Rect::from_min_max(pos2(left, y - half), pos2((self.x(note.offset_s) - 1.0).max(left + SHORTEST_NOTE), y + half))
+        Rect::from_min_max(
+            pos2(left, y - half),
+            pos2((self.x(note.offset_s) - 1.0).max(left + SHORTEST_NOTE), y + half),
+        )
     }
 }

@@ -34,7 +34,16 @@ pub struct Lane {
 impl Default for Lane {
     fn default() -> Self {
         let (script, selection, audition) = Default::default();
-        Self { script, selection, pitches: [48.0, 84.0], left_s: -0.2, points_per_s: 130.0, audition, reported_s: None, band_from: None }
+        Self {
+            script,
+            selection,
+            pitches: [48.0, 84.0],
+            left_s: -0.2,
+            points_per_s: 130.0,
+            audition,
+            reported_s: None,
+            band_from: None,
+        }
     }
 }
 
@@ -44,7 +53,11 @@ impl Lane {
         if !Arc::ptr_eq(&script, &self.script) && !script.has_notes_of(&self.script) {
             self.selection.clear();
             if script.name != self.script.name {
-                self.audition = Audition { from_s: script.step_from(f64::MIN, true).unwrap_or(0.0), looped_s: None, ..self.audition };
+                self.audition = Audition {
+                    from_s: script.step_from(f64::MIN, true).unwrap_or(0.0),
+                    looped_s: None,
+                    ..self.audition
+                };
                 self.left_s = self.audition.from_s - 0.5;
             }
         }
@@ -72,7 +85,8 @@ impl Lane {
     fn bars_in_hand_s(&self) -> Range<f64> {
         const BARLESS_S: f64 = 2.0;
         let onset_s = |rank: Option<&usize>| rank.map_or(self.audition.from_s, |&rank| self.script.note(rank).onset_s);
-        let (first_s, last_s, bars) = (onset_s(self.selection.first()), onset_s(self.selection.last()), &self.script.piece.bars_s);
+        let (first_s, last_s, bars) =
+            (onset_s(self.selection.first()), onset_s(self.selection.last()), &self.script.piece.bars_s);
         let after = |time_s: f64| bars.partition_point(|&start_s| start_s <= time_s + 0.02);
         if bars.is_empty() {
             return first_s..self.selection.last().map_or(first_s + BARLESS_S, |&rank| self.script.note(rank).offset_s);

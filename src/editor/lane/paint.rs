@@ -17,12 +17,25 @@ impl Lane {
         const NUMBER_POINTS: f32 = 34.0;
         painter.rect_filled(axes.rect, 3.0, theme::GROUND);
         for key in Key::all().filter(|key| axes.rect.y_range().contains(axes.y(key.pitch()))) {
-            let row = Rect::from_center_size(pos2(axes.rect.center().x, axes.y(key.pitch())), vec2(axes.rect.width(), axes.row()));
+            let row = Rect::from_center_size(
+                pos2(axes.rect.center().x, axes.y(key.pitch())),
+                vec2(axes.rect.width(), axes.row()),
+            );
             if !key.is_black() {
-                painter.rect_filled(row.intersect(axes.rect), 0.0, Color32::from_white_alpha(if key.pitch() % 12 == 0 { 12 } else { 4 }));
+                painter.rect_filled(
+                    row.intersect(axes.rect),
+                    0.0,
+                    Color32::from_white_alpha(if key.pitch() % 12 == 0 { 12 } else { 4 }),
+                );
             }
             if key.pitch() % 12 == 0 {
-                painter.text(row.right_center() - vec2(3.0, 0.0), Align2::RIGHT_CENTER, key, FontId::proportional(10.0), theme::MUTED);
+                painter.text(
+                    row.right_center() - vec2(3.0, 0.0),
+                    Align2::RIGHT_CENTER,
+                    key,
+                    FontId::proportional(10.0),
+                    theme::MUTED,
+                );
             }
         }
         if let Some(looped) = &self.audition.looped_s {
@@ -33,37 +46,58 @@ impl Lane {
         // A piece without bars is ruled in seconds.
         let (bars, span_s) = (&self.script.piece.bars_s, axes.span_s());
         let marks: Vec<(f64, String)> = if bars.is_empty() {
-            (span_s.start.max(0.0) as usize..=span_s.end as usize).map(|second| (second as f64, format!("{second} s"))).collect()
+            (span_s.start.max(0.0) as usize..=span_s.end as usize)
+                .map(|second| (second as f64, format!("{second} s")))
+                .collect()
         } else {
             let first = bars.partition_point(|&start_s| start_s < span_s.start).saturating_sub(1);
             let visible = bars.iter().enumerate().skip(first).take_while(|&(_, &start_s)| start_s < span_s.end);
-            visible.take(axes.rect.width() as usize).map(|(index, &start_s)| (start_s, (index + 1).to_string())).collect()
+            visible
+                .take(axes.rect.width() as usize)
+                .map(|(index, &start_s)| (start_s, (index + 1).to_string()))
+                .collect()
         };
         let mut free_x = f32::MIN;
         for (time_s, label) in marks {
             let x = axes.x(time_s);
             painter.vline(x, ruler.center().y..=axes.rect.bottom(), Stroke::new(1.0, theme::RAISED));
             if x >= free_x {
-                painter.text(pos2(x + 3.0, ruler.center().y), Align2::LEFT_CENTER, label, FontId::proportional(11.0), theme::MUTED);
+                painter.text(
+                    pos2(x + 3.0, ruler.center().y),
+                    Align2::LEFT_CENTER,
+                    label,
+                    FontId::proportional(11.0),
+                    theme::MUTED,
+                );
                 free_x = x + NUMBER_POINTS;
             }
         }
     }
 
-    pub(super) fn paint_notes(&self, painter: &Painter, axes: &Axes, visible: &[usize], agreement: Option<&[Option<bool>]>) {
+    pub(super) fn paint_notes(
+        &self,
+        painter: &Painter,
+        axes: &Axes,
+        visible: &[usize],
+        agreement: Option<&[Option<bool>]>,
+    ) {
         for &rank in visible {
             let (note, choice) = (self.script.note(rank), self.script.choice(rank));
             let (rect, colour) = (axes.note(note), choice.map_or(theme::MUTED, |choice| theme::of_hand(choice.hand)));
             let is_muted = choice.zip(self.audition.hands.only()).is_some_and(|(choice, only)| choice.hand != only);
             let (fill, edge, ink) = match choice {
                 _ if note.finger.is_some() => (colour, Color32::WHITE, Color32::BLACK),
-                Some(choice) if choice.confidence >= UNSURE_CONFIDENCE => (colour.lerp_to_gamma(theme::GROUND, 0.2), theme::GROUND, Color32::BLACK),
+                Some(choice) if choice.confidence >= UNSURE_CONFIDENCE => {
+                    (colour.lerp_to_gamma(theme::GROUND, 0.2), theme::GROUND, Color32::BLACK)
+                }
                 _ => (theme::GROUND, colour, colour),
             };
             let faded = |colour: Color32| colour.gamma_multiply(if is_muted { 0.25 } else { 1.0 });
             painter.rect(rect, 2.5, faded(fill), Stroke::new(1.0, faded(edge)), StrokeKind::Inside);
             if let Some(choice) = choice {
-                let label = choice.handover.map_or(choice.finger.number().to_string(), |change| format!("{}-{}", choice.finger.number(), change.to.number()));
+                let label = choice.handover.map_or(choice.finger.number().to_string(), |change| {
+                    format!("{}-{}", choice.finger.number(), change.to.number())
+                });
                 let place = pos2(rect.left().max(axes.rect.left()).min(rect.right() - 9.0) + 1.5, rect.center().y);
                 painter.text(place, Align2::LEFT_CENTER, label, FontId::monospace(10.5), faded(ink));
             }

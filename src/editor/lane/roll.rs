@@ -1,6 +1,6 @@
 //! The roll under the mouse: scrolling, zooming, scrubbing and selecting.
 
-use egui::{Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo, Role, pos2};
+use egui::{Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2};
 
 use super::Lane;
 use super::axes::Axes;
@@ -16,7 +16,9 @@ impl Lane {
         let (all, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
         let (ruler, rest) = all.split_top_bottom_at_y(all.top() + RULER_POINTS);
         let (rect, scrollbar) = rest.split_top_bottom_at_y(all.bottom() - SCROLLBAR_POINTS);
-        let on_ruler = ui.interact(ruler, ui.scope_id().with("ruler"), Sense::click_and_drag()).on_hover_text("Click or drag to move the hands here. Scroll here to zoom");
+        let on_ruler = ui
+            .interact(ruler, ui.scope_id().with("ruler"), Sense::click_and_drag())
+            .on_hover_text("Click or drag to move the hands here. Scroll here to zoom");
         let on_roll = ui.interact(rect, ui.scope_id().with("roll"), Sense::click_and_drag());
         self.scroll(ui, &on_roll, &on_ruler, scrollbar);
         self.follow(session, rect, on_ruler.dragged());
@@ -40,9 +42,14 @@ impl Lane {
     }
 
     fn scroll(&mut self, ui: &Ui, on_roll: &Response, on_ruler: &Response, scrollbar: Rect) {
-        let (wheel, pinch, pointer) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta(), input.pointer.hover_pos()));
+        let (wheel, pinch, pointer) =
+            ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta(), input.pointer.hover_pos()));
         if let Some(pointer) = pointer.filter(|_| on_roll.contains_pointer() || on_ruler.contains_pointer()) {
-            let (zoom, slide) = if on_ruler.contains_pointer() { (pinch * (0.004 * wheel.y).exp(), wheel.x) } else { (pinch, wheel.x + wheel.y) };
+            let (zoom, slide) = if on_ruler.contains_pointer() {
+                (pinch * (0.004 * wheel.y).exp(), wheel.x)
+            } else {
+                (pinch, wheel.x + wheel.y)
+            };
             let (from_left, before) = (pointer.x - scrollbar.left(), self.points_per_s);
             self.points_per_s = (before * zoom).clamp(20.0, 800.0);
             self.left_s += f64::from((from_left - slide) / before - from_left / self.points_per_s);
@@ -51,7 +58,9 @@ impl Lane {
         let (first_s, last_s) = (-0.5, (self.script.note(self.script.len() - 1).offset_s - 0.5 * view_s).max(0.0));
         let thumb_points = (scrollbar.width() * (view_s / (last_s - first_s + view_s)) as f32).max(24.0);
         let travel = scrollbar.x_range().shrink(thumb_points / 2.0);
-        let response = ui.interact(scrollbar, ui.scope_id().with("scrollbar"), Sense::click_and_drag()).on_hover_text("Drag to move through the piece");
+        let response = ui
+            .interact(scrollbar, ui.scope_id().with("scrollbar"), Sense::click_and_drag())
+            .on_hover_text("Drag to move through the piece");
         if let Some(pointer) = response.interact_pointer_pos() {
             self.left_s = first_s + (last_s - first_s) * f64::from((pointer.x - travel.min) / travel.span().max(1.0));
         }
@@ -93,9 +102,11 @@ impl Lane {
         let adds = ui.input(|input| input.modifiers.shift || input.modifiers.command);
         let (script, mut clicked) = (std::sync::Arc::clone(&self.script), None);
         for &rank in visible {
-            let response = ui.interact(axes.note(script.note(rank)).intersect(axes.rect), on_roll.id.with(rank), Sense::click());
+            let response =
+                ui.interact(axes.note(script.note(rank)).intersect(axes.rect), on_roll.id.with(rank), Sense::click());
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, self.describe(rank)));
-            clicked = clicked.or(response.on_hover_ui(|ui| _ = ui.label(self.describe(rank))).clicked().then_some(rank));
+            clicked =
+                clicked.or(response.on_hover_ui(|ui| _ = ui.label(self.describe(rank))).clicked().then_some(rank));
         }
         if !adds && (clicked.is_some() || on_roll.clicked() || on_roll.drag_started()) {
             self.selection.clear();
@@ -109,9 +120,18 @@ impl Lane {
         if on_roll.drag_started() {
             self.band_from = ui.input(|input| input.pointer.press_origin());
         }
-        let band = self.band_from.zip(on_roll.interact_pointer_pos()).map(|(from, to): (Pos2, Pos2)| Rect::from_two_pos(from, to));
+        let band = self
+            .band_from
+            .zip(on_roll.interact_pointer_pos())
+            .map(|(from, to): (Pos2, Pos2)| Rect::from_two_pos(from, to));
         if let Some(band) = band {
-            ui.painter_at(axes.rect).rect(band, 0.0, theme::GOOD.gamma_multiply(0.12), Stroke::new(1.0, theme::GOOD), StrokeKind::Inside);
+            ui.painter_at(axes.rect).rect(
+                band,
+                0.0,
+                theme::GOOD.gamma_multiply(0.12),
+                Stroke::new(1.0, theme::GOOD),
+                StrokeKind::Inside,
+            );
             if on_roll.drag_stopped() {
                 self.selection.extend(visible.iter().filter(|&&rank| axes.note(script.note(rank)).intersects(band)));
                 self.band_from = None;
@@ -122,10 +142,17 @@ impl Lane {
     fn describe(&self, rank: usize) -> String {
         let note = self.script.note(rank);
         let name = note.key().map_or_else(|| format!("Pitch {}", note.pitch), |key| key.to_string());
-        let chosen = self.script.choice(rank).map_or_else(|| "no finger".into(), |choice| {
-            let source = if note.finger.is_some() { "given".into() } else { format!("{:.0}% sure", 100.0 * choice.confidence) };
-            format!("{} {}, {source}", choice.hand.name().to_lowercase(), choice.finger.number())
-        });
+        let chosen = self.script.choice(rank).map_or_else(
+            || "no finger".into(),
+            |choice| {
+                let source = if note.finger.is_some() {
+                    "given".into()
+                } else {
+                    format!("{:.0}% sure", 100.0 * choice.confidence)
+                };
+                format!("{} {}, {source}", choice.hand.name().to_lowercase(), choice.finger.number())
+            },
+        );
         format!("{name} at {:.2} s: {chosen}", note.onset_s)
     }
 }

@@ -31,7 +31,9 @@ impl Lane {
     fn transport(&mut self, ui: &mut Ui, session: &mut Session) {
         let is_on = session.snapshot.is_record_on;
         let label = RichText::new("⏺ Record").color(if is_on { theme::ALERT } else { theme::TEXT });
-        if theme::switch(ui, is_on, label, "Write what you play into the take, from the cursor or at the song position").clicked() {
+        if theme::switch(ui, is_on, label, "Write what you play into the take, from the cursor or at the song position")
+            .clicked()
+        {
             session.link.send(Command::Record(!is_on));
             session.host.mark_edited();
         }
@@ -40,11 +42,18 @@ impl Lane {
 
     fn playback(&mut self, ui: &mut Ui, session: &mut Session) {
         let (is_playing, cursor_s) = (session.picture.is_some_and(|picture| picture.is_playing), self.audition.from_s);
-        let mut goal_s = theme::action(ui, true, "⏮", "Go to the beginning").then(|| self.script.step_from(f64::MIN, true)).flatten();
+        let mut goal_s = theme::action(ui, true, "⏮", "Go to the beginning")
+            .then(|| self.script.step_from(f64::MIN, true))
+            .flatten();
         if theme::action(ui, true, "⏴", "The chord before") {
             goal_s = self.script.step_from(cursor_s, false);
         }
-        if theme::action(ui, true, if is_playing { "Stop" } else { "Play" }, "Let the hands play the script from the cursor") {
+        if theme::action(
+            ui,
+            true,
+            if is_playing { "Stop" } else { "Play" },
+            "Let the hands play the script from the cursor",
+        ) {
             if self.script.rank_at(cursor_s) == self.script.len() {
                 self.audition.from_s = 0.0;
             }
@@ -55,13 +64,24 @@ impl Lane {
         }
 
         let before = self.audition.clone();
-        if theme::switch(ui, before.looped_s.is_some(), "Loop", "Repeat the bars of the selected notes, or the bar at the cursor").clicked() {
+        if theme::switch(
+            ui,
+            before.looped_s.is_some(),
+            "Loop",
+            "Repeat the bars of the selected notes, or the bar at the cursor",
+        )
+        .clicked()
+        {
             self.audition.looped_s = before.looped_s.is_none().then(|| self.bars_in_hand_s());
         }
         let tip = "The speed of playback";
         theme::panel_menu(ui, &format!("Speed {:.0}%", 100.0 * before.speed), tip, |ui| {
             let mut percent = 100.0 * before.speed;
-            if ui.add(Slider::new(&mut percent, 10.0..=150.0).step_by(5.0).integer().suffix("%")).on_hover_text(tip).changed() {
+            if ui
+                .add(Slider::new(&mut percent, 10.0..=150.0).step_by(5.0).integer().suffix("%"))
+                .on_hover_text(tip)
+                .changed()
+            {
                 self.audition.speed = percent / 100.0;
             }
         });
@@ -75,18 +95,34 @@ impl Lane {
         let (any, mut correction) = (!self.selection.is_empty(), None);
         ui.colored_label(theme::MUTED, "Finger");
         for finger in Finger::ALL {
-            let tip = format!("Give the selected notes to the {}. Click a note to select it, or drag over several", finger.name().to_lowercase());
-            correction = correction.or(theme::action(ui, any, &finger.number().to_string(), &tip).then_some(Correction::Finger(finger)));
+            let tip = format!(
+                "Give the selected notes to the {}. Click a note to select it, or drag over several",
+                finger.name().to_lowercase()
+            );
+            correction = correction
+                .or(theme::action(ui, any, &finger.number().to_string(), &tip).then_some(Correction::Finger(finger)));
         }
         for hand in Hand::BOTH {
             let tip = format!("Give the selected notes to the {} hand", hand.name().to_lowercase());
-            correction = correction.or(theme::action(ui, any, &format!("{}.H.", &hand.name()[..1]), &tip).then_some(Correction::Hand(hand)));
+            correction = correction
+                .or(theme::action(ui, any, &format!("{}.H.", &hand.name()[..1]), &tip)
+                    .then_some(Correction::Hand(hand)));
         }
-        correction = correction.or(theme::action(ui, any, "Guess", "Leave the selected notes to Handoscope again").then_some(Correction::Forget));
+        correction = correction.or(theme::action(ui, any, "Guess", "Leave the selected notes to Handoscope again")
+            .then_some(Correction::Forget));
         if let Some(correction) = correction {
-            session.edit(Edit::Correct { script: Arc::clone(&self.script), ranks: self.selection.iter().copied().collect(), correction });
+            session.edit(Edit::Correct {
+                script: Arc::clone(&self.script),
+                ranks: self.selection.iter().copied().collect(),
+                correction,
+            });
         }
-        if theme::action(ui, session.snapshot.can_undo, "Undo", "Take back the last correction, recording, opening or clearing") {
+        if theme::action(
+            ui,
+            session.snapshot.can_undo,
+            "Undo",
+            "Take back the last correction, recording, opening or clearing",
+        ) {
             session.edit(Edit::Undo);
         }
         if theme::action(ui, session.snapshot.can_redo, "Redo", "Do it again") {
@@ -94,12 +130,23 @@ impl Lane {
         }
 
         let is_comparing = session.snapshot.is_comparing;
-        if theme::switch(ui, is_comparing, "Compare", "Mark with a red dot each note that the live guess would finger otherwise").clicked() {
+        if theme::switch(
+            ui,
+            is_comparing,
+            "Compare",
+            "Mark with a red dot each note that the live guess would finger otherwise",
+        )
+        .clicked()
+        {
             session.link.send(Command::Edit(Edit::Compare(!is_comparing)));
         }
         if let Some(agreement) = &session.snapshot.agreement {
-            let (same, all) = agreement.iter().flatten().fold((0, 0), |(same, all), &agrees| (same + u32::from(agrees), all + 1_u32));
-            ui.colored_label(theme::MUTED, format!("Live guess agrees on {:.0}%", 100.0 * f64::from(same) / f64::from(all.max(1))));
+            let (same, all) =
+                agreement.iter().flatten().fold((0, 0), |(same, all), &agrees| (same + u32::from(agrees), all + 1_u32));
+            ui.colored_label(
+                theme::MUTED,
+                format!("Live guess agrees on {:.0}%", 100.0 * f64::from(same) / f64::from(all.max(1))),
+            );
         }
     }
 }

@@ -52,41 +52,18 @@ pub struct Animation {
 }
 
 impl Animation {
-    pub fn new(
-        bone_nodes: hands::Nodes,
-        key_nodes: Vec<usize>,
-        frames: usize,
-        fps: f64,
-    ) -> Result<Self, Fault> {
+    pub fn new(bone_nodes: hands::Nodes, key_nodes: Vec<usize>, frames: usize, fps: f64) -> Result<Self, Fault> {
         let (mut channels, mut start) = (Vec::new(), 0);
         for hand in Hand::BOTH {
-            for (bone, is_turn) in
-                Bone::all().map(|bone| (bone, true)).chain([(Bone::Forearm, false)])
-            {
-                let channel = Channel {
-                    hand,
-                    bone,
-                    is_turn,
-                    start,
-                    batch: Vec::new(),
-                    last_turn: Turn::identity(),
-                };
+            for (bone, is_turn) in Bone::all().map(|bone| (bone, true)).chain([(Bone::Forearm, false)]) {
+                let channel = Channel { hand, bone, is_turn, start, batch: Vec::new(), last_turn: Turn::identity() };
                 start += FLOAT_BYTES * (frames * channel.width()) as u64;
                 channels.push(channel);
             }
         }
         check_length(start)?;
         let depths = vec![Vec::new(); Key::COUNT];
-        Ok(Self {
-            bone_nodes,
-            key_nodes,
-            fps,
-            channels,
-            spool: tempfile::tempfile()?,
-            added: 0,
-            spooled: 0,
-            depths,
-        })
+        Ok(Self { bone_nodes, key_nodes, fps, channels, spool: tempfile::tempfile()?, added: 0, spooled: 0, depths })
     }
 
     pub fn add(&mut self, frame: &Frame) -> io::Result<()> {
@@ -104,9 +81,7 @@ impl Animation {
         }
         for (depths, key) in self.depths.iter_mut().zip(&frame.keys) {
             match depths.as_mut_slice() {
-                [.., before, last] if before.1 == key.depth && last.1 == key.depth => {
-                    last.0 = self.added
-                }
+                [.., before, last] if before.1 == key.depth && last.1 == key.depth => last.0 = self.added,
                 _ => depths.push((self.added, key.depth)),
             }
         }
@@ -116,9 +91,7 @@ impl Animation {
 
     fn flush(&mut self) -> io::Result<()> {
         for channel in &mut self.channels {
-            self.spool.seek(SeekFrom::Start(
-                channel.start + FLOAT_BYTES * (self.spooled * channel.width()) as u64,
-            ))?;
+            self.spool.seek(SeekFrom::Start(channel.start + FLOAT_BYTES * (self.spooled * channel.width()) as u64))?;
             self.spool.write_all(bytemuck::cast_slice(&channel.batch))?;
             channel.batch.clear();
         }
@@ -131,42 +104,25 @@ impl Animation {
         self.flush()?;
         let (mut samplers, mut channels) = (Vec::<Value>::new(), Vec::<Value>::new());
         let mut connect = |times: usize, values: usize, node: usize, path: &str| {
-            channels.push(
-                json!({ "sampler": samplers.len(), "target": { "node": node, "path": path } }),
-            );
+            channels.push(json!({ "sampler": samplers.len(), "target": { "node": node, "path": path } }));
             samplers.push(json!({ "input": times, "output": values }));
         };
         let time_s = |frame: usize| [(frame as f64 / self.fps) as f32];
-        for (key, depths) in Key::all()
-            .zip(&self.depths)
-            .filter(|(_, depths)| depths.iter().any(|depth| depth.1 > 0.0))
+        for (key, depths) in Key::all().zip(&self.depths).filter(|(_, depths)| depths.iter().any(|depth| depth.1 > 0.0))
         {
-            let turn = |depth: f32| {
-                <[f32; 4]>::from(
-                    Turn::from_axis_angle(&Vec3::x_axis(), key_angle(key, depth)).coords,
-                )
-            };
+            let turn =
+                |depth: f32| <[f32; 4]>::from(Turn::from_axis_angle(&Vec3::x_axis(), key_angle(key, depth)).coords);
             let (times, turns): (Vec<_>, Vec<[f32; 4]>) =
                 depths.iter().map(|&(frame, depth)| (time_s(frame), turn(depth))).unzip();
-            connect(
-                document.times(&times),
-                document.floats(&turns),
-                self.key_nodes[key.index()],
-                "rotation",
-            );
+            connect(document.times(&times), document.floats(&turns), self.key_nodes[key.index()], "rotation");
         }
         let times = document.times(&(0..self.added).map(time_s).collect::<Vec<_>>());
         for channel in &self.channels {
-            let values = document.floats_at(
-                document.buffer_bytes() + channel.start,
-                self.added,
-                channel.width(),
-            );
+            let values = document.floats_at(document.buffer_bytes() + channel.start, self.added, channel.width());
             let node = self.bone_nodes[channel.hand][channel.bone.index()];
             connect(times, values, node, if channel.is_turn { "rotation" } else { "translation" });
         }
-        document
-            .add("animations", json!({ "name": name, "samplers": samplers, "channels": channels }));
+        document.add("animations", json!({ "name": name, "samplers": samplers, "channels": channels }));
         Ok(self.spool)
     }
 }

@@ -17,9 +17,8 @@ const INDICES: u32 = 34963;
 
 /// Refuses what the format's 32-bit lengths cannot count.
 pub fn check_length(bytes: u64) -> Result<u32, Fault> {
-    u32::try_from(bytes).map_err(|_| {
-        Fault::whole("glTF holds at most 4 GiB; choose a shorter range or fewer frames a second")
-    })
+    u32::try_from(bytes)
+        .map_err(|_| Fault::whole("glTF holds at most 4 GiB; choose a shorter range or fewer frames a second"))
 }
 
 #[derive(Default)]
@@ -44,11 +43,12 @@ impl Document {
 
     /// An accessor of `count` rows of `width` floats, which lie at `start` in the buffer or its tail.
     pub fn floats_at(&mut self, start: u64, count: usize, width: usize) -> usize {
-        let view = self.add(
-            "bufferViews",
-            json!({ "buffer": 0, "byteOffset": start, "byteLength": 4 * count * width }),
-        );
-        self.add("accessors", json!({ "bufferView": view, "componentType": FLOAT, "count": count, "type": kind(width) }))
+        let view =
+            self.add("bufferViews", json!({ "buffer": 0, "byteOffset": start, "byteLength": 4 * count * width }));
+        self.add(
+            "accessors",
+            json!({ "bufferView": view, "componentType": FLOAT, "count": count, "type": kind(width) }),
+        )
     }
 
     pub fn floats<const N: usize>(&mut self, rows: &[[f32; N]]) -> usize {
@@ -69,12 +69,7 @@ impl Document {
     }
 
     pub fn triangles(&mut self, triangles: &[[u32; 3]]) -> usize {
-        self.accessor(
-            triangles.as_flattened().as_chunks::<1>().0,
-            UNSIGNED_INT,
-            Some(INDICES),
-            json!({}),
-        )
+        self.accessor(triangles.as_flattened().as_chunks::<1>().0, UNSIGNED_INT, Some(INDICES), json!({}))
     }
 
     /// `colour` is in linear light.
@@ -91,8 +86,7 @@ impl Document {
         mut accessor: Value,
     ) -> usize {
         let bytes: &[u8] = bytemuck::cast_slice(rows.as_flattened());
-        let mut view =
-            json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
+        let mut view = json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
         if let Some(target) = target {
             view["target"] = target.into();
         }
@@ -120,10 +114,8 @@ impl Document {
 
         let length = |bytes: u64| check_length(bytes).map(u32::to_le_bytes);
         let whole = length(HEADERS_BYTES + text.len() as u64 + buffer_bytes)?;
-        output.write_all(
-            [*b"glTF", 2_u32.to_le_bytes(), whole, length(text.len() as u64)?, *b"JSON"]
-                .as_flattened(),
-        )?;
+        output
+            .write_all([*b"glTF", 2_u32.to_le_bytes(), whole, length(text.len() as u64)?, *b"JSON"].as_flattened())?;
         output.write_all(&text)?;
         output.write_all([length(buffer_bytes)?, *b"BIN\0"].as_flattened())?;
         output.write_all(&self.buffer)?;

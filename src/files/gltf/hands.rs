@@ -47,18 +47,15 @@ pub fn add(document: &mut Document, first: &Frame, tone: SkinTone) -> Nodes {
         bind.translation.vector *= first.hands[hand].scale;
         bytemuck::cast(in_metres(hand, &bind).inverse().to_homogeneous().data.0)
     };
-    let matrices: Vec<_> = Hand::BOTH
-        .into_iter()
-        .flat_map(|hand| Bone::all().map(move |bone| unbind(hand, bone)))
-        .collect();
-    let skin = json!({ "name": "Hands", "joints": nodes.0.as_flattened(), "inverseBindMatrices": document.floats(&matrices) });
+    let matrices: Vec<_> =
+        Hand::BOTH.into_iter().flat_map(|hand| Bone::all().map(move |bone| unbind(hand, bone))).collect();
+    let skin =
+        json!({ "name": "Hands", "joints": nodes.0.as_flattened(), "inverseBindMatrices": document.floats(&matrices) });
     let (skin, material) = (document.add("skins", skin), document.material("Skin", [1.0; 3], 0.6));
     for hand in Hand::BOTH {
         let mesh = add_mesh(document, hand, first.hands[hand].scale, tone, material);
-        let node = document.add(
-            "nodes",
-            json!({ "name": format!("{}HandMesh", hand.name()), "mesh": mesh, "skin": skin }),
-        );
+        let node =
+            document.add("nodes", json!({ "name": format!("{}HandMesh", hand.name()), "mesh": mesh, "skin": skin }));
         document.roots.push(node);
     }
     nodes
@@ -74,10 +71,8 @@ fn add_bones(document: &mut Document, hand: Hand, skeleton: &Skeleton) -> [usize
             "translation": place.translation.vector.as_slice(),
             "rotation": place.rotation.coords.as_slice(),
         });
-        let children: Vec<usize> = Bone::all()
-            .filter(|child| child.parent() == Some(bone))
-            .map(|child| nodes[child.index()])
-            .collect();
+        let children: Vec<usize> =
+            Bone::all().filter(|child| child.parent() == Some(bone)).map(|child| nodes[child.index()]).collect();
         if !children.is_empty() {
             node["children"] = children.into();
         }
@@ -86,24 +81,14 @@ fn add_bones(document: &mut Document, hand: Hand, skeleton: &Skeleton) -> [usize
     nodes
 }
 
-fn add_mesh(
-    document: &mut Document,
-    hand: Hand,
-    scale: f32,
-    tone: SkinTone,
-    material: usize,
-) -> usize {
+fn add_mesh(document: &mut Document, hand: Hand, scale: f32, tone: SkinTone, material: usize) -> usize {
     fn each<T>(value: impl Fn(&HandVertex) -> T) -> Vec<T> {
         model::hand(Detail::Smooth).vertices.iter().map(value).collect()
     }
     let first_joint = hand as u8 * Bone::COUNT as u8;
-    let position = |vertex: &HandVertex| {
-        (world::point(hand, Vec3::from(vertex.position) * scale) * M_PER_MM).into()
-    };
+    let position = |vertex: &HandVertex| (world::point(hand, Vec3::from(vertex.position) * scale) * M_PER_MM).into();
     let joints = |vertex: &HandVertex| {
-        std::array::from_fn(|i| {
-            if vertex.weights[i] > 0.0 { first_joint + vertex.bones[i] as u8 } else { 0 }
-        })
+        std::array::from_fn(|i| if vertex.weights[i] > 0.0 { first_joint + vertex.bones[i] as u8 } else { 0 })
     };
     let attributes = json!({
         "POSITION": document.attribute::<3>(&each(position)),
@@ -116,9 +101,9 @@ fn add_mesh(
     if hand == Hand::Left {
         triangles.iter_mut().for_each(|triangle| triangle.reverse());
     }
-    let primitive = json!({ "attributes": attributes, "indices": document.triangles(&triangles), "material": material });
-    document
-        .add("meshes", json!({ "name": format!("{}Hand", hand.name()), "primitives": [primitive] }))
+    let primitive =
+        json!({ "attributes": attributes, "indices": document.triangles(&triangles), "material": material });
+    document.add("meshes", json!({ "name": format!("{}Hand", hand.name()), "primitives": [primitive] }))
 }
 
 /// The renderer's complexion, as far as a colour at each vertex can show it.
@@ -127,12 +112,9 @@ fn colour(vertex: &HandVertex, tone: SkinTone) -> [f32; 3] {
     if material > 0.5 {
         return if material > 1.5 { SLEEVE } else { CUFF };
     }
-    let [back, inside] = tone
-        .colours()
-        .map(|colour| Vec3::from(colour.map(|channel| (f32::from(channel) / 255.0).powf(GAMMA))));
-    let skin =
-        back.lerp(&inside, palm).component_mul(&Vec3::repeat(1.0).lerp(&FLUSH.into(), redness));
-    let nail =
-        ease(1.15, 0.9, Vec2::new(vertex.marks[0], vertex.marks[1]).norm()) * ease(0.6, 0.1, palm);
+    let [back, inside] =
+        tone.colours().map(|colour| Vec3::from(colour.map(|channel| (f32::from(channel) / 255.0).powf(GAMMA))));
+    let skin = back.lerp(&inside, palm).component_mul(&Vec3::repeat(1.0).lerp(&FLUSH.into(), redness));
+    let nail = ease(1.15, 0.9, Vec2::new(vertex.marks[0], vertex.marks[1]).norm()) * ease(0.6, 0.1, palm);
     skin.lerp(&NAIL.into(), nail).map(|channel| channel.clamp(0.0, 1.0)).into()
 }

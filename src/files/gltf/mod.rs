@@ -36,9 +36,8 @@ impl Writer {
     }
 
     pub fn finish(mut self, output: &mut dyn Write, title: &str) -> Result<(), Fault> {
-        let mut tail = self
-            .animation
-            .finish(&mut self.document, if title.is_empty() { "Performance" } else { title })?;
+        let mut tail =
+            self.animation.finish(&mut self.document, if title.is_empty() { "Performance" } else { title })?;
         self.document.write(output, &mut tail)
     }
 }

@@ -45,40 +45,29 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Loaded, Fault> {
         parts.extend(parts_of(number, track, &tempo, &mut unended, &mut count)?);
     }
     if unended > 0 {
-        warnings.push(format!(
-            "{} never ended, and now end with their track",
-            counted(unended, "note")
-        ));
+        warnings.push(format!("{} never ended, and now end with their track", counted(unended, "note")));
     }
     parts::inherit_programs(&mut parts);
     // A pedal often has a track of its own, on the channel of the notes that it holds.
-    let pedals: Vec<_> =
-        parts.iter_mut().map(|part| (part.channel, std::mem::take(&mut part.pedal))).collect();
+    let pedals: Vec<_> = parts.iter_mut().map(|part| (part.channel, std::mem::take(&mut part.pedal))).collect();
     parts.retain(|part| !part.notes.is_empty());
     parts::choose(&mut parts, options, &mut warnings)?;
     parts::give_hands(&mut parts, options);
 
     let mut is_heard = [options.finger_channels; 16];
     parts.iter().for_each(|part| is_heard[usize::from(part.channel)] = true);
-    let mut pedal: Vec<Pedal> = pedals
-        .into_iter()
-        .filter(|(c, _)| is_heard[usize::from(*c)])
-        .flat_map(|(_, p)| p)
-        .collect();
+    let mut pedal: Vec<Pedal> =
+        pedals.into_iter().filter(|(c, _)| is_heard[usize::from(*c)]).flat_map(|(_, p)| p).collect();
     pedal.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     pedal.dedup_by_key(|pedal| pedal.down);
     let mut notes: Vec<Note> = parts.into_iter().flat_map(|part| part.notes).collect();
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s).then(a.pitch.cmp(&b.pitch)));
     // The first track's name is the piece's, unless that track is one of several that play.
-    let is_silent =
-        |track: &Track| !track.events.iter().any(|event| matches!(event.2, Message::On { .. }));
+    let is_silent = |track: &Track| !track.events.iter().any(|event| matches!(event.2, Message::On { .. }));
     let first = file.tracks.first().filter(|first| file.tracks.len() == 1 || is_silent(first));
     let title = first.map(|first| text::title(&first.name)).unwrap_or_default();
     let (bars_s, tempos, meters) = (tempo.bars_s(&file), tempo.tempos(&file), tempo.meters(&file));
-    Ok(Loaded {
-        piece: Piece { notes, pedal, bars_s, tempos, meters, title, score: None },
-        warnings,
-    })
+    Ok(Loaded { piece: Piece { notes, pedal, bars_s, tempos, meters, title, score: None }, warnings })
 }
 
 /// A track's notes, a part for each channel. Ons and offs of one key are paired first in, first out.
@@ -109,13 +98,9 @@ fn parts_of(
                     end(&mut part.notes[index], time_s);
                 }
             }
-            Message::Control { number: SUSTAIN_CONTROL, value } => {
-                part.pedal.push(Pedal { time_s, down: value >= 64 })
-            }
+            Message::Control { number: SUSTAIN_CONTROL, value } => part.pedal.push(Pedal { time_s, down: value >= 64 }),
             Message::Control { number: 120 | 123, .. } => {
-                let sounding = open
-                    .range_mut((channel, 0)..=(channel, 127))
-                    .flat_map(|(_, notes)| notes.drain(..));
+                let sounding = open.range_mut((channel, 0)..=(channel, 127)).flat_map(|(_, notes)| notes.drain(..));
                 sounding.for_each(|index| end(&mut part.notes[index], time_s));
             }
             Message::Control { .. } => {}
@@ -126,9 +111,7 @@ fn parts_of(
     for ((channel, _), indices) in open {
         for index in indices {
             *unended += 1;
-            parts
-                .entry(channel)
-                .and_modify(|part| end(&mut part.notes[index], tempo.seconds(track.end_tick)));
+            parts.entry(channel).and_modify(|part| end(&mut part.notes[index], tempo.seconds(track.end_tick)));
         }
     }
     Ok(parts.into_values().collect())

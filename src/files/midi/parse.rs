@@ -67,8 +67,7 @@ pub fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<File, Fault> {
         let end = reader.at.saturating_add(length as usize).min(bytes.len());
         if kind == b"MTrk" && tracks.len() <= usize::from(u16::MAX) {
             // The tracks of format 2 are separate pieces, which are played one after another.
-            let first_tick =
-                tracks.last().filter(|_| format == 2).map_or(0, |track| track.end_tick);
+            let first_tick = tracks.last().filter(|_| format == 2).map_or(0, |track| track.end_tick);
             let mut track = Track { end_tick: first_tick, ..Track::default() };
             let mut inner = Reader { bytes: &bytes[..end], at: reader.at };
             if let Err(cause) = inner.track(&mut track)
@@ -83,10 +82,7 @@ pub fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<File, Fault> {
     }
     let promised = usize::from(u16::from_be_bytes([count_high, count_low]));
     if tracks.len() < promised {
-        warnings.push(format!(
-            "the file is cut short: it has {} of its {promised} tracks",
-            tracks.len()
-        ));
+        warnings.push(format!("the file is cut short: it has {} of its {promised} tracks", tracks.len()));
     }
     Ok(File { division, tracks })
 }
@@ -140,28 +136,19 @@ impl<'a> Reader<'a> {
             match self.byte()? {
                 0xFF => match (self.byte()?, self.sized()?) {
                     (0x2F, _) => return Ok(()),
-                    (0x03 | 0x04, name) if track.name.is_empty() => {
-                        track.name = String::from_utf8_lossy(name).into()
-                    }
-                    (0x51, &[a, b, c]) => {
-                        track.tempos.push((tick, u32::from_be_bytes([0, a, b, c])))
-                    }
-                    (0x58, &[beats @ 1..=255, unit @ 0..8, ..]) => {
-                        track.meters.push((tick, beats, 1 << unit))
-                    }
+                    (0x03 | 0x04, name) if track.name.is_empty() => track.name = String::from_utf8_lossy(name).into(),
+                    (0x51, &[a, b, c]) => track.tempos.push((tick, u32::from_be_bytes([0, a, b, c]))),
+                    (0x58, &[beats @ 1..=255, unit @ 0..8, ..]) => track.meters.push((tick, beats, 1 << unit)),
                     _ => {}
                 },
                 0xF0 | 0xF7 => drop(self.sized()?),
                 // System messages do not belong in a file, but recorders let them in.
-                status @ 0xF1..=0xFE => {
-                    self.at += usize::from(status <= 0xF3) + usize::from(status == 0xF2)
-                }
+                status @ 0xF1..=0xFE => self.at += usize::from(status <= 0xF3) + usize::from(status == 0xF2),
                 byte => {
                     let first = if byte < 0x80 { byte } else { self.data_byte()? };
                     running = Some(byte).filter(|&byte| byte >= 0x80).or(running);
                     let status = running.ok_or("a message has no status byte")?;
-                    let second =
-                        if matches!(status >> 4, 0xC | 0xD) { 0 } else { self.data_byte()? };
+                    let second = if matches!(status >> 4, 0xC | 0xD) { 0 } else { self.data_byte()? };
                     let message = match (status >> 4, second) {
                         (0x8, _) | (0x9, 0) => Message::Off { pitch: first },
                         (0x9, velocity) => Message::On { pitch: first, velocity },

@@ -24,11 +24,7 @@ impl Part {
     }
 
     fn label(&self) -> String {
-        if self.name.is_empty() {
-            self.track.to_string()
-        } else {
-            format!("{} {}", self.track, quoted(&self.name))
-        }
+        if self.name.is_empty() { self.track.to_string() } else { format!("{} {}", self.track, quoted(&self.name)) }
     }
 
     fn named_hand(&self) -> Option<Hand> {
@@ -56,11 +52,7 @@ pub fn inherit_programs(parts: &mut [Part]) {
 }
 
 /// Keeps the parts that the pianist plays, and says what was left out.
-pub fn choose(
-    parts: &mut Vec<Part>,
-    options: &Options,
-    warnings: &mut Vec<String>,
-) -> Result<(), Fault> {
+pub fn choose(parts: &mut Vec<Part>, options: &Options, warnings: &mut Vec<String>) -> Result<(), Fault> {
     let list = |parts: &mut dyn Iterator<Item = &Part>| {
         let mut labels: Vec<String> = parts.take(32).map(Part::label).collect();
         labels.dedup();
@@ -69,9 +61,7 @@ pub fn choose(
     if parts.is_empty() {
         return Err(Fault::whole("it holds no notes"));
     }
-    if let Some(track) =
-        options.tracks.iter().find(|&&track| parts.iter().all(|part| part.track != track))
-    {
+    if let Some(track) = options.tracks.iter().find(|&&track| parts.iter().all(|part| part.track != track)) {
         return Err(Fault::whole(format!(
             "track {track} has no notes; those with notes are {}",
             list(&mut parts.iter())
@@ -79,33 +69,22 @@ pub fn choose(
     }
     parts.retain(|part| options.tracks.is_empty() || options.tracks.contains(&part.track));
     if !options.keep_drums && !options.finger_channels {
-        let drums: usize = parts
-            .extract_if(.., |part| part.channel == DRUM_CHANNEL)
-            .map(|part| part.notes.len())
-            .sum();
+        let drums: usize = parts.extract_if(.., |part| part.channel == DRUM_CHANNEL).map(|part| part.notes.len()).sum();
         if parts.is_empty() {
-            return Err(Fault::whole(
-                "it holds only notes on the drum channel; --keep-drums plays them anyway",
-            ));
+            return Err(Fault::whole("it holds only notes on the drum channel; --keep-drums plays them anyway"));
         } else if drums > 0 {
-            warnings.push(format!(
-                "left out {} on the drum channel; --keep-drums keeps them",
-                counted(drums, "note")
-            ));
+            warnings.push(format!("left out {} on the drum channel; --keep-drums keeps them", counted(drums, "note")));
         }
     }
     // With no program, a part is a piano by default, unless another says that it is the piano.
     let any_named = parts.iter().any(Part::is_named_piano);
     let is_piano = |part: &Part| {
         let by_default = !any_named || part.name.is_empty() || part.channel == DRUM_CHANNEL;
-        part.is_named_piano()
-            || part.program.map_or(by_default, |program| names::PIANO_PROGRAMS.contains(&program))
+        part.is_named_piano() || part.program.map_or(by_default, |program| names::PIANO_PROGRAMS.contains(&program))
     };
     if options.tracks.is_empty() && parts.iter().any(is_piano) && !parts.iter().all(is_piano) {
         let others = list(&mut parts.iter().filter(|part| !is_piano(part)));
-        warnings.push(format!(
-            "left out other instruments than the piano (tracks {others}); --tracks chooses"
-        ));
+        warnings.push(format!("left out other instruments than the piano (tracks {others}); --tracks chooses"));
         parts.retain(is_piano);
     }
     Ok(())
@@ -145,9 +124,7 @@ pub fn finger_channel(channel: u8) -> (Option<Hand>, Option<Finger>) {
 /// Of two parts, one name is enough.
 fn named_hands(parts: &[Part]) -> Vec<Option<Hand>> {
     match parts {
-        [a, b] => [(a, b), (b, a)]
-            .map(|(own, other)| own.named_hand().or(other.named_hand().map(Hand::other)))
-            .into(),
+        [a, b] => [(a, b), (b, a)].map(|(own, other)| own.named_hand().or(other.named_hand().map(Hand::other))).into(),
         _ => parts.iter().map(Part::named_hand).collect(),
     }
 }
@@ -169,15 +146,12 @@ fn hands_by_register(parts: &[Part]) -> Option<Vec<Option<Hand>>> {
         }
         _ => return None,
     };
-    let hands: Vec<_> = parts
-        .iter()
-        .map(|p| Some(if p.mean_pitch() > lower { Hand::Right } else { Hand::Left }))
-        .collect();
-    let notes_of = |hand: Hand| {
-        parts.iter().zip(&hands).filter(move |(_, h)| **h == Some(hand)).flat_map(|(p, _)| &p.notes)
-    };
-    let are_hands = upper - lower >= APART_SEMITONES
-        && Hand::BOTH.into_iter().all(|h| suits_one_hand(notes_of(h).collect()));
+    let hands: Vec<_> =
+        parts.iter().map(|p| Some(if p.mean_pitch() > lower { Hand::Right } else { Hand::Left })).collect();
+    let notes_of =
+        |hand: Hand| parts.iter().zip(&hands).filter(move |(_, h)| **h == Some(hand)).flat_map(|(p, _)| &p.notes);
+    let are_hands =
+        upper - lower >= APART_SEMITONES && Hand::BOTH.into_iter().all(|h| suits_one_hand(notes_of(h).collect()));
     are_hands.then_some(hands)
 }
 
@@ -185,8 +159,7 @@ fn suits_one_hand(mut notes: Vec<&Note>) -> bool {
     const WIDEST_SEMITONES: u8 = 17;
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
     let chords = notes.chunk_by(|a, b| b.onset_s - a.onset_s <= CHORD_S);
-    let too_wide = chords
-        .clone()
-        .filter(|chord| chord.iter().any(|n| n.pitch.abs_diff(chord[0].pitch) > WIDEST_SEMITONES));
+    let too_wide =
+        chords.clone().filter(|chord| chord.iter().any(|n| n.pitch.abs_diff(chord[0].pitch) > WIDEST_SEMITONES));
     too_wide.count() * 12 <= chords.count()
 }

@@ -18,26 +18,18 @@ impl TempoMap {
             Division::PerSecond(ticks) => return first(1.0 / ticks),
             Division::PerQuarter(ticks) => ticks,
         };
-        let mut changes: Vec<_> =
-            file.tracks.iter().flat_map(|track| &track.tempos).filter(|t| t.1 > 0).collect();
+        let mut changes: Vec<_> = file.tracks.iter().flat_map(|track| &track.tempos).filter(|t| t.1 > 0).collect();
         changes.sort_by_key(|(tick, _)| tick);
         let mut map = first(Tempo::USUAL_QUARTER_S / per_quarter);
         for &(tick, quarter_us) in changes {
-            map.0.push(Stretch {
-                tick,
-                start_s: map.seconds(tick),
-                tick_s: f64::from(quarter_us) / 1e6 / per_quarter,
-            });
+            map.0.push(Stretch { tick, start_s: map.seconds(tick), tick_s: f64::from(quarter_us) / 1e6 / per_quarter });
         }
         map
     }
 
     pub fn tempos(&self, file: &File) -> Vec<Tempo> {
         let Division::PerQuarter(per_quarter) = file.division else { return Vec::new() };
-        let tempo = |stretch: &Stretch| Tempo {
-            time_s: stretch.start_s,
-            quarter_s: stretch.tick_s * per_quarter,
-        };
+        let tempo = |stretch: &Stretch| Tempo { time_s: stretch.start_s, quarter_s: stretch.tick_s * per_quarter };
         self.0[1..].iter().map(tempo).collect()
     }
 
@@ -57,13 +49,9 @@ impl TempoMap {
             let coming = meters.partition_point(|&(at, _)| at <= tick);
             let quarters = coming.checked_sub(1).map_or(4.0, |current| meters[current].1);
             let end = tick + ((quarters * per_quarter) as u64).max(1);
-            Some(meters.get(coming).map_or(end, |&(at, _)| at.min(end)))
-                .filter(|&start| start < end_tick)
+            Some(meters.get(coming).map_or(end, |&(at, _)| at.min(end))).filter(|&start| start < end_tick)
         };
-        std::iter::successors(Some(0), next)
-            .take(MOST_BARS)
-            .map(|tick| self.seconds(tick))
-            .collect()
+        std::iter::successors(Some(0), next).take(MOST_BARS).map(|tick| self.seconds(tick)).collect()
     }
 
     pub fn seconds(&self, tick: u64) -> f64 {
@@ -73,8 +61,7 @@ impl TempoMap {
 }
 
 fn meters(file: &File) -> Vec<(u64, u8, u8)> {
-    let mut meters: Vec<_> =
-        file.tracks.iter().flat_map(|track| track.meters.iter().copied()).collect();
+    let mut meters: Vec<_> = file.tracks.iter().flat_map(|track| track.meters.iter().copied()).collect();
     meters.sort_by_key(|&(tick, ..)| tick);
     meters
 }

@@ -29,9 +29,7 @@ impl Channels {
     fn of(self, hand: Hand, finger: Option<Finger>) -> u8 {
         match self {
             Self::Hands => u8::from(hand == Hand::Left),
-            Self::Fingers => (0..16)
-                .find(|&channel| finger_channel(channel) == (Some(hand), finger))
-                .unwrap_or(0),
+            Self::Fingers => (0..16).find(|&channel| finger_channel(channel) == (Some(hand), finger)).unwrap_or(0),
         }
     }
 }
@@ -39,24 +37,14 @@ impl Channels {
 /// A tick, and an event's bytes. Events of one tick are written in the order they were added.
 type Event = (u64, Vec<u8>);
 
-pub fn write(
-    output: &mut dyn Write,
-    piece: &Piece,
-    choices: &[Option<Choice>],
-    channels: Channels,
-) -> io::Result<()> {
+pub fn write(output: &mut dyn Write, piece: &Piece, choices: &[Option<Choice>], channels: Channels) -> io::Result<()> {
     let clock = Clock::new(&piece.tempos);
     output.write_all(b"MThd\0\0\0\x06\0\x01\0\x03")?;
     output.write_all(&QUARTER_TICKS.to_be_bytes())?;
     write_track(output, conductor(piece, &clock))?;
     for hand in [Hand::Right, Hand::Left] {
-        let own = piece
-            .notes
-            .iter()
-            .zip(choices)
-            .filter(|&(note, &choice)| hand_of(note, choice) == hand);
-        let own =
-            own.map(|(note, choice)| (note, channels.of(hand, choice.map(|choice| choice.finger))));
+        let own = piece.notes.iter().zip(choices).filter(|&(note, &choice)| hand_of(note, choice) == hand);
+        let own = own.map(|(note, choice)| (note, channels.of(hand, choice.map(|choice| choice.finger))));
         write_track(output, hand_track(hand, &own.collect::<Vec<_>>(), piece, &clock))?;
     }
     Ok(())
@@ -64,20 +52,10 @@ pub fn write(
 
 fn conductor(piece: &Piece, clock: &Clock) -> Vec<Event> {
     let mut events = vec![(0, meta(NAME, piece.title.as_bytes()))];
-    events.extend(
-        clock
-            .paces
-            .iter()
-            .map(|pace| (pace.tick, meta(TEMPO, &pace.quarter_us.to_be_bytes()[1..]))),
-    );
+    events.extend(clock.paces.iter().map(|pace| (pace.tick, meta(TEMPO, &pace.quarter_us.to_be_bytes()[1..]))));
     // A click each quarter note, which has eight thirty-seconds.
     let signature = |beats: u8, unit: u8| meta(METER, &[beats, unit.trailing_zeros() as u8, 24, 8]);
-    events.extend(
-        piece
-            .meters
-            .iter()
-            .map(|meter| (clock.tick(meter.time_s), signature(meter.beats, meter.unit))),
-    );
+    events.extend(piece.meters.iter().map(|meter| (clock.tick(meter.time_s), signature(meter.beats, meter.unit))));
     events
 }
 
@@ -87,18 +65,15 @@ fn hand_track(hand: Hand, notes: &[(&Note, u8)], piece: &Piece, clock: &Clock) -
     for channel in (0..16).filter(|&channel| notes.iter().any(|note| note.1 == channel)) {
         events.push((0, vec![0xC0 | channel, 0]));
         let control = |down: bool| vec![0xB0 | channel, SUSTAIN_CONTROL, 127 * u8::from(down)];
-        events.extend(
-            piece.pedal.iter().map(|pedal| (clock.tick(pedal.time_s), control(pedal.down))),
-        );
+        events.extend(piece.pedal.iter().map(|pedal| (clock.tick(pedal.time_s), control(pedal.down))));
     }
     // Offs first, so that a key rises before it is struck again.
     for &(note, channel) in notes {
         let tick = clock.tick(note.offset_s).max(clock.tick(note.onset_s) + 1);
         events.push((tick, vec![0x80 | channel, note.pitch, 64]));
     }
-    let on = |&(note, channel): &(&Note, u8)| {
-        (clock.tick(note.onset_s), vec![0x90 | channel, note.pitch, note.velocity])
-    };
+    let on =
+        |&(note, channel): &(&Note, u8)| (clock.tick(note.onset_s), vec![0x90 | channel, note.pitch, note.velocity]);
     events.extend(notes.iter().map(on));
     events
 }
@@ -121,11 +96,7 @@ fn write_track(output: &mut dyn Write, mut events: Vec<Event>) -> io::Result<()>
 }
 
 fn meta(kind: u8, data: &[u8]) -> Vec<u8> {
-    [0xFF, kind]
-        .into_iter()
-        .chain(variable_number(data.len() as u64))
-        .chain(data.iter().copied())
-        .collect()
+    [0xFF, kind].into_iter().chain(variable_number(data.len() as u64)).chain(data.iter().copied()).collect()
 }
 
 fn variable_number(number: u64) -> impl Iterator<Item = u8> {

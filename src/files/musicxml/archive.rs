@@ -20,8 +20,7 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 
 /// The score's bytes. Without a container, it is the first XML file.
 pub fn unpack(bytes: &[u8]) -> Result<Vec<u8>, Fault> {
-    let damaged =
-        |error| Fault::whole(format!("it is a zip archive that is damaged or cut short ({error})"));
+    let damaged = |error| Fault::whole(format!("it is a zip archive that is damaged or cut short ({error})"));
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let name = if archive.index_for_name(CONTAINER).is_some() {
         let in_container = |fault: Fault| Fault::at(CONTAINER, fault);
@@ -29,27 +28,19 @@ pub fn unpack(bytes: &[u8]) -> Result<Vec<u8>, Fault> {
         let document = xml::parse(&container).map_err(in_container)?;
         document.descendants().find_map(|node| node.attribute("full-path")).map(String::from)
     } else {
-        let is_score = |name: &str| {
-            (name.ends_with(".xml") || name.ends_with(".musicxml")) && !name.starts_with(['_', '['])
-        };
+        let is_score =
+            |name: &str| (name.ends_with(".xml") || name.ends_with(".musicxml")) && !name.starts_with(['_', '[']);
         archive.file_names().flatten().find(|name| is_score(name)).map(String::from)
     };
-    entry(
-        &mut archive,
-        &name.ok_or_else(|| Fault::whole("it is a zip archive with no MusicXML score in it"))?,
-    )
+    entry(&mut archive, &name.ok_or_else(|| Fault::whole("it is a zip archive with no MusicXML score in it"))?)
 }
 
 fn entry(archive: &mut Archive, name: &str) -> Result<Vec<u8>, Fault> {
-    let fault = |cause: &dyn std::fmt::Display| {
-        Fault::at(format!("{} in the archive", quoted(name)), cause)
-    };
+    let fault = |cause: &dyn std::fmt::Display| Fault::at(format!("{} in the archive", quoted(name)), cause);
     let file = archive.by_name(name).map_err(|error| fault(&error))?;
     let mut bytes = Vec::new();
     // The size that an archive states may be false, so the bytes are counted.
-    file.take(limits::FILE_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| fault(&error))?;
+    file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| fault(&error))?;
     limits::check_bytes(bytes.len()).map_err(|error| fault(&error))?;
     Ok(bytes)
 }
@@ -67,9 +58,7 @@ pub fn pack(score: &[u8]) -> Result<Vec<u8>, Fault> {
     ];
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes, method) in entries {
-        archive
-            .start_file(name, SimpleFileOptions::DEFAULT.compression_method(method))
-            .map_err(Fault::whole)?;
+        archive.start_file(name, SimpleFileOptions::DEFAULT.compression_method(method)).map_err(Fault::whole)?;
         archive.write_all(bytes)?;
     }
     Ok(archive.finish().map_err(Fault::whole)?.into_inner())

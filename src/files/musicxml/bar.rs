@@ -78,8 +78,7 @@ impl Bar {
 
     /// Puts everything in order of time, with grace notes before the notes that they lead to.
     pub fn sort(&mut self) {
-        self.notes
-            .sort_by(|a, b| a.at.total_cmp(&b.at).then(b.grace.is_some().cmp(&a.grace.is_some())));
+        self.notes.sort_by(|a, b| a.at.total_cmp(&b.at).then(b.grace.is_some().cmp(&a.grace.is_some())));
         self.directions.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
 }
@@ -103,17 +102,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(part: usize, is_played: bool) -> Self {
         let (voices, asked) = Default::default();
-        Self {
-            part,
-            is_played,
-            divisions: 1.0,
-            meter: None,
-            transposition: 0,
-            voices,
-            now: 0.0,
-            chord_at: 0.0,
-            asked,
-        }
+        Self { part, is_played, divisions: 1.0, meter: None, transposition: 0, voices, now: 0.0, chord_at: 0.0, asked }
     }
 
     pub fn read(&mut self, measure: Node<'a, 'a>) -> Result<Bar, Fault> {
@@ -123,25 +112,19 @@ impl<'a> Reader<'a> {
         for element in measure.children().filter(Node::is_element) {
             self.element(element, &mut bar).map_err(|cause| {
                 let fault = fault_at(measure.document().input_text(), element.range().start, cause);
-                let Some(number) = measure.ancestors().find_map(|node| node.attribute("number"))
-                else {
+                let Some(number) = measure.ancestors().find_map(|node| node.attribute("number")) else {
                     return fault;
                 };
-                Fault::at(
-                    format!("{}, bar {}", fault.place, quoted(number).trim_matches('"')),
-                    fault.cause,
-                )
+                Fault::at(format!("{}, bar {}", fault.place, quoted(number).trim_matches('"')), fault.cause)
             })?;
             bar.length = bar.length.max(self.now);
         }
-        for run in bar.notes.chunk_by_mut(|a, b| {
-            (a.grace.is_some(), a.voice, a.at) == (b.grace.is_some(), b.voice, b.at)
-        }) {
+        for run in
+            bar.notes.chunk_by_mut(|a, b| (a.grace.is_some(), a.voice, a.at) == (b.grace.is_some(), b.voice, b.at))
+        {
             let strikes = run.chunk_by(|_, next| next.joins_chord).count();
             for (rank, chord) in run.chunk_by_mut(|_, next| next.joins_chord).enumerate() {
-                chord.iter_mut().for_each(|note| {
-                    note.grace = note.grace.and(Some(Grace { rank, run: strikes }))
-                });
+                chord.iter_mut().for_each(|note| note.grace = note.grace.and(Some(Grace { rank, run: strikes })));
             }
         }
         bar.meter = self.meter;
@@ -180,11 +163,9 @@ impl<'a> Reader<'a> {
 
     fn attributes(&mut self, attributes: Node) -> Result<(), String> {
         if let Some(text) = attributes.text_of("divisions") {
-            let divisions =
-                number(text).filter(|divisions| divisions.is_normal() && *divisions > 0.0);
-            self.divisions = divisions.ok_or_else(|| {
-                format!("the divisions {} are not a number above 0", quoted(text))
-            })?;
+            let divisions = number(text).filter(|divisions| divisions.is_normal() && *divisions > 0.0);
+            self.divisions =
+                divisions.ok_or_else(|| format!("the divisions {} are not a number above 0", quoted(text)))?;
         }
         if let Some(time) = attributes.child("time") {
             let add = |sum: u8, term: &str| sum.checked_add(term.trim().parse().ok()?);
@@ -208,9 +189,7 @@ impl<'a> Reader<'a> {
             self.chord_at = self.now;
             self.advance(length);
         }
-        let Some(pitch) =
-            note.child("pitch").filter(|_| self.is_played && note.child("cue").is_none())
-        else {
+        let Some(pitch) = note.child("pitch").filter(|_| self.is_played && note.child("cue").is_none()) else {
             return Ok(());
         };
         let at = self.chord_at;
@@ -219,23 +198,18 @@ impl<'a> Reader<'a> {
             Some(before) if note.child("voice").is_none() => before.voice,
             _ => {
                 let count = self.voices.len();
-                (
-                    self.part,
-                    *self.voices.entry(note.text_of("voice").unwrap_or("")).or_insert(count),
-                )
+                (self.part, *self.voices.entry(note.text_of("voice").unwrap_or("")).or_insert(count))
             }
         };
         let staff = note.number_of("staff").unwrap_or(1);
-        let ties = note
-            .all("tie")
-            .chain(note.all("notations").flat_map(|notations| notations.all("tied")));
+        let ties = note.all("tie").chain(note.all("notations").flat_map(|notations| notations.all("tied")));
         let ties: Vec<&str> = ties.filter_map(|tie| tie.attribute("type")).collect();
         let (printed, said) = fingers::read(note);
         // Words ask for the next chord in their staff.
         let asked = self.asked.get(&staff).filter(|asked| asked.0 <= at).map(|asked| asked.1);
-        let hand = said.or(asked).or(before.and_then(|before| {
-            before.hand.filter(|_| before.staff == staff && before.printed.is_empty())
-        }));
+        let hand = said
+            .or(asked)
+            .or(before.and_then(|before| before.hand.filter(|_| before.staff == staff && before.printed.is_empty())));
         if asked.is_some() && grace.is_none() {
             self.asked.remove(&staff);
         }
@@ -264,16 +238,13 @@ impl<'a> Reader<'a> {
         let sounding = pitch_from_name(&name)
             .zip(alter)
             .map(|(plain, alter)| f64::from(i32::from(plain) + self.transposition) + alter);
-        let sounding =
-            sounding.filter(|pitch| (0.0..=127.0).contains(pitch)).map(|pitch| pitch as u8);
+        let sounding = sounding.filter(|pitch| (0.0..=127.0).contains(pitch)).map(|pitch| pitch as u8);
         sounding.ok_or_else(|| format!("the pitch {} is not a note from C-1 to G9", quoted(&name)))
     }
 
     /// A `<direction>`, or a `<sound>` by itself.
     fn direction(&mut self, direction: Node, bar: &mut Bar) {
-        let inside = |name: &'static str| {
-            direction.descendants().filter(move |node| node.has_tag_name(name))
-        };
+        let inside = |name: &'static str| direction.descendants().filter(move |node| node.has_tag_name(name));
         let sound = inside("sound").next();
         let stated = sound.and_then(|sound| number(sound.attribute("tempo")?.trim()));
         let per_minute = stated.or_else(|| inside("metronome").find_map(quarters_a_minute));
@@ -293,8 +264,7 @@ impl<'a> Reader<'a> {
             _ => None,
         };
         let loudness = sound.and_then(velocity).map(Direction::Velocity);
-        bar.directions
-            .extend(pedal.into_iter().chain(loudness).map(|direction| (self.now, direction)));
+        bar.directions.extend(pedal.into_iter().chain(loudness).map(|direction| (self.now, direction)));
         if let Some(hand) = inside("words").find_map(|words| fingers::hand(words.text()?)) {
             self.asked.insert(direction.number_of("staff").unwrap_or(1), (self.now, hand));
         }
@@ -312,9 +282,6 @@ fn quarters_a_minute(metronome: Node) -> Option<f64> {
         .position(|&unit| metronome.text_of("beat-unit") == Some(unit))?;
     let dotted = if metronome.child("beat-unit-dot").is_some() { 1.5 } else { 1.0 };
     // Of "c. 60-66", the first number.
-    let beats = metronome
-        .text_of("per-minute")?
-        .split(|c: char| !c.is_ascii_digit() && c != '.')
-        .find_map(number)?;
+    let beats = metronome.text_of("per-minute")?.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(number)?;
     Some(beats * dotted * 4.0 / f64::from(1 << halvings))
 }

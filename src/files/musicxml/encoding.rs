@@ -7,14 +7,12 @@ use crate::files::text::{self, BYTE_ORDER_MARK};
 
 /// The encoding that the XML declaration names, in lower case.
 fn declared(text: &str) -> Option<String> {
-    let declaration =
-        text.trim_start_matches(BYTE_ORDER_MARK).strip_prefix("<?xml")?.split_once("?>")?.0;
+    let declaration = text.trim_start_matches(BYTE_ORDER_MARK).strip_prefix("<?xml")?.split_once("?>")?.0;
     Some(declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)?.to_ascii_lowercase())
 }
 
 fn is_in_code_page(text: &str) -> bool {
-    !text.starts_with(BYTE_ORDER_MARK)
-        && declared(text).is_some_and(|name| !name.starts_with("utf"))
+    !text.starts_with(BYTE_ORDER_MARK) && declared(text).is_some_and(|name| !name.starts_with("utf"))
 }
 
 pub fn decode(bytes: &[u8]) -> Result<String, Fault> {

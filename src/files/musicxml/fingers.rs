@@ -22,8 +22,7 @@ pub struct Printed {
 
 /// The hand that a text names, in English, German, French or Italian, if it says nothing else.
 pub fn hand(text: &str) -> Option<Hand> {
-    let letters: String =
-        text.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
+    let letters: String = text.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
     match letters.as_str() {
         "lh" | "mg" | "ms" | "lefthand" | "linkehand" => Some(Hand::Left),
         "rh" | "md" | "righthand" | "rechtehand" => Some(Hand::Right),
@@ -38,15 +37,11 @@ pub fn read(note: Node) -> (Vec<Printed>, Option<Hand>) {
     for fingering in technical.flat_map(|technical| technical.all("fingering")) {
         let Some(text) = fingering.first_child().filter(Node::is_text) else { continue };
         // Our own numbers stand on their hand's side.
-        let side = fingering
-            .attribute("placement")
-            .filter(|_| fingering.attribute("color") == Some(GUESS_COLOUR));
+        let side = fingering.attribute("placement").filter(|_| fingering.attribute("color") == Some(GUESS_COLOUR));
         let by_side = side.map(|side| if side == "below" { Hand::Left } else { Hand::Right });
         said = said.or(text.text().and_then(hand)).or(by_side);
 
-        let is_extra = ["substitution", "alternate"]
-            .iter()
-            .any(|&name| fingering.attribute(name) == Some("yes"));
+        let is_extra = ["substitution", "alternate"].iter().any(|&name| fingering.attribute(name) == Some("yes"));
         let (mut is_second, mut in_reference) = (is_extra && !printed.is_empty(), false);
         for (offset, c) in note.document().input_text()[text.range()].char_indices() {
             match c {
@@ -73,19 +68,14 @@ pub fn share_out(chord: &mut [Written]) {
         let is_whole_chord = size > 2 && only.printed.len() == size;
         only.printed.retain(|printed| is_whole_chord || !printed.is_second);
         if size > 1 && only.printed.len() > 1 {
-            let by_register =
-                if only.pitch < Key::MIDDLE_C.pitch() { Hand::Left } else { Hand::Right };
-            let (mut numbers, hand) =
-                (std::mem::take(&mut only.printed), only.hand.unwrap_or(by_register));
+            let by_register = if only.pitch < Key::MIDDLE_C.pitch() { Hand::Left } else { Hand::Right };
+            let (mut numbers, hand) = (std::mem::take(&mut only.printed), only.hand.unwrap_or(by_register));
             // Whichever way they were stacked, fingers lie in order. With too few, nobody can tell whose they are.
             if numbers.len() == size {
                 numbers.sort_by_key(|printed| printed.finger);
                 let mut notes: Vec<&mut Written> = chord.iter_mut().collect();
                 notes.sort_by_key(|note| i32::from(note.pitch) * hand.outward() as i32);
-                notes
-                    .into_iter()
-                    .zip(numbers)
-                    .for_each(|(note, number)| note.printed = vec![number]);
+                notes.into_iter().zip(numbers).for_each(|(note, number)| note.printed = vec![number]);
             }
         }
     }
@@ -94,17 +84,11 @@ pub fn share_out(chord: &mut [Written]) {
 
 /// The `<technical>` element that shows a choice of ours.
 pub fn technical(choice: Choice, names_hand: bool) -> String {
-    let (side, words) =
-        if choice.hand == Hand::Left { ("below", "l.h. ") } else { ("above", "r.h. ") };
+    let (side, words) = if choice.hand == Hand::Left { ("below", "l.h. ") } else { ("above", "r.h. ") };
     let style = format!(r#"placement="{side}" font-style="italic" color="{GUESS_COLOUR}""#);
-    let first = format!(
-        "<fingering {style}>{}{}</fingering>",
-        if names_hand { words } else { "" },
-        choice.finger.number()
-    );
-    let change = |to: Finger| {
-        format!(r#"<fingering substitution="yes" {style}>{}</fingering>"#, to.number())
-    };
+    let first =
+        format!("<fingering {style}>{}{}</fingering>", if names_hand { words } else { "" }, choice.finger.number());
+    let change = |to: Finger| format!(r#"<fingering substitution="yes" {style}>{}</fingering>"#, to.number());
     let second = choice.handover.map(|handover| change(handover.to));
     format!("<technical>{first}{}</technical>", second.unwrap_or_default())
 }

@@ -26,11 +26,8 @@ use xml::Element;
 /// Whether the bytes are a zip archive or XML, and so a score if they are anything that we read.
 pub fn is_score(bytes: &[u8]) -> bool {
     const OPENING_BYTES: usize = 200;
-    let is_padding = |byte: &&u8| {
-        byte.is_ascii_whitespace() || matches!(byte, 0 | 0xBB | 0xBF | 0xEF | 0xFE | 0xFF)
-    };
-    let opening: Vec<u8> =
-        bytes.iter().filter(|byte| !is_padding(byte)).take(OPENING_BYTES).copied().collect();
+    let is_padding = |byte: &&u8| byte.is_ascii_whitespace() || matches!(byte, 0 | 0xBB | 0xBF | 0xEF | 0xFE | 0xFF);
+    let opening: Vec<u8> = bytes.iter().filter(|byte| !is_padding(byte)).take(OPENING_BYTES).copied().collect();
     // A table's title may begin with a bracket too.
     let is_markup = |mark: &&[u8]| opening.windows(mark.len()).any(|window| window == *mark);
     let marks: [&[u8]; 5] = [b"<?", b"<!", b"</", b"/>", b"<score-"];
@@ -38,11 +35,8 @@ pub fn is_score(bytes: &[u8]) -> bool {
 }
 
 pub fn read(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
-    let text = if archive::is_archive(bytes) {
-        encoding::decode(&archive::unpack(bytes)?)
-    } else {
-        encoding::decode(bytes)
-    }?;
+    let text =
+        if archive::is_archive(bytes) { encoding::decode(&archive::unpack(bytes)?) } else { encoding::decode(bytes) }?;
     let mut warnings = Vec::new();
     let score = Score::read(&text, &mut warnings)?;
     let mut piece = play::play(&score.bars)?.0;
@@ -50,11 +44,7 @@ pub fn read(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
         return Err(Fault::whole("it holds no notes with a pitch"));
     }
     if options.ignore_track_hands {
-        piece
-            .notes
-            .iter_mut()
-            .filter(|note| note.finger.is_none())
-            .for_each(|note| note.hand = None);
+        piece.notes.iter_mut().filter(|note| note.finger.is_none()).for_each(|note| note.hand = None);
     }
     (piece.title, piece.score) = (score.title, Some(text.into()));
     Ok(Loaded { piece, warnings })
@@ -75,11 +65,7 @@ impl Score {
         for (index, part) in parts::list(root, warnings)?.iter().enumerate() {
             limits::check_bars(part.measures.len())?;
             let mut reader = bar::Reader::new(index, part.role.is_some());
-            let mut own = part
-                .measures
-                .iter()
-                .map(|&measure| reader.read(measure))
-                .collect::<Result<Vec<_>, _>>()?;
+            let mut own = part.measures.iter().map(|&measure| reader.read(measure)).collect::<Result<Vec<_>, _>>()?;
             if let Some(role) = part.role {
                 staves::give_hands(&mut own, role);
             }
@@ -90,10 +76,7 @@ impl Score {
             }
         }
         bars.iter_mut().for_each(Bar::sort);
-        let title = root
-            .child("work")
-            .and_then(|work| work.text_of("work-title"))
-            .or(root.text_of("movement-title"));
+        let title = root.child("work").and_then(|work| work.text_of("work-title")).or(root.text_of("movement-title"));
         Ok(Self { title: text::title(title.unwrap_or("")), bars })
     }
 }

@@ -34,12 +34,7 @@ enum Jump {
 impl Signs {
     pub fn read_barline(&mut self, barline: Node) -> Result<(), String> {
         let within_limit = |times: u32| {
-            let cause = || {
-                format!(
-                    "a passage is played more often than the limit of {} times",
-                    limits::REPEATS
-                )
-            };
+            let cause = || format!("a passage is played more often than the limit of {} times", limits::REPEATS);
             Some(times).filter(|&times| times <= limits::REPEATS).ok_or_else(cause)
         };
         for repeat in barline.all("repeat") {
@@ -47,20 +42,17 @@ impl Signs {
                 (Some("forward"), Some("right")) => self.repeat_follows = true,
                 (Some("forward"), _) => self.repeat_starts = true,
                 _ => {
-                    self.repeat_times = Some(within_limit(
-                        repeat.attribute("times").and_then(|times| times.parse().ok()).unwrap_or(2),
-                    )?)
+                    self.repeat_times =
+                        Some(within_limit(repeat.attribute("times").and_then(|times| times.parse().ok()).unwrap_or(2))?)
                 }
             }
         }
         for ending in barline.all("ending") {
             if ending.attribute("type") == Some("start") {
-                let numbers =
-                    ending.attribute("number").unwrap_or("").split(|c: char| !c.is_ascii_digit());
+                let numbers = ending.attribute("number").unwrap_or("").split(|c: char| !c.is_ascii_digit());
                 let mut passes = numbers.filter_map(|number| number.parse().ok()).map(within_limit);
                 self.ending_starts =
-                    Some(passes.try_fold(0, |set, pass| pass.map(|pass| set | 1 << pass))?)
-                        .filter(|&set| set > 1);
+                    Some(passes.try_fold(0, |set, pass| pass.map(|pass| set | 1 << pass))?).filter(|&set| set > 1);
             } else {
                 self.ending_stops = true;
             }
@@ -70,11 +62,8 @@ impl Signs {
     }
 
     pub fn read_jumps(&mut self, sound: Node) {
-        for (jump, name) in
-            ["segno", "coda", "dacapo", "dalsegno", "tocoda", "fine"].into_iter().enumerate()
-        {
-            self.jumps |=
-                u8::from(sound.attribute(name).is_some_and(|value| value != "no")) << jump;
+        for (jump, name) in ["segno", "coda", "dacapo", "dalsegno", "tocoda", "fine"].into_iter().enumerate() {
+            self.jumps |= u8::from(sound.attribute(name).is_some_and(|value| value != "no")) << jump;
         }
     }
 
@@ -112,8 +101,7 @@ fn passages(bars: &[Bar]) -> (Vec<Place>, Vec<u32>) {
     let mut place = Place::default();
     for (index, bar) in bars.iter().enumerate() {
         let (signs, before) = (&bar.signs, index.checked_sub(1).map(|before| &bars[before].signs));
-        let has_ended =
-            before.is_some_and(|before| before.repeat_times.is_some() || before.ending_stops);
+        let has_ended = before.is_some_and(|before| before.repeat_times.is_some() || before.ending_stops);
         let begins = signs.repeat_starts || before.is_some_and(|before| before.repeat_follows);
         let is_later_ending = signs.ending_starts.is_some_and(|passes| passes & 2 == 0);
         if (begins || has_ended) && !is_later_ending {
@@ -142,8 +130,7 @@ fn passages(bars: &[Bar]) -> (Vec<Place>, Vec<u32>) {
 /// The indices of the bars as they are played. After a jump back, repeats are not taken again.
 pub fn played(bars: &[Bar]) -> Result<Vec<usize>, Fault> {
     let (places, times) = passages(bars);
-    let codas: Vec<usize> =
-        (0..bars.len()).filter(|&index| bars[index].signs.has(Jump::Coda)).collect();
+    let codas: Vec<usize> = (0..bars.len()).filter(|&index| bars[index].signs.has(Jump::Coda)).collect();
     let (mut order, mut has_jumped) = (Vec::new(), vec![false; bars.len()]);
     let (mut index, mut pass, mut segno) = (0, 1, 0);
     // After a jump back, the bar that it was taken from.

@@ -34,27 +34,18 @@ pub struct Part<'a> {
 
 impl<'a> Part<'a> {
     fn new(entry: Option<Node>, measures: Vec<Node<'a, 'a>>) -> Self {
-        let said =
-            |tag: &'static str| entry?.descendants().find(|node| node.has_tag_name(tag))?.text();
-        let inside = |tag: &'static str| {
-            measures.iter().flat_map(Node::descendants).filter(move |node| node.has_tag_name(tag))
-        };
+        let said = |tag: &'static str| entry?.descendants().find(|node| node.has_tag_name(tag))?.text();
+        let inside =
+            |tag: &'static str| measures.iter().flat_map(Node::descendants).filter(move |node| node.has_tag_name(tag));
         let name = title(said("part-name").unwrap_or(""));
-        let program = said("midi-program")
-            .and_then(|number| number.trim().parse::<u8>().ok()?.checked_sub(1));
-        let staves = inside("staves")
-            .chain(inside("staff"))
-            .filter_map(|node| node.text()?.trim().parse().ok())
-            .max();
+        let program = said("midi-program").and_then(|number| number.trim().parse::<u8>().ok()?.checked_sub(1));
+        let staves = inside("staves").chain(inside("staff")).filter_map(|node| node.text()?.trim().parse().ok()).max();
         let is_sung = inside("lyric").next().is_some();
         Self {
             // Programs give any part that they know nothing of a piano as its instrument.
             is_named_piano: names::is_piano(&name)
-                || (name.is_empty()
-                    && !is_sung
-                    && said("instrument-name").is_some_and(names::is_piano)),
-            has_piano_sound: program
-                .is_some_and(|program| names::PIANO_PROGRAMS.contains(&program)),
+                || (name.is_empty() && !is_sung && said("instrument-name").is_some_and(names::is_piano)),
+            has_piano_sound: program.is_some_and(|program| names::PIANO_PROGRAMS.contains(&program)),
             staves: staves.unwrap_or(1),
             has_pitches: inside("pitch").next().is_some(),
             role: None,
@@ -70,9 +61,7 @@ pub fn list<'a>(root: Node<'a, 'a>, warnings: &mut Vec<String>) -> Result<Vec<Pa
     let id = |node: Node<'a, 'a>| node.attribute("id").unwrap_or("");
     let mut found: Vec<(&str, Vec<Node>)> = Vec::new();
     match root.tag_name().name() {
-        "score-partwise" => {
-            found.extend(root.all("part").map(|part| (id(part), part.all("measure").collect())))
-        }
+        "score-partwise" => found.extend(root.all("part").map(|part| (id(part), part.all("measure").collect()))),
         "score-timewise" => {
             let mut places = HashMap::new();
             for part in root.all("measure").flat_map(|measure| measure.all("part")) {
@@ -82,10 +71,7 @@ pub fn list<'a>(root: Node<'a, 'a>, warnings: &mut Vec<String>) -> Result<Vec<Pa
             }
         }
         other => {
-            return Err(Fault::whole(format!(
-                "it is XML, but not a MusicXML score: it begins with {}",
-                quoted(other)
-            )));
+            return Err(Fault::whole(format!("it is XML, but not a MusicXML score: it begins with {}", quoted(other))));
         }
     }
     let entries = root.all("part-list").flat_map(|list| list.all("score-part"));
@@ -113,13 +99,10 @@ fn cast(parts: &mut [Part]) {
         |part| part.has_piano_sound && !part.is_sung,
         |_| true,
     ];
-    let Some(sign) =
-        signs.into_iter().find(|sign| parts.iter().any(|part| part.has_pitches && sign(part)))
-    else {
+    let Some(sign) = signs.into_iter().find(|sign| parts.iter().any(|part| part.has_pitches && sign(part))) else {
         return;
     };
-    let mut chosen: Vec<&mut Part> =
-        parts.iter_mut().filter(|part| part.has_pitches && sign(part)).collect();
+    let mut chosen: Vec<&mut Part> = parts.iter_mut().filter(|part| part.has_pitches && sign(part)).collect();
     if chosen.iter().filter(|part| !part.is_sung || part.staves > 1).count() == 2 {
         chosen.retain(|part| !part.is_sung || part.staves > 1);
     }
@@ -127,13 +110,9 @@ fn cast(parts: &mut [Part]) {
     if let Some(grand) = chosen.iter_mut().find(|part| part.staves > 1) {
         grand.role = Some(Role::Staves(grand.staves));
     } else if let [upper, lower] = chosen.as_mut_slice() {
-        let named = names::hand(&upper.name)
-            .or(names::hand(&lower.name).map(Hand::other))
-            .unwrap_or(Hand::Right);
+        let named = names::hand(&upper.name).or(names::hand(&lower.name).map(Hand::other)).unwrap_or(Hand::Right);
         (upper.role, lower.role) = (Some(Role::Hand(named)), Some(Role::Hand(named.other())));
     } else {
-        chosen.into_iter().for_each(|part| {
-            part.role = Some(names::hand(&part.name).map_or(Role::Open, Role::Hand))
-        });
+        chosen.into_iter().for_each(|part| part.role = Some(names::hand(&part.name).map_or(Role::Open, Role::Hand)));
     }
 }

@@ -62,8 +62,7 @@ impl<'a> Player<'a> {
 
     fn bar(&mut self, bar: &'a Bar) {
         let (beats, unit) = bar.meter.unwrap_or((4, 4));
-        let length =
-            if bar.length > 0.0 { bar.length } else { 4.0 * f64::from(beats) / f64::from(unit) };
+        let length = if bar.length > 0.0 { bar.length } else { 4.0 * f64::from(beats) / f64::from(unit) };
         self.piece.bars_s.push(self.time_s);
         let (beats, unit) = true_meter(length, beats, unit);
         if self.piece.meters.last().is_none_or(|last| (last.beats, last.unit) != (beats, unit)) {
@@ -83,13 +82,10 @@ impl<'a> Player<'a> {
             time_s + (at - from) * quarter_s
         };
         for written in &bar.notes {
-            let mut note =
-                Note::new(seconds(written.at), seconds(written.at + written.length), written.pitch);
-            let marked =
-                velocities[velocities.partition_point(|velocity| velocity.0 <= written.at) - 1].1;
+            let mut note = Note::new(seconds(written.at), seconds(written.at + written.length), written.pitch);
+            let marked = velocities[velocities.partition_point(|velocity| velocity.0 <= written.at) - 1].1;
             note.velocity = written.velocity.or(marked).unwrap_or(note.velocity);
-            (note.hand, note.finger) =
-                (written.hand, written.printed.first().map(|printed| printed.finger));
+            (note.hand, note.finger) = (written.hand, written.printed.first().map(|printed| printed.finger));
             self.strike(note, written);
         }
         (self.time_s, self.at) = (self.seconds(length), 0.0);
@@ -99,9 +95,8 @@ impl<'a> Player<'a> {
         let time_s = self.seconds(at);
         let mut pedal = |time_s: f64, down: bool| {
             let last = self.piece.pedal.last().copied();
-            let earliest_s = last.map_or(0.0, |last| {
-                last.time_s + if down && !last.down { PEDAL_CHANGE_S } else { 0.0 }
-            });
+            let earliest_s =
+                last.map_or(0.0, |last| last.time_s + if down && !last.down { PEDAL_CHANGE_S } else { 0.0 });
             self.piece.pedal.push(Pedal { time_s: time_s.max(earliest_s), down });
         };
         match direction {
@@ -113,9 +108,7 @@ impl<'a> Player<'a> {
             Direction::Velocity(velocity) => self.velocity = Some(velocity),
             Direction::PedalDown => pedal(time_s, true),
             Direction::PedalUp => pedal(time_s, false),
-            Direction::PedalChange => {
-                [false, true].into_iter().for_each(|down| pedal(time_s, down))
-            }
+            Direction::PedalChange => [false, true].into_iter().for_each(|down| pedal(time_s, down)),
         }
     }
 
@@ -174,8 +167,7 @@ impl<'a> Player<'a> {
     fn end_tie(&mut self, note: &Note, voice: Voice) -> Option<usize> {
         let ties = self.ties.get_mut(&note.pitch)?;
         ties.retain(|tie| tie.bar + 1 >= self.piece.bars_s.len());
-        let earlier =
-            (0..ties.len()).filter(|&tie| self.notes[ties[tie].note].0.onset_s <= note.onset_s);
+        let earlier = (0..ties.len()).filter(|&tie| self.notes[ties[tie].note].0.onset_s <= note.onset_s);
         let best = earlier.min_by_key(|&tie| {
             let (held, written) = self.notes[ties[tie].note];
             ((held.offset_s - note.onset_s).abs() > SAME_S, written.voice != voice)

@@ -19,11 +19,8 @@ pub fn give_hands(bars: &mut [Bar], role: Role) {
         for note in bar.notes.iter_mut().filter(|note| note.hand.is_none()) {
             // Some programs number the voices anew in each bar, or in each staff.
             let home = homes[&note.voice];
-            let has_moved = home.share < SETTLED_SHARE
-                && here[&note.voice].share == 1.0
-                && taken.contains(&home.staff);
-            let staff =
-                if has_moved || doubled.contains(&note.voice) { note.staff } else { home.staff };
+            let has_moved = home.share < SETTLED_SHARE && here[&note.voice].share == 1.0 && taken.contains(&home.staff);
+            let staff = if has_moved || doubled.contains(&note.voice) { note.staff } else { home.staff };
             note.hand = match role {
                 Role::Staves(_) if staff <= 1 => Some(Hand::Right),
                 Role::Staves(count) => (staff >= count).then_some(Hand::Left),
@@ -52,13 +49,7 @@ fn homes<'a>(notes: impl Iterator<Item = &'a Written>) -> BTreeMap<Voice, Home> 
     }
     let home = |(voice, staves): (Voice, Vec<(u8, usize)>)| {
         let &(staff, most) = staves.iter().rev().max_by_key(|(_, count)| count)?;
-        Some((
-            voice,
-            Home {
-                staff,
-                share: most as f64 / staves.iter().map(|(_, count)| count).sum::<usize>() as f64,
-            },
-        ))
+        Some((voice, Home { staff, share: most as f64 / staves.iter().map(|(_, count)| count).sum::<usize>() as f64 }))
     };
     counts.into_iter().filter_map(home).collect()
 }
@@ -68,15 +59,10 @@ fn doubled(notes: &[Written]) -> BTreeSet<Voice> {
     /// Less than any note's length, in quarter notes.
     const ROUNDING: f64 = 1e-6;
     let mut last: BTreeMap<Voice, &Written> = BTreeMap::new();
-    let goes_back = |note: &Written, before: &Written| {
-        before.staff != note.staff && note.at < before.at + before.length - ROUNDING
-    };
+    let goes_back =
+        |note: &Written, before: &Written| before.staff != note.staff && note.at < before.at + before.length - ROUNDING;
     let strikes = notes.iter().filter(|note| !note.joins_chord);
     strikes
-        .filter_map(|note| {
-            last.insert(note.voice, note)
-                .filter(|before| goes_back(note, before))
-                .map(|_| note.voice)
-        })
+        .filter_map(|note| last.insert(note.voice, note).filter(|before| goes_back(note, before)).map(|_| note.voice))
         .collect()
 }

@@ -9,11 +9,7 @@ use crate::files::{Fault, limits};
 
 pub fn parse(text: &str) -> Result<Document<'_>, Fault> {
     check_shape(text)?;
-    let options = ParsingOptions {
-        allow_dtd: true,
-        nodes_limit: limits::XML_NODES,
-        ..ParsingOptions::default()
-    };
+    let options = ParsingOptions { allow_dtd: true, nodes_limit: limits::XML_NODES, ..ParsingOptions::default() };
     Document::parse_with_options(text, options).map_err(|error| match error {
         roxmltree::Error::NodesLimitReached => {
             Fault::whole(format!("it has more than the limit of {} XML nodes", limits::XML_NODES))
@@ -49,9 +45,7 @@ fn check_shape(text: &str) -> Result<(), Fault> {
     while let Some(start) = rest.find('<') {
         let (at, tag) = (text.len() - rest.len() + start, &rest[start..]);
         let skipped = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")];
-        if let Some((opening, closing)) =
-            skipped.into_iter().find(|(opening, _)| tag.starts_with(opening))
-        {
+        if let Some((opening, closing)) = skipped.into_iter().find(|(opening, _)| tag.starts_with(opening)) {
             rest = tag[opening.len()..].split_once(closing).map_or("", |(_, after)| after);
             continue;
         }
@@ -69,11 +63,7 @@ fn check_shape(text: &str) -> Result<(), Fault> {
             (namespaces, limits::XML_NAMESPACES, "namespaces"),
         ];
         if let Some((_, most, what)) = counts.into_iter().find(|(count, most, _)| count > most) {
-            return Err(fault_at(
-                text,
-                at,
-                format!("an element has more than the limit of {most} {what}"),
-            ));
+            return Err(fault_at(text, at, format!("an element has more than the limit of {most} {what}")));
         }
         rest = &tag[length..];
     }

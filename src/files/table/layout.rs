@@ -13,8 +13,7 @@ pub enum Column {
 }
 
 impl Column {
-    pub const ALL: [Self; 6] =
-        [Self::Onset, Self::Offset, Self::Pitch, Self::Velocity, Self::Hand, Self::Finger];
+    pub const ALL: [Self; 6] = [Self::Onset, Self::Offset, Self::Pitch, Self::Velocity, Self::Hand, Self::Finger];
 
     pub fn name(self) -> &'static str {
         ["onset", "offset", "pitch", "velocity", "hand", "finger"][self as usize]
@@ -36,8 +35,7 @@ impl Layout {
     pub fn find(text: &str) -> Result<Self, Fault> {
         const TITLE_LINES: usize = 200;
         let lines = (1..).zip(text.lines().map(without_comment)).take(TITLE_LINES);
-        let headers = lines
-            .flat_map(|(line, text)| b"\t;,| ".map(|separator| Self::of(line, text, separator)));
+        let headers = lines.flat_map(|(line, text)| b"\t;,| ".map(|separator| Self::of(line, text, separator)));
         let mut headers = headers.flatten();
         let missing = "it is not in a format that Handoscope reads (a note table needs a header line that names its \
                        columns: onset, offset, pitch, velocity, hand, finger)";
@@ -45,24 +43,18 @@ impl Layout {
     }
 
     fn of(line: usize, text: &str, separator: u8) -> Option<Result<Self, Fault>> {
-        let cells =
-            text.split(char::from(separator)).map(|cell| cell.trim().trim_matches('"').trim());
+        let cells = text.split(char::from(separator)).map(|cell| cell.trim().trim_matches('"').trim());
         let cells: Vec<&str> = cells.filter(|cell| separator != b' ' || !cell.is_empty()).collect();
-        let places_of = |column: Column| {
-            (0..cells.len()).filter(|&i| cells[i].eq_ignore_ascii_case(column.name())).collect()
-        };
+        let places_of =
+            |column: Column| (0..cells.len()).filter(|&i| cells[i].eq_ignore_ascii_case(column.name())).collect();
         let found: [Vec<usize>; 6] = Column::ALL.map(places_of);
         let known = found.iter().filter(|places| !places.is_empty()).count();
         // One word of a title is not a header.
-        if found[Column::Pitch as usize].is_empty()
-            || (known < 2 && cells.len() > 1 && separator == b' ')
-        {
+        if found[Column::Pitch as usize].is_empty() || (known < 2 && cells.len() > 1 && separator == b' ') {
             return None;
         }
         let fault = |cause: String| Some(Err(Fault::at(format!("line {line}"), cause)));
-        if let Some(twice) =
-            Column::ALL.into_iter().find(|&column| found[column as usize].len() > 1)
-        {
+        if let Some(twice) = Column::ALL.into_iter().find(|&column| found[column as usize].len() > 1) {
             return fault(format!("there are two columns named {}", twice.name()));
         }
         let places = found.map(|places| places.first().copied());
@@ -90,7 +82,6 @@ pub fn without_comment(line: &str) -> &str {
 
 /// Whether a row begins with a cell such as `#N/A`, `#WERT!` or `####`.
 fn is_spreadsheet_error(row: &str) -> bool {
-    let is_error =
-        |cell: &str| cell.len() > 2 && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
+    let is_error = |cell: &str| cell.len() > 2 && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
     row.split_once(['\t', ';', ',', '|']).is_some_and(|(first, _)| is_error(first))
 }

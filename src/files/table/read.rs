@@ -26,11 +26,8 @@ pub fn read(text: &str) -> Result<Piece, Fault> {
         body.push_str(if body.is_empty() || body.ends_with('\n') { " \n" } else { "\n" });
     }
     let mut builder = ReaderBuilder::new();
-    let mut records = builder
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(layout.separator)
-        .from_reader(body.as_bytes());
+    let mut records =
+        builder.has_headers(false).flexible(true).delimiter(layout.separator).from_reader(body.as_bytes());
     let mut rows = Rows { layout: &layout, notes: Vec::new(), beats: 0.0, decimal_mark: None };
     let mut record = StringRecord::new();
     while records.read_record(&mut record).map_err(Fault::whole)? {
@@ -58,22 +55,15 @@ impl Rows<'_> {
             } else {
                 ""
             };
-            return Err(format!(
-                "the row has {} cells but the header has {}{hint}",
-                last + 1,
-                self.layout.width
-            ));
+            return Err(format!("the row has {} cells but the header has {}{hint}", last + 1, self.layout.width));
         }
         let places = self.layout.places;
-        let cell = |column: Column| {
-            places[column as usize].map(|place| record.get(place).unwrap_or("").trim())
-        };
+        let cell = |column: Column| places[column as usize].map(|place| record.get(place).unwrap_or("").trim());
         let pitches = cell(Column::Pitch).unwrap_or("");
         if pitches.eq_ignore_ascii_case(Column::Pitch.name()) {
             return Ok(());
         }
-        let onset_s = cell(Column::Onset)
-            .map_or(Ok(self.beats * BEAT_S), |text| self.seconds("onset", text))?;
+        let onset_s = cell(Column::Onset).map_or(Ok(self.beats * BEAT_S), |text| self.seconds("onset", text))?;
         let offset = cell(Column::Offset).map(|text| self.seconds("offset", text));
         let offset_s = offset.unwrap_or(Ok(onset_s + BEAT_S * SOUNDING_SHARE))?;
         if offset_s < onset_s {
@@ -95,10 +85,7 @@ impl Rows<'_> {
                 match if count == 1 { 1 } else { members(text).count() } {
                     0 | 1 => Ok(text),
                     values if values == count => Ok(members(text).nth(rank).unwrap_or("")),
-                    values => Err(format!(
-                        "the chord has {count} pitches but {values} values for {}",
-                        column.name()
-                    )),
+                    values => Err(format!("the chord has {count} pitches but {values} values for {}", column.name())),
                 }
             };
             let (pitch, velocity) = (pitch(pitch_text)?, velocity(own(Column::Velocity)?)?);
@@ -117,11 +104,7 @@ impl Rows<'_> {
         }
         let seconds = number(text).filter(|seconds| (0.0..=limits::DURATION_S).contains(seconds));
         seconds.ok_or_else(|| {
-            format!(
-                "the {name} {} is not a number of seconds from 0 to {}",
-                quoted(text),
-                limits::DURATION_S
-            )
+            format!("the {name} {} is not a number of seconds from 0 to {}", quoted(text), limits::DURATION_S)
         })
     }
 }
@@ -138,18 +121,13 @@ fn is_unknown(text: &str) -> bool {
 pub fn pitch(text: &str) -> Result<u8, String> {
     let pitch = whole(text).or_else(|| pitch_from_name(text));
     pitch.ok_or_else(|| {
-        format!(
-            "the pitch {} is neither a MIDI note from 0 to 127 nor a name such as F#4",
-            quoted(text)
-        )
+        format!("the pitch {} is neither a MIDI note from 0 to 127 nor a name such as F#4", quoted(text))
     })
 }
 
 fn velocity(text: &str) -> Result<u8, String> {
-    let velocity =
-        if is_unknown(text) { Some(64) } else { whole(text).filter(|&velocity| velocity > 0) };
-    velocity
-        .ok_or_else(|| format!("the velocity {} is not a whole number from 1 to 127", quoted(text)))
+    let velocity = if is_unknown(text) { Some(64) } else { whole(text).filter(|&velocity| velocity > 0) };
+    velocity.ok_or_else(|| format!("the velocity {} is not a whole number from 1 to 127", quoted(text)))
 }
 
 fn hand(text: &str) -> Result<Option<Hand>, String> {

@@ -6,18 +6,8 @@ use super::layout::Column;
 use crate::piano::{Choice, Hand, Note};
 
 /// Writes a row for each note. No cell ever holds a user's text, so none needs quoting.
-pub fn write(
-    output: &mut dyn Write,
-    notes: &[Note],
-    choices: &[Option<Choice>],
-    separator: char,
-) -> io::Result<()> {
-    let names = Column::ALL.map(Column::name).into_iter().chain([
-        "released",
-        "confidence",
-        "changed_to",
-        "given",
-    ]);
+pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>], separator: char) -> io::Result<()> {
+    let names = Column::ALL.map(Column::name).into_iter().chain(["released", "confidence", "changed_to", "given"]);
     writeln!(output, "{}", names.collect::<Vec<_>>().join(&separator.to_string()))?;
     let s = separator;
     for (note, choice) in notes.iter().zip(choices) {
@@ -26,14 +16,9 @@ pub fn write(
             Some(Hand::Right) => 'R',
             None => '?',
         };
-        let finger =
-            choice.map(|choice| choice.finger).or(note.finger).map_or(0, |finger| finger.number());
+        let finger = choice.map(|choice| choice.finger).or(note.finger).map_or(0, |finger| finger.number());
         let (onset, offset) = (Seconds(note.onset_s), Seconds(note.offset_s));
-        write!(
-            output,
-            "{onset}{s}{offset}{s}{}{s}{}{s}{hand}{s}{finger}{s}",
-            note.pitch, note.velocity
-        )?;
+        write!(output, "{onset}{s}{offset}{s}{}{s}{}{s}{hand}{s}{finger}{s}", note.pitch, note.velocity)?;
         if let Some(released_s) = choice.and_then(|choice| choice.released_s()) {
             write!(output, "{}", Seconds(released_s))?;
         }
@@ -59,10 +44,6 @@ impl std::fmt::Display for Seconds {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let microseconds = (self.0 * 1e6).round() as u64;
         let (whole, part) = (microseconds / 1_000_000, microseconds % 1_000_000);
-        if part % 1000 == 0 {
-            write!(f, "{whole}.{:03}", part / 1000)
-        } else {
-            write!(f, "{whole}.{part:06}")
-        }
+        if part % 1000 == 0 { write!(f, "{whole}.{:03}", part / 1000) } else { write!(f, "{whole}.{part:06}") }
     }
 }

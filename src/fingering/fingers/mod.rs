@@ -51,6 +51,7 @@ pub fn opinions(judge: Judge, hand: Hand, line: &[Step], first: usize, belief: &
     let given: Vec<_> = line[first..].iter().map(|step| step.finger).collect();
     let beliefs = chain::forward(belief, &links, &given);
     let outlooks = chain::backward(&links, &given);
-    let opine = |(belief, outlook): (&Belief, &Pairs)| Opinion { pairs: chain::combine(belief, outlook), belief: *belief };
+    let opine =
+        |(belief, outlook): (&Belief, &Pairs)| Opinion { pairs: chain::combine(belief, outlook), belief: *belief };
     beliefs[1..].iter().zip(&outlooks[1..]).map(opine).collect()
 }

@@ -41,7 +41,6 @@ pub fn opinions(network: &Network, reach: Reach, strikes: &[Strike], first: usiz
     let mut trail: Vec<(usize, Opinion)> = Vec::new();
     let mut beam = vec![Reading { history: History::of(&strikes[..first]), cost: 0.0, node: 0 }];
     let mut offers: Vec<(Reading, Opinion)> = Vec::new();
-    
 
     for (index, strike) in strikes.iter().enumerate().skip(first) {
         let fixed = strike.fixed_hand();
@@ -92,7 +91,7 @@ fn is_overloaded(reach: Reach, strikes: &[Strike], index: usize, history: Histor
     let widest_mm = reach.range_mm(Finger::Thumb, Finger::Little).1;
     let together = history.notes_of(hand, &strikes[..index]).take(6);
     let together = together.filter(|other| (other.onset_s - note.onset_s).abs() <= CHORD_S);
-    together.enumerate().any(|(count, other)| {
-        count >= 5 || (other.key.centre_mm() - note.key.centre_mm()).abs() > widest_mm
-    })
+    together
+        .enumerate()
+        .any(|(count, other)| count >= 5 || (other.key.centre_mm() - note.key.centre_mm()).abs() > widest_mm)
 }

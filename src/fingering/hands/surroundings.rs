@@ -6,9 +6,8 @@ use crate::fingering::features::{Features, GAP_KNOTS_S, echo};
 use crate::fingering::strike::{Sight, Strike, chord_around};
 use crate::piano::{CHORD_S, Hand, Note};
 
-const DISTANCE_KNOTS: [f32; 19] = [
-    -40.0, -26.0, -19.0, -15.0, -12.0, -9.0, -6.0, -3.0, -1.5, 0.0, 1.5, 3.0, 6.0, 9.0, 12.0, 15.0, 19.0, 26.0, 40.0,
-];
+const DISTANCE_KNOTS: [f32; 19] =
+    [-40.0, -26.0, -19.0, -15.0, -12.0, -9.0, -6.0, -3.0, -1.5, 0.0, 1.5, 3.0, 6.0, 9.0, 12.0, 15.0, 19.0, 26.0, 40.0];
 const PITCH_KNOTS: [f32; 10] = [24.0, 40.0, 48.0, 54.0, 59.0, 65.0, 70.0, 76.0, 84.0, 100.0];
 const LOUDER_KNOTS: [f32; 5] = [-35.0, -12.0, 0.0, 12.0, 35.0];
 const LONGER_KNOTS_S: [f32; 7] = [-0.6, -0.15, -0.04, 0.0, 0.04, 0.15, 0.6];
@@ -156,7 +155,8 @@ pub fn describe_music(strikes: &[Strike], index: usize, sight: Sight, mirrored: 
     // The notes struck while this one is down must be in its reach, or in the other hand.
     view.bounds(later.clone().take_while(|other| other.onset_s + 2.0 * CHORD_S < note.offset_s), out);
     // The note that takes over when this one ends is likely in the same hand.
-    let heirs = later.take(10).filter(|other| (other.onset_s - note.offset_s).abs() < 0.1 && note.offset_s <= view.heard_s);
+    let heirs =
+        later.take(10).filter(|other| (other.onset_s - note.offset_s).abs() < 0.1 && note.offset_s <= view.heard_s);
     let heir = heirs.map(|other| view.distance(other)).min_by(|a, b| a.abs().total_cmp(&b.abs()));
     out.soft(&DISTANCE_KNOTS, heir);
 }
@@ -185,9 +185,12 @@ pub fn describe_hands(strikes: &[Strike], index: usize, history: History, sight:
             if rank == 0 {
                 let rest_s = other.map(|other| (note.onset_s - other.offset_s.min(note.onset_s)) as f32);
                 out.soft(&GAP_KNOTS_S, rest_s);
-                out.soft(&LONGER_KNOTS_S, other.filter(|o| o.offset_s.max(note.offset_s) <= view.heard_s).map(|o| {
-                    (o.offset_s - o.onset_s - note.offset_s + note.onset_s) as f32
-                }));
+                out.soft(
+                    &LONGER_KNOTS_S,
+                    other
+                        .filter(|o| o.offset_s.max(note.offset_s) <= view.heard_s)
+                        .map(|o| (o.offset_s - o.onset_s - note.offset_s + note.onset_s) as f32),
+                );
             }
         }
         view.bounds(earlier.clone(), out);

@@ -117,7 +117,13 @@ fn blame(weights: &[f32], inputs: &[Input], errors: &[f32], gain: f32, blamed: &
     }
 }
 
-pub fn descend<E>(network: &mut Network, lessons: &impl Lessons, schedule: Schedule, rng: &mut Rng, on_step: &mut impl FnMut() -> Result<(), E>) -> Result<(), E> {
+pub fn descend<E>(
+    network: &mut Network,
+    lessons: &impl Lessons,
+    schedule: Schedule,
+    rng: &mut Rng,
+    on_step: &mut impl FnMut() -> Result<(), E>,
+) -> Result<(), E> {
     let zeros: Vec<Vec<f32>> = network.layers.iter().map(|layer| vec![0.0; layer.weights.len()]).collect();
     let mut parts: [_; PARTS] = std::array::from_fn(|_| zeros.clone());
     let (mut means, mut squares) = (zeros.clone(), zeros);

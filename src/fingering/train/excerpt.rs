@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
+use crate::fingering::Foresight;
 use crate::fingering::strike::Sight;
-use crate::fingering::{Foresight};
 use crate::piano::{Note, Piece};
 
 /// A piece's playable notes in order of time, if all have a hand.

@@ -68,7 +68,13 @@ pub struct FingerLessons {
 
 impl FingerLessons {
     pub fn new(pieces: &[Piece]) -> Option<Self> {
-        let mut lessons = Self { parts: Vec::new(), edited: Pool::default(), ruled: Pool::default(), primer: Pool::default(), graduated: false };
+        let mut lessons = Self {
+            parts: Vec::new(),
+            edited: Pool::default(),
+            ruled: Pool::default(),
+            primer: Pool::default(),
+            graduated: false,
+        };
         let primer = primer::exercises();
         for (rank, piece) in pieces.iter().chain(&primer).enumerate() {
             let mut notes = excerpt::handed_notes(piece);
@@ -148,7 +154,9 @@ impl Lessons for FingerLessons {
         for _ in 0..EXCERPTS_A_STEP {
             let (pool, weight) = match pupil.rng.f32() {
                 luck if luck < PRIMER_SHARE => (&self.primer, PRIMER_WEIGHT),
-                luck if luck > 1.0 - UNEDITED_SHARES[usize::from(self.graduated)] && !self.ruled.0.is_empty() => (&self.ruled, UNEDITED_WEIGHT),
+                luck if luck > 1.0 - UNEDITED_SHARES[usize::from(self.graduated)] && !self.ruled.0.is_empty() => {
+                    (&self.ruled, UNEDITED_WEIGHT)
+                }
                 _ => (&self.edited, 1.0),
             };
             let (line, place, reading) = self.excerpt(pool, &mut pupil.rng);

@@ -30,7 +30,9 @@ fn slopes_sharing(links: &[Link], labels: &[Option<Finger>], normalised: bool, e
     // that a path meets, one over that label's probability.
     let reward = |index: usize| -> [f32; 5] {
         let odds = chain::marginal(&chain::combine(&beliefs[index + 1], &outlooks[index + 1]));
-        let centred = |label: Finger, c: usize| (f32::from(label.index() == c) - odds[label.index()]) / (odds[label.index()] + 1e-4);
+        let centred = |label: Finger, c: usize| {
+            (f32::from(label.index() == c) - odds[label.index()]) / (odds[label.index()] + 1e-4)
+        };
         from_fn(|c| labels[index].map_or(0.0, |label| centred(label, c)))
     };
     let rewards: Vec<[f32; 5]> = (0..links.len()).map(reward).collect();
@@ -85,7 +87,8 @@ mod tests {
         let mass = |seen: &dyn Fn(usize) -> bool| -> f64 {
             let paths = (0..5_usize.pow(5)).map(|path| from_fn::<_, 5, _>(|i| path / 5_usize.pow(i as u32) % 5));
             let obeys = |f: &[usize; 5]| (0..3).all(|i| !seen(i) || labels[i].is_none_or(|l| l.index() == f[i + 2]));
-            let weight = |f: [usize; 5]| (0..3).map(|i| f64::from(links[i].weight(f[i], f[i + 1], f[i + 2]))).product::<f64>();
+            let weight =
+                |f: [usize; 5]| (0..3).map(|i| f64::from(links[i].weight(f[i], f[i + 1], f[i + 2]))).product::<f64>();
             paths.filter(obeys).map(weight).sum()
         };
         let surprise = |seen: &dyn Fn(usize) -> bool| -(mass(seen) / mass(&|_| false)).ln();

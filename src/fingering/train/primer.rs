@@ -72,7 +72,8 @@ const SCALES: [[&[u8; 7]; 2]; 12] = [
 
 fn scale(hand: Hand, rng: &mut Rng) -> Piece {
     let (key, top) = (rng.usize(..12), 7 * rng.usize(1..=3));
-    let (lowest, fingers) = (key as u8 + if hand == Hand::Right { 60 } else { 36 }, SCALES[key][usize::from(hand == Hand::Left)]);
+    let (lowest, fingers) =
+        (key as u8 + if hand == Hand::Right { 60 } else { 36 }, SCALES[key][usize::from(hand == Hand::Left)]);
     let finger = |degree: usize| fingers[degree % 7] - b'0';
     // At the far end the thumb has no reason to pass: the next finger takes the last note.
     let (end, beside) = if hand == Hand::Right { (top, top - 1) } else { (0, 1) };

@@ -51,8 +51,10 @@ pub fn hand(detail: Detail) -> &'static Shape<HandVertex> {
 }
 
 fn build(detail: Detail) -> Shape<HandVertex> {
-    let asset: Asset = serde_json::from_str(include_str!("../../../assets/hand.json")).expect("the embedded hand is valid");
-    let mut points: Vec<Point> = asset.vertices.iter().map(|position| Point::from_fn(|i, _| *position.get(i).unwrap_or(&0.0))).collect();
+    let asset: Asset =
+        serde_json::from_str(include_str!("../../../assets/hand.json")).expect("the embedded hand is valid");
+    let mut points: Vec<Point> =
+        asset.vertices.iter().map(|position| Point::from_fn(|i, _| *position.get(i).unwrap_or(&0.0))).collect();
     for (name, weights) in &asset.weights {
         weights.iter().for_each(|&(vertex, weight)| points[vertex][3 + our_bone(name).index()] += weight);
     }
@@ -74,11 +76,13 @@ fn build(detail: Detail) -> Shape<HandVertex> {
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let total: f32 = ranked[..4].iter().map(|(_, weight)| weight).sum();
         let (complexion, marks) = complexion::paint(position, normal, ranked[0].0, &nails);
-        let (bones, weights) = (std::array::from_fn(|i| ranked[i].0.index() as f32), std::array::from_fn(|i| ranked[i].1 / total));
+        let (bones, weights) =
+            (std::array::from_fn(|i| ranked[i].0.index() as f32), std::array::from_fn(|i| ranked[i].1 / total));
         HandVertex { position: position.into(), normal: normal.into(), bones, weights, complexion, marks }
     };
     let vertices = points.iter().zip(&positions).zip(normals(&positions, &quads)).map(vertex).collect();
-    let mut shape = Shape { vertices, triangles: quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect() };
+    let mut shape =
+        Shape { vertices, triangles: quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect() };
     sleeve::dress(&mut shape);
     shape
 }

@@ -39,23 +39,48 @@ pub fn piano() -> Shape<PianoVertex> {
     const CHEEK_MM: f32 = 62.0;
     const TOP: f32 = size::BLACK_TOP_MM;
     let mut shape = Shape::empty();
-    let mut block = |key: Option<Key>, material: Material, x: [f32; 2], z: [f32; 2], corner_mm: f32, levels: &[Level]| {
-        let (key, material) = (key.map_or(-1.0, |key| key.index() as f32), f32::from(material as u8));
-        let vertex = |(position, normal): (Vec3, Vec3)| PianoVertex { position: position.into(), normal: normal.into(), key, material };
-        shape.loft(levels.iter().map(|&level| ring(x, z, corner_mm, level).map(vertex)));
-    };
+    let mut block =
+        |key: Option<Key>, material: Material, x: [f32; 2], z: [f32; 2], corner_mm: f32, levels: &[Level]| {
+            let (key, material) = (key.map_or(-1.0, |key| key.index() as f32), f32::from(material as u8));
+            let vertex = |(position, normal): (Vec3, Vec3)| PianoVertex {
+                position: position.into(),
+                normal: normal.into(),
+                key,
+                material,
+            };
+            shape.loft(levels.iter().map(|&level| ring(x, z, corner_mm, level).map(vertex)));
+        };
     let bevelled = |bottom: f32, top: f32, bevel: f32| {
-        [[bottom, 0.0, 0.0, 0.0], [top - bevel, 0.0, 0.0, 0.0], [top - 0.3 * bevel, 0.3 * bevel, 0.3 * bevel, 0.7], [top, bevel, bevel, 1.0]]
+        [
+            [bottom, 0.0, 0.0, 0.0],
+            [top - bevel, 0.0, 0.0, 0.0],
+            [top - 0.3 * bevel, 0.3 * bevel, 0.3 * bevel, 0.7],
+            [top, bevel, bevel, 1.0],
+        ]
     };
 
     // Black keys first: they hide part of the white ones, which then need no shading there.
     for key in Key::all().filter(|key| key.is_black()).chain(Key::all().filter(|key| !key.is_black())) {
         let across = |width_mm: f32| [key.centre_mm() - width_mm / 2.0, key.centre_mm() + width_mm / 2.0];
         if key.is_black() {
-            let levels = [[-12.0, 0.0, 0.0, 0.1], [1.0, 0.3, 0.0, 0.15], [TOP - 1.1, 1.6, 4.0, 0.3], [TOP, 2.6, 5.6, 1.0]];
-            block(Some(key), Material::Ebony, across(size::BLACK_WIDTH_MM), [BACK_MM - 6.0, -size::HEAD_MM], 1.4, &levels);
+            let levels =
+                [[-12.0, 0.0, 0.0, 0.1], [1.0, 0.3, 0.0, 0.15], [TOP - 1.1, 1.6, 4.0, 0.3], [TOP, 2.6, 5.6, 1.0]];
+            block(
+                Some(key),
+                Material::Ebony,
+                across(size::BLACK_WIDTH_MM),
+                [BACK_MM - 6.0, -size::HEAD_MM],
+                1.4,
+                &levels,
+            );
         } else {
-            let levels = [[-24.0, 0.0, 1.8, 0.0], [-2.4, 0.0, 1.8, 0.0], [-2.2, 0.0, 0.0, 0.0], [-0.7, 0.0, 0.0, 0.15], [0.0, 0.7, 0.7, 1.0]];
+            let levels = [
+                [-24.0, 0.0, 1.8, 0.0],
+                [-2.4, 0.0, 1.8, 0.0],
+                [-2.2, 0.0, 0.0, 0.0],
+                [-0.7, 0.0, 0.0, 0.15],
+                [0.0, 0.7, 0.7, 1.0],
+            ];
             block(Some(key), Material::Ivory, across(size::WHITE_PITCH_MM - 0.8), [BACK_MM - 6.0, 0.0], 1.6, &levels);
         }
     }

@@ -14,7 +14,8 @@ pub fn dress(shape: &mut Shape<HandVertex>) {
     // Each ring: its distance from the wrist, its half width, and how deep its folds are.
     let cuff = [(56.0, 22.0, 0.0), (48.0, 29.0, 0.0), (49.0, 30.5, 0.0), (52.0, 31.0, 0.0), (80.0, 33.0, 0.0)];
     let hem = [(70.0, 29.0, 0.0), (63.0, 34.0, 0.0), (64.5, 36.0, 0.0), (70.0, 36.5, 0.2)];
-    let arm = (1..=16).map(|ring| (74.0 + 12.0 * ring as f32, 36.8 + 0.65 * ring as f32, (0.35 * ring as f32).min(1.7)));
+    let arm =
+        (1..=16).map(|ring| (74.0 + 12.0 * ring as f32, 36.8 + 0.65 * ring as f32, (0.35 * ring as f32).min(1.7)));
     let elbow = [(282.0, 42.0, 1.0), (296.0, 32.0, 0.5), (304.0, 14.0, 0.0)];
     tube(shape, &cuff, 1.0);
     tube(shape, &hem.into_iter().chain(arm).chain(elbow).collect::<Vec<_>>(), 2.0);
@@ -29,7 +30,8 @@ fn tube(shape: &mut Shape<HandVertex>, rings: &[(f32, f32, f32)], material: f32)
         Vec3::new(radius * angle.cos() + 1.0, FOREARM_MM - back_mm, 0.94 * radius * angle.sin())
     };
     let vertex = |ring: usize, side: f32| {
-        let normal = (at(ring, side + 1.0) - at(ring, side - 1.0)).cross(&(at(ring + 1, side) - at(ring.saturating_sub(1), side)));
+        let normal = (at(ring, side + 1.0) - at(ring, side - 1.0))
+            .cross(&(at(ring + 1, side) - at(ring.saturating_sub(1), side)));
         HandVertex {
             position: forearm.transform_point(&at(ring, side).into()).into(),
             normal: (forearm * normal.normalize()).into(),

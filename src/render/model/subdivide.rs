@@ -9,7 +9,8 @@ pub type Quad = [u32; 4];
 pub fn subdivide<const N: usize>(points: &[SVector<f32, N>], quads: &[Quad]) -> (Vec<SVector<f32, N>>, Vec<Quad>) {
     let at = |index: u32| points[index as usize];
     let sides = |quad: &Quad| [0, 1, 2, 3].map(|i| (quad[i].min(quad[(i + 1) % 4]), quad[i].max(quad[(i + 1) % 4])));
-    let faces: Vec<_> = quads.iter().map(|quad| quad.iter().map(|&corner| at(corner)).sum::<SVector<f32, N>>() / 4.0).collect();
+    let faces: Vec<_> =
+        quads.iter().map(|quad| quad.iter().map(|&corner| at(corner)).sum::<SVector<f32, N>>() / 4.0).collect();
     let mut edges: BTreeMap<(u32, u32), Vec<usize>> = BTreeMap::new();
     for (face, quad) in quads.iter().enumerate() {
         sides(quad).into_iter().for_each(|side| edges.entry(side).or_default().push(face));

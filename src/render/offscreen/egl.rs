@@ -11,7 +11,8 @@ type Egl = egl::DynamicInstance<egl::EGL1_5>;
 
 /// Never unloaded: drivers leave threads and handlers behind that would then point at nothing.
 // SAFETY: the system's libEGL is what its name says.
-static EGL: LazyLock<Result<Egl, String>> = LazyLock::new(|| unsafe { Egl::load_required() }.map_err(|error| error.to_string()));
+static EGL: LazyLock<Result<Egl, String>> =
+    LazyLock::new(|| unsafe { Egl::load_required() }.map_err(|error| error.to_string()));
 
 pub struct Context {
     egl: &'static Egl,
@@ -24,9 +25,13 @@ impl Context {
         let advice = "on Debian or Ubuntu, install libegl1 and libgl1-mesa-dri";
         let egl = EGL.as_ref().map_err(|cause| format!("{cause}; {advice}"))?;
         // SAFETY: the default display is valid for both calls.
-        let surfaceless = unsafe { egl.get_platform_display(PLATFORM_SURFACELESS_MESA, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE]) };
+        let surfaceless =
+            unsafe { egl.get_platform_display(PLATFORM_SURFACELESS_MESA, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE]) };
         let fallback = |error| Self::on(egl, unsafe { egl.get_display(egl::DEFAULT_DISPLAY) }.ok_or(error)?);
-        surfaceless.and_then(|display| Self::on(egl, display)).or_else(fallback).map_err(|cause| format!("{cause}; {advice}"))
+        surfaceless
+            .and_then(|display| Self::on(egl, display))
+            .or_else(fallback)
+            .map_err(|cause| format!("{cause}; {advice}"))
     }
 
     fn on(egl: &'static Egl, display: egl::Display) -> Result<Self, egl::Error> {
@@ -41,7 +46,9 @@ impl Context {
     }
 
     pub fn function(&self, name: &CStr) -> *const c_void {
-        self.egl.get_proc_address(&name.to_string_lossy()).map_or(std::ptr::null(), |function| function as *const c_void)
+        self.egl
+            .get_proc_address(&name.to_string_lossy())
+            .map_or(std::ptr::null(), |function| function as *const c_void)
     }
 }
 

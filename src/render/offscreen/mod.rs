@@ -32,7 +32,8 @@ impl Offscreen {
     pub fn draw(&mut self, scene: &Scene) -> Result<Image, RenderError> {
         let pixels = self.renderer.draw(&self.gl, scene)?.read(&self.gl);
         let mut rgba = pixels.rchunks(4 * scene.size[0] as usize).collect::<Vec<_>>().concat();
-        for [colour @ .., alpha] in rgba.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| (1..255).contains(&pixel[3])) {
+        for [colour @ .., alpha] in rgba.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| (1..255).contains(&pixel[3]))
+        {
             *colour = colour.map(|channel| (255 * u32::from(channel) / u32::from(*alpha)).min(255) as u8);
         }
         Ok(Image { size: scene.size, rgba })

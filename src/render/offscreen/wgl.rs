@@ -32,7 +32,20 @@ impl Context {
         };
         // SAFETY: each of these calls refuses a null handle, so one check at the end covers them all.
         unsafe {
-            let window = CreateWindowExA(0, s!("STATIC"), null(), WS_POPUP, 0, 0, 1, 1, null_mut(), null_mut(), null_mut(), null());
+            let window = CreateWindowExA(
+                0,
+                s!("STATIC"),
+                null(),
+                WS_POPUP,
+                0,
+                0,
+                1,
+                1,
+                null_mut(),
+                null_mut(),
+                null_mut(),
+                null(),
+            );
             let device = if window.is_null() { null_mut() } else { GetDC(window) };
             SetPixelFormat(device, ChoosePixelFormat(device, &wanted), &wanted);
             let own = Self { window, device, context: wglCreateContext(device) };

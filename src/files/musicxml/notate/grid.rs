@@ -37,25 +37,15 @@ pub struct Bar {
 /// Enough bars that no note is moved past the last.
 pub fn bars(piece: &Piece, clock: &Clock) -> Result<Vec<Bar>, Fault> {
     let at = |time_s: f64| steps(clock.tick(time_s)).round() as u64;
-    let end = piece
-        .notes
-        .iter()
-        .map(|note| at(note.offset_s).max(at(note.onset_s) + THIRTY_SECOND))
-        .max()
-        .unwrap_or(1);
+    let end = piece.notes.iter().map(|note| at(note.offset_s).max(at(note.onset_s) + THIRTY_SECOND)).max().unwrap_or(1);
     // A bar of sixty-fourths would not fit the grid.
-    let mut changes = piece
-        .meters
-        .iter()
-        .filter(|meter| (1..=32).contains(&meter.unit) && meter.beats > 0)
-        .peekable();
+    let mut changes = piece.meters.iter().filter(|meter| (1..=32).contains(&meter.unit) && meter.beats > 0).peekable();
     let (mut bars, mut start, mut meter) = (Vec::new(), 0, (4, 4));
     while start < end {
         while let Some(change) = changes.next_if(|change| at(change.time_s) <= start) {
             meter = (change.beats, change.unit);
         }
-        let span =
-            Span { start, end: start + 4 * QUARTER * u64::from(meter.0) / u64::from(meter.1) };
+        let span = Span { start, end: start + 4 * QUARTER * u64::from(meter.0) / u64::from(meter.1) };
         bars.push(Bar { span, meter });
         // Counted in bars of 4/4, so that few but endless bars are refused too.
         limits::check_bars(bars.len().max((span.end / (4 * QUARTER)) as usize))?;
@@ -77,8 +67,7 @@ impl Beat {
     }
 
     fn nearest(self, step: f64) -> u64 {
-        (self.span.start
-            + self.spacing * ((step - self.span.start as f64) / self.spacing as f64).round() as u64)
+        (self.span.start + self.spacing * ((step - self.span.start as f64) / self.spacing as f64).round() as u64)
             .min(self.span.end)
     }
 }
@@ -89,29 +78,19 @@ pub struct Grid(pub Vec<Beat>);
 impl Grid {
     /// Gives each beat the plainest spacing that fits its `onsets`, which are in order.
     pub fn fit(bars: &[Bar], mut onsets: &[f64]) -> Self {
-        let starts = |bar: &Bar| {
-            (bar.span.start..bar.span.end)
-                .step_by(QUARTER as usize)
-                .zip(std::iter::repeat(bar.span.end))
-        };
+        let starts =
+            |bar: &Bar| (bar.span.start..bar.span.end).step_by(QUARTER as usize).zip(std::iter::repeat(bar.span.end));
         let beat = |(start, bar_end): (u64, u64)| {
             let span = Span { start, end: bar_end.min(start + QUARTER) };
-            let own = onsets
-                .split_off(..onsets.partition_point(|&onset| onset < span.end as f64))
-                .unwrap_or_default();
+            let own = onsets.split_off(..onsets.partition_point(|&onset| onset < span.end as f64)).unwrap_or_default();
             let miss = |beat: &Beat| {
-                own.iter()
-                    .map(|&onset| (beat.nearest(onset) as f64 - onset).abs())
-                    .fold(TOLERANCE, f64::max)
+                own.iter().map(|&onset| (beat.nearest(onset) as f64 - onset).abs()).fold(TOLERANCE, f64::max)
             };
             let beats = SPACINGS.into_iter().map(|spacing| Beat { span, spacing });
             let possible = beats.filter(|beat| {
-                span.length().is_multiple_of(beat.spacing)
-                    && (!beat.is_triplet() || span.length() == QUARTER)
+                span.length().is_multiple_of(beat.spacing) && (!beat.is_triplet() || span.length() == QUARTER)
             });
-            let exact = possible
-                .clone()
-                .find(|beat| own.iter().all(|&onset| beat.nearest(onset) as f64 == onset));
+            let exact = possible.clone().find(|beat| own.iter().all(|&onset| beat.nearest(onset) as f64 == onset));
             exact
                 .or(possible.min_by(|a, b| miss(a).total_cmp(&miss(b))))
                 .unwrap_or(Beat { span, spacing: THIRTY_SECOND })

@@ -32,22 +32,17 @@ pub fn notate(piece: &Piece, choices: &[Option<Choice>]) -> Result<String, Fault
     let bars = grid::bars(piece, &clock)?;
     let [left, right] = Hand::BOTH.map(|hand| {
         let own = piece.notes.iter().zip(choices.iter().copied());
-        let own =
-            own.filter(|&(note, choice)| note.key().is_some() && hand_of(note, choice) == hand);
+        let own = own.filter(|&(note, choice)| note.key().is_some() && hand_of(note, choice) == hand);
         slices::cut(&own.collect::<Vec<_>>(), &bars, &clock)
     });
     let slices = PerHand([left?, right?]);
     let fifths = spelling::key_signature(&piece.notes);
 
-    let mut text =
-        format!("{OPENING}<movement-title>{}</movement-title>\n{PART}", escaped(&piece.title));
+    let mut text = format!("{OPENING}<movement-title>{}</movement-title>\n{PART}", escaped(&piece.title));
     let mut unwritten = PerHand::from_fn(|hand| slices[hand].as_slice());
     let mut paces = clock.paces.as_slice();
     for (index, bar) in bars.iter().enumerate() {
-        let time = format!(
-            "<time><beats>{}</beats><beat-type>{}</beat-type></time>",
-            bar.meter.0, bar.meter.1
-        );
+        let time = format!("<time><beats>{}</beats><beat-type>{}</beat-type></time>", bar.meter.0, bar.meter.1);
         text += &format!("<measure number=\"{}\">\n", index + 1);
         if index == 0 {
             text += &format!(
@@ -57,14 +52,10 @@ pub fn notate(piece: &Piece, choices: &[Option<Choice>]) -> Result<String, Fault
             text += &format!("<attributes>{time}</attributes>\n");
         }
         for hand in [Hand::Right, Hand::Left] {
-            let (mut speller, count) = (
-                Speller::new(fifths),
-                unwritten[hand].partition_point(|slice| slice.span.start < bar.span.end),
-            );
+            let (mut speller, count) =
+                (Speller::new(fifths), unwritten[hand].partition_point(|slice| slice.span.start < bar.span.end));
             for slice in unwritten[hand].split_off(..count).unwrap_or_default() {
-                let due = paces.partition_point(|pace| {
-                    grid::steps(pace.tick).round() as u64 <= slice.span.start
-                });
+                let due = paces.partition_point(|pace| grid::steps(pace.tick).round() as u64 <= slice.span.start);
                 if let Some(pace) = paces.split_off(..due).and_then(<[_]>::last) {
                     text += &tempo(pace.quarter_us, index == 0 && slice.span.start == 0);
                 }
@@ -84,13 +75,9 @@ pub fn notate(piece: &Piece, choices: &[Option<Choice>]) -> Result<String, Fault
 fn tempo(quarter_us: u32, is_printed: bool) -> String {
     let per_minute = 60e6 / f64::from(quarter_us);
     let sound = format!("<sound tempo=\"{per_minute:.3}\"/>");
-    let mark = format!(
-        "<metronome><beat-unit>quarter</beat-unit><per-minute>{per_minute:.0}</per-minute></metronome>"
-    );
+    let mark = format!("<metronome><beat-unit>quarter</beat-unit><per-minute>{per_minute:.0}</per-minute></metronome>");
     if is_printed {
-        format!(
-            "<direction placement=\"above\"><direction-type>{mark}</direction-type>{sound}</direction>\n"
-        )
+        format!("<direction placement=\"above\"><direction-type>{mark}</direction-type>{sound}</direction>\n")
     } else {
         sound + "\n"
     }
@@ -98,44 +85,29 @@ fn tempo(quarter_us: u32, is_printed: bool) -> String {
 
 fn write_slice(text: &mut String, slice: &Slice, hand: Hand, bar: Span, speller: &mut Speller) {
     let (staff, length) = (if hand == Hand::Right { 1 } else { 2 }, slice.span.length());
-    let (duration, voice) =
-        (format!("<duration>{length}</duration>"), format!("<voice>{staff}</voice>"));
-    let value = format!(
-        "<type>{}</type>{}",
-        slice.value.name,
-        if slice.value.is_dotted { "<dot/>" } else { "" }
-    );
+    let (duration, voice) = (format!("<duration>{length}</duration>"), format!("<voice>{staff}</voice>"));
+    let value = format!("<type>{}</type>{}", slice.value.name, if slice.value.is_dotted { "<dot/>" } else { "" });
     let ratio = "<time-modification><actual-notes>3</actual-notes><normal-notes>2</normal-notes></time-modification>";
-    let place =
-        format!("{}<staff>{staff}</staff>", if slice.triplet.is_some() { ratio } else { "" });
-    let mut bracket = slice.triplet.map_or(String::new(), |beat| {
-        marks("tuplet", [beat.end == slice.span.end, beat.start == slice.span.start])
-    });
+    let place = format!("{}<staff>{staff}</staff>", if slice.triplet.is_some() { ratio } else { "" });
+    let mut bracket = slice
+        .triplet
+        .map_or(String::new(), |beat| marks("tuplet", [beat.end == slice.span.end, beat.start == slice.span.start]));
     let notations = |inside: String| {
         if inside.is_empty() { inside } else { format!("<notations>{inside}</notations>") }
     };
     if slice.heads.is_empty() {
-        let (rest, value) = if slice.span == bar {
-            ("<rest measure=\"yes\"/>", "")
-        } else {
-            ("<rest/>", value.as_str())
-        };
-        *text += &format!(
-            "<note>{rest}{duration}{voice}{value}{place}{}</note>\n",
-            notations(std::mem::take(&mut bracket))
-        );
+        let (rest, value) =
+            if slice.span == bar { ("<rest measure=\"yes\"/>", "") } else { ("<rest/>", value.as_str()) };
+        *text +=
+            &format!("<note>{rest}{duration}{voice}{value}{place}{}</note>\n", notations(std::mem::take(&mut bracket)));
     }
     for (rank, &Head { pitch, choice, span }) in slice.heads.iter().enumerate() {
         let ties = [span.start < slice.span.start, span.end > slice.span.end];
         let (pitch, accidental) = speller.spell(pitch, ties[0]);
-        let finger =
-            choice.filter(|_| !ties[0]).map(|choice| technical(choice, false)).unwrap_or_default();
-        let notations =
-            notations([marks("tied", ties), std::mem::take(&mut bracket), finger].concat());
+        let finger = choice.filter(|_| !ties[0]).map(|choice| technical(choice, false)).unwrap_or_default();
+        let notations = notations([marks("tied", ties), std::mem::take(&mut bracket), finger].concat());
         let (chord, ties) = (if rank > 0 { "<chord/>" } else { "" }, marks("tie", ties));
-        *text += &format!(
-            "<note>{chord}{pitch}{duration}{ties}{voice}{value}{accidental}{place}{notations}</note>\n"
-        );
+        *text += &format!("<note>{chord}{pitch}{duration}{ties}{voice}{value}{accidental}{place}{notations}</note>\n");
     }
 }
 

@@ -30,25 +30,15 @@ pub struct Slice {
 
 /// The longest value that is no longer than `steps`, and its length.
 fn value(steps: u64) -> (Value, u64) {
-    let plain = ["whole", "half", "quarter", "eighth", "16th", "32nd"]
-        .into_iter()
-        .zip([96, 48, 24, 12, 6, 3]);
+    let plain = ["whole", "half", "quarter", "eighth", "16th", "32nd"].into_iter().zip([96, 48, 24, 12, 6, 3]);
     let values = plain.flat_map(|(name, length)| {
-        [
-            (Value { name, is_dotted: true }, length * 3 / 2),
-            (Value { name, is_dotted: false }, length),
-        ]
+        [(Value { name, is_dotted: true }, length * 3 / 2), (Value { name, is_dotted: false }, length)]
     });
-    let mut fitting =
-        values.filter(|&(_, length)| length <= steps && length.is_multiple_of(grid::THIRTY_SECOND));
+    let mut fitting = values.filter(|&(_, length)| length <= steps && length.is_multiple_of(grid::THIRTY_SECOND));
     fitting.next().unwrap_or((Value { name: "32nd", is_dotted: false }, steps))
 }
 
-pub fn cut(
-    notes: &[(&Note, Option<Choice>)],
-    bars: &[Bar],
-    clock: &Clock,
-) -> Result<Vec<Slice>, Fault> {
+pub fn cut(notes: &[(&Note, Option<Choice>)], bars: &[Bar], clock: &Clock) -> Result<Vec<Slice>, Fault> {
     let at = |time_s: f64| grid::steps(clock.tick(time_s));
     let mut onsets: Vec<f64> = notes.iter().map(|(note, _)| at(note.onset_s)).collect();
     onsets.sort_by(f64::total_cmp);
@@ -73,10 +63,7 @@ pub fn cut(
                 heads.push(struck);
             }
             heads.sort_by_key(|head| head.pitch);
-            let changes = heads
-                .iter()
-                .map(|head| head.span.end)
-                .chain(coming.peek().map(|head| head.span.start));
+            let changes = heads.iter().map(|head| head.span.end).chain(coming.peek().map(|head| head.span.start));
             let change = changes.fold(bar.span.end, u64::min);
             let slice = slice(now, change, beats, bar, &heads);
             now = slice.span.end;
@@ -95,15 +82,9 @@ fn end_broken_ties(slices: &mut [Slice]) {
         let (slice, later) = slices[index..].split_at_mut(1);
         let end = slice[0].span.end;
         let goes_on = |pitch: u8| {
-            later.first().is_some_and(|next| {
-                next.heads.iter().any(|head| head.pitch == pitch && head.span.start < end)
-            })
+            later.first().is_some_and(|next| next.heads.iter().any(|head| head.pitch == pitch && head.span.start < end))
         };
-        slice[0]
-            .heads
-            .iter_mut()
-            .filter(|head| !goes_on(head.pitch))
-            .for_each(|head| head.span.end = end);
+        slice[0].heads.iter_mut().filter(|head| !goes_on(head.pitch)).for_each(|head| head.span.end = end);
     }
 }
 
@@ -118,15 +99,9 @@ fn slice(start: u64, change: u64, beats: &[Beat], bar: &Bar, heads: &[Head]) -> 
         let (value, written) = value(room * 3 / 2);
         (value, written * 2 / 3)
     } else {
-        let (value, length) =
-            value(if room > QUARTER && !room.is_multiple_of(QUARTER / 2) { QUARTER } else { room });
+        let (value, length) = value(if room > QUARTER && !room.is_multiple_of(QUARTER / 2) { QUARTER } else { room });
         (value, if heads.is_empty() && room == bar.span.length() { room } else { length })
     };
     let triplet = beat.is_triplet().then_some(beat.span);
-    Slice {
-        span: Span { start, end: start + length.max(1) },
-        value,
-        triplet,
-        heads: heads.to_vec(),
-    }
+    Slice { span: Span { start, end: start + length.max(1) }, value, triplet, heads: heads.to_vec() }
 }

@@ -6,12 +6,8 @@ use crate::piano::Note;
 
 /// The sharps, or negative the flats, of the key whose scale holds most of the notes.
 pub fn key_signature(notes: &[Note]) -> i32 {
-    let held = |fifths: i32| {
-        notes
-            .iter()
-            .filter(|note| (7 * i32::from(note.pitch) - fifths + 1).rem_euclid(12) < 7)
-            .count()
-    };
+    let held =
+        |fifths: i32| notes.iter().filter(|note| (7 * i32::from(note.pitch) - fifths + 1).rem_euclid(12) < 7).count();
     (-5..=6).max_by_key(|&fifths| (held(fifths), -fifths.abs())).unwrap_or(0)
 }
 
@@ -33,15 +29,12 @@ impl Speller {
         let lowest = self.fifths - 3;
         let place = lowest + (7 * i32::from(pitch) - lowest).rem_euclid(12);
         let (rank, alter) = ((place + 1).rem_euclid(7), (place + 1).div_euclid(7));
-        let (step, octave) =
-            (char::from(b"FCGDAEB"[rank as usize]), (i32::from(pitch) - alter) / 12 - 1);
+        let (step, octave) = (char::from(b"FCGDAEB"[rank as usize]), (i32::from(pitch) - alter) / 12 - 1);
         let by_key = (self.fifths - rank + 6).div_euclid(7);
-        let is_printed =
-            !is_tied_over && self.altered.insert((step, octave), alter).unwrap_or(by_key) != alter;
+        let is_printed = !is_tied_over && self.altered.insert((step, octave), alter).unwrap_or(by_key) != alter;
         let sign = ["flat-flat", "flat", "natural", "sharp", "double-sharp"][(alter + 2) as usize];
         let alter = if alter == 0 { String::new() } else { format!("<alter>{alter}</alter>") };
-        let accidental =
-            if is_printed { format!("<accidental>{sign}</accidental>") } else { String::new() };
+        let accidental = if is_printed { format!("<accidental>{sign}</accidental>") } else { String::new() };
         (format!("<pitch><step>{step}</step>{alter}<octave>{octave}</octave></pitch>"), accidental)
     }
 }
