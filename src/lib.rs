@@ -17,6 +17,7 @@ mod render;
 mod rig;
 mod script;
 mod solver;
+mod sound;
 
 pub use cli::run;
 
@@ -27,5 +28,5 @@ pub mod internals {
     macro_rules! open {
         ($($name:ident),*) => {$(pub mod $name { pub use crate::$name::*; })*};
     }
-    open!(editor, engine, export, files, fingering, motion, piano, plugin, render, rig, script, solver);
+    open!(editor, engine, export, files, fingering, motion, piano, plugin, render, rig, script, solver, sound);
 }

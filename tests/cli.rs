@@ -225,3 +225,21 @@ fn a_model_is_trained_measured_and_used() {
     assert_ne!(desk.run("finger in.tsv --model a.model"), desk.run("finger in.tsv"));
     assert_fails(&mut desk.command("finger in.tsv --model in.tsv"), "in.tsv: ");
 }
+
+#[test]
+fn a_lesson_is_an_input_with_its_own_hand_size_and_its_score() {
+    let desk = Desk::new();
+    desk.write("a.handoscope", include_str!("fixtures/lesson-1.handoscope"));
+    assert_eq!(desk.run("finger a.handoscope"), desk.run("finger a.handoscope --hand-span 185"));
+    let motion = |span: &str| (desk.run(&format!("animate a.handoscope --to 0.1 -o a.bvh{span}")), desk.read("a.bvh"));
+    assert!(motion("") == motion(" --hand-span 185") && motion("") != motion(" --hand-span 220"));
+    desk.run("finger a.handoscope -o a.musicxml");
+    assert!(String::from_utf8(desk.read("a.musicxml")).unwrap().contains("<fingering"));
+}
+
+#[test]
+fn the_demo_can_be_written_to_a_file_and_read_again() {
+    let desk = Desk::new();
+    desk.run("demo -o demo.mid");
+    assert!(desk.run("finger demo.mid").lines().count() > 150);
+}

@@ -1,17 +1,18 @@
 //! What the app keeps between runs: the state that a DAW's project would hold, and the values that
 //! would be its parameters, in two files of the user's settings folder.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::output::Output;
 use crate::engine::Settings;
-use crate::files::{FileError, write_atomically};
+use crate::files::{FileError, saved, settings};
 use crate::fingering::Player;
 use crate::piano::{Hand, HandSpan, Hands};
-use crate::solver::{Controls, Link, Mode, state};
+use crate::solver::{Controls, Link, Mode};
 
 const SETUP_FORMAT: u64 = 1;
 /// Edits are stored this long after they were made, so that a crash loses little.
@@ -28,12 +29,14 @@ pub struct Setup {
     only_hand: Option<String>,
     /// The MIDI port to listen to; all of them if none.
     pub port: Option<String>,
+    pub output: Output,
 }
 
 impl Default for Setup {
     fn default() -> Self {
         let (hand_span_mm, look_ahead_ms) = (HandSpan::DEFAULT.mm(), Settings::DEFAULT_LOOK_AHEAD_MS);
-        Self { format: SETUP_FORMAT, script_mode: false, hand_span_mm, look_ahead_ms, only_hand: None, port: None }
+        let (script_mode, only_hand, port, output) = Default::default();
+        Self { format: SETUP_FORMAT, script_mode, hand_span_mm, look_ahead_ms, only_hand, port, output }
     }
 }
 
@@ -68,10 +71,9 @@ pub struct Memory {
 
 impl Memory {
     pub fn recall(link: Arc<Link>) -> Self {
-        let folder = dirs::config_dir().map(|folder| folder.join("handoscope"));
         let mut setup = Setup::default();
-        let recall = |name: &str, restore: &mut dyn FnMut(String) -> Result<(), state::StateError>| {
-            let path = folder.as_ref()?.join(name);
+        let recall = |name: &str, restore: &mut dyn FnMut(String) -> Result<(), saved::SavedError>| {
+            let path = settings::path(name)?;
             let outcome = match std::fs::read_to_string(&path) {
                 Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
                 read => read
@@ -83,7 +85,7 @@ impl Memory {
             };
             outcome.map_err(tell).ok().map(|()| path.clone())
         };
-        let setup_path = recall("setup.json", &mut |text| state::parse(&text, SETUP_FORMAT).map(|read| setup = read));
+        let setup_path = recall("setup.json", &mut |text| saved::parse(&text, SETUP_FORMAT).map(|read| setup = read));
         let state_path = recall("state.json", &mut |text| {
             link.load(text);
             Ok(())
@@ -104,12 +106,7 @@ impl Memory {
     }
 
     pub fn store(&self) -> Result<(), FileError> {
-        let write = |path: &Path, text: String| {
-            // A folder that cannot be made shows in the write, with its name.
-            let _ = path.parent().map(std::fs::create_dir_all);
-            write_atomically(path, |output| Ok(output.write_all(text.as_bytes())?))
-        };
-        self.state_path.iter().try_for_each(|path| write(path, self.link.save()))?;
-        self.setup_path.iter().try_for_each(|path| write(path, serde_json::json!(self.setup).to_string()))
+        self.state_path.iter().try_for_each(|path| settings::write(path, &self.link.save()))?;
+        self.setup_path.iter().try_for_each(|path| settings::write(path, &serde_json::json!(self.setup).to_string()))
     }
 }

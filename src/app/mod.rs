@@ -1,9 +1,12 @@
 //! The standalone app: the editor in a window of its own, fed by MIDI ports.
 
+mod audio;
 mod memory;
+mod output;
 mod ports;
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use nice_plug_egui::baseview::dpi::LogicalSize;
@@ -11,8 +14,9 @@ use nice_plug_egui::{App, EguiWindow, EguiWindowSettings, Frame};
 use parking_lot::Mutex;
 
 use crate::editor::{Editor, Host};
-use crate::solver::{Command, Controls, Preferences, Solver};
+use crate::solver::{Command, Controls, Link, Preferences, Solver};
 use memory::Memory;
+use output::Outputs;
 use ports::Ports;
 
 /// Opens the window, and returns when it has been closed.
@@ -20,38 +24,52 @@ pub fn run(plays_demo: bool) -> Result<(), Box<dyn Error + Send + Sync>> {
     let (solver, _feed) = Solver::start();
     let link = solver.link();
     let memory = Memory::recall(Arc::clone(link));
-    let desktop =
-        Arc::new(Mutex::new(Desktop { ports: Ports::watch(Arc::clone(link), memory.setup.port.clone()), memory }));
+    let (ports, outputs) = (Ports::watch(Arc::clone(link), memory.setup.port.clone()), Outputs::new(Arc::clone(link)));
+    let desktop = Desktop { memory, ports, outputs, is_leaving: false };
+    let window = Window(Arc::new(Mutex::new((Editor::new(Arc::clone(link)), desktop))));
     if plays_demo {
         link.send(Command::PlayDemo);
     }
-    let size = |size: [f32; 2]| LogicalSize::<f32>::from(size);
-    let settings = EguiWindowSettings::new()
-        .with_title("Handoscope")
-        .with_size(size(link.preferences.lock().window()))
-        .with_min_size(Some(size(Preferences::SMALLEST_WINDOW)))
-        .with_repaint_poll_interval(std::time::Duration::from_secs(3600));
     // SAFETY: this process is ours, and has no other user of the window system.
     unsafe { nice_plug_egui::baseview::assume_standalone_in_process() };
-    let window =
-        EguiWindow::create(settings, Window { editor: Editor::new(Arc::clone(link)), desktop: Arc::clone(&desktop) });
-    let advice = "it needs a display with OpenGL 3.2; `handoscope render` draws without one";
-    window
-        .and_then(|window| window.run_until_closed())
-        .map_err(|cause| format!("the window cannot open ({cause}); {advice}"))?;
-    Ok(desktop.lock().memory.store()?)
+    // The window cannot refuse to close, so it opens again to ask about unsaved work.
+    loop {
+        window.clone().run(link)?;
+        let (editor, desktop) = &mut *window.0.lock();
+        desktop.memory.store()?;
+        if desktop.is_leaving || !editor.ask_before_closing(desktop) {
+            return Ok(());
+        }
+        editor.reopen();
+    }
 }
 
-struct Window {
-    editor: Editor,
-    desktop: Arc<Mutex<Desktop>>,
+#[derive(Clone)]
+struct Window(Arc<Mutex<(Editor, Desktop)>>);
+
+impl Window {
+    fn run(self, link: &Link) -> Result<(), String> {
+        let size = |size: [f32; 2]| LogicalSize::<f32>::from(size);
+        let settings = EguiWindowSettings::new()
+            .with_title("Handoscope")
+            .with_size(size(link.preferences.lock().window()))
+            .with_min_size(Some(size(Preferences::SMALLEST_WINDOW)))
+            .with_repaint_poll_interval(std::time::Duration::from_secs(3600));
+        let advice = "it needs a display with OpenGL 3.2; `handoscope render` draws without one";
+        let outcome = EguiWindow::create(settings, self).and_then(|window| window.run_until_closed());
+        outcome.map_err(|cause| format!("the window cannot open ({cause}); {advice}"))
+    }
 }
 
 impl App for Window {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut Frame) {
-        let desktop = &mut *self.desktop.lock();
-        self.editor.show(ui, desktop);
+        let (editor, desktop) = &mut *self.0.lock();
+        editor.show(ui, desktop);
+        desktop.outputs.follow(&mut desktop.memory.setup.output);
         desktop.memory.store_if_due();
+        if desktop.is_leaving {
+            ui.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
     }
 }
 
@@ -59,6 +77,8 @@ impl App for Window {
 struct Desktop {
     memory: Memory,
     ports: Ports,
+    outputs: Outputs,
+    is_leaving: bool,
 }
 
 impl Host for Desktop {
@@ -102,5 +122,14 @@ impl Host for Desktop {
             });
         });
         self.ports.choose(chosen.clone());
+        self.outputs.settings(ui, &mut self.memory.setup.output);
+    }
+
+    fn soundfont(&self) -> Option<PathBuf> {
+        self.memory.setup.output.soundfont()
+    }
+
+    fn close(&mut self) {
+        self.is_leaving = true;
     }
 }

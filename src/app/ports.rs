@@ -9,9 +9,10 @@ use std::time::Duration;
 use midir::{MidiInput, MidiInputConnection};
 use parking_lot::Mutex;
 
-use crate::solver::{Command, Input, Link};
+use crate::piano::Input;
+use crate::solver::{Command, Link};
 
-const CLIENT: &str = "Handoscope";
+pub const CLIENT: &str = "Handoscope";
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, Default, PartialEq)]

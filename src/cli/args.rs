@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::engine::Settings;
 use crate::export::{Options, Preset};
 use crate::piano::HandSpan;
-use crate::render::{Background, Quality, SkinTone, View};
+use crate::render::{Background, Keyboard, Quality, SkinTone, View};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,9 +49,6 @@ const PAUSES_S: RangeInclusive<f32> = 0.0..=60.0;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// Open the window playing the built-in demo
-    #[arg(long)]
-    pub demo: bool,
 }
 
 #[derive(Subcommand)]
@@ -65,6 +62,8 @@ pub enum Command {
     /// Draw the hands
     #[command(after_help = RENDER_EXAMPLES)]
     Render(Render),
+    /// Open the window playing the built-in demo, or write that piece to a file
+    Demo(Demo),
     /// Learn a fingering model from labelled pieces
     Train(Train),
     /// Measure agreement with labelled pieces
@@ -123,7 +122,13 @@ pub struct Render {
     /// Frames a second [default: 30, or 25 for a GIF]
     #[arg(long, value_parser = within(1.0..=240.0))]
     pub fps: Option<f64>,
-    /// The sound of an .mp4 file
+    /// Leave an .mp4 file silent
+    #[arg(long, conflicts_with_all = ["audio", "soundfont"])]
+    pub no_sound: bool,
+    /// Play the piece of an .mp4 file on this .sf2 file, instead of the built-in piano
+    #[arg(long, value_name = "FILE", conflicts_with = "audio")]
+    pub soundfont: Option<PathBuf>,
+    /// A recording, as the sound of an .mp4 file
     #[arg(long, value_name = "FILE")]
     pub audio: Option<PathBuf>,
     /// The time in the piece at which that sound begins; negative if it begins earlier
@@ -176,12 +181,25 @@ pub struct Look {
     /// Name each pressed key
     #[arg(long)]
     pub note_names: bool,
+    /// Let the coming notes fall onto their keys
+    #[arg(long)]
+    pub falling_notes: bool,
+    /// The keyboard's size
+    #[arg(long, value_enum, default_value_t)]
+    pub keys: Keyboard,
     /// Leave the finger numbers out
     #[arg(long)]
     pub no_numbers: bool,
     /// How carefully to draw
     #[arg(long, value_enum, default_value = "fine")]
     pub quality: Quality,
+}
+
+#[derive(Args)]
+pub struct Demo {
+    /// A .mid, .tsv or other file that `finger` writes, to try the other commands on
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -213,7 +231,7 @@ pub struct Eval {
 
 #[derive(Args)]
 pub struct Input {
-    /// A MIDI file, a MusicXML or MuseScore score, a note table or PIG text
+    /// A MIDI file, a MusicXML or MuseScore score, a lesson, a note table or PIG text
     #[arg(value_name = "IN")]
     pub path: PathBuf,
     /// IN is a performance, heard note by note, that follows this file
@@ -234,10 +252,9 @@ pub struct Player {
     #[arg(long, value_name = "MS", help_heading = "The player")]
     #[arg(default_value_t = Settings::DEFAULT_LOOK_AHEAD_MS.into(), value_parser = within(Settings::LOOK_AHEAD_MS))]
     pub look_ahead: f64,
-    /// From thumb to little finger, stretched
-    #[arg(long, value_name = "MM", help_heading = "The player")]
-    #[arg(default_value_t = HandSpan::DEFAULT.mm().into(), value_parser = within(HandSpan::RANGE_MM))]
-    pub hand_span: f64,
+    /// From thumb to little finger, stretched [default: a lesson's own, or 220]
+    #[arg(long, value_name = "MM", help_heading = "The player", value_parser = within(HandSpan::RANGE_MM))]
+    pub hand_span: Option<f64>,
     /// Which hands may play
     #[arg(long, value_enum, default_value = "both", help_heading = "The player")]
     pub hands: Hands,

@@ -6,7 +6,7 @@ use super::{Failure, args, console, perform};
 use crate::engine::Rendition;
 use crate::files::{Fault, counted, midi, write_atomically};
 use crate::fingering::{Course, Model};
-use crate::piano::{Note, Piece};
+use crate::piano::{HandSpan, Note, Piece};
 
 const EXTENSIONS: [&str; 7] = ["tsv", "csv", "mid", "midi", "musicxml", "xml", "mxl"];
 
@@ -21,7 +21,7 @@ fn pieces(folder: &Path) -> Result<Vec<Piece>, Failure> {
     if paths.is_empty() {
         return Err(Fault::whole("there is no note table or other music file in this folder").in_file(folder).into());
     }
-    paths.iter().map(|path| perform::read(path, &midi::Options::default())).collect()
+    paths.iter().map(|path| Ok(perform::read(path, &midi::Options::default())?.piece)).collect()
 }
 
 pub fn train(arguments: &args::Train) -> Result<(), Failure> {
@@ -42,7 +42,7 @@ pub fn eval(arguments: &args::Eval) -> Result<(), Failure> {
     // How many labels of a piece are met, and how many it has, when `hide` is taken from its notes.
     let agreement = |piece: &Piece, hide: fn(Note) -> Note, is_met: &dyn Fn(&Note, &Note) -> Option<bool>| {
         let question = Piece { notes: piece.notes.iter().copied().map(hide).collect(), ..Piece::default() };
-        let rendition = Rendition::new(question, model.clone(), player.settings(), player.knowledge());
+        let rendition = Rendition::new(question, model.clone(), player.settings(HandSpan::DEFAULT), player.knowledge());
         let answers = piece.notes.iter().zip(&rendition.fingering().choices).filter_map(|(note, choice)| {
             let choice = choice.as_ref()?;
             is_met(note, &Note { hand: Some(choice.hand), finger: Some(choice.finger), ..*note })

@@ -17,7 +17,10 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome: Result<(), Failure> = match arguments.command {
-        None => crate::app::run(arguments.demo),
+        None => crate::app::run(false),
+        Some(Command::Demo(arguments)) => {
+            arguments.output.map_or_else(|| crate::app::run(true), |path| perform::demo(&path))
+        }
         Some(Command::Finger(arguments)) => perform::finger(&arguments),
         Some(Command::Animate(arguments)) => perform::animate(&arguments),
         Some(Command::Render(arguments)) => perform::render(&arguments),

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::{Failure, args, console};
 use crate::engine::{Knowledge, Rendition, Settings};
-use crate::export::{self, Audio, Format, Kind, Options, Preset};
-use crate::files::{self, Fault, midi, table};
+use crate::export::{self, Audio, Format, Kind, Options, Preset, Soundtrack};
+use crate::files::{self, Fault, Loaded, midi, table};
 use crate::fingering::{Model, Player};
-use crate::piano::{Hand, HandSpan, Hands, Piece};
+use crate::piano::{Hand, HandSpan, Hands};
 use crate::render::{Look, Orbit};
 use crate::script::Script;
+use crate::solver::demo_piece;
 
 pub fn finger(arguments: &args::Finger) -> Result<(), Failure> {
     if let Some(output) = &arguments.output {
@@ -35,12 +36,10 @@ pub fn animate(arguments: &args::Animate) -> Result<(), Failure> {
 }
 
 pub fn render(arguments: &args::Render) -> Result<(), Failure> {
-    /// A GIF grows quickly, and counts time in hundredths of a second.
-    const GIF: ([u32; 2], f64) = ([640, 360], 25.0);
     let format = picture_format(arguments)?;
     let mut options = arguments.preset.unwrap_or(Preset::Hd).apply(arguments.range.options());
     if format == Format::Gif && arguments.preset.is_none() {
-        (options.size, options.fps) = GIF;
+        options = Preset::gif(options);
     }
     let options = Options {
         at_s: arguments.at.unwrap_or(options.at_s),
@@ -48,10 +47,19 @@ pub fn render(arguments: &args::Render) -> Result<(), Failure> {
         fps: arguments.fps.unwrap_or(options.fps),
         lead_in_s: arguments.lead_in,
         look: arguments.look.look(),
-        audio: arguments.audio.clone().map(|path| Audio { path, offset_s: arguments.audio_offset }),
+        soundtrack: match arguments.audio.clone() {
+            Some(path) => Soundtrack::Recording(Audio { path, offset_s: arguments.audio_offset }),
+            None if arguments.no_sound => Soundtrack::Silence,
+            None => Soundtrack::Piano(arguments.soundfont.clone()),
+        },
         ..options
     };
     write(&arguments.input, &arguments.output, format, options)
+}
+
+pub fn demo(path: &Path) -> Result<(), Failure> {
+    let rendition = Rendition::new(demo_piece(), Model::built_in(), Settings::default(), Knowledge::Whole);
+    Ok(export::export(&rendition, path, Format::of(path, Kind::Fingering)?, &Options::default(), &Default::default())?)
 }
 
 /// The format that OUT names, unless an option contradicts it.
@@ -59,6 +67,7 @@ fn picture_format(arguments: &args::Render) -> Result<Format, Failure> {
     let format = Format::of(&arguments.output, Kind::Picture)?;
     let cause = match (format, arguments.sequence, arguments.at) {
         _ if arguments.audio.is_some() && format != Format::Mp4 => "--audio is for an .mp4 file",
+        _ if arguments.soundfont.is_some() && format != Format::Mp4 => "--soundfont is for an .mp4 file",
         (Format::Png, true, _) => return Ok(Format::PngSequence),
         (Format::Png, false, None) => "a picture needs --at SECONDS, or --sequence for one of each frame",
         (Format::Png, false, Some(_)) | (_, false, None) => return Ok(format),
@@ -75,29 +84,36 @@ fn write(input: &args::Input, path: &Path, format: Format, options: Options) -> 
 }
 
 /// Reads a piece, and passes its warnings on.
-pub fn read(path: &Path, options: &midi::Options) -> Result<Piece, Failure> {
+pub fn read(path: &Path, options: &midi::Options) -> Result<Loaded, Failure> {
     let loaded = files::open(path, options)?;
     loaded.warnings.iter().for_each(|warning| console::tell("warning", &format_args!("{}: {warning}", path.display())));
-    Ok(loaded.piece)
+    Ok(loaded)
 }
 
 fn rendition(input: &args::Input) -> Result<Rendition, Failure> {
     const MOST_CONFLICTS: usize = 10;
     let args::Midi { ref tracks, keep_drums, ignore_track_hands, finger_channels } = input.midi;
-    let piece =
+    let Loaded { piece, lesson, .. } =
         read(&input.path, &midi::Options { tracks: tracks.clone(), keep_drums, ignore_track_hands, finger_channels })?;
-    let (model, settings) = (input.player.model()?, input.player.settings());
+    let usual_span = lesson.as_ref().map_or(HandSpan::DEFAULT, |lesson| lesson.span);
+    let (model, settings) = (input.player.model()?, input.player.settings(usual_span));
+    // A lesson keeps the fingers that it was saved with, unless another player is asked for.
+    let is_as_saved = |script: &Arc<Script>| script.player == Some(settings.player) && input.player.model.is_none();
     let knowledge = match &input.script {
         Some(_) if input.player.mode == args::Mode::Live => {
             return Err("--script cannot be used with --mode live".into());
         }
         Some(path) => {
-            let script = Script::new(String::new(), read(path, &midi::Options::default())?);
-            Knowledge::Script(Arc::new(script.planned(&model, settings.player)))
+            let Loaded { piece, lesson, .. } = read(path, &midi::Options::default())?;
+            let planned = || Arc::new(Script::new(String::new(), piece).planned(&model, settings.player));
+            Knowledge::Script(lesson.map(|lesson| lesson.script).filter(is_as_saved).unwrap_or_else(planned))
         }
         None => input.player.knowledge(),
     };
-    let rendition = Rendition::new(piece, model, settings, knowledge);
+    let rendition = match (lesson.map(|lesson| lesson.script).filter(is_as_saved), knowledge) {
+        (Some(script), Knowledge::Whole) => Rendition::of_script(&script, model, settings),
+        (_, knowledge) => Rendition::new(piece, model, settings, knowledge),
+    };
     if rendition.piece.notes.iter().any(|note| note.finger.is_some()) {
         let warn = |text: String| console::tell("warning", &format_args!("{}: {text}", input.path.display()));
         let conflicts = &rendition.fingering().conflicts;
@@ -117,9 +133,21 @@ impl args::Range {
 
 impl args::Look {
     fn look(&self) -> Look {
-        let Self { view, zoom, skin, background, see_through, note_names, no_numbers, quality } = *self;
+        let Self { view, zoom, skin, background, see_through, note_names, falling_notes, keys, no_numbers, quality } =
+            *self;
         let orbit = Orbit { zoom: zoom as f32, ..Orbit::default() };
-        Look { view, orbit, skin, background, see_through, finger_numbers: !no_numbers, note_names, quality }
+        Look {
+            view,
+            orbit,
+            skin,
+            background,
+            see_through,
+            finger_numbers: !no_numbers,
+            note_names,
+            falling_notes,
+            keyboard: keys,
+            quality,
+        }
     }
 }
 
@@ -129,14 +157,14 @@ impl args::Player {
         Ok(Arc::new(Model::from_bytes(&files::read_bytes(path)?).map_err(|error| Fault::whole(error).in_file(path))?))
     }
 
-    pub fn settings(&self) -> Settings {
+    pub fn settings(&self, usual_span: HandSpan) -> Settings {
         let hands = match self.hands {
             args::Hands::Both => Hands::Both,
             args::Hands::Left => Hands::Only(Hand::Left),
             args::Hands::Right => Hands::Only(Hand::Right),
         };
         Settings {
-            player: Player { span: HandSpan::clamped(self.hand_span as f32), hands },
+            player: Player { span: self.hand_span.map_or(usual_span, |mm| HandSpan::clamped(mm as f32)), hands },
             look_ahead_s: self.look_ahead / 1000.0,
         }
     }

@@ -2,7 +2,7 @@
 
 use egui::{Align, ComboBox, Layout, Slider, Ui};
 
-use super::file_menu::FileMenu;
+use super::files::Files;
 use super::{Session, settings, theme};
 use crate::piano::HandSpan;
 use crate::render::{Orbit, View};
@@ -18,7 +18,7 @@ const VIEWS: [(View, &str, &str); 4] = [
 const SIZES: [(&str, f32); 5] =
     [("Child", 165.0), ("Small", 190.0), ("Medium", 205.0), ("Large", 220.0), ("Very large", 245.0)];
 
-pub fn show(ui: &mut Ui, session: &mut Session, files: &mut FileMenu) {
+pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files) {
     ui.horizontal(|ui| {
         if ui.available_width() > 780.0 {
             ui.label(egui::RichText::new("HANDOSCOPE").extra_letter_spacing(2.0).color(theme::MUTED));
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &mut FileMenu) {
             theme::panel_menu(ui, "Settings", "Look-ahead, which hands play, and the picture", |ui| {
                 settings::show(ui, session)
             });
-            files.show(ui, session);
+            files.menu(ui, session);
             let is_open = &mut session.preferences.lane_open;
             *is_open ^= theme::switch(ui, *is_open, "Notes", "Fold out the note lane, to record, correct and practise")
                 .clicked();

@@ -2,11 +2,11 @@
 
 use egui::{Align2, Area, Color32, Id, Rect, RichText, Sense, Ui, Vec2, ViewportCommand, vec2};
 
-use super::file_menu::FileMenu;
+use super::files::Files;
 use super::{Session, theme};
 use crate::files::counted;
 use crate::render::{Background, RenderError};
-use crate::solver::{Command, Mode, Preferences};
+use crate::solver::{Command, Mode, Preferences, Show};
 
 #[derive(Default)]
 pub struct Cards {
@@ -34,7 +34,7 @@ fn card(ui: &mut Ui, text: &str, colour: Color32, buttons: &[(&str, &str)]) -> O
 }
 
 impl Cards {
-    pub fn show(&mut self, ui: &Ui, session: &mut Session, files: &mut FileMenu, failure: Option<RenderError>) {
+    pub fn show(&mut self, ui: &Ui, session: &mut Session, files: &Files, failure: Option<RenderError>) {
         if let Some(failure) = failure {
             let text = format!("The hands cannot be drawn: {failure}. Sound, MIDI and the note lane still work.");
             float(ui, "failure", Align2::CENTER_CENTER, |ui| _ = card(ui, &text, theme::ALERT, &[]));
@@ -52,8 +52,8 @@ impl Cards {
 
     fn welcome(&mut self, ui: &mut Ui, session: &Session) {
         let Some(picture) = &session.picture else { return };
-        self.is_welcomed |= picture.has_heard || picture.is_playing || picture.is_demo || session.preferences.lane_open;
-        if picture.is_demo {
+        self.is_welcomed |= picture.has_heard || picture.show != Show::Player || session.preferences.lane_open;
+        if picture.show == Show::Demo {
             if card(ui, "Mozart, Sonata in C, K. 545", theme::TEXT, &[("Stop the demo", "Give the hands back")])
                 .is_some()
             {
@@ -69,7 +69,8 @@ impl Cards {
 }
 
 fn status(ui: &mut Ui, session: &Session) {
-    let Some(picture) = session.picture.as_ref().filter(|picture| !picture.is_demo && !picture.is_playing) else {
+    let Some(picture) = session.picture.as_ref().filter(|picture| matches!(picture.show, Show::Player | Show::Lesson))
+    else {
         return;
     };
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
@@ -84,6 +85,7 @@ fn status(ui: &mut Ui, session: &Session) {
         say(&format!("Recording the take: {}", counted(notes, "note")), theme::ALERT);
     }
     match session.snapshot.script() {
+        _ if picture.show == Show::Lesson => say("Waiting for you: play the lit keys", theme::GOOD),
         _ if session.controls.mode != Mode::Script => {}
         None => say("No script yet: record a take or open a file. Guessing live.", theme::MUTED),
         Some(script) if script.player.is_none() => say("Fingering the script…", theme::MUTED),

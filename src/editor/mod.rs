@@ -3,20 +3,23 @@
 
 mod bar;
 mod cards;
-mod file_menu;
+mod dialog;
+mod files;
 mod lane;
 mod scene;
 mod settings;
 mod theme;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use egui::{CentralPanel, Panel, Ui};
 
-use crate::solver::{Command, Controls, Edit, Link, Picture, Preferences, Snapshot};
+use crate::solver::{Command, Controls, Edit, Link, Picture, Preferences, Show, Snapshot};
 
+pub use dialog::{Dialog, FileAnswer, FileRequest};
 pub use settings::row as settings_row;
 
 /// What the editor needs from whatever it is in.
@@ -34,6 +37,18 @@ pub trait Host {
 
     /// The host's own part of the settings menu.
     fn settings(&mut self, _ui: &mut Ui) {}
+
+    fn choose_file(&mut self, request: FileRequest) -> FileAnswer {
+        request.ask_system()
+    }
+
+    /// The SoundFont that the host plays on, which an export then offers too.
+    fn soundfont(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// The user has answered [`Editor::ask_before_closing`], and wants to go.
+    fn close(&mut self) {}
 }
 
 /// One frame's view of the solver, and what the user does to it.
@@ -46,7 +61,16 @@ pub struct Session<'a> {
     preferences: Preferences,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(link: &'a Arc<Link>, host: &'a mut dyn Host) -> Self {
+        let (controls, preferences) = (host.controls(), link.preferences.lock().clone());
+        Self { link, host, picture: link.picture(), snapshot: link.snapshot(), controls, preferences }
+    }
+
+    fn show(&self) -> Show {
+        self.picture.as_ref().map_or(Show::Player, |picture| picture.show)
+    }
+
     fn edit(&mut self, edit: Edit) {
         self.link.send(Command::Edit(edit));
         self.host.mark_edited();
@@ -60,7 +84,7 @@ pub struct Editor {
     told: Option<Controls>,
     scene: scene::SceneView,
     lane: lane::Lane,
-    files: file_menu::FileMenu,
+    files: files::Files,
     cards: cards::Cards,
 }
 
@@ -68,6 +92,20 @@ impl Editor {
     pub fn new(link: Arc<Link>) -> Self {
         let (scene, lane, files, cards) = Default::default();
         Self { link, is_themed: false, told: None, scene, lane, files, cards }
+    }
+
+    /// Gets ready for a new window. An export goes on from one window to the next.
+    pub fn reopen(&mut self) {
+        (self.is_themed, self.scene) = (false, scene::SceneView::default());
+    }
+
+    /// If there is unsaved work, has the next window ask what to do with it, and says so.
+    pub fn ask_before_closing(&mut self, host: &mut dyn Host) -> bool {
+        let has_unsaved_work = Session::new(&self.link, host).has_unsaved_work();
+        if has_unsaved_work {
+            self.files.ask_before_closing();
+        }
+        has_unsaved_work
     }
 
     pub fn show(&mut self, ui: &mut Ui, host: &mut dyn Host) {
@@ -86,16 +124,14 @@ impl Editor {
             theme::apply(ui.ctx());
             ui.set_style(ui.ctx().global_style());
         }
-        let (link, controls, preferences) = (&self.link, host.controls(), *self.link.preferences.lock());
+        let mut session = Session::new(&self.link, host);
+        let (link, controls, preferences) = (session.link, session.controls, session.preferences.clone());
         if self.told.replace(controls) != Some(controls) {
             link.send(Command::Controls(controls));
         }
-        let mut session =
-            Session { link, host, picture: link.picture(), snapshot: link.snapshot(), controls, preferences };
         let window = ui.max_rect();
         session.preferences.set_window(window.size().into());
 
-        self.files.poll(&mut session);
         Panel::top("bar").frame(theme::strip()).show(ui, |ui| bar::show(ui, &mut session, &mut self.files));
         if session.preferences.lane_open {
             let height = (0.4 * window.height()).clamp(170.0, 340.0);
@@ -107,9 +143,10 @@ impl Editor {
         }
         let stage = CentralPanel::default().frame(egui::Frame::NONE.fill(theme::GROUND)).show(ui, |ui| {
             let is_moving = self.scene.show(ui, &mut session);
-            self.cards.show(ui, &mut session, &mut self.files, self.scene.failure());
+            self.cards.show(ui, &mut session, &self.files, self.scene.failure());
             is_moving
         });
+        self.files.update(ui, &mut session);
         cards::resize_corner(ui, window);
 
         let dragging = ui.input(|input| input.pointer.any_down());

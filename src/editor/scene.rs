@@ -7,11 +7,10 @@ use egui::{PaintCallback, Rect, Response, Sense, Ui};
 use parking_lot::Mutex;
 
 use super::Session;
-use crate::engine::Frame;
-use crate::piano::Key;
+use crate::piano::{Input, Key};
 use crate::render::{Orbit, RenderError, Renderer, Scene};
 use crate::rig::Vec2;
-use crate::solver::{Command, Input, Link};
+use crate::solver::{Command, Link};
 
 const CLICK_VELOCITY: u8 = 80;
 const DEGREES_PER_POINT: f32 = 0.3;
@@ -23,7 +22,7 @@ type Canvas = Option<Result<Renderer, RenderError>>;
 #[derive(Default)]
 pub struct SceneView {
     canvas: Arc<Mutex<Canvas>>,
-    last: Option<Frame>,
+    last: Option<Scene>,
     /// When the picture last changed, by egui's clock.
     moved_s: f64,
     clicked: Option<Held>,
@@ -49,7 +48,11 @@ impl SceneView {
         let rect = ui.max_rect();
         let response = ui.interact(rect, ui.scope_id().with("scene"), Sense::click_and_drag());
         let Some(picture) = &session.picture else { return true };
-        let scene = Scene::new(picture.frame, session.preferences.look, [rect.width() as u32, rect.height() as u32]);
+        let flow = picture.flow.as_ref().map(|(script, place_s)| (&**script, *place_s));
+        let size = [rect.width() as u32, rect.height() as u32];
+        let mut scene = Scene::new(picture.frame, session.preferences.look, size).within(picture.compass, flow);
+        // Time alone changes no pixel.
+        scene.frame.time_s = 0.0;
         self.play_keys(ui, &response, rect, &scene, session.link);
         if self.clicked.is_none() {
             let look = &mut session.preferences.look;
@@ -57,11 +60,10 @@ impl SceneView {
                 .limited(look.view);
         }
 
-        let (now_s, frame) = (ui.input(|input| input.time), Frame { time_s: 0.0, ..scene.frame });
-        if self.last.replace(frame) != Some(frame) {
+        let (now_s, canvas) = (ui.input(|input| input.time), Arc::clone(&self.canvas));
+        if self.last.replace(scene.clone()).as_ref() != Some(&scene) {
             self.moved_s = now_s;
         }
-        let (canvas, scene) = (Arc::clone(&self.canvas), Scene { frame, ..scene });
         let paint = egui_glow::CallbackFn::new(move |info, painter| {
             let (area, canvas) = (info.viewport_in_pixels(), &mut *canvas.lock());
             let scene = Scene { size: [area.width_px, area.height_px].map(|side| side.max(1) as u32), ..scene.clone() };

@@ -5,13 +5,22 @@ use egui::{Grid, Slider, Ui};
 use super::{Session, theme};
 use crate::engine::Settings;
 use crate::piano::{Hand, Hands};
-use crate::render::{Background, Quality, SkinTone};
+use crate::render::{Background, Keyboard, Quality, SkinTone};
 use crate::solver::Command;
 
 pub const HANDS: [(Hands, &str, &str); 3] = [
     (Hands::Both, "Both", "Both hands play"),
     (Hands::Only(Hand::Left), "Left", "Only the left hand plays"),
     (Hands::Only(Hand::Right), "Right", "Only the right hand plays"),
+];
+
+const KEYBOARDS: [(Keyboard, &str, &str); 6] = [
+    (Keyboard::Follow, "Follow", "88 keys, of which the camera shows where the hands are"),
+    (Keyboard::Fit, "Fit", "The keys of the piece"),
+    (Keyboard::Keys49, "49", "C2 to C6, and any other key that is played"),
+    (Keyboard::Keys61, "61", "C2 to C7, and any other key that is played"),
+    (Keyboard::Keys76, "76", "E1 to G7, and any other key that is played"),
+    (Keyboard::Keys88, "88", "The whole piano"),
 ];
 
 pub fn row(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
@@ -42,6 +51,10 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             ui.checkbox(&mut look.note_names, "Note names").on_hover_text("Name each pressed key");
             ui.checkbox(&mut look.see_through, "See-through").on_hover_text("Show the keys through the hands");
         });
+        row(ui, "", |ui| {
+            ui.checkbox(&mut look.falling_notes, "Falling notes").on_hover_text("In Script mode, the coming notes fall onto their keys");
+        });
+        choice_row(ui, "Keys", &mut look.keyboard, &KEYBOARDS);
         let tones = [(SkinTone::Fair, "Fair"), (SkinTone::Light, "Light"), (SkinTone::Tan, "Tan"), (SkinTone::Brown, "Brown"), (SkinTone::Dark, "Dark")];
         choice_row(ui, "Skin", &mut look.skin, &tones.map(|(tone, name)| (tone, name, "The skin's tone")));
         let grounds = [(Background::Dark, "Studio", "A dark, neutral ground"), (Background::Green, "Green", "Plain green, to key out in OBS")];

@@ -91,3 +91,24 @@ pub fn panel_menu(ui: &mut Ui, label: &str, tip: &str, contents: impl FnOnce(&mu
         |ui: &mut Ui| egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents);
     egui::containers::menu::MenuButton::new(label).config(config).ui(ui, scrolled).0.on_hover_text(tip);
 }
+
+/// A window in the middle, which must be answered first.
+pub fn modal<R>(ui: &Ui, title: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = card().fill(PANEL).inner_margin(Margin::same(16));
+    let titled = |ui: &mut Ui| {
+        ui.set_width(430.0);
+        ui.label(egui::RichText::new(title).size(16.0).color(Color32::WHITE));
+        ui.add_space(6.0);
+        contents(ui)
+    };
+    egui::Modal::new(egui::Id::unique(title)).frame(frame).show(ui.ctx(), titled).inner
+}
+
+/// A row of [`action`]s. Returns which was clicked.
+pub fn answers(ui: &mut Ui, buttons: &[(bool, &str, &str)]) -> Option<usize> {
+    ui.add_space(8.0);
+    let clicks = ui.horizontal(|ui| {
+        buttons.iter().map(|&(enabled, label, tip)| action(ui, enabled, label, tip)).collect::<Vec<_>>()
+    });
+    clicks.inner.iter().position(|&clicked| clicked)
+}

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::fingering::Player;
-use crate::piano::{Choice, Finger, Hand, Key, Note};
+use crate::piano::{Choice, Finger, Hand, Input, Key, Note};
 use crate::script::{Script, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +43,8 @@ pub enum Event {
     Settings(Settings),
     /// A fingered note that is sure to come, at its own times.
     Foresee(Note, Choice),
+    /// The notes that a lesson waits for, in place of the last. The hands wait over their keys.
+    Await(Vec<(Note, Choice)>),
     /// The script to follow from here on, or none for the live guess.
     Script(Option<Arc<Script>>),
     /// The song position while the transport rolls, and whether it has started or jumped there.
@@ -54,9 +56,14 @@ pub enum Event {
     GoTo(f64),
 }
 
-impl Event {
-    pub fn press(key: Key, velocity: u8) -> Self {
-        Self::Press { key, velocity, hand: None, finger: None }
+impl From<Input> for Event {
+    fn from(input: Input) -> Self {
+        match input {
+            Input::Press(key, velocity) => Self::Press { key, velocity, hand: None, finger: None },
+            Input::Release(key) => Self::Release(key),
+            Input::Pedal(down) => Self::Pedal(down),
+            Input::ReleaseAll => Self::Silence,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! One instant of the performance: all that a picture, a file or a stream needs.
 
-use crate::piano::{Finger, Hand, Key, PerHand};
+use crate::piano::{Choice, Finger, Hand, Key, PerHand};
 use crate::rig::Pose;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +24,9 @@ pub struct KeyState {
     pub shown: f32,
     /// From 0 to 1: it has risen, but the pedal keeps it sounding.
     pub ringing: f32,
+    /// In a lesson: who should play it now, and whether it was last played by mistake.
+    pub prompt: Option<Mark>,
+    pub is_wrong: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +34,13 @@ pub struct Mark {
     pub hand: Hand,
     pub finger: Finger,
     pub confidence: f32,
+}
+
+impl Mark {
+    /// The mark of a script's choice, which is never in doubt.
+    pub fn scripted(choice: Choice) -> Self {
+        Self { hand: choice.hand, finger: choice.finger, confidence: 1.0 }
+    }
 }
 
 /// The stretches of keyboard that a camera should show, as left and right edges in the world.

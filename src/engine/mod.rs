@@ -41,6 +41,7 @@ pub struct Engine {
     tick: i64,
     delay_s: f64,
     active_s: f64,
+    flow_s: Option<f64>,
     listener: Listener,
     motion: Motion,
     keys: Keys,
@@ -56,6 +57,7 @@ impl Engine {
             tick: (start_s / TICK_S).floor() as i64,
             delay_s: settings.look_ahead_s,
             active_s: start_s,
+            flow_s: None,
             listener: Listener::new(model, settings),
             motion: Motion::new(settings.player.span, start_s),
             keys: Keys::default(),
@@ -103,6 +105,9 @@ impl Engine {
         if self.motion.is_moving(time_s) {
             self.active_s = time_s;
         }
+        // An early note would jerk the falling notes. The goal leads by as much as the smoothing lags.
+        let glide = |goal_s: f64| self.flow_s.map_or(goal_s, |flow_s| flow_s + (goal_s - flow_s) / 4.0);
+        self.flow_s = self.listener.prompter.flow_s(time_s + 3.0 * TICK_S).map(glide);
     }
 
     /// Hears everything up to `heard_s`, and moves the picture there without posing on the way.
@@ -116,12 +121,23 @@ impl Engine {
             self.motion.skip_to(time_s);
             self.keys.follow_pedal(time_s);
             self.delay_s = self.settings.look_ahead_s;
+            self.flow_s = self.listener.prompter.flow_s(time_s);
         }
     }
 
     /// Where the player is in the script, while they are following one.
     pub fn place_s(&self) -> Option<f64> {
         self.listener.prompter.place_s()
+    }
+
+    /// Like [`Self::place_s`], but moving evenly between notes.
+    pub fn flow_s(&self) -> Option<f64> {
+        self.flow_s
+    }
+
+    /// How far the picture runs behind what is heard.
+    pub fn delay_s(&self) -> f64 {
+        self.delay_s
     }
 
     pub fn frame(&self) -> Frame {

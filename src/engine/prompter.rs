@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::motion::{Cue, FORESIGHT_S, Motion, Promise};
-use crate::piano::{Choice, Key};
+use crate::piano::{Choice, Key, Note};
 use crate::script::{Expected, Follower, Script, Stamp};
 
 /// Expected notes are named from here up, clear of the played ones.
@@ -15,6 +15,7 @@ pub struct Prompter {
     follower: Option<Follower>,
     /// The song position at some time, while the transport rolls.
     song: Option<(f64, Stamp)>,
+    pub awaited: Vec<(Note, Choice)>,
 }
 
 impl Prompter {
@@ -61,14 +62,26 @@ impl Prompter {
         self.follower.as_ref()?.place_s()
     }
 
+    /// The song position, if the DAW is playing the take. It keeps its times; a person may not.
+    fn punctual_s(&self, time_s: f64) -> Option<f64> {
+        self.song_s(time_s).filter(|song_s| self.place_s().is_some_and(|place_s| (song_s - place_s).abs() < 2.0))
+    }
+
+    /// The place in the script between notes too.
+    pub fn flow_s(&self, time_s: f64) -> Option<f64> {
+        self.punctual_s(time_s).or_else(|| Some(self.follower.as_ref()?.flow_s(time_s)))
+    }
+
     /// Replaces the strokes that the hands expect.
     pub fn prompt(&self, heard_s: f64, motion: &mut Motion) {
-        // A DAW that is playing the take keeps its times. A person may not.
-        let is_on_time =
-            self.song_s(heard_s).zip(self.place_s()).is_some_and(|(song_s, place_s)| (song_s - place_s).abs() < 2.0);
-        let promise = if is_on_time { Promise::Punctual } else { Promise::Likely };
+        let promise = if self.punctual_s(heard_s).is_some() { Promise::Punctual } else { Promise::Likely };
         let expected = self.follower.iter().flat_map(|follower| follower.expected(heard_s, FORESIGHT_S));
-        for Expected { rank, note, choice } in expected {
+        let awaited = self.awaited.iter().map(|&(note, choice)| {
+            let late_s = (heard_s - note.onset_s).max(0.0);
+            let note = Note { onset_s: note.onset_s + late_s, offset_s: note.offset_s + late_s, ..note };
+            Expected { rank: note.pitch.into(), note, choice }
+        });
+        for Expected { rank, note, choice } in expected.chain(awaited) {
             if let Some(key) = note.key() {
                 motion
                     .cue(choice.hand, Cue { finger: choice.finger, promise, ..Cue::new(FIRST_ID + rank, key, &note) });

@@ -49,6 +49,13 @@ impl Rendition {
         })
     }
 
+    /// The piece with the fingering that it is played with.
+    pub fn script(&self) -> Script {
+        let mut script = Script::new(self.piece.title.clone(), self.piece.clone());
+        (script.choices, script.player) = (self.fingering().choices.clone(), Some(self.settings.player));
+        script
+    }
+
     /// The motion, from the beginning.
     pub fn performance(&self) -> Performance {
         let source = match self.knowledge {

@@ -31,7 +31,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// Each format once, with its extension. Of two with one extension, the first is the usual.
+    /// Each format once and in order, with its extension. Of two with one extension, the first is the usual.
     pub const ALL: [(Self, Kind, &'static str); 13] = [
         (Self::Table, Kind::Fingering, "tsv"),
         (Self::Csv, Kind::Fingering, "csv"),
@@ -59,6 +59,14 @@ impl Format {
         found
             .map(|entry| entry.0)
             .ok_or_else(|| Fault::whole(format!("the name must end in one of {}", endings.join(", "))).in_file(path))
+    }
+
+    pub fn kind(self) -> Kind {
+        Self::ALL[self as usize].1
+    }
+
+    pub fn extension(self) -> &'static str {
+        Self::ALL[self as usize].2
     }
 
     /// For a menu.

@@ -14,7 +14,7 @@ use std::io::Write;
 use std::path::Path;
 
 pub use format::{Format, Kind};
-pub use options::{Audio, Options, Preset};
+pub use options::{Audio, Options, Preset, Soundtrack};
 pub use progress::Progress;
 pub use video::Ffmpeg;
 
@@ -64,7 +64,8 @@ pub fn export(
 /// Even a complete export holds less than its input did, such as a band's other tracks.
 fn spare_inputs(path: &Path, options: &Options) -> Result<(), Fault> {
     let Ok(target) = path.canonicalize() else { return Ok(()) };
-    let mut inputs = options.inputs.iter().chain(options.audio.as_ref().map(|audio| &audio.path));
+    let audio = if let Soundtrack::Recording(audio) = &options.soundtrack { Some(&audio.path) } else { None };
+    let mut inputs = options.inputs.iter().chain(audio);
     if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
         return Err(Fault::whole("it is also an input, which would be lost; choose another name"));
     }

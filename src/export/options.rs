@@ -18,8 +18,7 @@ pub struct Options {
     pub ring_out_s: f64,
     pub size: [u32; 2],
     pub look: Look,
-    /// The sound of a video.
-    pub audio: Option<Audio>,
+    pub soundtrack: Soundtrack,
     /// The files that the piece came from, which no export may replace.
     pub inputs: Vec<PathBuf>,
 }
@@ -35,13 +34,22 @@ impl Default for Options {
             ring_out_s: 1.0,
             size: [1280, 720],
             look: Look::default(),
-            audio: None,
+            soundtrack: Soundtrack::Piano(None),
             inputs: Vec::new(),
         }
     }
 }
 
-#[derive(Clone, Debug)]
+/// The sound of a video.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Soundtrack {
+    /// The piece, on the SoundFont at this path or else on the built-in piano.
+    Piano(Option<PathBuf>),
+    Recording(Audio),
+    Silence,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Audio {
     /// Any file that ffmpeg finds sound in.
     pub path: PathBuf,
@@ -71,6 +79,11 @@ impl Preset {
     /// For a menu.
     pub fn label(self) -> &'static str {
         ["720p", "1080p60", "4K", "Vertical"][self as usize]
+    }
+
+    /// A GIF grows quickly, and counts time in hundredths of a second.
+    pub fn gif(options: Options) -> Options {
+        Options { size: [640, 360], fps: 25.0, ..options }
     }
 
     /// `options` with this size and frame rate.

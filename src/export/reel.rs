@@ -7,7 +7,7 @@ use crate::render::{Image, Look, Offscreen, Scene};
 
 #[derive(Clone, Copy)]
 pub struct Reel<'a> {
-    rendition: &'a Rendition,
+    pub rendition: &'a Rendition,
     progress: &'a Progress,
     /// The time in the piece of frame 0.
     pub start_s: f64,
@@ -69,8 +69,11 @@ impl<'a> Reel<'a> {
         mut take: impl FnMut(usize, Image) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let mut canvas = Offscreen::new().map_err(Fault::whole)?;
+        let (played, script) = (self.rendition.piece.compass(), look.falling_notes.then(|| self.rendition.script()));
         for (index, frame) in self.frames().enumerate() {
-            take(index, canvas.draw(&Scene { frame: frame?, look, size }).map_err(Fault::whole)?)?;
+            let scene = Scene::new(frame?, look, size);
+            let flow = script.as_ref().map(|script| (script, scene.frame.time_s));
+            take(index, canvas.draw(&scene.within(played, flow)).map_err(Fault::whole)?)?;
         }
         Ok(())
     }

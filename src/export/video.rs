@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::reel::Reel;
-use super::{Audio, Options, Progress};
+use super::{Audio, Options, Progress, Soundtrack};
 use crate::files::Fault;
 use crate::files::program::{self, Running};
 use crate::render::{Background, Look};
+use crate::sound::{Font, write_wav};
 
 /// H.264 encoders, best first. Builds of ffmpeg without x264 have one of the others.
 const ENCODERS: [&str; 4] = ["libx264", "h264_videotoolbox", "h264_mf", "libopenh264"];
@@ -61,8 +62,18 @@ impl Ffmpeg {
         if options.size.iter().any(|side| side % 2 == 1) {
             return Err(Fault::whole("the width and height of an MP4 must be even"));
         }
-        options.audio.iter().try_for_each(|audio| self.check_audio(audio, progress))?;
-        let mut ffmpeg = Running::start(&mut self.encoding(path, reel, options))?;
+        let wav = tempfile::NamedTempFile::new()?.into_temp_path();
+        let audio = match &options.soundtrack {
+            Soundtrack::Piano(font) => {
+                let font = font.as_deref().map(Font::open).transpose().map_err(Fault::whole)?;
+                let span_s = reel.start_s..reel.start_s + reel.duration_s();
+                write_wav(&wav, &reel.rendition.piece, span_s, font.as_ref(), || progress.check())?;
+                Some(Audio { path: wav.to_path_buf(), offset_s: reel.start_s })
+            }
+            Soundtrack::Recording(audio) => self.check_audio(audio, progress).map(|()| Some(audio.clone()))?,
+            Soundtrack::Silence => None,
+        };
+        let mut ffmpeg = Running::start(&mut self.encoding(path, reel, options.size, audio))?;
         let background =
             Some(options.look.background).filter(|&own| own != Background::Transparent).unwrap_or_default();
         let mut has_hung_up = false;
@@ -83,13 +94,12 @@ impl Ffmpeg {
         }
     }
 
-    fn encoding(&self, path: &Path, reel: Reel, options: &Options) -> Command {
-        let ([width, height], fps) = (options.size, reel.fps);
-        let mut command = self.command();
+    fn encoding(&self, path: &Path, reel: Reel, [width, height]: [u32; 2], audio: Option<Audio>) -> Command {
+        let (fps, mut command) = (reel.fps, self.command());
         command.args(
             format!("-f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {fps} -i pipe:0").split(' '),
         );
-        if let Some(audio) = &options.audio {
+        if let Some(audio) = audio {
             // The sound is cut or padded with silence, at both ends, to the picture's length.
             let late_s = audio.offset_s - reel.start_s;
             let (cut_s, delay_ms, end_s) = ((0.0 - late_s).max(0.0), 1000.0 * late_s.max(0.0), reel.duration_s());

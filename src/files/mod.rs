@@ -4,6 +4,7 @@ mod atomic;
 pub mod bvh;
 mod clock;
 pub mod gltf;
+pub mod lesson;
 mod limits;
 pub mod midi;
 mod musescore;
@@ -11,6 +12,8 @@ pub mod musicxml;
 mod names;
 pub mod pig;
 pub mod program;
+pub mod saved;
+pub mod settings;
 pub mod table;
 mod text;
 
@@ -24,8 +27,8 @@ pub use text::pitch_from_name;
 use crate::piano::{Choice, Hand, Key, Note, Piece};
 
 /// How the names of files that [`open`] reads usually end, for a file dialog.
-pub const EXTENSIONS: [&str; 12] =
-    ["mid", "midi", "rmi", "kar", "musicxml", "xml", "mxl", "mscz", "mscx", "tsv", "csv", "txt"];
+pub const EXTENSIONS: [&str; 13] =
+    [lesson::EXTENSION, "mid", "midi", "rmi", "kar", "musicxml", "xml", "mxl", "mscz", "mscx", "tsv", "csv", "txt"];
 
 /// What is wrong inside a file, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,6 +76,8 @@ pub struct FileError {
 pub struct Loaded {
     pub piece: Piece,
     pub warnings: Vec<String>,
+    /// All that the file holds, if it is a lesson.
+    pub lesson: Option<lesson::Lesson>,
 }
 
 /// A file's bytes, unless it is over the limit.
@@ -95,6 +100,9 @@ pub fn parse(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
         return Err(Fault::whole("it is empty"));
     } else if midi::is_midi(bytes) {
         midi::read(bytes, options)?
+    } else if lesson::is_lesson(bytes) {
+        let lesson = lesson::Lesson::read(bytes)?;
+        Loaded { piece: lesson.script.piece.clone(), warnings: Vec::new(), lesson: Some(lesson) }
     } else if let Some(extension) = musescore::extension(bytes) {
         musicxml::read(&musescore::convert(bytes, extension)?, options)?
     } else if musicxml::is_score(bytes) {
@@ -102,7 +110,7 @@ pub fn parse(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
     } else {
         let text = text::decode(bytes)?;
         let piece = if pig::is_pig(&text) { pig::read(&text)? } else { table::read(&text)? };
-        Loaded { piece, warnings: Vec::new() }
+        Loaded { piece, ..Loaded::default() }
     };
     limits::check_piece(&loaded.piece)?;
     let mut outside = loaded.piece.notes.iter().filter(|note| note.key().is_none());

@@ -205,5 +205,5 @@ fn funnel_mm(patch: &Patch, point: Vec2) -> f32 {
     const STEEPNESS: f32 = 4.0;
     let (middle, leeway) = patch.lane(point.y);
     let outside_mm = ((point.x - middle).abs() - leeway - 0.3).max(patch.nearest_mm - 3.0 - point.y).max(0.0);
-    patch.bottom_mm(point.y) + 4.0 * outside_mm
+    patch.bottom_mm(point.y) + STEEPNESS * outside_mm
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Finger, Hand, Key};
+use super::{Compass, Finger, Hand, Key};
 
 /// Notes that begin within this time of each other are struck together. It is 30 ms, and a little
 /// more so that times rounded in a file still count.
@@ -89,6 +89,10 @@ pub struct Piece {
 }
 
 impl Piece {
+    pub fn compass(&self) -> Compass {
+        Compass::default().with(self.notes.iter().filter_map(Note::key))
+    }
+
     /// When the last key is let go.
     pub fn end_s(&self) -> f64 {
         self.notes.iter().map(|note| note.offset_s).fold(0.0, f64::max)

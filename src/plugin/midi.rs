@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use nice_plug::midi::Key;
 use nice_plug::prelude::{NoteEvent, SysExMessage};
 
-use crate::solver::Input;
+use crate::piano::Input;
 
 /// The longest SysEx message that passes, with its F0 and F7. It holds a whole MIDI Tuning dump.
 /// Each of the host's queued events takes this much room.

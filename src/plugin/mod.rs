@@ -3,6 +3,7 @@
 //! The IDs here and in [`params`] are in users' projects, and never change.
 
 mod midi;
+mod monitor;
 mod params;
 mod window;
 
@@ -11,9 +12,11 @@ use std::sync::Arc;
 
 use nice_plug::prelude::*;
 
+use crate::piano::Input;
 use crate::script::Stamp;
-use crate::solver::{Feed, Input, Solver, Song};
+use crate::solver::{Command, Feed, Solver, Song};
 use midi::{SysEx, SysExArena};
+use monitor::Monitor;
 use params::Parameters;
 
 pub type Instrument = Handoscope<false>;
@@ -23,7 +26,9 @@ pub struct Handoscope<const IS_EFFECT: bool> {
     params: Arc<Parameters>,
     feed: Feed,
     sysex: SysExArena,
-    _solver: Solver,
+    /// The instrument has one once it is active.
+    monitor: Option<Monitor>,
+    solver: Solver,
 }
 
 /// The link of the instance that this thread made last, for a test to watch its frames.
@@ -38,10 +43,11 @@ impl<const IS_EFFECT: bool> Default for Handoscope<IS_EFFECT> {
         #[cfg(feature = "unstable-internals")]
         tap::LINK.set(Some(Arc::clone(solver.link())));
         Self {
-            params: Arc::new(Parameters::new(Arc::clone(solver.link()))),
+            params: Arc::new(Parameters::new(Arc::clone(solver.link()), !IS_EFFECT)),
             feed,
             sysex: SysExArena::new(),
-            _solver: solver,
+            monitor: None,
+            solver,
         }
     }
 }
@@ -82,15 +88,21 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
 
     fn activate(&mut self, _: &AudioIOLayout, config: &BufferConfig, _: &mut impl ActivateContext<Self>) -> bool {
         self.feed.configure(f64::from(config.sample_rate), config.process_mode == ProcessMode::Offline);
+        if !IS_EFFECT {
+            let (monitor, cable) = Monitor::new(config.sample_rate);
+            self.monitor = Some(monitor);
+            self.solver.link().send(Command::Cable(cable));
+        }
         true
     }
 
     fn reset(&mut self) {
+        self.monitor.iter_mut().for_each(Monitor::damp);
         self.feed.interrupt();
     }
 
     fn stop_processing(&mut self) {
-        self.feed.interrupt();
+        self.reset();
     }
 
     fn process(
@@ -104,15 +116,26 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
             buffer.as_slice().iter_mut().for_each(|channel| channel.fill(0.0));
         }
         let (controls, song) = (self.params.controls(), song(context.transport()));
-        guarded(|| self.feed.begin_block(controls, song));
-        let last = buffer.samples().saturating_sub(1) as u32;
+        let (samples, channels) = (buffer.samples(), buffer.as_slice());
+        guarded(|| {
+            self.feed.begin_block(controls, song);
+            self.monitor.iter_mut().for_each(|monitor| monitor.begin_block(self.params.monitor() == Some(true)));
+        });
         while let Some(event) = context.next_event() {
-            let (offset, input): (u32, Option<Input>) = (event.timing().min(last), midi::input(&event));
+            let (offset, input): (u32, Option<Input>) =
+                (event.timing().min(samples.saturating_sub(1) as u32), midi::input(&event));
             // A host with no room or no MIDI output has nobody waiting for the event.
             let _ = context.try_send_event(midi::forwarded(event, &mut self.sysex));
-            guarded(|| input.into_iter().for_each(|input| self.feed.hear(offset, input)));
+            let Some(input) = input else { continue };
+            guarded(|| {
+                self.feed.hear(offset, input);
+                self.monitor.iter_mut().for_each(|monitor| monitor.hear(channels, offset as usize, input));
+            });
         }
-        guarded(|| self.feed.end_block(buffer.samples()));
+        guarded(|| {
+            self.feed.end_block(samples);
+            self.monitor.iter_mut().for_each(|monitor| monitor.render_until(channels, samples));
+        });
         ProcessStatus::KeepAlive
     }
 }

@@ -41,6 +41,10 @@ pub struct Parameters {
     look_ahead: FloatParam,
     #[id = "hands"]
     hands: EnumParam<HandsChoice>,
+    #[id = "monitor"]
+    monitor: BoolParam,
+    /// The effect passes its audio unchanged, and so has no use for the monitor.
+    has_voice: bool,
     /// Flipped after an edit, since hosts notice changed parameters but not changed state.
     #[id = "edited"]
     edited: BoolParam,
@@ -61,7 +65,8 @@ impl PersistentField<'_, String> for State {
 }
 
 impl Parameters {
-    pub fn new(link: Arc<Link>) -> Self {
+    pub fn new(link: Arc<Link>, has_voice: bool) -> Self {
+        let monitor = BoolParam::new("Monitor", false);
         let (span, look_ahead) = (HandSpan::RANGE_MM, Settings::LOOK_AHEAD_MS);
         let span_range = FloatRange::Linear { min: *span.start(), max: *span.end() };
         let look_ahead_range = FloatRange::Skewed { min: *look_ahead.start(), max: *look_ahead.end(), factor: 0.5 };
@@ -74,6 +79,8 @@ impl Parameters {
                 .with_step_size(1.0)
                 .with_unit(" ms"),
             hands: EnumParam::new("Hands", HandsChoice::Both),
+            monitor: if has_voice { monitor } else { monitor.hide() },
+            has_voice,
             edited: BoolParam::new("Edited", false).hide(),
             state: State(link),
         }
@@ -129,9 +136,22 @@ impl Parameters {
         set(setter, open, &self.hands, hands, dragging);
     }
 
-    pub fn mark_edited(&self, setter: &ParamSetter) {
-        setter.begin_set_parameter(&self.edited);
-        setter.set_parameter(&self.edited, !self.edited.value());
-        setter.end_set_parameter(&self.edited);
+    /// Whether the voice sounds, if this class has one.
+    pub fn monitor(&self) -> Option<bool> {
+        self.has_voice.then(|| self.monitor.value())
     }
+
+    pub fn set_monitor(&self, setter: &ParamSetter, is_on: bool) {
+        switch(setter, &self.monitor, is_on);
+    }
+
+    pub fn mark_edited(&self, setter: &ParamSetter) {
+        switch(setter, &self.edited, !self.edited.value());
+    }
+}
+
+fn switch(setter: &ParamSetter, param: &BoolParam, is_on: bool) {
+    setter.begin_set_parameter(param);
+    setter.set_parameter(param, is_on);
+    setter.end_set_parameter(param);
 }

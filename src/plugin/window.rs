@@ -16,7 +16,7 @@ use nice_plug_egui::{
 use parking_lot::Mutex;
 
 use super::params::Parameters;
-use crate::editor::{Editor, Host};
+use crate::editor::{Editor, Host, settings_row};
 use crate::solver::{Controls, Preferences};
 
 /// A redraw that is asked for before the window is mapped leaves it black for good on X11. So the
@@ -29,11 +29,14 @@ pub struct Window {
     params: Arc<Parameters>,
     /// That of the latest opening, which knows its size in pixels while it lasts.
     state: Mutex<Option<Arc<EguiEditorState>>>,
+    /// It outlives each opening, and so does an export that it has begun.
+    contents: Arc<Mutex<Editor>>,
 }
 
 impl Window {
     pub fn new(params: Arc<Parameters>) -> Self {
-        Self { params, state: Mutex::new(None) }
+        let contents = Arc::new(Mutex::new(Editor::new(Arc::clone(params.link()))));
+        Self { params, state: Mutex::new(None), contents }
     }
 
     fn saved_state(&self) -> Arc<EguiEditorState> {
@@ -49,7 +52,7 @@ impl Window {
             state,
             RepaintNotifier::new(),
             settings,
-            Pane { params: Arc::clone(&self.params), open: None },
+            Pane { params: Arc::clone(&self.params), editor: Arc::clone(&self.contents), daw: None },
         )
     }
 }
@@ -88,22 +91,30 @@ impl nice_plug::prelude::Editor for Window {
 
 struct Pane {
     params: Arc<Parameters>,
-    open: Option<(Editor, Daw)>,
+    editor: Arc<Mutex<Editor>>,
+    daw: Option<Daw>,
 }
 
 impl NiceEguiApp for Pane {
-    fn build(&mut self, _: egui::Context, context: GuiContext, frame: &mut Frame) -> Result<(), HandlerError> {
-        // The editor needs no keys, and the DAW's space bar should go on working.
-        frame.set_key_capture(KeyCapture::IgnoreAll);
-        let daw = Daw { params: Arc::clone(&self.params), context, gestures: Vec::new() };
-        self.open = Some((Editor::new(Arc::clone(self.params.link())), daw));
+    fn build(&mut self, _: egui::Context, context: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
+        self.daw = Some(Daw { params: Arc::clone(&self.params), context, gestures: Vec::new() });
+        self.editor.lock().reopen();
         Ok(())
     }
 
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut Frame) {
-        if let Some((editor, daw)) = &mut self.open {
-            editor.show(ui, daw);
-        }
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut Frame) {
+        let (Some(daw), editor) = (&mut self.daw, &mut *self.editor.lock()) else { return };
+        editor.show(ui, daw);
+        // Unless the user is typing, the DAW's space bar should go on working.
+        let is_typing = ui.ctx().text_edit_focused();
+        frame.set_key_capture(if is_typing { KeyCapture::CaptureAll } else { KeyCapture::IgnoreAll });
+    }
+}
+
+impl Drop for Pane {
+    fn drop(&mut self) {
+        // This lets go of a key that the mouse holds.
+        self.editor.lock().reopen();
     }
 }
 
@@ -135,5 +146,14 @@ impl Host for Daw {
 
     fn routing_hint(&self) -> String {
         "Send your piano's MIDI to Handoscope, and play.".into()
+    }
+
+    fn settings(&mut self, ui: &mut egui::Ui) {
+        let Some(mut is_on) = self.params.monitor() else { return };
+        settings_row(ui, "Sound", |ui| {
+            if ui.checkbox(&mut is_on, "Monitor").on_hover_text("Sound the notes on a small built-in piano").changed() {
+                self.params.set_monitor(&self.context.param_setter(), is_on);
+            }
+        });
     }
 }

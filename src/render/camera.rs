@@ -4,7 +4,6 @@ use nalgebra::{Matrix4, Point3};
 use serde::{Deserialize, Serialize};
 
 use super::Look;
-use crate::engine::Focus;
 use crate::piano::{Hand, Key, size};
 use crate::rig::{Vec2, Vec3};
 
@@ -71,12 +70,13 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// A camera that fits the focus into a picture of `size` pixels.
-    pub fn new(look: &Look, focus: &Focus, size: [f32; 2]) -> Self {
+    /// A camera that fits a stretch of keyboard into a picture of `size` pixels. With `headroom`,
+    /// it fits it into the picture's lower part.
+    pub fn new(look: &Look, [left, right]: [f32; 2], headroom: bool, size: [f32; 2]) -> Self {
+        /// The share of the height that then holds the keys and the hands.
+        const LOWER_SHARE: f32 = 0.6;
         let (orbit, (yaw, pitch)) = (look.orbit.limited(look.view), look.view.angles());
         let (yaw, pitch) = ((yaw + orbit.yaw_degrees).to_radians(), (pitch + orbit.pitch_degrees).to_radians());
-        let [left, right] =
-            if matches!(look.view, View::CloseUp | View::Side) { focus.close_mm } else { focus.calm_mm };
         let target = Vec3::new((left + right) / 2.0, 22.0, -18.0 + 30.0 * yaw.sin().abs());
         let back = Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
         let view = |eye: Vec3| Matrix4::look_at_rh(&eye.into(), &target.into(), &Vec3::y());
@@ -86,15 +86,19 @@ impl Camera {
         // Far enough back to see the labels behind the keys, and the wrists, from end to end.
         let corners =
             [left, right].into_iter().flat_map(|x| [Point3::new(x, 35.0, -178.0), Point3::new(x, 45.0, 135.0)]);
+        let room = Vec2::new(size.x, size.y * if headroom { LOWER_SHARE } else { 1.0 });
         let needed = corners.map(|corner| {
             let seen = view(target + back).transform_point(&corner);
-            (seen.x.abs() / size.x).max(seen.y.abs() / size.y) * 2.0 * focal_px + seen.z
+            (seen.x.abs() / room.x).max(seen.y.abs() / room.y) * 2.0 * focal_px + seen.z
         });
         let distance = needed.fold(300.0, f32::max) / orbit.zoom;
         let eye = target + back * distance;
         let field = 2.0 * (size.y / 2.0 / focal_px).atan();
         let projection = Matrix4::new_perspective(size.x / size.y, field, 0.1 * distance, distance + 3000.0);
-        Self { eye, matrix: projection * view(eye), size, focal_px }
+        // The lens is shifted and not tilted, so that the hands keep their perspective.
+        let keys_share = (2.0 * 178.0 * focal_px / distance / size.y).min(1.0);
+        let shift = Matrix4::new_translation(&(Vec3::y() * if headroom { keys_share - 1.0 } else { 0.0 }));
+        Self { eye, matrix: shift * projection * view(eye), size, focal_px }
     }
 
     /// Where a point is in the picture, from its top left, and the pixels that a millimetre takes there.

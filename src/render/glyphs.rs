@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 
-const CHARACTERS: &str = "0123456789ABCDEFG#?Pedal";
+const CHARACTERS: &str = "0123456789ABCDEFG#XPedal";
 pub const CELL_PX: usize = 64;
 const FONT_PX: f32 = 56.0;
 /// The font is light. Its strokes are widened by this on each side, to be read at small sizes.

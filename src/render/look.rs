@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Orbit, View};
-use crate::piano::Hand;
+use crate::piano::{Compass, Hand, Key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,13 +15,64 @@ pub struct Look {
     pub see_through: bool,
     pub finger_numbers: bool,
     pub note_names: bool,
+    pub falling_notes: bool,
+    pub keyboard: Keyboard,
     pub quality: Quality,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        let (view, orbit, skin, background, quality) = Default::default();
-        Self { view, orbit, skin, background, see_through: false, finger_numbers: true, note_names: false, quality }
+        let (view, orbit, skin, background, keyboard, quality) = Default::default();
+        let (see_through, finger_numbers, note_names, falling_notes) = (false, true, false, false);
+        Self {
+            view,
+            orbit,
+            skin,
+            background,
+            see_through,
+            finger_numbers,
+            note_names,
+            falling_notes,
+            keyboard,
+            quality,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Keyboard {
+    /// 88 keys, of which the camera shows where the hands are
+    #[default]
+    Follow,
+    /// The keys of the piece
+    Fit,
+    #[serde(rename = "49")]
+    #[value(name = "49")]
+    Keys49,
+    #[serde(rename = "61")]
+    #[value(name = "61")]
+    Keys61,
+    #[serde(rename = "76")]
+    #[value(name = "76")]
+    Keys76,
+    #[serde(rename = "88")]
+    #[value(name = "88")]
+    Keys88,
+}
+
+impl Keyboard {
+    /// The keys to draw. A keyboard grows to hold what is `played`, so that no finger strikes air.
+    pub fn compass(self, played: Compass) -> Compass {
+        let ends = match self {
+            Self::Follow | Self::Keys88 => return Compass::FULL,
+            // Both resting hands, and no less.
+            Self::Fit => [48, 76],
+            Self::Keys49 => [36, 84],
+            Self::Keys61 => [36, 96],
+            Self::Keys76 => [28, 103],
+        };
+        played.with(ends.into_iter().filter_map(Key::from_pitch))
     }
 }
 
@@ -89,6 +140,9 @@ pub fn hand_colour(hand: Hand) -> [u8; 3] {
         Hand::Right => [245, 166, 35],
     }
 }
+
+/// A wrong note, which also has a cross.
+pub const WRONG_COLOUR: [u8; 3] = [226, 44, 54];
 
 /// From sRGB to linear light.
 pub fn linear(colour: [u8; 3]) -> [f32; 3] {

@@ -5,6 +5,7 @@
 
 mod camera;
 mod capsules;
+mod falling;
 mod gl;
 mod glyphs;
 mod hands;
@@ -13,16 +14,17 @@ mod look;
 pub mod model;
 mod offscreen;
 mod piano;
+mod scene;
 mod shadows;
 mod sprites;
 
 pub use camera::{Camera, Orbit, View};
-pub use look::{Background, Look, Quality, SkinTone, hand_colour};
+pub use look::{Background, Keyboard, Look, Quality, SkinTone, hand_colour};
 pub use offscreen::{Image, Offscreen};
+pub use scene::Scene;
 
 use glow::HasContext;
 
-use crate::engine::Frame;
 use crate::piano::PerHand;
 use capsules::Capsules;
 use gl::Target;
@@ -38,25 +40,6 @@ pub enum RenderError {
 impl From<String> for RenderError {
     fn from(cause: String) -> Self {
         Self::Driver(cause)
-    }
-}
-
-/// All that one picture shows.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Scene {
-    pub frame: Frame,
-    pub look: Look,
-    /// Width and height in pixels.
-    pub size: [u32; 2],
-}
-
-impl Scene {
-    pub fn new(frame: Frame, look: Look, size: [u32; 2]) -> Self {
-        Self { frame, look, size }
-    }
-
-    pub fn camera(&self) -> Camera {
-        Camera::new(&self.look, &self.frame.focus, self.size.map(|side| side as f32))
     }
 }
 

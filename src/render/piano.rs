@@ -1,36 +1,50 @@
 //! Drawing the keys and the case.
 
 use super::gl::{Blend, Mesh, Pass, Program, Winding};
-use super::look::{hand_colour, linear};
+use super::look::{WRONG_COLOUR, hand_colour, linear};
 use super::{Camera, RenderError, Scene, model, shadows};
-use crate::piano::{Hand, Key};
+use crate::piano::{Compass, Hand, Key};
 
 pub struct Piano {
     program: Program,
     mesh: Mesh,
+    /// The keys that the mesh has, once it is filled.
+    keyboard: Option<Compass>,
 }
 
 impl Piano {
     pub fn new(gl: &glow::Context) -> Result<Self, RenderError> {
         let program = Program::new(gl, include_str!("shaders/piano.glsl"), &["position", "normal", "part"])?;
-        let (mut mesh, shape) = (Mesh::new(gl, &[3, 3, 2])?, model::piano());
-        mesh.fill(gl, &shape.vertices, &shape.triangles);
-        Ok(Self { program, mesh })
+        Ok(Self { program, mesh: Mesh::new(gl, &[3, 3, 2])?, keyboard: None })
     }
 
-    pub fn draw(&self, gl: &glow::Context, scene: &Scene, camera: &Camera, shadow_map: Option<glow::Texture>) {
+    pub fn draw(&mut self, gl: &glow::Context, scene: &Scene, camera: &Camera, shadow_map: Option<glow::Texture>) {
+        /// How strongly a key is tinted while the pedal holds it, and while a lesson waits for it.
+        const RINGING: f32 = 0.22;
+        const PROMPTED: f32 = 0.7;
+        let keyboard = scene.keyboard();
+        if self.keyboard.replace(keyboard) != Some(keyboard) {
+            let shape = model::piano(keyboard);
+            self.mesh.fill(gl, &shape.vertices, &shape.triangles);
+        }
+        let tints = [hand_colour(Hand::Left), hand_colour(Hand::Right), WRONG_COLOUR];
         let state = |key: Key| {
             let state = scene.frame.keys[key.index()];
-            let tint = state.shown.max(0.22 * state.ringing);
-            let hand = state.mark.map_or(0.0, |mark| f32::from(mark.hand == Hand::Right));
-            [model::key_angle(key, state.depth), if state.mark.is_some() { tint } else { 0.0 }, hand, key.centre_mm()]
+            let (strength, tint) = match (state.prompt, state.mark) {
+                (Some(prompt), _) => (PROMPTED, prompt.hand as u8),
+                (_, Some(_)) if state.is_wrong => (state.shown, 2),
+                (_, Some(mark)) => (state.shown.max(RINGING * state.ringing), mark.hand as u8),
+                (None, None) => (0.0, 0),
+            };
+            [model::key_angle(key, state.depth), strength, tint.into(), key.centre_mm()]
         };
         self.program
             .bind(gl)
             .matrix("camera", &camera.matrix)
             .set("eye", &[camera.eye.into()])
             .set("keys", &Key::all().map(state).collect::<Vec<_>>())
-            .set("handColours", &Hand::BOTH.map(|hand| linear(hand_colour(hand))))
+            .set("tints", &tints.map(linear))
+            .set("ends", &[keyboard.edges_mm()])
             .set("area", &[shadows::AREA_MM])
             .set("middleC", &[[Key::MIDDLE_C.centre_mm()]])
             .set("ground", &[scene.look.background.colour()])

@@ -30,6 +30,11 @@ impl Overlay {
         }
     }
 
+    /// Lays `other` over this.
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     fn quad(&mut self, middle: Vec2, half: Vec2, shape: [f32; 4], (colour, opacity): Ink) {
         let [red, green, blue] = colour.map(|channel| f32::from(channel) / 255.0);
         self.0.push([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| {

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::Script;
 use crate::fingering::{Foresight, Model, finger_piece};
-use crate::piano::{Finger, Hand, Note};
+use crate::piano::{Choice, Finger, Hand, Note};
 
 /// A correction's effect has died away within this many notes.
 const REACH_NOTES: usize = 64;
+/// It has died away once this many notes in a row are as they were.
+const SETTLED_NOTES: usize = 24;
 /// The notes beyond those, which keep their choices and tie the new stretch to the old.
 const ANCHOR_NOTES: usize = 24;
 /// A correction that spreads over more notes than this is left to a plan of the whole piece.
@@ -47,8 +49,19 @@ impl Script {
         };
         let notes: Vec<Note> = seen.clone().map(question).collect();
         let choices = finger_piece(&notes, model, player, Foresight::WholePiece).choices;
-        for (rank, choice) in seen.zip(choices).filter(|(rank, _)| free.contains(rank)) {
-            script.choices[self.index(rank)] = choice;
+        let new = |rank: usize| choices[rank - seen.start];
+        let fingers = |choice: Option<Choice>| choice.map(|choice| (choice.hand, choice.finger));
+        // Beyond a stretch that has stayed the same, a change comes from the anchors, not the correction.
+        let has_settled = |from: usize| {
+            (from..from + SETTLED_NOTES)
+                .all(|rank| free.contains(&rank) && fingers(new(rank)) == fingers(self.choice(rank)))
+        };
+        let start = (free.start..first.saturating_sub(SETTLED_NOTES)).rfind(|&from| has_settled(from));
+        let end = (last + 1..free.end).find(|&from| has_settled(from));
+        for rank in start.map_or(free.start, |from| from + SETTLED_NOTES / 2)
+            ..end.map_or(free.end, |from| from + SETTLED_NOTES / 2)
+        {
+            script.choices[self.index(rank)] = new(rank);
         }
         script
     }

@@ -68,6 +68,10 @@ impl Reading {
         f64::from((self.spans_s.0 / self.spans_s.1).clamp(0.2, 8.0))
     }
 
+    fn is_playing(&self, hand: Hand) -> bool {
+        self.presence[hand] > 0.25 || self.presence[hand] >= self.presence[hand.other()]
+    }
+
     fn is_open(&self, rank: usize) -> bool {
         rank >= self.next || self.played >> (self.next - 1 - rank).min(31) & 1 == 0
     }
@@ -214,6 +218,15 @@ impl Follower {
         Some(self.readings[0]).filter(|best| best.slips < LOST_SLIPS).map(|best| best.script_s)
     }
 
+    /// The place at `now_s`, moving on at the player's tempo as far as the next note that they owe.
+    pub fn flow_s(&self, now_s: f64) -> f64 {
+        let (script, best) = (&*self.script, &self.readings[0]);
+        let is_owed = |&rank: &usize| script.choice(rank).is_some_and(|choice| best.is_playing(choice.hand));
+        let owed_s = (best.next..script.len()).take(AHEAD).find(is_owed).map(|rank| script.note(rank).onset_s);
+        let flowed_s = best.script_s + (now_s - best.heard_s).min(60.0) / best.pace();
+        flowed_s.min(owed_s.unwrap_or(f64::INFINITY))
+    }
+
     /// The notes that should come within `horizon_s` of `now_s`, and always the next chord. A player
     /// who is late is waited for: nothing is expected before `now_s`.
     pub fn expected(&self, now_s: f64, horizon_s: f64) -> Vec<Expected> {
@@ -222,10 +235,9 @@ impl Follower {
         let (script, best) = (&*self.script, &self.readings[0]);
         let may_come = |&rank: &usize| rank >= best.next || (best.is_open(rank) && now_s - best.heard_s < TOGETHER_S);
         let ranks = (best.next.saturating_sub(BEHIND)..script.len()).take(BEHIND + 2 * MOST).filter(may_come);
-        let is_playing = |hand: Hand| best.presence[hand] > 0.25 || best.presence[hand] >= best.presence[hand.other()];
         let due =
             ranks.filter_map(|rank| Some(Expected { rank, note: *script.note(rank), choice: script.choice(rank)? }));
-        let due = due.filter(|due| is_playing(due.choice.hand) && due.note.onset_s > best.script_s - TOGETHER_S);
+        let due = due.filter(|due| best.is_playing(due.choice.hand) && due.note.onset_s > best.script_s - TOGETHER_S);
         let mut due: Vec<Expected> = due.take(if self.place_s().is_some() { MOST } else { 0 }).collect();
         let Some(first_s) = due.first().map(|first| first.note.onset_s) else { return due };
 

@@ -5,6 +5,7 @@ mod correct;
 mod follower;
 mod recorder;
 mod take;
+mod tutor;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,9 +14,10 @@ pub use correct::Correction;
 pub use follower::{Expected, Follower};
 pub use recorder::{Pass, Recorder};
 pub use take::{MOST_TAKE_NOTES, Stamp, Timeline};
+pub use tutor::Tutor;
 
 use crate::fingering::{Foresight, Model, Player, finger_piece};
-use crate::piano::{CHORD_S, Choice, Note, Piece};
+use crate::piano::{CHORD_S, Choice, Compass, Note, Piece};
 
 /// A piece with its fingering. It is shared between threads, and so replaced rather than changed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,6 +35,7 @@ pub struct Script {
     /// of a score depends on.
     order: Vec<u32>,
     longest_s: f64,
+    pub compass: Compass,
 }
 
 impl Script {
@@ -41,7 +44,8 @@ impl Script {
         let mut order: Vec<u32> = (0..piece.notes.len() as u32).collect();
         order.sort_by(|&a, &b| piece.notes[a as usize].onset_s.total_cmp(&piece.notes[b as usize].onset_s));
         let longest_s = piece.notes.iter().map(|note| note.offset_s - note.onset_s).fold(0.0, f64::max);
-        Self { name, choices: vec![None; piece.notes.len()], piece, player: None, timeline: None, order, longest_s }
+        let (choices, compass) = (vec![None; piece.notes.len()], piece.compass());
+        Self { name, choices, piece, player: None, timeline: None, order, longest_s, compass }
     }
 
     /// This script, fingered as a whole piece.

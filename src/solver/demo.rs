@@ -51,5 +51,5 @@ pub fn demo_piece() -> Piece {
     }
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
     let bars_s = (0..RIGHT.trim().lines().count()).map(|bar| START_S + 16.0 * SIXTEENTH_S * bar as f64).collect();
-    Piece { notes, bars_s, ..Piece::default() }
+    Piece { notes, bars_s, title: "Mozart, Sonata in C, K. 545".into(), ..Piece::default() }
 }

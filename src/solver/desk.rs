@@ -88,7 +88,7 @@ impl Desk {
     pub fn edit(&mut self, edit: Edit, time_s: f64) {
         let shelf = self.library.shelf.clone();
         match edit {
-            Edit::SetFile(file) => self.library.change(Shelf { file: file.map(Arc::from), ..shelf }),
+            Edit::SetFile(file) => self.library.change(Shelf { file, ..shelf }),
             Edit::ClearTake => {
                 let pass = self.recording.so_far(time_s);
                 self.keep(pass);

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use atomic_float::AtomicF64;
 
-use super::{Controls, Input};
-use crate::piano::{Key, KeySet};
+use super::Controls;
+use crate::piano::{Input, Key, KeySet};
 use crate::script::Stamp;
 
 const CAPACITY: usize = 65_536;

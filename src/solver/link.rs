@@ -9,28 +9,13 @@ use parking_lot::Mutex;
 use triple_buffer::{Input, Output, triple_buffer};
 
 use super::library::Shelf;
-use super::{Command, Edit, Preferences, state};
-use crate::engine::Frame;
+use super::{Command, Edit, Picture, Preferences, state};
+use crate::files::saved::SavedError;
 use crate::script::Script;
 
 /// Saving waits this long for the solver, and then takes what it last published.
 const SAVE_PATIENCE: Duration = Duration::from_secs(5);
 const MOST_NOTICES: usize = 4;
-
-/// What changes from frame to frame.
-#[derive(Clone, Copy, Debug)]
-pub struct Picture {
-    pub frame: Frame,
-    /// Whether any note has come yet.
-    pub has_heard: bool,
-    /// Where in the script the player or the playback is; `None` while they are lost or there is none.
-    pub place_s: Option<f64>,
-    /// Whether the script, or the demo, is being played back.
-    pub is_playing: bool,
-    pub is_demo: bool,
-    /// The notes in the pass that is being recorded.
-    pub recorded: Option<usize>,
-}
 
 /// What changes when the user or a pass changes it.
 #[derive(Clone, Default)]
@@ -61,7 +46,7 @@ pub struct Link {
     pub preferences: Mutex<Preferences>,
     /// A saved state that could not be read, and why. It is saved again as it was, until the user
     /// gives it up.
-    pub unreadable: Mutex<Option<(String, state::StateError)>>,
+    pub unreadable: Mutex<Option<(String, SavedError)>>,
 }
 
 impl Link {
@@ -91,7 +76,7 @@ impl Link {
     /// The newest picture; none before the solver's first.
     pub fn picture(&self) -> Option<Picture> {
         self.watched.store(true, Ordering::Relaxed);
-        *self.pictures.lock().read()
+        self.pictures.lock().read().clone()
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -119,7 +104,7 @@ impl Link {
         if let Some((text, _)) = &*self.unreadable.lock() {
             return text.clone();
         }
-        let preferences = *self.preferences.lock();
+        let preferences = self.preferences.lock().clone();
         state::encode(&self.shelf(), &preferences)
     }
 

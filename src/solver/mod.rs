@@ -13,22 +13,26 @@ mod feed;
 mod jobs;
 mod library;
 mod link;
+mod picture;
 mod preferences;
 mod recording;
+mod sounder;
 mod stage;
-pub mod state;
+mod state;
 mod worker;
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 pub use audition::Audition;
-pub use command::{Command, Controls, Edit, Input, Mode};
+pub use command::{Command, Controls, Edit, Mode};
 pub use demo::demo_piece;
 pub use feed::{Feed, Song};
 pub use library::Shelf;
-pub use link::{Link, Picture, Snapshot};
-pub use preferences::Preferences;
+pub use link::{Link, Snapshot};
+pub use picture::{Picture, Show};
+pub use preferences::{Origin, Preferences};
+pub use sounder::MidiOut;
 
 pub struct Solver {
     link: Arc<Link>,

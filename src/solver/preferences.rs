@@ -1,16 +1,31 @@
-//! How the user has arranged the window.
+//! What is saved beside the notes: how the user has arranged the window and their work.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use crate::render::Look;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
     pub look: Look,
     /// Width and height in points.
     window: [f32; 2],
     pub lane_open: bool,
+    /// The part of the script that playback and practice repeat.
+    pub looped_s: Option<Range<f64>>,
+    pub origin: Option<Origin>,
+}
+
+/// The file that a script was last read from or saved to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub path: String,
+    pub is_lesson: bool,
+    /// Digests of its notes, and of the user's work on them, as the file has them.
+    pub notes: u64,
+    pub work: u64,
 }
 
 impl Preferences {
@@ -28,6 +43,6 @@ impl Preferences {
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { look: Look::default(), window: [1000.0, 580.0], lane_open: false }
+        Self { look: Look::default(), window: [1000.0, 580.0], lane_open: false, looped_s: None, origin: None }
     }
 }

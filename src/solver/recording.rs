@@ -3,7 +3,8 @@
 //! It is written in Live guess while the transport rolls, and whenever Record is on. With the
 //! transport stopped, Record counts its own song from the first note, which lies at the cursor.
 
-use super::{Input, Mode, Song};
+use super::{Mode, Song};
+use crate::piano::{Input, Key};
 use crate::script::{Pass, Recorder, Stamp};
 
 /// The start of a song at 120 beats a minute.
@@ -62,7 +63,8 @@ impl Recording {
 
     /// Begins or ends a pass, as the switches now say.
     fn follow_switches(&mut self, time_s: f64) -> Option<Pass> {
-        if !self.is_record_on && !(self.is_rolling() && self.mode == Mode::LiveGuess) {
+        let is_writing = self.is_record_on || (self.is_rolling() && self.mode == Mode::LiveGuess);
+        if !is_writing {
             return self.end(time_s);
         }
         if let Some((_, song)) = self.song {
@@ -99,7 +101,7 @@ impl Recording {
             Input::Press(key, velocity) => recorder.press(time_s, stamp, key, velocity),
             Input::Release(key) => recorder.release(time_s, key),
             Input::Pedal(down) => recorder.pedal(stamp, down),
-            Input::ReleaseAll => crate::piano::Key::all().for_each(|key| recorder.release(time_s, key)),
+            Input::ReleaseAll => Key::all().for_each(|key| recorder.release(time_s, key)),
         }
     }
 }

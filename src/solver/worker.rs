@@ -10,8 +10,9 @@ use super::clock::Clock;
 use super::desk::Desk;
 use super::feed::{Message, News, Outlet};
 use super::stage::Stage;
-use super::{Command, Controls, Input, Link, Picture};
+use super::{Command, Controls, Link, Picture};
 use crate::engine::Event;
+use crate::piano::Input;
 
 /// How often the loop turns while hands move, while they rest in view, and with nobody watching.
 const BUSY: Duration = Duration::from_millis(4);
@@ -37,7 +38,7 @@ pub struct Worker {
 impl Worker {
     pub fn new(link: Arc<Link>, pictures: triple_buffer::Input<Option<Picture>>, outlet: Outlet) -> Self {
         let (desk, controls) = (Desk::new(Arc::clone(&link)), Controls::default());
-        let stage = Stage::new(controls.settings, 0.0);
+        let stage = Stage::new(controls.settings, Default::default(), 0.0);
         Self {
             link,
             pictures,
@@ -61,7 +62,9 @@ impl Worker {
             };
             // The desk holds the user's work, and is only ever changed by whole replacements.
             pause = catch_unwind(AssertUnwindSafe(|| self.turn(command))).unwrap_or_else(|_| {
-                self.stage = Stage::new(self.controls.settings, self.clock.now_s());
+                let mut sounder = std::mem::take(&mut self.stage.sounder);
+sounder.hush();
+self.stage = Stage::new(self.controls.settings, sounder, self.clock.now_s());
                 self.link.notify("The hands stumbled on a fault in Handoscope and have started again. Your sound and your take are safe.".into());
                 UNWATCHED
             });
@@ -95,16 +98,19 @@ impl Worker {
             self.pictures.write(Some(Picture { recorded: self.desk.recording.notes(), ..self.stage.picture() }));
         }
         match (is_watched, is_moving) {
-            (true, true) => BUSY,
+            (_, true) => BUSY,
             (true, false) => RESTING,
-            _ => UNWATCHED,
+            (false, false) => UNWATCHED,
         }
     }
 
     fn receive(&mut self, Message { time_s, news }: Message) {
         let time_s = self.clock.own_time_s(time_s);
         match news {
-            News::Input(input) => self.hear(input, time_s),
+            News::Input(input) => {
+                self.desk.recording.hear(input, time_s);
+                self.stage.hear(input, time_s);
+            }
             News::Controls(controls) => self.set_controls(controls, time_s),
             News::Song { song, jumped } => {
                 let ended = self.desk.recording.set_song(song, jumped, time_s);
@@ -126,11 +132,6 @@ impl Worker {
         }
     }
 
-    fn hear(&mut self, input: Input, time_s: f64) {
-        self.desk.recording.hear(input, time_s);
-        self.stage.hear(input, time_s);
-    }
-
     fn set_controls(&mut self, controls: Controls, time_s: f64) {
         if controls.settings != self.controls.settings {
             self.stage.send(time_s, Event::Settings(controls.settings));
@@ -143,11 +144,14 @@ impl Worker {
 
     fn obey(&mut self, command: Command, now_s: f64) {
         match command {
-            // A click on a key is no part of the song that the host is playing.
-            Command::Input(input) if self.desk.recording.is_rolling() && !self.desk.recording.is_record_on => {
-                self.stage.hear(input, now_s)
+            Command::Input(input) => {
+                // A click on a key is no part of the song that the host is playing.
+                if self.desk.recording.is_record_on || !self.desk.recording.is_rolling() {
+                    self.desk.recording.hear(input, now_s);
+                }
+                self.stage.hear(input, now_s);
+                self.stage.sounder.echo(input);
             }
-            Command::Input(input) => self.hear(input, now_s),
             Command::Controls(controls) if !self.clock.is_locked() => self.set_controls(controls, now_s),
             Command::Controls(_) | Command::Quit => {}
             Command::Record(is_on) => {
@@ -161,6 +165,12 @@ impl Worker {
                 self.stage.seek(script_s, hands, now_s);
             }
             Command::Play(audition) => self.stage.play(audition, now_s),
+            Command::Practise(audition) => self.stage.practise(audition, now_s),
+            Command::Cable(cable) => self.stage.sounder.cable = Some(cable),
+            Command::MidiOut(midi) => {
+                self.stage.sounder.hush();
+                self.stage.sounder.midi = midi;
+            }
             Command::PlayDemo => self.stage.play_demo(self.controls.settings.player, now_s),
             Command::Stop => self.stage.stop(now_s),
             Command::Save(reply) => drop(reply.send(self.desk.shelf_with_pass(self.latest_s))),

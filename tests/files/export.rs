@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use handoscope::internals::engine::{Knowledge, Rendition, Settings};
-use handoscope::internals::export::{Audio, Format, Options, Progress, export};
+use handoscope::internals::export::{Audio, Format, Options, Progress, Soundtrack, export};
 use handoscope::internals::fingering::Model;
 use handoscope::internals::piano::Hand;
 use handoscope::internals::rig::{Bone, Placement, Turn, Vec3, world};
@@ -167,8 +167,12 @@ fn a_video_is_h264_with_its_sound_at_the_offset() {
     run("ffmpeg", "-f lavfi -i aevalsrc=gt(t\\,1)*sin(3000*t):d=9", &sound, "");
     // The tone begins 1 s into its file, and the video half a second before the piece.
     for (offset_s, heard_s) in [(-0.3, 1.2), (-1.1, 0.4)] {
-        write(&path, Format::Mp4, &Options { audio: Some(Audio { path: sound.clone(), offset_s }), ..brief() })
-            .unwrap();
+        write(
+            &path,
+            Format::Mp4,
+            &Options { soundtrack: Soundtrack::Recording(Audio { path: sound.clone(), offset_s }), ..brief() },
+        )
+        .unwrap();
         let streams = run("ffprobe", "-of csv=p=0 -show_entries stream=codec_name,width,pix_fmt,duration", &path, "");
         assert_eq!(
             String::from_utf8(streams).unwrap().lines().collect::<Vec<_>>(),
@@ -179,6 +183,22 @@ fn a_video_is_h264_with_its_sound_at_the_offset() {
         assert!((first as f64 / 8000.0 - heard_s).abs() < 0.005, "{first}");
     }
     fs::write(&sound, "no sound").unwrap();
-    let refusal = write(&path, Format::Mp4, &Options { audio: Some(Audio { path: sound, offset_s: 0.0 }), ..brief() });
+    let refusal = write(
+        &path,
+        Format::Mp4,
+        &Options { soundtrack: Soundtrack::Recording(Audio { path: sound, offset_s: 0.0 }), ..brief() },
+    );
     assert!(refusal.unwrap_err().contains("b.wav: ffmpeg finds no sound"));
+}
+
+#[test]
+fn a_video_has_the_pianos_sound_unless_it_is_told_not_to() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("a.mp4");
+    write(&path, Format::Mp4, &brief()).unwrap();
+    let samples = run("ffmpeg", "-i", &path, "-f s8 -ac 1 -ar 8000 -");
+    let first = samples.iter().position(|&sample| (sample as i8).unsigned_abs() > 3).unwrap();
+    assert!((first as f64 / 8000.0 - 0.7).abs() < 0.005, "{first}");
+    write(&path, Format::Mp4, &Options { soundtrack: Soundtrack::Silence, ..brief() }).unwrap();
+    assert_eq!(run("ffprobe", "-of csv=p=0 -show_entries stream=codec_name", &path, ""), b"h264\n");
 }

@@ -31,6 +31,7 @@ fn samples(format: &str) -> Vec<Vec<u8>> {
         "table" => {
             vec![TABLE.into(), utf16(TABLE, u16::to_le_bytes), "pitch;finger # a\nC4+F#4;1+3\n\"Bb2\";\n".into()]
         }
+        "lesson" => vec![crate::lessons::FORMAT_1.into()],
         _ => vec![PIG.into()],
     }
 }
@@ -80,17 +81,17 @@ fn check(bytes: &[u8]) -> bool {
         as_given(&piece.notes.iter().map(|&note| Note { finger: Some(Finger::Index), ..note }).collect::<Vec<_>>());
     midi::write(&mut Vec::new(), &piece, &choices, Channels::Fingers).unwrap();
     match musicxml::fingered(&piece, &choices) {
-        Ok(score) if piece.score.is_some() => {
+        Ok(score) if piece.score.is_some() && loaded.lesson.is_none() => {
             assert_eq!(crate::timed(&crate::read(score)), crate::timed(&piece))
         }
         Ok(_) => {}
-        Err(fault) => assert!(fault.cause.contains("limit"), "{fault}"),
+        Err(fault) => assert!(fault.cause.contains("limit") || loaded.lesson.is_some(), "{fault}"),
     }
     true
 }
 
 fn fuzz(goes_on: impl Fn(u64, Duration) -> bool) {
-    for format in ["midi", "musicxml", "mxl", "table", "pig"] {
+    for format in ["midi", "musicxml", "mxl", "table", "pig", "lesson"] {
         let (samples, started) = (samples(format), Instant::now());
         let (mut runs, mut read, mut slowest) = (0, 0, Duration::ZERO);
         while goes_on(runs, started.elapsed()) {

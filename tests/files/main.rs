@@ -2,6 +2,7 @@
 
 mod export;
 mod fuzz;
+mod lessons;
 mod midi;
 mod musicxml;
 mod round_trip;

@@ -1,11 +1,12 @@
 //! The editor under a simulated mouse.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use handoscope::internals::editor::{Editor, Host};
+use handoscope::internals::editor::{Editor, FileAnswer, FileRequest, Host};
 use handoscope::internals::piano::{Hand, Piece};
 use handoscope::internals::script::Script;
 use handoscope::internals::solver::{Command, Controls, Edit, Link, Mode, Solver};
@@ -14,8 +15,10 @@ use crate::music::*;
 
 #[derive(Default)]
 pub struct Desk {
-    controls: Controls,
+    pub controls: Controls,
     edits: usize,
+    /// What the user picks in the next file dialog.
+    pub picks: Option<PathBuf>,
 }
 
 impl Host for Desk {
@@ -33,6 +36,10 @@ impl Host for Desk {
 
     fn routing_hint(&self) -> String {
         "Route MIDI here.".into()
+    }
+
+    fn choose_file(&mut self, _: FileRequest) -> FileAnswer {
+        Box::pin(std::future::ready(self.picks.take()))
     }
 }
 
@@ -54,14 +61,14 @@ impl Window {
     }
 
     /// With the lane open on five notes for the right hand.
-    fn with_script() -> Self {
+    pub fn with_script() -> Self {
         let mut window = Self::new();
         let piece = Piece {
             notes: by(Hand::Right, beats("C4 D4 E4 F4 G4", 0.5)),
             bars_s: vec![1.0, 2.0, 3.0],
             ..Piece::default()
         };
-        window.link.send(Command::Edit(Edit::SetFile(Some(Box::new(Script::new("Five".into(), piece))))));
+        window.link.send(Command::Edit(Edit::SetFile(Some(Arc::new(Script::new("Five".into(), piece))))));
         window.click("Notes");
         window.until_fingers("R1R2R3R4R5");
         window
@@ -91,6 +98,11 @@ impl Window {
         self.until(|window| find(window).is_some());
     }
 
+    #[track_caller]
+    pub fn until_shown(&mut self, text: &str) {
+        self.until(|window| window.harness.query_all_by_label_contains(text).next().is_some());
+    }
+
     fn fingers(&self) -> String {
         let choices = self.link.snapshot().script().map(|script| script.choices.clone()).unwrap_or_default();
         choices
@@ -101,7 +113,7 @@ impl Window {
     }
 
     #[track_caller]
-    fn until_fingers(&mut self, expected: &str) {
+    pub fn until_fingers(&mut self, expected: &str) {
         self.until(|window| window.fingers() == expected);
     }
 
@@ -173,7 +185,7 @@ fn stepping_and_looped_playback_move_the_hands() {
 fn compare_says_how_often_the_live_guess_agrees() {
     let mut window = Window::with_script();
     window.click("Compare");
-    window.until(|window| window.harness.query_by_label_contains("Live guess agrees on").is_some());
+    window.until_shown("Live guess agrees on");
     // Live, a first note leans to a long finger, and the script has the thumb.
     assert_eq!(window.link.snapshot().agreement.unwrap()[0], Some(false));
 }

@@ -68,7 +68,8 @@ fn starting_again_anywhere_is_found_within_a_few_notes() {
         let mut again = played(&script, 0..100, |t| t);
         again.iter_mut().for_each(|note| note.0 = None);
         again.extend(played(&script, start..start + 50, |t| t + 40.0));
-        assert!(followed(&script, again) >= 0.85, "{start}");
+        let share = followed(&script, again);
+        assert!(share >= 0.85, "{start}: {share}");
     }
 }
 

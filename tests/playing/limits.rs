@@ -143,7 +143,7 @@ proptest! {
             // And whatever stays down beside it is within the hand.
             for &other in down.iter().filter(|&&other| found[other].let_go_s.is_none() && choice.let_go_s.is_none()) {
                 let is_short = notes[other].offset_s.min(note.offset_s) < note.onset_s.max(notes[other].onset_s) + CHORD_S;
-                prop_assert!(is_short || matches!(fits(choice.finger, other), Fit::Easy | Fit::Shared | Fit::Passing), "notes {} and {}", other, index);
+                prop_assert!(is_short || matches!(fits(choice.finger, other), Fit::Easy | Fit::Shared | Fit::Passing), "{:?} {:?} and {:?} {:?}", notes[other], found[other], note, choice);
             }
         }
     }

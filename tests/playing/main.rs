@@ -3,7 +3,9 @@
 mod editor;
 mod following;
 mod idioms;
+mod lessons;
 mod limits;
 mod motion;
 mod music;
 mod pictures;
+mod sound;

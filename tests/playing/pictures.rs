@@ -2,7 +2,9 @@
 
 use handoscope::internals::engine::{Knowledge, Settings};
 use handoscope::internals::piano::{Hand, Key, Pedal};
-use handoscope::internals::render::{Background, Image, Look, Offscreen, Quality, Scene, SkinTone, View, hand_colour};
+use handoscope::internals::render::{
+    Background, Image, Keyboard, Look, Offscreen, Quality, Scene, SkinTone, View, hand_colour,
+};
 use handoscope::internals::rig::Vec3;
 
 use crate::music::*;
@@ -72,4 +74,20 @@ fn a_click_finds_the_key_that_is_drawn_there() {
 fn a_size_that_the_driver_cannot_draw_is_an_error() {
     let error = Offscreen::new().unwrap().draw(&Scene { size: [1 << 20, 16], ..scene(Look::default()) }).unwrap_err();
     assert!(error.to_string().contains("pixels a side"), "{error}");
+}
+
+#[test]
+fn notes_fall_above_the_keys_and_a_smaller_keyboard_grows_to_hold_the_piece() {
+    let script = rendition(beats("C3 E4 - A1", 0.4), Settings::default(), Knowledge::Whole).script();
+    let within = |look: Look| scene(look).within(script.compass, Some((&script, 0.9)));
+    let mut canvas = Offscreen::new().unwrap();
+    let mut above = |falling_notes: bool| {
+        let mut image = canvas.draw(&within(Look { falling_notes, ..Look::default() })).unwrap();
+        image.rgba.truncate(4 * 640 * 60);
+        count(&image, hand_colour(Hand::Left))
+    };
+    assert!(above(true) > 50 && above(false) == 0);
+    let keys = |keyboard: Keyboard| scene(Look { keyboard, ..Look::default() }).keyboard().keys().count();
+    assert_eq!([Keyboard::Keys49, Keyboard::Keys61, Keyboard::Keys76, Keyboard::Keys88].map(keys), [49, 61, 76, 88]);
+    assert_eq!(within(Look { keyboard: Keyboard::Keys49, ..Look::default() }).keyboard().keys().count(), 52);
 }

@@ -98,3 +98,20 @@ fn the_allocation_guard_is_armed() {
     let output = child.args(["the_allocation_guard_is_armed", "--nocapture"]).env(TRIP, "1").output().unwrap();
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("alloc"), "{output:?}");
 }
+
+#[test]
+fn the_monitor_sounds_a_note_at_its_sample_and_only_in_the_instrument() {
+    for id in [INSTRUMENT, EFFECT] {
+        let mut plugin = Plugin::new(id, 48_000.0);
+        let first_sound = |plugin: &mut Plugin| {
+            let ([left, _], _) =
+                plugin.process([vec![0.0; 8000], vec![0.0; 8000]], &midi(&[(100, [0x90, 60, 100])]), None);
+            left.iter().position(|&sample| sample != 0.0)
+        };
+        assert_eq!(first_sound(&mut plugin), None);
+        plugin.set("Monitor", c"On");
+        assert_eq!(first_sound(&mut plugin), (id == INSTRUMENT).then_some(100));
+        plugin.set("Monitor", c"Off");
+        assert_eq!((0..6).map(|_| first_sound(&mut plugin)).last(), Some(None));
+    }
+}

@@ -1,5 +1,7 @@
 //! The state in a DAW's project.
 
+use std::sync::Arc;
+
 use handoscope::internals::piano::{Finger, Hand};
 use handoscope::internals::render::{SkinTone, View};
 use handoscope::internals::script::{Correction, Script};
@@ -26,7 +28,7 @@ fn project() -> Plugin {
     }));
     let mut piece = demo_piece();
     piece.notes.truncate(12);
-    plugin.link.send(Command::Edit(Edit::SetFile(Some(Box::new(Script::new("Sonata \"facile\"".into(), piece))))));
+    plugin.link.send(Command::Edit(Edit::SetFile(Some(Arc::new(Script::new("Sonata \"facile\"".into(), piece))))));
     eventually("the plan", || plugin.link.shelf().file?.player);
     plugin.set("Mode", c"Script");
     let mut preferences = plugin.link.preferences.lock();
@@ -38,7 +40,7 @@ fn project() -> Plugin {
 
 fn assert_is_project(plugin: &mut Plugin) {
     assert_eq!(["Mode", "Hand span", "Look-ahead"].map(|name| plugin.shown(name)), ["Script", "195 mm", "250 ms"]);
-    let (shelf, preferences) = (plugin.link.shelf(), *plugin.link.preferences.lock());
+    let (shelf, preferences) = (plugin.link.shelf(), plugin.link.preferences.lock().clone());
     assert_eq!(
         (preferences.look.view, preferences.look.skin, preferences.lane_open),
         (View::Side, SkinTone::Brown, true)
@@ -92,7 +94,8 @@ fn a_damaged_or_newer_state_is_kept_as_it_is() {
         let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
         plugin.link.load(text.clone());
         plugin.roll(&clip(), 0.0..2.0, 120.0);
-        assert!(plugin.link.unreadable.lock().as_ref().unwrap().1.to_string().contains(cause), "{cause}");
+        let said = plugin.link.unreadable.lock().as_ref().unwrap().1.to_string();
+        assert!(said.contains(cause), "{said}");
         assert_eq!(plugin.link.save(), text);
     }
 }

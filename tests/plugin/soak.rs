@@ -35,6 +35,8 @@ impl Track {
                     ("Look-ahead", c"1000"),
                     ("Hands", c"Left only"),
                     ("Hands", c"Both"),
+                    ("Monitor", c"On"),
+                    ("Monitor", c"Off"),
                 ];
                 let (name, value) = settings[rng.usize(..settings.len())];
                 events.push(&self.plugin.setting(0, name, value));

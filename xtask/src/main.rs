@@ -44,9 +44,10 @@ fn demo() -> Result<()> {
     if has_display() {
         return run(handoscope().arg("demo"));
     }
-    let file = target_folder().join("demo.gif");
+    let [piece, file] = ["demo.mid", "demo.gif"].map(|name| target_folder().join(name));
     println!("There is no display, so the demo is rendered to {}.", file.display());
-    run(handoscope().args(["demo", "--size", "640x360", "--to", "12", "-o"]).arg(file))
+    run(handoscope().args(["demo", "-o"]).arg(&piece))?;
+    run(handoscope().arg("render").arg(piece).args(["--to", "12", "-o"]).arg(file))
 }
 
 fn test(arguments: &[String]) -> Result<()> {

@@ -13,7 +13,7 @@ use egui::{Pos2, Ui};
 
 use super::{Session, theme};
 use crate::script::Script;
-use crate::solver::{Audition, Command};
+use crate::solver::{Audition, Command, Show};
 
 pub struct Lane {
     /// The script as it was at the last frame, which the ranks below refer to.
@@ -53,16 +53,14 @@ impl Lane {
         if !Arc::ptr_eq(&script, &self.script) && !script.has_notes_of(&self.script) {
             self.selection.clear();
             if script.name != self.script.name {
-                self.audition = Audition {
-                    from_s: script.step_from(f64::MIN, true).unwrap_or(0.0),
-                    looped_s: None,
-                    ..self.audition
-                };
+                self.audition.from_s = script.step_from(f64::MIN, true).unwrap_or(0.0);
                 self.left_s = self.audition.from_s - 0.5;
             }
         }
         self.script = script;
+        self.audition.looped_s.clone_from(&session.preferences.looped_s);
         self.show_tools(ui, session);
+        session.preferences.looped_s.clone_from(&self.audition.looped_s);
         if self.script.is_empty() {
             let text = "No notes yet. Play the song in Live guess, press Record and play, or open a file.";
             ui.centered_and_justified(|ui| ui.colored_label(theme::MUTED, text));
@@ -74,11 +72,11 @@ impl Lane {
     /// Moves the cursor, and the hands with it.
     fn seek(&mut self, time_s: f64, session: &Session) {
         self.audition.from_s = time_s.max(0.0);
-        if session.picture.is_some_and(|picture| picture.is_playing) {
-            session.link.send(Command::Play(self.audition.clone()));
-        } else {
-            session.link.send(Command::Seek(self.audition.from_s, self.audition.hands));
-        }
+        session.link.send(match session.show() {
+            Show::Playback => Command::Play(self.audition.clone()),
+            Show::Lesson => Command::Practise(self.audition.clone()),
+            Show::Player | Show::Demo => Command::Seek(self.audition.from_s, self.audition.hands),
+        });
     }
 
     /// The bars that hold the selection, or else the cursor. Without bars, the notes' own times.

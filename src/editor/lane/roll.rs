@@ -5,6 +5,7 @@ use egui::{Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo
 use super::Lane;
 use super::axes::Axes;
 use crate::editor::{Session, theme};
+use crate::solver::Show;
 
 const RULER_POINTS: f32 = 16.0;
 const SCROLLBAR_POINTS: f32 = 9.0;
@@ -72,7 +73,7 @@ impl Lane {
 
     /// Moves the cursor with the player or the playback, and turns the page when it leaves the view.
     fn follow(&mut self, session: &Session, rect: Rect, is_scrubbing: bool) {
-        let reported_s = session.picture.and_then(|picture| picture.place_s);
+        let reported_s = session.picture.as_ref().and_then(|picture| picture.place_s);
         if std::mem::replace(&mut self.reported_s, reported_s) != reported_s
             && let Some(place_s) = reported_s.filter(|_| !is_scrubbing)
         {
@@ -113,7 +114,7 @@ impl Lane {
         }
         if let Some(rank) = clicked.filter(|rank| !self.selection.remove(rank)) {
             self.selection.insert(rank);
-            if !session.picture.is_some_and(|picture| picture.is_playing) {
+            if matches!(session.show(), Show::Player | Show::Demo) {
                 self.seek(script.note(rank).onset_s, session);
             }
         }

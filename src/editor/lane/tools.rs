@@ -8,12 +8,12 @@ use super::Lane;
 use crate::editor::{Session, settings, theme};
 use crate::piano::{Finger, Hand};
 use crate::script::Correction;
-use crate::solver::{Command, Edit};
+use crate::solver::{Audition, Command, Edit, Mode, Show};
 
 impl Lane {
     pub(super) fn show_tools(&mut self, ui: &mut Ui, session: &mut Session) {
         /// Both groups fit side by side from this width on.
-        const WIDE_POINTS: f32 = 1180.0;
+        const WIDE_POINTS: f32 = 1260.0;
         ui.spacing_mut().button_padding.x = 6.0;
         let is_wide = ui.available_width() >= WIDE_POINTS;
         ui.horizontal(|ui| {
@@ -41,7 +41,7 @@ impl Lane {
     }
 
     fn playback(&mut self, ui: &mut Ui, session: &mut Session) {
-        let (is_playing, cursor_s) = (session.picture.is_some_and(|picture| picture.is_playing), self.audition.from_s);
+        let (is_playing, cursor_s) = (session.show() == Show::Playback, self.audition.from_s);
         let mut goal_s = theme::action(ui, true, "⏮", "Go to the beginning")
             .then(|| self.script.step_from(f64::MIN, true))
             .flatten();
@@ -54,13 +54,17 @@ impl Lane {
             if is_playing { "Stop" } else { "Play" },
             "Let the hands play the script from the cursor",
         ) {
-            if self.script.rank_at(cursor_s) == self.script.len() {
-                self.audition.from_s = 0.0;
-            }
-            session.link.send(if is_playing { Command::Stop } else { Command::Play(self.audition.clone()) });
+            session.link.send(if is_playing { Command::Stop } else { Command::Play(self.audition_to_begin()) });
         }
         if theme::action(ui, true, "⏵", "The next chord") {
             goal_s = self.script.step_from(cursor_s, true);
+        }
+        let is_waiting = session.show() == Show::Lesson;
+        let tip = "The script holds until you play its next keys. With one hand chosen, the other is played for you";
+        if theme::switch(ui, is_waiting, "Wait for me", tip).clicked() {
+            // Practising in Live guess would be recorded over the take.
+            session.controls.mode = Mode::Script;
+            session.link.send(if is_waiting { Command::Stop } else { Command::Practise(self.audition_to_begin()) });
         }
 
         let before = self.audition.clone();
@@ -89,6 +93,12 @@ impl Lane {
         if let Some(goal_s) = goal_s.or((self.audition != before).then_some(cursor_s)) {
             self.seek(goal_s, session);
         }
+    }
+
+    /// From the cursor, or from the top if no note is left after it.
+    fn audition_to_begin(&self) -> Audition {
+        let is_at_end = self.script.rank_at(self.audition.from_s) == self.script.len();
+        Audition { from_s: if is_at_end { 0.0 } else { self.audition.from_s }, ..self.audition.clone() }
     }
 
     fn corrections(&mut self, ui: &mut Ui, session: &mut Session) {

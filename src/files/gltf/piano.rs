@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::M_PER_MM;
 use super::document::Document;
-use crate::piano::{Key, size};
+use crate::piano::{Compass, Key, size};
 use crate::render::model::{self, PianoVertex, Shape};
 use crate::rig::Vec3;
 
@@ -21,7 +21,7 @@ const MATERIALS: [(&str, [f32; 3], f32); 4] = [
 /// Gives each key's node, by [`Key::index`].
 pub fn add(document: &mut Document) -> Vec<usize> {
     let materials = MATERIALS.map(|(name, colour, roughness)| document.material(name, colour, roughness));
-    let shape = model::piano();
+    let shape = model::piano(Compass::FULL);
     let mut add_part = |name: String, key: f32, origin_mm: Vec3| {
         let made_of = |(index, &material): (usize, &usize)| {
             let is_own = |vertex: &PianoVertex| vertex.key == key && vertex.material == index as f32;

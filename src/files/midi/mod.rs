@@ -67,7 +67,7 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<Loaded, Fault> {
     let first = file.tracks.first().filter(|first| file.tracks.len() == 1 || is_silent(first));
     let title = first.map(|first| text::title(&first.name)).unwrap_or_default();
     let (bars_s, tempos, meters) = (tempo.bars_s(&file), tempo.tempos(&file), tempo.meters(&file));
-    Ok(Loaded { piece: Piece { notes, pedal, bars_s, tempos, meters, title, score: None }, warnings })
+    Ok(Loaded { piece: Piece { notes, pedal, bars_s, tempos, meters, title, score: None }, warnings, lesson: None })
 }
 
 /// A track's notes, a part for each channel. Ons and offs of one key are paired first in, first out.

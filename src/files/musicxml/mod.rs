@@ -47,7 +47,7 @@ pub fn read(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
         piece.notes.iter_mut().filter(|note| note.finger.is_none()).for_each(|note| note.hand = None);
     }
     (piece.title, piece.score) = (score.title, Some(text.into()));
-    Ok(Loaded { piece, warnings })
+    Ok(Loaded { piece, warnings, lesson: None })
 }
 
 /// The piano's music as it is written.

@@ -31,7 +31,7 @@ pub struct Link {
 
 impl Link {
     pub fn new(scores: &[f32], normalised: bool) -> Self {
-        let weight = |score: f32| score.max(-WIDEST_SCORE).min(WIDEST_SCORE).exp();
+        let weight = |score: f32| if score.is_nan() { 1.0 } else { score.clamp(-WIDEST_SCORE, WIDEST_SCORE).exp() };
         let next = pairs(|b, c| weight(scores[NEXT_AT + 5 * b + c] + scores[ALONE_AT + c]));
         let skip = pairs(|a, c| weight(scores[SKIP_AT + 5 * a + c]));
         let total = |a: usize, b: usize| (0..5).map(|c| next[b][c] * skip[a][c]).sum::<f32>();

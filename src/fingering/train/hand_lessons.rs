@@ -5,7 +5,7 @@
 //! recover from its mistakes.
 
 use super::descent::{Lessons, Pupil, Trace};
-use super::excerpt;
+use super::{excerpt, primer};
 use crate::fingering::features::Features;
 use crate::fingering::hands::{History, describe_hands, describe_music};
 use crate::fingering::network::LANES;
@@ -34,13 +34,15 @@ pub struct HandLessons {
 impl HandLessons {
     pub fn new(pieces: &[Piece]) -> Option<Self> {
         let has_both = |notes: &Vec<Note>| notes.iter().any(|note| note.hand != notes[0].hand);
-        let pieces: Vec<_> = pieces.iter().map(excerpt::handed_notes).filter(has_both).collect();
+        let mut pieces: Vec<_> = pieces.iter().map(excerpt::handed_notes).filter(has_both).collect();
+        pieces.first()?;
+        pieces.extend(primer::crossings().iter().map(excerpt::handed_notes));
         let mut starts = [Vec::new(), Vec::new()];
         for (index, notes) in (0..).zip(&pieces) {
             let pool = &mut starts[usize::from(excerpt::is_performed(notes))];
             pool.extend((0..notes.len() as u32).step_by(4).map(|note| (index, note)));
         }
-        (!pieces.is_empty()).then_some(Self { pieces, starts })
+        Some(Self { pieces, starts })
     }
 
     pub fn labels(&self) -> usize {

@@ -1,11 +1,13 @@
 //! Model-labelled exercises, with the fingers that method books give them: block chords in all keys,
-//! which editions never mark and pop music is made of, and major scales that begin and end.
+//! which editions never mark and pop music is made of, scales and five-finger runs that begin and
+//! end, and one hand crossing over the other's accompaniment.
 
 use fastrand::Rng;
 
 use crate::piano::{Finger, Hand, Note, Piece};
 
-const EXERCISES: usize = 600;
+const EXERCISES: usize = 700;
+const CROSSINGS: usize = 80;
 const CHORDS_AN_EXERCISE: usize = 8;
 
 /// Semitones above the lowest note, and the right and left hands' fingers from the bass up.
@@ -33,7 +35,47 @@ const TRIADS: usize = 6;
 /// Each is for one hand. Always the same ones.
 pub fn exercises() -> Vec<Piece> {
     let mut rng = Rng::with_seed(1);
-    (0..EXERCISES).map(|index| if index % 6 < 2 { scale } else { chords }(Hand::BOTH[index % 2], &mut rng)).collect()
+    let kinds = [scale, five_fingers, chords, scale, chords, chords, chords];
+    (0..EXERCISES).map(|index| kinds[index % kinds.len()](Hand::BOTH[index % 2], &mut rng)).collect()
+}
+
+/// Each has both hands, and no fingers. Always the same ones.
+pub fn crossings() -> Vec<Piece> {
+    let mut rng = Rng::with_seed(2);
+    (0..CROSSINGS).map(|_| crossing(&mut rng)).collect()
+}
+
+/// The right hand breaks a chord without pause, and the left plays on either side of it.
+fn crossing(rng: &mut Rng) -> Piece {
+    let (lowest, chord, beat_s) = (rng.u8(55..66), SHAPES[rng.usize(..TRIADS)].0, 0.11 + 0.1 * rng.f64());
+    let figure: &[usize] = [&[0, 1, 2, 1][..], &[0, 2, 1, 2], &[0, 1, 2], &[2, 1, 0]][rng.usize(..4)];
+    let note = |hand: Hand, beat: usize, beats: f64, pitch: u8| Note {
+        hand: Some(hand),
+        ..Note::new(beat as f64 * beat_s, (beat as f64 + beats) * beat_s, pitch)
+    };
+    let (mut notes, length) = (Vec::new(), 1.0 + rng.f64());
+    for beat in 0..16 * figure.len() {
+        notes.push(note(Hand::Right, beat, 0.95, lowest + chord[figure[beat % figure.len()]]));
+        if beat % figure.len() == 0 {
+            let octaves = [0, 1, 1, 3, 4][rng.usize(..if beat == 0 { 3 } else { 5 })];
+            let rise = if octaves == 4 { 0 } else { chord[rng.usize(..3)] };
+            notes.push(note(Hand::Left, beat, length, lowest - 24 + 12 * octaves + rise));
+        }
+    }
+    Piece { notes, ..Piece::default() }
+}
+
+/// Five neighbouring keys lie under the hand, and a run that ends on them needs no passing.
+fn five_fingers(hand: Hand, rng: &mut Rng) -> Piece {
+    let lowest = [0, 2, 5, 7, 9][rng.usize(..5)] + 12 * rng.u8(..2) + if hand == Hand::Right { 60 } else { 36 };
+    let (third, beat_s) = (rng.u8(3..=4), 0.1 * 7_f64.powf(rng.f64()));
+    let degrees: &[u8] = [&[0, 1, 2, 3, 4][..], &[4, 3, 2, 1, 0], &[0, 1, 2, 3, 4, 3, 2, 1, 0]][rng.usize(..3)];
+    let note = |(beat, &degree): (u8, &u8)| {
+        let (onset_s, pitch) = (f64::from(beat) * beat_s, lowest + [0, 2, third, 5, 7][usize::from(degree)]);
+        let finger = Finger::from_number(if hand == Hand::Right { 1 + degree } else { 5 - degree });
+        Note { hand: Some(hand), finger, ..Note::new(onset_s, onset_s + 0.93 * beat_s, pitch) }
+    };
+    Piece { notes: (0..).zip(degrees).map(note).collect(), ..Piece::default() }
 }
 
 fn chords(hand: Hand, rng: &mut Rng) -> Piece {

@@ -1,9 +1,9 @@
-//! The 88 keys and the case around them, as bevelled blocks in the world.
+//! The keys and the case around them, as bevelled blocks in the world.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Shape;
-use crate::piano::{Hand, Key, size};
+use crate::piano::{Compass, Hand, Key, size};
 use crate::rig::Vec3;
 
 #[repr(C)]
@@ -34,7 +34,7 @@ pub fn key_angle(key: Key, depth: f32) -> f32 {
     depth * key.spot(Hand::Right).dip_mm(0.0) / size::PIVOT_MM
 }
 
-pub fn piano() -> Shape<PianoVertex> {
+pub fn piano(keyboard: Compass) -> Shape<PianoVertex> {
     const BACK_MM: f32 = -size::LENGTH_MM;
     const CHEEK_MM: f32 = 62.0;
     const TOP: f32 = size::BLACK_TOP_MM;
@@ -60,7 +60,7 @@ pub fn piano() -> Shape<PianoVertex> {
     };
 
     // Black keys first: they hide part of the white ones, which then need no shading there.
-    for key in Key::all().filter(|key| key.is_black()).chain(Key::all().filter(|key| !key.is_black())) {
+    for key in keyboard.keys().filter(|key| key.is_black()).chain(keyboard.keys().filter(|key| !key.is_black())) {
         let across = |width_mm: f32| [key.centre_mm() - width_mm / 2.0, key.centre_mm() + width_mm / 2.0];
         if key.is_black() {
             let levels =
@@ -84,7 +84,8 @@ pub fn piano() -> Shape<PianoVertex> {
             block(Some(key), Material::Ivory, across(size::WHITE_PITCH_MM - 0.8), [BACK_MM - 6.0, 0.0], 1.6, &levels);
         }
     }
-    let (keys, case) = ([-1.0, size::WIDTH_MM + 1.0], [-CHEEK_MM, size::WIDTH_MM + CHEEK_MM]);
+    let [left, right] = keyboard.edges_mm();
+    let (keys, case) = ([left - 1.0, right + 1.0], [left - CHEEK_MM, right + CHEEK_MM]);
     block(None, Material::Felt, keys, [BACK_MM - 4.0, BACK_MM + 2.5], 0.5, &bevelled(-12.0, 2.5, 1.0));
     block(None, Material::Lacquer, case, [-335.0, BACK_MM - 0.5], 3.0, &bevelled(-60.0, 58.0, 7.0));
     for cheek in [[case[0], keys[0]], [keys[1], case[1]]] {

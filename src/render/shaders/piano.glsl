@@ -5,9 +5,9 @@ flat SHARED vec2 kind;
 
 #ifdef VERTEX
 uniform mat4 camera;
-// Each key's angle, tint strength, hand and middle.
+// Each key's angle, tint strength, tint and middle.
 uniform vec4 keys[88];
-uniform vec3 handColours[2];
+uniform vec3 tints[3];
 in vec3 position, normal;
 // The key, or -1, and the material.
 in vec2 part;
@@ -19,13 +19,14 @@ void main() {
     mat2 rock = mat2(cos(key.x), sin(key.x), -sin(key.x), cos(key.x));
     point = vec3(position.x, rock * (position.yz - vec2(0.0, PIVOT)) + vec2(0.0, PIVOT));
     facing = vec3(normal.x, rock * normal.yz);
-    tint = vec4(mix(handColours[0], handColours[1], key.z), key.y);
+    tint = vec4(tints[int(key.z)], key.y);
     kind = vec2(part.y, key.w);
     gl_Position = camera * vec4(point, 1.0);
 }
 #else
 uniform vec3 eye;
 uniform vec4 area, ground;
+uniform vec2 ends;
 uniform float middleC;
 uniform sampler2D shadows;
 out vec4 colour;
@@ -37,7 +38,7 @@ float toBlack(vec2 place) {
     float x = mod(place.x - 47.0, 164.5);
     vec4 gaps = abs(x - vec4(21.15, 49.35, 90.64, 117.5));
     float across = min(min(min(gaps.x, gaps.y), min(gaps.z, gaps.w)), abs(x - 144.36)) - 6.85;
-    vec2 outside = vec2(place.x < 10.0 || place.x > 1200.0 ? 20.0 : across, place.y + 52.0);
+    vec2 outside = vec2(place.x < ends.x + 12.0 || place.x > ends.y - 14.0 ? 20.0 : across, place.y + 52.0);
     return length(max(outside, 0.0)) + min(max(outside.x, outside.y), 0.0);
 }
 
@@ -82,7 +83,7 @@ void main() {
             vec3 bounce = reflect(-toEye, normal);
             vec2 place = point.xz + bounce.xz * point.y / max(-bounce.y, 1e-3);
             float blur = 0.8 + 0.05 * point.y, seen = smoothstep(-blur, blur, toBlack(place));
-            seen *= smoothstep(0.0, -8.0, place.y) * step(0.0, place.x) * step(place.x, 1222.0);
+            seen *= smoothstep(0.0, -8.0, place.y) * step(ends.x, place.x) * step(place.x, ends.y);
             sheen += 0.05 * seen * (0.3 + 0.7 * shadowAt(place).r) * smoothstep(60.0, 0.0, point.y) * LAMP_COLOUR;
         }
     }

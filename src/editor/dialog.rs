@@ -1,0 +1,72 @@
+//! The system's file dialog, asked without blocking: a dialog that blocks crashes some hosts.
+
+use std::path::PathBuf;
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use crate::solver::Link;
+
+pub struct FileRequest {
+    pub title: &'static str,
+    pub extensions: Vec<&'static str>,
+    /// The name to offer for a file that is to be written. `None` asks for one that exists.
+    pub new_name: Option<String>,
+}
+
+/// The chosen file, or none if the user gave up.
+pub type FileAnswer = Pin<Box<dyn Future<Output = Option<PathBuf>> + Send>>;
+
+impl FileRequest {
+    pub fn open(title: &'static str, extensions: &[&'static str]) -> Self {
+        Self { title, extensions: extensions.to_vec(), new_name: None }
+    }
+
+    /// `stem` is anybody's text, and is made fit for a file's name.
+    pub fn save(title: &'static str, stem: &str, extension: &'static str) -> Self {
+        let stem = stem.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), " ");
+        let stem = Some(stem.trim_matches([' ', '.'])).filter(|stem| !stem.is_empty()).unwrap_or("Handoscope");
+        Self { title, extensions: vec![extension], new_name: Some(format!("{stem}.{extension}")) }
+    }
+
+    pub fn ask_system(self) -> FileAnswer {
+        let dialog = rfd::AsyncFileDialog::new().set_title(self.title).add_filter(self.title, &self.extensions);
+        Box::pin(async move {
+            let handle = match self.new_name {
+                Some(name) => dialog.set_file_name(name).save_file().await,
+                None => dialog.add_filter("All files", &["*"]).pick_file().await,
+            };
+            handle.map(|handle| handle.path().to_owned())
+        })
+    }
+}
+
+/// At most one open dialog, and what its file is for.
+pub struct Dialog<P>(Option<(P, FileAnswer, Instant)>);
+
+impl<P> Default for Dialog<P> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<P> Dialog<P> {
+    /// Does nothing while an earlier question is open.
+    pub fn ask(&mut self, purpose: P, open: impl FnOnce() -> FileAnswer) {
+        self.0.get_or_insert_with(|| (purpose, open(), Instant::now()));
+    }
+
+    /// To be called at every frame. Gives the file once, when it has been chosen.
+    pub fn poll(&mut self, link: &Link) -> Option<(P, PathBuf)> {
+        /// Nobody cancels this fast. It is all that shows that there was no dialog.
+        const AT_ONCE: Duration = Duration::from_millis(500);
+        let Poll::Ready(path) = self.0.as_mut()?.1.as_mut().poll(&mut Context::from_waker(Waker::noop())) else {
+            return None;
+        };
+        let (purpose, _, asked) = self.0.take()?;
+        if path.is_none() && asked.elapsed() < AT_ONCE && cfg!(target_os = "linux") {
+            link.notify("No file dialog could be opened. Install xdg-desktop-portal or zenity.".into());
+        }
+        Some((purpose, path?))
+    }
+}

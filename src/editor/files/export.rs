@@ -1,0 +1,181 @@
+//! The Export window.
+
+use std::path::PathBuf;
+
+use egui::{DragValue, Grid, Ui};
+
+use crate::editor::dialog::{Dialog, FileRequest};
+use crate::editor::settings::row;
+use crate::editor::{Session, theme};
+use crate::export::{Audio, Ffmpeg, Format, Kind, Options, Preset, Soundtrack};
+use crate::script::Script;
+
+const LONGEST_S: f64 = 86_400.0;
+
+pub struct ExportPanel {
+    pub is_open: bool,
+    pub format: Format,
+    preset: Preset,
+    motion_fps: f64,
+    options: Options,
+    /// Whether the file that is being chosen is a SoundFont, and not a recording.
+    dialog: Dialog<bool>,
+    /// Why there can be no MP4, as found when the window opened.
+    no_video: Option<String>,
+}
+
+impl Default for ExportPanel {
+    fn default() -> Self {
+        let (is_open, options, dialog, no_video) = Default::default();
+        Self { is_open, format: Format::Mp4, preset: Preset::Hd, motion_fps: 24.0, options, dialog, no_video }
+    }
+}
+
+impl ExportPanel {
+    pub fn open(&mut self, session: &Session) {
+        (self.is_open, self.no_video) = (true, Ffmpeg::find().err().map(|fault| format!("{fault}.")));
+        self.options.at_s = session.picture.as_ref().and_then(|picture| picture.place_s).unwrap_or(0.0);
+        (self.options.from_s, self.options.to_s) =
+            session.preferences.looped_s.as_ref().map(|l| (l.start, l.end)).unzip();
+        if self.options.soundtrack == Soundtrack::Piano(None) {
+            self.options.soundtrack = Soundtrack::Piano(session.host.soundfont());
+        }
+    }
+
+    pub fn options(&self, session: &Session) -> Options {
+        let inputs = session.preferences.origin.iter().map(|origin| PathBuf::from(&origin.path)).collect();
+        let options = Options { look: session.preferences.look, inputs, ..self.options.clone() };
+        match (self.format, self.format.kind()) {
+            (Format::Gif, _) => Preset::gif(options),
+            (_, Kind::Picture) => self.preset.apply(options),
+            _ => Options { fps: self.motion_fps, ..options },
+        }
+    }
+
+    /// Returns whether the user asks for the export.
+    pub fn show(&mut self, ui: &Ui, session: &mut Session, script: &Script) -> bool {
+        if let Some((is_font, path)) = self.dialog.poll(session.link) {
+            self.options.soundtrack = if is_font {
+                Soundtrack::Piano(Some(path))
+            } else {
+                Soundtrack::Recording(Audio { path, offset_s: 0.0 })
+            };
+        }
+        let choice = theme::modal(ui, "Export", |ui| {
+            Grid::new("export").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| self.rows(ui, session, script));
+            let obstacle = self.no_video.as_ref().filter(|_| self.format == Format::Mp4);
+            if let Some(obstacle) = obstacle {
+                ui.colored_label(theme::ALERT, obstacle);
+            } else if self.format.kind() == Kind::Picture {
+                ui.colored_label(theme::MUTED, "With the view and the look of this window.");
+            }
+            theme::answers(
+                ui,
+                &[
+                    (obstacle.is_none(), "Export to…", "Choose the file, and write it"),
+                    (true, "Close", "Export nothing"),
+                ],
+            )
+        });
+        self.is_open = choice.is_none();
+        choice == Some(0)
+    }
+
+    fn rows(&mut self, ui: &mut Ui, session: &mut Session, script: &Script) {
+        let chosen = format!("{} ⏷", self.format.label());
+        row(ui, "Format", |ui| {
+            let list = |ui: &mut Ui| {
+                for (format, _, extension) in Format::ALL {
+                    ui.selectable_value(&mut self.format, format, format.label())
+                        .on_hover_text(format!("A .{extension} file"));
+                }
+            };
+            ui.menu_button(chosen, list).response.on_hover_text("Fingering, motion or pictures");
+        });
+        let kind = self.format.kind();
+        if kind == Kind::Picture && self.format != Format::Gif {
+            let presets = Preset::ALL.map(|preset| (preset, preset.label(), "The size and the frame rate"));
+            row(ui, "Size", |ui| _ = theme::choose(ui, &mut self.preset, &presets));
+        }
+        if kind == Kind::Motion {
+            row(ui, "Frames a second", |ui| {
+                theme::choose(
+                    ui,
+                    &mut self.motion_fps,
+                    &[(24.0, "24", "Film"), (30.0, "30", "Video"), (60.0, "60", "Games")],
+                );
+                ui.add(DragValue::new(&mut self.motion_fps).range(1.0..=1000.0))
+                    .on_hover_text("Drag for any other rate");
+            });
+        }
+        if self.format == Format::Png {
+            row(ui, "Moment", |ui| seconds(ui, &mut self.options.at_s, 0.0, "The time in the piece"));
+        } else if kind != Kind::Fingering {
+            self.range(ui, script, kind);
+        }
+        if self.format == Format::Mp4 {
+            row(ui, "Sound", |ui| self.sound(ui, session));
+            if let Soundtrack::Recording(audio) = &mut self.options.soundtrack {
+                let tip = "The time in the piece at which the recording begins; negative if it begins earlier";
+                row(ui, "Begins at", |ui| seconds(ui, &mut audio.offset_s, -LONGEST_S, tip));
+            }
+        }
+    }
+
+    fn range(&mut self, ui: &mut Ui, script: &Script, kind: Kind) {
+        let Options { from_s, to_s, lead_in_s, ring_out_s, .. } = &mut self.options;
+        row(ui, "Range", |ui| {
+            let mut is_part = from_s.is_some();
+            if theme::choose(
+                ui,
+                &mut is_part,
+                &[(false, "All", "The whole piece"), (true, "Part", "From one time to another")],
+            ) {
+                (*from_s, *to_s) = is_part.then_some((0.0, script.piece.end_s())).unzip();
+            }
+            if let Some((from_s, to_s)) = from_s.as_mut().zip(to_s.as_mut()) {
+                seconds(ui, from_s, 0.0, "Where to begin");
+                ui.label("to");
+                return seconds(ui, to_s, *from_s, "Where to end");
+            }
+            if kind == Kind::Picture {
+                ui.label("lead-in");
+                seconds(ui, lead_in_s, 0.0, "How long the hands wait before the piece");
+            }
+            ui.label("ring-out");
+            seconds(ui, ring_out_s, 0.0, "How long to go on after the last note");
+        });
+    }
+
+    fn sound(&mut self, ui: &mut Ui, session: &mut Session) {
+        let soundtrack = &mut self.options.soundtrack;
+        let (font, recording) = match &*soundtrack {
+            Soundtrack::Piano(font) => (font.as_ref(), None),
+            Soundtrack::Recording(audio) => (None, Some(&audio.path)),
+            Soundtrack::Silence => (None, None),
+        };
+        let tip =
+            |path: Option<&PathBuf>, otherwise: &str| path.map_or(otherwise.into(), |path| path.display().to_string());
+        let wants_piano =
+            theme::switch(ui, *soundtrack == Soundtrack::Piano(None), "Piano", "The built-in piano").clicked();
+        if theme::switch(ui, font.is_some(), "SoundFont…", &tip(font, "Play the piece on an .sf2 file")).clicked() {
+            self.dialog.ask(true, || session.host.choose_file(FileRequest::open("SoundFont", &["sf2"])));
+        }
+        if theme::switch(ui, recording.is_some(), "Recording…", &tip(recording, "Add a sound file of your own"))
+            .clicked()
+        {
+            let request = FileRequest::open("Recording", &["wav", "flac", "aif", "aiff", "mp3", "m4a", "ogg"]);
+            self.dialog.ask(false, || session.host.choose_file(request));
+        }
+        if theme::switch(ui, *soundtrack == Soundtrack::Silence, "None", "A silent video").clicked() {
+            *soundtrack = Soundtrack::Silence;
+        } else if wants_piano {
+            *soundtrack = Soundtrack::Piano(None);
+        }
+    }
+}
+
+fn seconds(ui: &mut Ui, value_s: &mut f64, least_s: f64, tip: &str) {
+    ui.add(DragValue::new(value_s).range(least_s..=LONGEST_S).speed(0.05).max_decimals(2).suffix(" s"))
+        .on_hover_text(tip);
+}

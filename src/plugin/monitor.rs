@@ -1,0 +1,56 @@
+//! The instrument's own sound, behind the Monitor parameter.
+
+use crate::piano::Input;
+use crate::sound::{Cable, Instrument, Speaker};
+
+/// Damped strings are silent this long after the monitor is switched off.
+const TAIL_S: f32 = 0.7;
+
+pub struct Monitor {
+    speaker: Speaker,
+    is_on: bool,
+    /// The samples that are still to be rendered after switching off.
+    tail: usize,
+    /// How much of the current block has been written.
+    done: usize,
+}
+
+impl Monitor {
+    pub fn new(sample_rate: f32) -> (Self, Cable) {
+        let (speaker, cable) = Speaker::new(Instrument::built_in(sample_rate));
+        (Self { speaker, is_on: false, tail: 0, done: 0 }, cable)
+    }
+
+    pub fn begin_block(&mut self, is_on: bool) {
+        if is_on {
+            self.tail = (TAIL_S * self.speaker.instrument.sample_rate()) as usize;
+        } else {
+            self.speaker.ignore();
+            self.damp();
+        }
+        (self.is_on, self.done) = (is_on, 0);
+    }
+
+    pub fn damp(&mut self) {
+        self.speaker.instrument.play(Input::ReleaseAll);
+    }
+
+    /// Plays `input` at the sample `offset` of the block.
+    pub fn hear(&mut self, channels: &mut [&mut [f32]], offset: usize, input: Input) {
+        if self.is_on {
+            self.render_until(channels, offset);
+            self.speaker.instrument.play(input);
+        }
+    }
+
+    pub fn render_until(&mut self, channels: &mut [&mut [f32]], end: usize) {
+        if let [left, right] = channels
+            && self.tail > 0
+            && end > self.done
+        {
+            self.speaker.render(&mut left[self.done..end], &mut right[self.done..end]);
+            self.tail = self.tail.saturating_sub(if self.is_on { 0 } else { end - self.done });
+            self.done = end;
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What the solver publishes at every turn.
+
+use std::sync::Arc;
+
+use crate::engine::Frame;
+use crate::piano::Compass;
+use crate::script::Script;
+
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub frame: Frame,
+    /// Whether any note has come yet.
+    pub has_heard: bool,
+    pub show: Show,
+    /// Where in the script the player or the playback is; `None` while they are lost or there is none.
+    pub place_s: Option<f64>,
+    /// The script whose notes fall, and a place in it that moves evenly between notes.
+    pub flow: Option<(Arc<Script>, f64)>,
+    /// The keys of the script, and those that were lately played.
+    pub compass: Compass,
+    /// The notes in the pass that is being recorded.
+    pub recorded: Option<usize>,
+}
+
+/// Who leads the hands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Show {
+    #[default]
+    Player,
+    Playback,
+    Demo,
+    /// Wait for me.
+    Lesson,
+}

@@ -1,0 +1,79 @@
+//! The sound of what the product plays by itself, and of keys that no host's piano hears.
+
+use std::collections::VecDeque;
+
+use crate::engine::{Event, Timed};
+use crate::piano::{Input, KeySet};
+use crate::sound::{Cable, Timing};
+
+/// Notes go to the speaker this far ahead, which hides the unevenness of both threads.
+const AHEAD_S: f64 = 0.015;
+
+pub type MidiOut = Box<dyn FnMut(&[u8]) + Send>;
+
+#[derive(Default)]
+pub struct Sounder {
+    pub cable: Option<Cable>,
+    pub midi: Option<MidiOut>,
+    /// In order of time.
+    due: VecDeque<(f64, Input)>,
+    /// What it holds down itself, as against the user.
+    down: KeySet,
+    pedal: bool,
+}
+
+impl Sounder {
+    /// The user's own playing. It is not sent back to a MIDI port, where it would sound twice.
+    pub fn echo(&mut self, input: Input) {
+        self.cable.iter_mut().for_each(|cable| cable.send(Timing::Now, input));
+    }
+
+    /// Sounds an event of a playback, `delay_s` late as the picture is.
+    pub fn schedule(&mut self, timed: &Timed, delay_s: f64) {
+        let mut add = |time_s: f64, input: Input| {
+            let place = self.due.partition_point(|&(queued_s, _)| queued_s <= time_s + delay_s);
+            self.due.insert(place, (time_s + delay_s, input));
+        };
+        match timed.event {
+            Event::Foresee(note, _) => {
+                if let Some(key) = note.key() {
+                    add(note.onset_s, Input::Press(key, note.velocity));
+                    // A moment early, so that it cannot end the key's next note.
+                    add((note.offset_s - 0.002).max(note.onset_s), Input::Release(key));
+                }
+            }
+            Event::Pedal(down) => add(timed.time_s, Input::Pedal(down)),
+            _ => {}
+        }
+    }
+
+    /// Ends all that was scheduled.
+    pub fn hush(&mut self) {
+        self.due.clear();
+        let releases = self.down.iter().map(Input::Release).chain(self.pedal.then_some(Input::Pedal(false)));
+        releases.for_each(|input| self.send(Timing::Now, input));
+    }
+
+    pub fn advance(&mut self, now_s: f64) {
+        while let Some((time_s, input)) = self.due.pop_front_if(|(time_s, _)| *time_s <= now_s + AHEAD_S) {
+            self.send(Timing::At(time_s), input);
+        }
+    }
+
+    fn send(&mut self, timing: Timing, input: Input) {
+        match input {
+            Input::Press(key, _) | Input::Release(key) => self.down.set(key, matches!(input, Input::Press(..))),
+            Input::Pedal(down) => self.pedal = down,
+            Input::ReleaseAll => {}
+        }
+        self.cable.iter_mut().for_each(|cable| cable.send(timing, input));
+        self.midi.iter_mut().for_each(|midi| input.midi().for_each(|bytes| midi(&bytes)));
+    }
+}
+
+impl Drop for Sounder {
+    fn drop(&mut self) {
+        // A piano on the MIDI port would otherwise ring on.
+        self.hush();
+    }
+}

@@ -1,0 +1,96 @@
+//! One of the two sources of sound, behind a limiter.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustysynth::{SoundFont, Synthesizer, SynthesizerSettings};
+
+use super::voice::Voice;
+use crate::files::{Fault, FileError};
+use crate::piano::Input;
+
+/// The limiter turns down towards this level, within the first time and back within the second.
+const CEILING: f32 = 0.7;
+const LIMITER_S: (f32, f32) = (0.001, 0.25);
+
+/// A user's SoundFont, in memory.
+#[derive(Clone)]
+pub struct Font(Arc<SoundFont>);
+
+impl Font {
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        let read = || {
+            let mut reader = std::io::BufReader::new(std::fs::File::open(path)?);
+            let unreadable = |cause: &dyn std::fmt::Display| {
+                Fault::whole(format!("it is not a SoundFont (.sf2) that can be read: {cause}"))
+            };
+            // The reader panics on some damaged files.
+            let font = std::panic::catch_unwind(move || SoundFont::new(&mut reader).map_err(|error| error.to_string()));
+            font.map_err(|_| unreadable(&"it is damaged"))?.map_err(|cause| unreadable(&cause))
+        };
+        read().map(|font| Self(Arc::new(font))).map_err(|fault| fault.in_file(path))
+    }
+}
+
+enum Source {
+    Voice(Voice),
+    Font(Box<Synthesizer>),
+}
+
+pub struct Instrument {
+    source: Source,
+    sample_rate: f32,
+    /// The recent peak, and the gain that follows it.
+    peak: f32,
+    gain: f32,
+}
+
+impl Instrument {
+    pub fn built_in(sample_rate: f32) -> Self {
+        Self { source: Source::Voice(Voice::new(sample_rate)), sample_rate, peak: 0.0, gain: 1.0 }
+    }
+
+    /// The font's first program, or without a font the built-in piano.
+    pub fn new(font: Option<&Font>, sample_rate: f32) -> Result<Self, Fault> {
+        let Some(font) = font else { return Ok(Self::built_in(sample_rate)) };
+        let synthesizer =
+            Synthesizer::new(&font.0, &SynthesizerSettings::new(sample_rate as i32)).map_err(Fault::whole)?;
+        Ok(Self { source: Source::Font(Box::new(synthesizer)), ..Self::built_in(sample_rate) })
+    }
+
+    pub fn sample_rate(&self) -> f32 {
+        self.sample_rate
+    }
+
+    pub fn play(&mut self, input: Input) {
+        match &mut self.source {
+            Source::Voice(voice) => voice.play(input),
+            Source::Font(synthesizer) => {
+                for [status, first, second] in input.midi() {
+                    synthesizer.process_midi_message(0, status.into(), first.into(), second.into());
+                }
+            }
+        }
+    }
+
+    /// Fills both channels. No sample reaches 1.
+    pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
+        match &mut self.source {
+            Source::Voice(voice) => voice.render(left, right),
+            Source::Font(synthesizer) => synthesizer.render(left, right),
+        }
+        let [attack, release] = [LIMITER_S.0, LIMITER_S.1].map(|seconds| 1.0 / (seconds * self.sample_rate));
+        for (left, right) in left.iter_mut().zip(right) {
+            self.peak = (self.peak * (1.0 - release)).max(left.abs()).max(right.abs()).max(CEILING);
+            self.gain += (CEILING / self.peak - self.gain) * attack;
+            (*left, *right) = (rounded(*left * self.gain), rounded(*right * self.gain));
+        }
+    }
+}
+
+/// Rounds off what gets past the limiter in its first millisecond.
+fn rounded(sample: f32) -> f32 {
+    const HEADROOM: f32 = 0.95 - CEILING;
+    let over = sample.abs() - CEILING;
+    if over <= 0.0 { sample } else { (CEILING + HEADROOM * (over / HEADROOM).tanh()).copysign(sample) }
+}

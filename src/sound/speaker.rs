@@ -1,0 +1,72 @@
+//! An instrument on an audio thread, played from another thread through a cable.
+
+use super::Instrument;
+use crate::piano::Input;
+
+const CABLE_EVENTS: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Timing {
+    /// As soon as can be.
+    Now,
+    /// By the sender's clock. The speaker keeps the gaps between such events exact, whenever they arrive.
+    At(f64),
+}
+
+pub struct Cable(rtrb::Producer<(Timing, Input)>);
+
+impl Cable {
+    /// With nothing listening the cable fills up, and the rest is dropped.
+    pub fn send(&mut self, timing: Timing, input: Input) {
+        let _ = self.0.push((timing, input));
+    }
+}
+
+pub struct Speaker {
+    pub instrument: Instrument,
+    output: rtrb::Consumer<(Timing, Input)>,
+    /// The sender's time at the next sample, as far as it is known.
+    sender_s: Option<f64>,
+}
+
+impl Speaker {
+    pub fn new(instrument: Instrument) -> (Self, Cable) {
+        let (input, output) = rtrb::RingBuffer::new(CABLE_EVENTS);
+        (Self { instrument, output, sender_s: None }, Cable(input))
+    }
+
+    /// Drops what has been sent, while the sound is off.
+    pub fn ignore(&mut self) {
+        while self.output.pop().is_ok() {}
+    }
+
+    pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
+        /// An event that comes late sets the clock back so that the next have this much to spare.
+        const SPARE_S: f64 = 0.004;
+        /// One that seems earlier than this shows that the clocks have drifted apart.
+        const EARLIEST_S: f64 = 0.05;
+        let (rate, mut done) = (f64::from(self.instrument.sample_rate()), 0);
+        while done < left.len() {
+            let mut count = left.len() - done;
+            if let Ok(&(timing, input)) = self.output.peek() {
+                let mut wait = 0;
+                if let Timing::At(time_s) = timing {
+                    let allowed_s = -1.0 / rate..EARLIEST_S + left.len() as f64 / rate;
+                    let sender_s = self
+                        .sender_s
+                        .filter(|sender_s| allowed_s.contains(&(time_s - sender_s)))
+                        .unwrap_or(time_s - SPARE_S);
+                    (self.sender_s, wait) = (Some(sender_s), ((time_s - sender_s) * rate).round() as usize);
+                }
+                if wait == 0 {
+                    self.instrument.play(input);
+                    let _ = self.output.pop();
+                }
+                count = count.min(wait);
+            }
+            self.instrument.render(&mut left[done..done + count], &mut right[done..done + count]);
+            self.sender_s = self.sender_s.map(|sender_s| sender_s + count as f64 / rate);
+            done += count;
+        }
+    }
+}
