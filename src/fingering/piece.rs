@@ -45,6 +45,7 @@ pub fn finger_piece(notes: &[Note], model: &Arc<Model>, player: Player, foresigh
             live.advance(f64::INFINITY, &mut record);
         }
     }
+    fingering.share_releases(notes);
     for ((choice, played), written) in fingering.choices.iter_mut().zip(notes).zip(written) {
         if let Some(choice) = choice {
             choice.let_go_s = choice.let_go_s.or(Some(played.offset_s)).filter(|&time_s| time_s < written.offset_s);
@@ -54,6 +55,21 @@ pub fn finger_piece(notes: &[Note], model: &Arc<Model>, player: Player, foresigh
 }
 
 impl Fingering {
+    /// Voices that strike one key together are one stroke, of which the hand's grip knows only the last.
+    fn share_releases(&mut self, notes: &[Note]) {
+        let mut order: Vec<usize> = (0..notes.len()).collect();
+        order.sort_by(|&a, &b| notes[a].pitch.cmp(&notes[b].pitch).then(notes[a].onset_s.total_cmp(&notes[b].onset_s)));
+        for &[earlier, later] in order.array_windows().rev() {
+            let is_unison =
+                notes[earlier].pitch == notes[later].pitch && notes[later].onset_s - notes[earlier].onset_s <= CHORD_S;
+            if let (true, Some(last), Some(first)) = (is_unison, self.choices[later], &mut self.choices[earlier])
+                && (first.hand, first.finger) == (last.hand, last.finger)
+            {
+                (first.let_go_s, first.handover) = (first.let_go_s.or(last.let_go_s), first.handover.or(last.handover));
+            }
+        }
+    }
+
     fn record(&mut self, notes: &[Note], id: NoteId, update: Update) {
         /// Given fingers that overlap for less than this are legato, not a contradiction.
         const OVERLAP_S: f64 = 0.08;

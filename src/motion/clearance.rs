@@ -6,6 +6,8 @@ use crate::piano::Finger;
 use crate::rig::{Skeleton, Vec2, Vec3, world};
 
 const FINGER_WIDTH_MM: f32 = 16.5;
+/// The most that an idle finger hangs above the others.
+const HIGHER_MM: f32 = 9.0;
 /// The room that a finger wants from the other hand's, and the share of a lack that it makes up in a tick.
 const ROOM_MM: f32 = 22.0;
 const PUSH_SHARE: f32 = 0.4;
@@ -38,7 +40,10 @@ pub fn idle_places(build: &Build, stance: &Stance, tips: &[Tip; 5], engaged: [f3
         let flat_mm = (digit.resting_mm.powi(2) - drop_mm.powi(2)).max(0.0).sqrt();
         let reach = digit.rest - digit.base.xy();
         let longer = if finger == Finger::Thumb { 1.0 } else { (flat_mm / reach.norm()).max(1.0) };
-        build.within_fan(finger, digit.base.xy() + reach * longer + shift.xy(), 0.0).push(shift.z)
+        // And a short one hangs higher instead of going stiff.
+        let hanging_mm = (digit.resting_mm.powi(2) - reach.norm_squared()).sqrt();
+        let higher_mm = if finger == Finger::Thumb { 0.0 } else { (drop_mm - hanging_mm - 4.0).clamp(0.0, HIGHER_MM) };
+        build.within_fan(finger, digit.base.xy() + reach * longer + shift.xy(), 0.0).push(shift.z + higher_mm)
     })
 }
 

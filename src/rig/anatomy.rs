@@ -6,7 +6,8 @@
 use super::Vec3;
 use crate::piano::{Finger, HandSpan};
 
-/// From thumb tip to little fingertip when this hand is stretched. A test measures it.
+/// From thumb tip to little fingertip when this hand is stretched. Its joints' limits allow 2% more,
+/// so that a full stretch is not solved against them. A test measures it.
 pub const SPAN_MM: f32 = 208.0;
 pub const FOREARM_MM: f32 = 238.0;
 

@@ -198,6 +198,10 @@ mod tests {
         pose.digits[0] = [limits(Finger::Thumb)[0][0], 0.2, 0.0];
         pose.digits[4] = [limits(Finger::Little)[0][1], 0.2, limits(Finger::Little)[2][0]];
         let pads = pose.skeleton().pads;
-        assert!(((pads[0] - pads[4]).norm() - anatomy::SPAN_MM).abs() < 3.0, "{}", (pads[0] - pads[4]).norm());
+        assert!(
+            (1.0..1.025).contains(&((pads[0] - pads[4]).norm() / anatomy::SPAN_MM)),
+            "{}",
+            (pads[0] - pads[4]).norm()
+        );
     }
 }
