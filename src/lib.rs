@@ -4,6 +4,7 @@
 //! describe. As a library it offers only [`run`].
 
 mod app;
+mod body;
 mod cli;
 mod editor;
 mod engine;
@@ -18,6 +19,7 @@ mod rig;
 mod script;
 mod solver;
 mod sound;
+mod stream;
 
 pub use cli::run;
 
@@ -28,5 +30,8 @@ pub mod internals {
     macro_rules! open {
         ($($name:ident),*) => {$(pub mod $name { pub use crate::$name::*; })*};
     }
-    open!(editor, engine, export, files, fingering, motion, piano, plugin, render, rig, script, solver, sound);
+    open!(
+        body, editor, engine, export, files, fingering, motion, piano, plugin, render, rig, script, solver, sound,
+        stream
+    );
 }

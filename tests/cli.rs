@@ -243,3 +243,16 @@ fn the_demo_can_be_written_to_a_file_and_read_again() {
     desk.run("demo -o demo.mid");
     assert!(desk.run("finger demo.mid").lines().count() > 150);
 }
+
+#[test]
+fn the_body_rig_hangs_the_same_hands_from_the_hips() {
+    let desk = Desk::new();
+    let [hands, body] = ["hands", "body"].map(|rig| {
+        desk.run(&format!("animate in.tsv --rig {rig} -o a.bvh"));
+        String::from_utf8(desk.read("a.bvh")).unwrap()
+    });
+    assert!(body.contains("ROOT Hips") && body.matches("JOINT").count() == 51 && hands.matches("JOINT").count() == 34);
+    let last_fingers: Vec<&str> = hands.lines().last().unwrap().rsplit(' ').take(45).collect();
+    let last_line: Vec<&str> = body.lines().last().unwrap().rsplit(' ').collect();
+    assert!(last_line.windows(45).any(|words| words == last_fingers));
+}

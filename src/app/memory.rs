@@ -49,6 +49,7 @@ impl Setup {
         Controls {
             mode: if self.script_mode { Mode::Script } else { Mode::LiveGuess },
             settings: Settings { player, look_ahead_s },
+            ..Controls::default()
         }
     }
 

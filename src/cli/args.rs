@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::engine::Settings;
-use crate::export::{Options, Preset};
+use crate::export::{Options, Preset, Rig};
 use crate::piano::HandSpan;
 use crate::render::{Background, Keyboard, Quality, SkinTone, View};
 
@@ -92,6 +92,9 @@ pub struct Animate {
     /// Frames a second
     #[arg(long, default_value_t = 24.0, value_parser = within(1.0..=1000.0))]
     pub fps: f64,
+    /// The joints to write
+    #[arg(long, value_enum, default_value = "hands")]
+    pub rig: Rig,
     /// The skin's tone in a .glb file
     #[arg(long, value_enum, default_value_t)]
     pub skin: SkinTone,

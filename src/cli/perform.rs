@@ -31,7 +31,7 @@ pub fn finger(arguments: &args::Finger) -> Result<(), Failure> {
 pub fn animate(arguments: &args::Animate) -> Result<(), Failure> {
     let format = Format::of(&arguments.output, Kind::Motion)?;
     let look = Look { skin: arguments.skin, ..Look::default() };
-    let options = Options { fps: arguments.fps, look, ..arguments.range.options() };
+    let options = Options { fps: arguments.fps, rig: arguments.rig, look, ..arguments.range.options() };
     write(&arguments.input, &arguments.output, format, options)
 }
 

@@ -2,23 +2,25 @@
 
 use egui::{Align, ComboBox, Layout, Slider, Ui};
 
+use super::avatar::AvatarPanel;
 use super::files::Files;
 use super::{Session, settings, theme};
 use crate::piano::HandSpan;
-use crate::render::{Orbit, View};
+use crate::render::View;
 use crate::solver::Mode;
 
-const VIEWS: [(View, &str, &str); 4] = [
+const VIEWS: [(View, &str, &str); 5] = [
     (View::Player, "Player", "As the pianist sees it"),
     (View::Above, "Above", "Straight down on the keys"),
     (View::Side, "Side", "From the treble end, to see how high the fingers are"),
     (View::CloseUp, "Close-up", "Near the hands, and following them"),
+    (View::Pianist, "Pianist", "The whole figure, at a grand piano"),
 ];
 /// A word for each size, and the span that it stands for.
 const SIZES: [(&str, f32); 5] =
     [("Child", 165.0), ("Small", 190.0), ("Medium", 205.0), ("Large", 220.0), ("Very large", 245.0)];
 
-pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files) {
+pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files, avatar: &mut AvatarPanel) {
     ui.horizontal(|ui| {
         if ui.available_width() > 780.0 {
             ui.label(egui::RichText::new("HANDOSCOPE").extra_letter_spacing(2.0).color(theme::MUTED));
@@ -33,7 +35,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files) {
         hand_size(ui, session);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             theme::panel_menu(ui, "Settings", "Look-ahead, which hands play, and the picture", |ui| {
-                settings::show(ui, session)
+                settings::show(ui, session, avatar)
             });
             files.menu(ui, session);
             let is_open = &mut session.preferences.lane_open;
@@ -48,8 +50,8 @@ fn view(ui: &mut Ui, session: &mut Session) {
     let name = VIEWS.iter().find(|entry| entry.0 == look.view).map_or("", |entry| entry.1);
     let menu = ComboBox::from_id_salt("view").width(84.0).selected_text(name).show_ui(ui, |ui| {
         for (view, name, tip) in VIEWS {
-            if ui.selectable_value(&mut look.view, view, name).on_hover_text(tip).clicked() {
-                look.orbit = Orbit::default();
+            if ui.selectable_label(look.view == view, name).on_hover_text(tip).clicked() {
+                look.set_view(view);
             }
         }
     });

@@ -24,7 +24,7 @@ fn float(ui: &Ui, name: &str, align: Align2, contents: impl FnOnce(&mut Ui)) {
 }
 
 /// A line of text and its buttons. Returns which was clicked.
-fn card(ui: &mut Ui, text: &str, colour: Color32, buttons: &[(&str, &str)]) -> Option<usize> {
+pub fn card(ui: &mut Ui, text: &str, colour: Color32, buttons: &[(&str, &str)]) -> Option<usize> {
     let contents = |ui: &mut Ui| {
         ui.label(RichText::new(text).color(colour));
         let clicks: Vec<bool> = buttons.iter().map(|(label, tip)| theme::action(ui, true, label, tip)).collect();
@@ -45,6 +45,7 @@ impl Cards {
         }
         float(ui, "messages", Align2::CENTER_BOTTOM, |ui| {
             messages(ui, session);
+            super::avatar::streams::ask_consent(ui, session);
             files.show_progress(ui);
             self.welcome(ui, session);
         });

@@ -1,6 +1,7 @@
 //! The window's contents, the same in a DAW and in the app: one slim bar, the scene, and the note
 //! lane that folds out. All of it works by mouse alone, because hosts swallow keystrokes.
 
+mod avatar;
 mod bar;
 mod cards;
 mod dialog;
@@ -86,12 +87,13 @@ pub struct Editor {
     lane: lane::Lane,
     files: files::Files,
     cards: cards::Cards,
+    avatar: avatar::AvatarPanel,
 }
 
 impl Editor {
     pub fn new(link: Arc<Link>) -> Self {
-        let (scene, lane, files, cards) = Default::default();
-        Self { link, is_themed: false, told: None, scene, lane, files, cards }
+        let (scene, lane, files, cards, avatar) = Default::default();
+        Self { link, is_themed: false, told: None, scene, lane, files, cards, avatar }
     }
 
     /// Gets ready for a new window. An export goes on from one window to the next.
@@ -110,7 +112,7 @@ impl Editor {
 
     pub fn show(&mut self, ui: &mut Ui, host: &mut dyn Host) {
         if catch_unwind(AssertUnwindSafe(|| self.lay_out(ui, host))).is_err() {
-            self.lane = lane::Lane::default();
+            (self.lane, self.avatar) = Default::default();
             self.link.preferences.lock().lane_open = false;
             self.link.notify("The window stumbled on a fault in Handoscope. Your sound and your take are safe.".into());
             ui.ctx().request_repaint_after(Duration::from_millis(200));
@@ -132,7 +134,9 @@ impl Editor {
         let window = ui.max_rect();
         session.preferences.set_window(window.size().into());
 
-        Panel::top("bar").frame(theme::strip()).show(ui, |ui| bar::show(ui, &mut session, &mut self.files));
+        Panel::top("bar")
+            .frame(theme::strip())
+            .show(ui, |ui| bar::show(ui, &mut session, &mut self.files, &mut self.avatar));
         if session.preferences.lane_open {
             let height = (0.4 * window.height()).clamp(170.0, 340.0);
             Panel::bottom("lane")
@@ -141,8 +145,15 @@ impl Editor {
                 .exact_size(height)
                 .show(ui, |ui| self.lane.show(ui, &mut session));
         }
+        if self.avatar.is_open() {
+            Panel::right("avatar")
+                .frame(theme::strip())
+                .resizable(false)
+                .exact_size(250.0)
+                .show(ui, |ui| self.avatar.show(ui, &mut session));
+        }
         let stage = CentralPanel::default().frame(egui::Frame::NONE.fill(theme::GROUND)).show(ui, |ui| {
-            let is_moving = self.scene.show(ui, &mut session);
+            let is_moving = self.scene.show(ui, &mut session, self.avatar.inspector());
             self.cards.show(ui, &mut session, &self.files, self.scene.failure());
             is_moving
         });

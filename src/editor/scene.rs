@@ -7,6 +7,7 @@ use egui::{PaintCallback, Rect, Response, Sense, Ui};
 use parking_lot::Mutex;
 
 use super::Session;
+use super::avatar::Inspector;
 use crate::piano::{Input, Key};
 use crate::render::{Orbit, RenderError, Renderer, Scene};
 use crate::rig::Vec2;
@@ -43,7 +44,7 @@ impl SceneView {
     }
 
     /// Returns whether the picture is moving.
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) -> bool {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, mut inspector: Option<&mut Inspector>) -> bool {
         const LINGER_S: f64 = 0.25;
         let rect = ui.max_rect();
         let response = ui.interact(rect, ui.scope_id().with("scene"), Sense::click_and_drag());
@@ -51,6 +52,9 @@ impl SceneView {
         let flow = picture.flow.as_ref().map(|(script, place_s)| (&**script, *place_s));
         let size = [rect.width() as u32, rect.height() as u32];
         let mut scene = Scene::new(picture.frame, session.preferences.look, size).within(picture.compass, flow);
+        if let Some(inspector) = &mut inspector {
+            (scene.frame, scene.look.see_through) = (inspector.frame(scene.frame), true);
+        }
         // Time alone changes no pixel.
         scene.frame.time_s = 0.0;
         self.play_keys(ui, &response, rect, &scene, session.link);
@@ -64,6 +68,7 @@ impl SceneView {
         if self.last.replace(scene.clone()).as_ref() != Some(&scene) {
             self.moved_s = now_s;
         }
+        let (camera, frame, has_body) = (scene.camera(), scene.frame, scene.body().is_some());
         let paint = egui_glow::CallbackFn::new(move |info, painter| {
             let (area, canvas) = (info.viewport_in_pixels(), &mut *canvas.lock());
             let scene = Scene { size: [area.width_px, area.height_px].map(|side| side.max(1) as u32), ..scene.clone() };
@@ -78,6 +83,7 @@ impl SceneView {
             }
         });
         ui.painter().add(PaintCallback { rect, callback: Arc::new(paint) });
+        inspector.into_iter().for_each(|inspector| inspector.overlay(ui, rect, &camera, &frame, has_body));
         now_s - self.moved_s < LINGER_S
     }
 

@@ -2,6 +2,7 @@
 
 use egui::{Grid, Slider, Ui};
 
+use super::avatar::AvatarPanel;
 use super::{Session, theme};
 use crate::engine::Settings;
 use crate::piano::{Hand, Hands};
@@ -33,7 +34,7 @@ fn choice_row<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T, optio
     row(ui, name, |ui| _ = theme::choose(ui, value, options));
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session) {
+pub fn show(ui: &mut Ui, session: &mut Session, avatar: &mut AvatarPanel) {
     let (settings, look) = (&mut session.controls.settings, &mut session.preferences.look);
     Grid::new("settings").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| {
         session.host.settings(ui);
@@ -68,6 +69,10 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         row(ui, "", |ui| {
             if theme::action(ui, true, "Play the demo", "Mozart's Sonata in C, K. 545") {
                 session.link.send(Command::PlayDemo);
+                ui.close();
+            }
+            if theme::action(ui, true, "Avatar tools", "The rig inspector, gestures, and live streams to avatars") {
+                avatar.open();
                 ui.close();
             }
         });

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use crate::body::{Gesture, Tracked};
 use crate::fingering::Player;
 use crate::piano::{Choice, Finger, Hand, Input, Key, Note};
 use crate::script::{Script, Stamp};
@@ -54,6 +55,11 @@ pub enum Event {
     },
     /// The player will go on from this time in the script.
     GoTo(f64),
+    /// Whether frames have a body from here on.
+    Body(bool),
+    /// A gesture begins, and whether it repeats.
+    Gesture(Arc<Gesture>, bool),
+    Tracked(Box<Tracked>),
 }
 
 impl From<Input> for Event {

@@ -1,12 +1,17 @@
 //! One instant of the performance: all that a picture, a file or a stream needs.
 
+use crate::body::{self, Body, Joint};
 use crate::piano::{Choice, Finger, Hand, Key, PerHand};
-use crate::rig::Pose;
+use crate::rig::{Placement, Pose, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     pub time_s: f64,
     pub hands: PerHand<Pose>,
+    /// Where each pad is meant to be, in hand space.
+    pub targets: PerHand<[Vec3; 5]>,
+    /// Only if it has been asked for.
+    pub body: Option<Body>,
     /// By [`Key::index`].
     pub keys: [KeyState; Key::COUNT],
     /// How far the sustain pedal is down, from 0 to 1.
@@ -53,12 +58,33 @@ pub struct Focus {
 }
 
 impl Frame {
+    /// The joints that it has, each after its parent.
+    pub fn joints(&self) -> impl DoubleEndedIterator<Item = Joint> + Clone + use<> {
+        Joint::all(self.body.is_some())
+    }
+
+    /// Each joint's frame in the world, by its number.
+    pub fn placements(&self) -> [Placement; Joint::COUNT] {
+        body::placements(&self.hands, self.body.as_ref())
+    }
+
+    /// Each joint's frame in its parent's, or a root's in the world.
+    pub fn local_placements(&self) -> [Placement; Joint::COUNT] {
+        let world = self.placements();
+        let mut local = world;
+        for (joint, parent) in self.joints().filter_map(|joint| Some((joint, joint.parent(self.body.is_some())?))) {
+            local[joint.number()] = world[parent.number()].inv_mul(&world[joint.number()]);
+        }
+        local
+    }
+
     /// The frame that lies `share` of the way from this one to `other`.
     pub fn blend(&self, other: &Self, share: f32) -> Self {
         let mix = |a: f32, b: f32| a + (b - a) * share;
         let mut frame = if share < 0.5 { *self } else { *other };
         frame.time_s = self.time_s + (other.time_s - self.time_s) * f64::from(share);
         frame.hands = PerHand::from_fn(|hand| self.hands[hand].blend(&other.hands[hand], share));
+        frame.body = self.body.zip(other.body).map(|(a, b)| a.blend(&b, share)).or(other.body);
         for (key, (a, b)) in frame.keys.iter_mut().zip(self.keys.iter().zip(&other.keys)) {
             key.depth = mix(a.depth, b.depth);
         }

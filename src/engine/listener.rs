@@ -62,7 +62,7 @@ impl Listener {
             Event::Script(ref script) => self.prompter.set_script(script.clone(), time_s),
             Event::Song { stamp, jumped } => self.prompter.set_song(stamp, jumped, time_s),
             Event::GoTo(script_s) => self.prompter.go_to(script_s, time_s),
-            Event::Pedal(_) => {}
+            Event::Pedal(_) | Event::Body(_) | Event::Gesture(..) | Event::Tracked(_) => {}
         }
     }
 

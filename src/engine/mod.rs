@@ -21,6 +21,7 @@ pub use frame::{Focus, Frame, KeyState, Mark};
 pub use performance::{Performance, Source, events};
 pub use rendition::{Knowledge, Rendition};
 
+use crate::body::Pianist;
 use crate::fingering::Model;
 use crate::motion::{Motion, TICK_S};
 use crate::piano::PerHand;
@@ -46,6 +47,8 @@ pub struct Engine {
     motion: Motion,
     keys: Keys,
     framer: Framer,
+    pianist: Pianist,
+    has_body: bool,
 }
 
 impl Engine {
@@ -62,6 +65,8 @@ impl Engine {
             motion: Motion::new(settings.player.span, start_s),
             keys: Keys::default(),
             framer: Framer::default(),
+            pianist: Pianist::default(),
+            has_body: false,
         }
     }
 
@@ -86,9 +91,9 @@ impl Engine {
         self.time_s() + TICK_S + self.delay_s
     }
 
-    /// Whether further steps would change nothing but the time.
+    /// Whether further steps would change nothing but the time. A body goes on breathing.
     pub fn is_at_rest(&self) -> bool {
-        self.inbox.is_empty() && self.time_s() - self.active_s > SETTLING_S
+        !self.has_body && self.inbox.is_empty() && self.time_s() - self.active_s > SETTLING_S
     }
 
     /// Moves the picture on by one tick.
@@ -102,6 +107,9 @@ impl Engine {
         self.motion.step(time_s, self.settings.player.span, self.settings.player.hands);
         self.keys.step(time_s, &self.motion);
         self.framer.step(time_s, &self.motion);
+        if self.has_body {
+            self.pianist.step(time_s, &self.motion);
+        }
         if self.motion.is_moving(time_s) {
             self.active_s = time_s;
         }
@@ -114,7 +122,7 @@ impl Engine {
     pub fn skip_to(&mut self, heard_s: f64) {
         while self.next_due_s() <= heard_s {
             let next_s = self.inbox.front().map_or(heard_s, |timed| timed.time_s.min(heard_s));
-            self.tick = self.tick.max(((next_s - self.delay_s) / TICK_S).floor() as i64 - 1);
+            self.tick = self.tick.max(((next_s - self.delay_s) / TICK_S - 1.0).floor() as i64);
             self.listen(self.next_due_s());
             self.tick += 1;
             let time_s = self.time_s();
@@ -141,9 +149,12 @@ impl Engine {
     }
 
     pub fn frame(&self) -> Frame {
+        let mut hands = PerHand::from_fn(|hand| *self.motion.pose(hand));
         Frame {
             time_s: self.time_s(),
-            hands: PerHand::from_fn(|hand| *self.motion.pose(hand)),
+            body: self.has_body.then(|| self.pianist.body(self.keys.pedal(), &mut hands)),
+            hands,
+            targets: PerHand::from_fn(|hand| self.motion.targets(hand)),
             keys: self.keys.states(),
             pedal: self.keys.pedal(),
             focus: self.framer.focus(),
@@ -158,6 +169,9 @@ impl Engine {
                 Event::Pedal(down) => self.keys.move_pedal(time_s, down),
                 Event::Silence => self.keys.move_pedal(time_s, false),
                 Event::Settings(settings) => self.settings = settings,
+                Event::Body(has_body) => self.has_body = has_body,
+                Event::Gesture(gesture, repeats) => self.pianist.gesture.begin(gesture, repeats, time_s),
+                Event::Tracked(tracked) => self.pianist.tracked = *tracked,
                 _ => {}
             }
         }

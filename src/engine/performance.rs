@@ -62,6 +62,12 @@ impl Performance {
         Self { previous: engine.frame(), engine, events: events.into_iter().peekable() }
     }
 
+    /// This performance with one more event, at any time that it has not reached.
+    pub fn with(mut self, time_s: f64, event: Event) -> Self {
+        self.engine.send(Timed { time_s, event });
+        self
+    }
+
     /// The frame at `time_s` of the piece. Times are asked for in rising order.
     pub fn frame_at(&mut self, time_s: f64) -> Frame {
         if time_s - WARM_UP_S > self.engine.next_due_s() {

@@ -14,7 +14,7 @@ use std::io::Write;
 use std::path::Path;
 
 pub use format::{Format, Kind};
-pub use options::{Audio, Options, Preset, Soundtrack};
+pub use options::{Audio, Options, Preset, Rig, Soundtrack};
 pub use progress::Progress;
 pub use video::Ffmpeg;
 

@@ -18,6 +18,7 @@ pub struct Options {
     pub ring_out_s: f64,
     pub size: [u32; 2],
     pub look: Look,
+    pub rig: Rig,
     pub soundtrack: Soundtrack,
     /// The files that the piece came from, which no export may replace.
     pub inputs: Vec<PathBuf>,
@@ -34,10 +35,20 @@ impl Default for Options {
             ring_out_s: 1.0,
             size: [1280, 720],
             look: Look::default(),
+            rig: Rig::Hands,
             soundtrack: Soundtrack::Piano(None),
             inputs: Vec::new(),
         }
     }
+}
+
+/// The joints of a motion file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Rig {
+    /// From the elbows on
+    Hands,
+    /// The whole seated figure
+    Body,
 }
 
 /// The sound of a video.

@@ -1,9 +1,9 @@
 //! The frames of an export. They are made one at a time, so length costs no memory.
 
-use super::{Options, Progress};
-use crate::engine::{Frame, Rendition};
+use super::{Options, Progress, Rig};
+use crate::engine::{Event, Frame, Rendition};
 use crate::files::Fault;
-use crate::render::{Image, Look, Offscreen, Scene};
+use crate::render::{Image, Look, Offscreen, Scene, View};
 
 #[derive(Clone, Copy)]
 pub struct Reel<'a> {
@@ -14,13 +14,14 @@ pub struct Reel<'a> {
     pub fps: f64,
     /// At least 1.
     pub count: usize,
+    has_body: bool,
 }
 
 impl<'a> Reel<'a> {
     /// Frames that are instants, with one at each end.
     pub fn of_motion(rendition: &'a Rendition, options: &Options, progress: &'a Progress) -> Result<Self, Fault> {
         let reel = Self::of_pictures(rendition, &Options { lead_in_s: 0.0, ..options.clone() }, progress)?;
-        Ok(Self { count: reel.count + 1, ..reel })
+        Ok(Self { count: reel.count + 1, has_body: options.rig == Rig::Body, ..reel })
     }
 
     /// Frames that each last until the next.
@@ -33,12 +34,12 @@ impl<'a> Reel<'a> {
         if !(1.0..=f64::from(u32::MAX)).contains(&count) {
             return Err(Fault::whole(format!("there is nothing to show from {start_s:.3} s to {end_s:.3} s")));
         }
-        Ok(Self { rendition, progress, start_s, fps: options.fps, count: count as usize })
+        Ok(Self { rendition, progress, start_s, fps: options.fps, count: count as usize, has_body: false })
     }
 
     /// The one frame at `time_s`.
     pub fn still(rendition: &'a Rendition, time_s: f64, progress: &'a Progress) -> Self {
-        Self { rendition, progress, start_s: time_s, fps: 1.0, count: 1 }
+        Self { rendition, progress, start_s: time_s, fps: 1.0, count: 1, has_body: false }
     }
 
     /// At most `most` of the frames, evenly spread, from the middle of each stretch.
@@ -54,7 +55,7 @@ impl<'a> Reel<'a> {
 
     /// The frames, with an error in place of each once the job is cancelled.
     pub fn frames(self) -> impl Iterator<Item = Result<Frame, Fault>> {
-        let mut performance = self.rendition.performance();
+        let mut performance = self.rendition.performance().with(f64::MIN, Event::Body(self.has_body));
         (0..self.count).map(move |index| {
             self.progress.report(index, self.count)?;
             Ok(performance.frame_at(self.start_s + index as f64 / self.fps))
@@ -70,7 +71,7 @@ impl<'a> Reel<'a> {
     ) -> Result<(), Fault> {
         let mut canvas = Offscreen::new().map_err(Fault::whole)?;
         let (played, script) = (self.rendition.piece.compass(), look.falling_notes.then(|| self.rendition.script()));
-        for (index, frame) in self.frames().enumerate() {
+        for (index, frame) in (Self { has_body: look.view == View::Pianist, ..self }).frames().enumerate() {
             let scene = Scene::new(frame?, look, size);
             let flow = script.as_ref().map(|script| (script, scene.frame.time_s));
             take(index, canvas.draw(&scene.within(played, flow)).map_err(Fault::whole)?)?;

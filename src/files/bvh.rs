@@ -2,72 +2,82 @@
 
 use std::io::{self, Write};
 
+use crate::body::Joint;
 use crate::engine::Frame;
-use crate::piano::{Hand, PerHand};
 use crate::rig::{Bone, Turn, Vec3, anatomy, world};
 
 const CM_PER_MM: f32 = 0.1;
+const POSITIONS: &str = "Xposition Yposition Zposition";
+const ROTATIONS: &str = "Yrotation Xrotation Zrotation";
 
 /// Writes one frame a line, after a header. A stream does the same.
 pub struct Writer {
-    /// The last angles of each bone, which the next are kept close to.
-    angles: PerHand<[Vec3; Bone::COUNT]>,
+    /// In the hierarchy's order, each with its last angles, which the next are kept close to.
+    joints: Vec<(Joint, Vec3)>,
+    has_body: bool,
     line: Vec<u8>,
 }
 
 impl Writer {
-    /// Writes the hierarchy, for hands of the size that they have in `first`.
+    /// Writes the hierarchy, for the joints and the hand size of `first`.
     pub fn begin(output: &mut dyn Write, first: &Frame, frames: usize, fps: f64) -> io::Result<Self> {
-        writeln!(output, "HIERARCHY\nROOT Keyboard\n{{\n\tOFFSET 0 0 0\n\tCHANNELS 6 {POSITIONS} {ROTATIONS}")?;
-        for hand in Hand::BOTH {
-            joint(output, hand, Bone::Forearm, first.hands[hand].scale, 1)?;
+        let mut writer = Self { joints: Vec::new(), has_body: first.body.is_some(), line: Vec::new() };
+        writeln!(output, "HIERARCHY")?;
+        let mut roots = first.joints().filter(|joint| joint.parent(first.body.is_some()).is_none());
+        if writer.has_body {
+            roots.try_for_each(|hips| writer.describe(output, hips, first, 0))?;
+        } else {
+            writeln!(output, "ROOT Keyboard\n{{\n\tOFFSET 0 0 0\n\tCHANNELS 6 {POSITIONS} {ROTATIONS}")?;
+            roots.try_for_each(|elbow| writer.describe(output, elbow, first, 1))?;
+            writeln!(output, "}}")?;
         }
-        writeln!(output, "}}\nMOTION\nFrames: {frames}\nFrame Time: {:.9}", 1.0 / fps)?;
-        Ok(Self { angles: PerHand([[Vec3::zeros(); Bone::COUNT]; 2]), line: Vec::new() })
+        writeln!(output, "MOTION\nFrames: {frames}\nFrame Time: {:.9}", 1.0 / fps)?;
+        Ok(writer)
+    }
+
+    fn describe(&mut self, output: &mut dyn Write, joint: Joint, first: &Frame, depth: usize) -> io::Result<()> {
+        /// Where the head and the toes end.
+        const CROWN_MM: Vec3 = Vec3::new(0.0, 180.0, 0.0);
+        const TOE_MM: Vec3 = Vec3::new(0.0, 0.0, -60.0);
+        self.joints.push((joint, Vec3::zeros()));
+        let (indent, scale) = ("\t".repeat(depth), joint.side().map_or(1.0, |hand| first.hands[hand].scale));
+        let offset = |offset_mm: Vec3| {
+            let mut text = b"OFFSET".to_vec();
+            (offset_mm * CM_PER_MM).iter().for_each(|&value| push_number(&mut text, value));
+            String::from_utf8_lossy(&text).into_owned()
+        };
+        let (place, channels) = match joint.parent(self.has_body) {
+            None => (Vec3::zeros(), format!("6 {POSITIONS} {ROTATIONS}")),
+            Some(_) => (joint.offset(scale), format!("3 {ROTATIONS}")),
+        };
+        writeln!(output, "{indent}{} {}\n{indent}{{", if depth == 0 { "ROOT" } else { "JOINT" }, joint.name())?;
+        writeln!(output, "{indent}\t{}\n{indent}\tCHANNELS {channels}", offset(place))?;
+        joint.children().try_for_each(|child| self.describe(output, child, first, depth + 1))?;
+        if joint.children().next().is_none() {
+            let end = match joint.bone() {
+                Some((hand, Bone::Phalanx(finger, _))) => world::direction(hand, anatomy::digit(finger).pad) * scale,
+                _ => joint.side().map_or(CROWN_MM, |_| TOE_MM),
+            };
+            writeln!(output, "{indent}\tEnd Site\n{indent}\t{{\n{indent}\t\t{}\n{indent}\t}}", offset(end))?;
+        }
+        writeln!(output, "{indent}}}")
     }
 
     pub fn frame(&mut self, output: &mut dyn Write, frame: &Frame) -> io::Result<()> {
         self.line.clear();
-        self.line.extend_from_slice(b"0 0 0 0 0 0");
-        for hand in Hand::BOTH {
-            let skeleton = frame.hands[hand].skeleton();
-            let elbow = world::point(hand, skeleton.joint(Bone::Forearm)) * CM_PER_MM;
-            elbow.iter().for_each(|&value| push_number(&mut self.line, value));
-            for (bone, angles) in Bone::all().zip(&mut self.angles[hand]) {
-                *angles = euler_degrees(world::turn(hand, skeleton.local_turn(bone)), *angles);
-                angles.iter().for_each(|&value| push_number(&mut self.line, value));
+        self.line.extend_from_slice(if self.has_body { b"" } else { b" 0 0 0 0 0 0" });
+        let local = frame.local_placements();
+        for (joint, angles) in &mut self.joints {
+            let own = local[joint.number()];
+            if joint.parent(self.has_body).is_none() {
+                (own.translation.vector * CM_PER_MM).iter().for_each(|&value| push_number(&mut self.line, value));
             }
+            *angles = euler_degrees(own.rotation, *angles);
+            angles.iter().for_each(|&value| push_number(&mut self.line, value));
         }
         self.line.push(b'\n');
-        output.write_all(&self.line)
+        output.write_all(&self.line[1..])
     }
-}
-
-const POSITIONS: &str = "Xposition Yposition Zposition";
-const ROTATIONS: &str = "Yrotation Xrotation Zrotation";
-
-fn joint(output: &mut dyn Write, hand: Hand, bone: Bone, scale: f32, depth: usize) -> io::Result<()> {
-    let indent = "\t".repeat(depth);
-    let offset = |offset: Vec3| {
-        let mut text = b"OFFSET".to_vec();
-        (world::direction(hand, offset) * scale * CM_PER_MM).iter().for_each(|&value| push_number(&mut text, value));
-        String::from_utf8_lossy(&text).into_owned()
-    };
-    let channels =
-        if bone.parent().is_none() { format!("6 {POSITIONS} {ROTATIONS}") } else { format!("3 {ROTATIONS}") };
-    writeln!(output, "{indent}JOINT {}{}\n{indent}{{", hand.name(), bone.name())?;
-    writeln!(output, "{indent}\t{}\n{indent}\tCHANNELS {channels}", offset(bone.offset()))?;
-    for child in Bone::all().filter(|child| child.parent() == Some(bone)) {
-        joint(output, hand, child, scale, depth + 1)?;
-    }
-    if let Bone::Phalanx(finger, 2) = bone {
-        writeln!(
-            output,
-            "{indent}\tEnd Site\n{indent}\t{{\n{indent}\t\t{}\n{indent}\t}}",
-            offset(anatomy::digit(finger).pad)
-        )?;
-    }
-    writeln!(output, "{indent}}}")
 }
 
 /// The angles about Y, X and Z that make up `turn` in that order, as near as can be to `previous`.

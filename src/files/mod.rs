@@ -16,6 +16,7 @@ pub mod saved;
 pub mod settings;
 pub mod table;
 mod text;
+pub mod timescript;
 
 use std::fmt;
 use std::io::Read;

@@ -117,6 +117,11 @@ impl Arm {
         self.skeleton = self.pose.skeleton();
     }
 
+    /// Where inverse kinematics was asked to put the pads.
+    pub fn targets(&self) -> [Vec3; 5] {
+        self.tips.map(|tip| tip.target(&self.path.stance(0.0)).point)
+    }
+
     /// Key and fingertip move together: a key is as far down as its finger has it.
     pub fn touches(&self, time_s: f64) -> impl Iterator<Item = (&Stroke, f32)> {
         const NEAR_S: f64 = 0.1;

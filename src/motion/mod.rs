@@ -20,7 +20,7 @@ pub use curve::{Glide, ease};
 pub use strokes::{Cue, Promise, Stroke};
 
 use crate::piano::{Hand, HandSpan, Handover, Hands, PerHand};
-use crate::rig::Pose;
+use crate::rig::{Pose, Vec3};
 use arm::Arm;
 
 pub const TICKS_PER_S: f64 = 120.0;
@@ -92,6 +92,10 @@ impl Motion {
 
     pub fn pose(&self, hand: Hand) -> &Pose {
         &self.arms[hand].pose
+    }
+
+    pub fn targets(&self, hand: Hand) -> [Vec3; 5] {
+        self.arms[hand].targets()
     }
 
     /// Each stroke of `hand`, with how far its finger has its key down, from 0 to 1.

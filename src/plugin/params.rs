@@ -8,7 +8,7 @@ use nice_plug::prelude::*;
 use crate::engine::Settings;
 use crate::fingering::Player;
 use crate::piano::{Hand, HandSpan, Hands};
-use crate::solver::{Controls, Link, Mode};
+use crate::solver::{Controls, Link, Mode, NamedGesture};
 
 #[derive(Enum, Clone, Copy, PartialEq)]
 enum ModeChoice {
@@ -31,6 +31,20 @@ enum HandsChoice {
     Right,
 }
 
+#[derive(Enum, Clone, Copy, PartialEq)]
+enum GestureChoice {
+    #[id = "none"]
+    None,
+    #[id = "nod"]
+    Nod,
+    #[id = "sway"]
+    Sway,
+    #[id = "bow"]
+    Bow,
+    #[id = "own"]
+    Own,
+}
+
 #[derive(Params)]
 pub struct Parameters {
     #[id = "mode"]
@@ -41,6 +55,8 @@ pub struct Parameters {
     look_ahead: FloatParam,
     #[id = "hands"]
     hands: EnumParam<HandsChoice>,
+    #[id = "gesture"]
+    gesture: EnumParam<GestureChoice>,
     #[id = "monitor"]
     monitor: BoolParam,
     /// The effect passes its audio unchanged, and so has no use for the monitor.
@@ -79,6 +95,7 @@ impl Parameters {
                 .with_step_size(1.0)
                 .with_unit(" ms"),
             hands: EnumParam::new("Hands", HandsChoice::Both),
+            gesture: EnumParam::new("Gesture", GestureChoice::None),
             monitor: if has_voice { monitor } else { monitor.hide() },
             has_voice,
             edited: BoolParam::new("Edited", false).hide(),
@@ -98,7 +115,18 @@ impl Parameters {
         };
         let player = Player { span: HandSpan::clamped(self.hand_span.value()), hands };
         let mode = if self.mode.value() == ModeChoice::Script { Mode::Script } else { Mode::LiveGuess };
-        Controls { mode, settings: Settings { player, look_ahead_s: f64::from(self.look_ahead.value()) / 1000.0 } }
+        let gesture = match self.gesture.value() {
+            GestureChoice::None => NamedGesture::None,
+            GestureChoice::Nod => NamedGesture::Nod,
+            GestureChoice::Sway => NamedGesture::Sway,
+            GestureChoice::Bow => NamedGesture::Bow,
+            GestureChoice::Own => NamedGesture::Own,
+        };
+        Controls {
+            mode,
+            gesture,
+            settings: Settings { player, look_ahead_s: f64::from(self.look_ahead.value()) / 1000.0 },
+        }
     }
 
     /// Asks the host to set the parameters that differ from `wanted`. While `dragging`, their

@@ -18,6 +18,8 @@ pub enum View {
     Above,
     Side,
     CloseUp,
+    /// The whole figure, on a bench at a grand piano
+    Pianist,
 }
 
 /// How the user has turned and zoomed the view.
@@ -43,6 +45,7 @@ impl View {
             Self::Above => (0.0, 89.5),
             Self::Side => (68.0, 20.0),
             Self::CloseUp => (22.0, 58.0),
+            Self::Pianist => (110.0, 15.0),
         }
     }
 }
@@ -52,8 +55,9 @@ impl Orbit {
     pub fn limited(self, view: View) -> Self {
         let (yaw, pitch) = view.angles();
         let within = |value: f32, least: f32, most: f32| value.max(least).min(most);
+        let widest = if view == View::Pianist { 180.0 } else { 95.0 };
         Self {
-            yaw_degrees: within(self.yaw_degrees, -95.0 - yaw, 95.0 - yaw),
+            yaw_degrees: within(self.yaw_degrees, -widest - yaw, widest - yaw),
             pitch_degrees: within(self.pitch_degrees, 3.0 - pitch, 89.5 - pitch),
             zoom: within(self.zoom, 0.4, 4.0),
         }
@@ -77,15 +81,25 @@ impl Camera {
         const LOWER_SHARE: f32 = 0.6;
         let (orbit, (yaw, pitch)) = (look.orbit.limited(look.view), look.view.angles());
         let (yaw, pitch) = ((yaw + orbit.yaw_degrees).to_radians(), (pitch + orbit.pitch_degrees).to_radians());
-        let target = Vec3::new((left + right) / 2.0, 22.0, -18.0 + 30.0 * yaw.sin().abs());
+        // It sees the labels behind the keys and the wrists, from end to end; or the figure from head to foot.
+        let (target, [left, right], profile) = if look.view == View::Pianist {
+            // Zooming in closes on the hands and the face.
+            let target =
+                Vec3::new(size::MIRROR_MM, 190.0, 170.0) - Vec3::new(0.0, 250.0, 330.0) / orbit.zoom.max(1.0).powi(2);
+            (target, [400.0, 900.0], [[620.0, 420.0], [-730.0, 720.0]])
+        } else {
+            (
+                Vec3::new((left + right) / 2.0, 22.0, -18.0 + 30.0 * yaw.sin().abs()),
+                [left, right],
+                [[35.0, -178.0], [45.0, 135.0]],
+            )
+        };
         let back = Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
         let view = |eye: Vec3| Matrix4::look_at_rh(&eye.into(), &target.into(), &Vec3::y());
 
         let size = Vec2::from(size).map(|side| side.max(1.0));
         let focal_px = size.min() / 2.0 / HALF_FIELD.tan();
-        // Far enough back to see the labels behind the keys, and the wrists, from end to end.
-        let corners =
-            [left, right].into_iter().flat_map(|x| [Point3::new(x, 35.0, -178.0), Point3::new(x, 45.0, 135.0)]);
+        let corners = [left, right].into_iter().flat_map(|x| profile.map(|[y, z]| Point3::new(x, y, z)));
         let room = Vec2::new(size.x, size.y * if headroom { LOWER_SHARE } else { 1.0 });
         let needed = corners.map(|corner| {
             let seen = view(target + back).transform_point(&corner);
@@ -94,7 +108,7 @@ impl Camera {
         let distance = needed.fold(300.0, f32::max) / orbit.zoom;
         let eye = target + back * distance;
         let field = 2.0 * (size.y / 2.0 / focal_px).atan();
-        let projection = Matrix4::new_perspective(size.x / size.y, field, 0.1 * distance, distance + 3000.0);
+        let projection = Matrix4::new_perspective(size.x / size.y, field, 0.1 * distance, distance + 5000.0);
         // The lens is shifted and not tilted, so that the hands keep their perspective.
         let keys_share = (2.0 * 178.0 * focal_px / distance / size.y).min(1.0);
         let shift = Matrix4::new_translation(&(Vec3::y() * if headroom { keys_share - 1.0 } else { 0.0 }));

@@ -45,6 +45,7 @@ impl Hands {
             .set("eye", &[camera.eye.into()])
             .set("capsules", capsules.0.as_flattened())
             .set("skin", &scene.look.skin.colours().map(linear))
+            .set("sleeves", &[[f32::from(scene.body().is_none())]])
             .set("opacity", &[[if scene.look.see_through { SEE_THROUGH_OPACITY } else { 1.0 }]]);
         // A see-through hand shows only its nearest surface, not its own insides.
         let blends: &[Blend] =

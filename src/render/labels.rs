@@ -18,6 +18,10 @@ const UNSURE_CONFIDENCE: f32 = 0.15;
 
 pub fn lay_out(scene: &Scene, camera: &Camera) -> Overlay {
     let (mut overlay, mut on_keys, mut taken) = (Overlay::default(), Overlay::default(), Vec::new());
+    // From across the room, numbers would hide the hands.
+    if scene.body().is_some() {
+        return overlay;
+    }
     // White keys first: they keep the lower row, and a black key that would overlap moves up.
     for key in Key::all().filter(|key| !key.is_black()).chain(Key::all().filter(|key| key.is_black())) {
         label_key(&mut on_keys, scene, camera, key, &mut taken);

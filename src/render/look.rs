@@ -20,6 +20,15 @@ pub struct Look {
     pub quality: Quality,
 }
 
+impl Look {
+    /// A new view is seen unturned.
+    pub fn set_view(&mut self, view: View) {
+        if std::mem::replace(&mut self.view, view) != view {
+            self.orbit = Orbit::default();
+        }
+    }
+}
+
 impl Default for Look {
     fn default() -> Self {
         let (view, orbit, skin, background, keyboard, quality) = Default::default();

@@ -6,6 +6,7 @@
 mod camera;
 mod capsules;
 mod falling;
+mod figure;
 mod gl;
 mod glyphs;
 mod hands;
@@ -49,6 +50,8 @@ pub struct Renderer {
     piano: piano::Piano,
     hands: hands::Hands,
     sprites: sprites::Sprites,
+    /// Made when it is first needed.
+    figure: Option<figure::Figure>,
     is_software: bool,
     /// The scene's target, and the plain one that it is resolved into.
     targets: Option<[Target; 2]>,
@@ -69,6 +72,7 @@ impl Renderer {
             piano: piano::Piano::new(gl)?,
             hands: hands::Hands::new(gl)?,
             sprites: sprites::Sprites::new(gl)?,
+            figure: None,
             is_software: ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|word| name.contains(word)),
             targets: None,
             drawn: None,
@@ -110,6 +114,10 @@ impl Renderer {
             draw_hands();
         }
         self.piano.draw(gl, scene, &camera, shadow_map);
+        if let Some(body) = scene.body() {
+            let figure = self.figure.take().map_or_else(|| figure::Figure::new(gl), Ok)?;
+            self.figure.insert(figure).draw(gl, scene, &camera, body);
+        }
         if scene.look.see_through {
             draw_hands();
         }

@@ -2,6 +2,7 @@
 
 use super::falling::Falling;
 use super::{Camera, Keyboard, Look, View};
+use crate::body::Body;
 use crate::engine::Frame;
 use crate::piano::Compass;
 use crate::script::Script;
@@ -25,13 +26,18 @@ impl Scene {
 
     /// This scene as part of a piece: one that uses the `played` keys, and is at a place in a script.
     pub fn within(self, played: Compass, flow: Option<(&Script, f64)>) -> Self {
-        let flow = flow.filter(|_| self.look.falling_notes);
+        let flow = flow.filter(|_| self.look.falling_notes && self.look.view != View::Pianist);
         Self { played, falling: flow.map(|(script, place_s)| Falling::of(script, place_s)), ..self }
     }
 
     /// The keys that are drawn.
     pub fn keyboard(&self) -> Compass {
-        self.look.keyboard.compass(self.played)
+        if self.look.view == View::Pianist { Compass::FULL } else { self.look.keyboard.compass(self.played) }
+    }
+
+    /// The body, if it is drawn.
+    pub fn body(&self) -> Option<&Body> {
+        self.frame.body.as_ref().filter(|_| self.look.view == View::Pianist)
     }
 
     pub fn camera(&self) -> Camera {

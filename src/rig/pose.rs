@@ -86,12 +86,6 @@ impl Skeleton {
         self.bones[bone.index()].translation.vector
     }
 
-    /// A bone's turn against its parent's.
-    pub fn local_turn(&self, bone: Bone) -> Turn {
-        let turn = |bone: Bone| self.bones[bone.index()].rotation;
-        bone.parent().map_or(turn(bone), |parent| turn(parent).inverse() * turn(bone))
-    }
-
     /// A digit's three joints and its pad.
     pub fn chain(&self, finger: Finger) -> [Vec3; 4] {
         let joint = |rank: usize| self.joint(Bone::Phalanx(finger, rank));

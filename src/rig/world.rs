@@ -10,6 +10,11 @@ pub fn direction(hand: Hand, v: Vec3) -> Vec3 {
     Vec3::new(hand.outward() * v.x, v.z, -v.y)
 }
 
+/// The inverse of [`direction`].
+pub fn direction_in_hand(hand: Hand, v: Vec3) -> Vec3 {
+    Vec3::new(hand.outward() * v.x, -v.z, v.y)
+}
+
 pub fn point(hand: Hand, p: Vec3) -> Vec3 {
     direction(hand, p) + Vec3::x() * size::MIRROR_MM
 }

@@ -18,11 +18,24 @@ pub enum Mode {
     Script,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum NamedGesture {
+    #[default]
+    None,
+    Nod,
+    Sway,
+    Bow,
+    /// The one in the preferences.
+    Own,
+}
+
 /// The values that a host can automate.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Controls {
     pub mode: Mode,
     pub settings: Settings,
+    /// A gesture begins when this changes to it.
+    pub gesture: NamedGesture,
 }
 
 pub enum Command {
@@ -42,6 +55,7 @@ pub enum Command {
     Cable(Cable),
     MidiOut(Option<MidiOut>),
     Stop,
+    Gesture(NamedGesture),
     /// Asks for what there is to save, once all that has been heard is in it.
     Save(SyncSender<Shelf>),
     /// Panics on the solver's thread, to show that it recovers.

@@ -12,6 +12,7 @@ use super::library::Shelf;
 use super::{Command, Edit, Picture, Preferences, state};
 use crate::files::saved::SavedError;
 use crate::script::Script;
+use crate::stream::{Endpoint, Line};
 
 /// Saving waits this long for the solver, and then takes what it last published.
 const SAVE_PATIENCE: Duration = Duration::from_secs(5);
@@ -44,6 +45,8 @@ pub struct Link {
     /// Messages for the user, until they are dismissed.
     pub notices: Mutex<Vec<String>>,
     pub preferences: Mutex<Preferences>,
+    /// The streams beyond this machine that the user has said yes to. It is never saved.
+    pub allowed: Mutex<Vec<(Line, Endpoint)>>,
     /// A saved state that could not be read, and why. It is saved again as it was, until the user
     /// gives it up.
     pub unreadable: Mutex<Option<(String, SavedError)>>,
@@ -52,7 +55,7 @@ pub struct Link {
 impl Link {
     pub(super) fn new() -> (Arc<Self>, Input<Option<Picture>>, mpsc::Receiver<Command>) {
         let ((commands, receiver), (input, output)) = (mpsc::channel(), triple_buffer(&None));
-        let (watched, snapshot, notices, preferences, unreadable) = Default::default();
+        let (watched, snapshot, notices, preferences, allowed, unreadable) = Default::default();
         (
             Arc::new(Self {
                 commands,
@@ -61,6 +64,7 @@ impl Link {
                 snapshot,
                 notices,
                 preferences,
+                allowed,
                 unreadable,
             }),
             input,
@@ -109,6 +113,7 @@ impl Link {
     }
 
     pub fn load(&self, text: String) {
+        self.allowed.lock().clear();
         let (shelf, unreadable) = match state::decode(&text) {
             Ok((shelf, preferences)) => {
                 *self.preferences.lock() = preferences;

@@ -5,6 +5,7 @@
 //! and saves and loads the state.
 
 mod audition;
+mod avatar;
 mod clock;
 mod command;
 mod demo;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 pub use audition::Audition;
-pub use command::{Command, Controls, Edit, Mode};
+pub use command::{Command, Controls, Edit, Mode, NamedGesture};
 pub use demo::demo_piece;
 pub use feed::{Feed, Song};
 pub use library::Shelf;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::engine::Frame;
 use crate::piano::Compass;
 use crate::script::Script;
+use crate::stream::State;
 
 #[derive(Clone, Debug)]
 pub struct Picture {
@@ -20,6 +21,8 @@ pub struct Picture {
     pub compass: Compass,
     /// The notes in the pass that is being recorded.
     pub recorded: Option<usize>,
+    /// By [`Line`](crate::stream::Line).
+    pub streams: [State; 3],
 }
 
 /// Who leads the hands.

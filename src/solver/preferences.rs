@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::render::Look;
+use crate::stream::Wiring;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +17,10 @@ pub struct Preferences {
     /// The part of the script that playback and practice repeat.
     pub looped_s: Option<Range<f64>>,
     pub origin: Option<Origin>,
+    pub wiring: Wiring,
+    /// A timescript, or nothing.
+    pub own_gesture: String,
+    pub repeats_gestures: bool,
 }
 
 /// The file that a script was last read from or saved to.
@@ -43,6 +48,7 @@ impl Preferences {
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { look: Look::default(), window: [1000.0, 580.0], lane_open: false, looped_s: None, origin: None }
+        let (look, lane_open, looped_s, origin, wiring, own_gesture, repeats_gestures) = Default::default();
+        Self { look, window: [1000.0, 580.0], lane_open, looped_s, origin, wiring, own_gesture, repeats_gestures }
     }
 }

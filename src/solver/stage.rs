@@ -219,6 +219,7 @@ impl Stage {
         let is_recent = |key: &Key| self.pressed[key.index()].is_some_and(|press| frame.time_s - press.0 < COMPASS_S);
         let compass = script.map_or(Compass::default(), |script| script.compass).with(Key::all().filter(is_recent));
         let has_heard = self.pressed.iter().any(Option::is_some);
-        Picture { frame, has_heard, show, place_s, flow: script.cloned().zip(flow_s), compass, recorded: None }
+        let (flow, (recorded, streams)) = (script.cloned().zip(flow_s), Default::default());
+        Picture { frame, has_heard, show, place_s, flow, compass, recorded, streams }
     }
 }

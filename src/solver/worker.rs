@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use super::avatar::{self, Avatar};
 use super::clock::Clock;
 use super::desk::Desk;
 use super::feed::{Message, News, Outlet};
@@ -33,6 +34,7 @@ pub struct Worker {
     controls: Controls,
     desk: Desk,
     stage: Stage,
+    avatar: Avatar,
 }
 
 impl Worker {
@@ -50,6 +52,7 @@ impl Worker {
             controls,
             desk,
             stage,
+            avatar: Avatar::default(),
         }
     }
 
@@ -64,7 +67,8 @@ impl Worker {
             pause = catch_unwind(AssertUnwindSafe(|| self.turn(command))).unwrap_or_else(|_| {
                 let mut sounder = std::mem::take(&mut self.stage.sounder);
 sounder.hush();
-self.stage = Stage::new(self.controls.settings, sounder, self.clock.now_s());
+self.avatar.forget_stage();
+                self.stage = Stage::new(self.controls.settings, sounder, self.clock.now_s());
                 self.link.notify("The hands stumbled on a fault in Handoscope and have started again. Your sound and your take are safe.".into());
                 UNWATCHED
             });
@@ -89,13 +93,17 @@ self.stage = Stage::new(self.controls.settings, sounder, self.clock.now_s());
         }
         self.desk.work(self.controls.settings);
         self.stage.set_script(self.desk.script(), self.controls.mode, now_s);
+        self.avatar.direct(&self.link, &mut self.stage, now_s);
 
         let was_watched = self.link.watched.swap(false, Ordering::Relaxed);
         self.unwatched_s = if was_watched { 0.0 } else { self.unwatched_s + wall_s };
-        let is_watched = self.unwatched_s < WATCH_S;
+        let is_watched = self.unwatched_s < WATCH_S || self.avatar.streams.is_sending();
         let is_moving = self.stage.advance(now_s, is_watched);
         if is_watched {
-            self.pictures.write(Some(Picture { recorded: self.desk.recording.notes(), ..self.stage.picture() }));
+            let (recorded, streams) = (self.desk.recording.notes(), self.avatar.streams.states());
+            let picture = Picture { recorded, streams, ..self.stage.picture() };
+            self.avatar.streams.show(&picture.frame);
+            self.pictures.write(Some(picture));
         }
         match (is_watched, is_moving) {
             (_, true) => BUSY,
@@ -136,6 +144,9 @@ self.stage = Stage::new(self.controls.settings, sounder, self.clock.now_s());
         if controls.settings != self.controls.settings {
             self.stage.send(time_s, Event::Settings(controls.settings));
         }
+        if controls.gesture != self.controls.gesture {
+            self.stage.send(time_s, avatar::gesture(&self.link, controls.gesture));
+        }
         self.controls = controls;
         let ended = self.desk.recording.set_switches(controls.mode, self.desk.recording.is_record_on, time_s);
         self.desk.keep(ended);
@@ -173,6 +184,7 @@ self.stage = Stage::new(self.controls.settings, sounder, self.clock.now_s());
             }
             Command::PlayDemo => self.stage.play_demo(self.controls.settings.player, now_s),
             Command::Stop => self.stage.stop(now_s),
+            Command::Gesture(name) => self.stage.send(now_s, avatar::gesture(&self.link, name)),
             Command::Save(reply) => drop(reply.send(self.desk.shelf_with_pass(self.latest_s))),
             #[cfg(feature = "unstable-internals")]
             Command::Panic => panic!("asked to"),

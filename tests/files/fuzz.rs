@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use handoscope::internals::files::midi::{self, Channels};
-use handoscope::internals::files::{self, musicxml};
+use handoscope::internals::files::{self, musicxml, timescript};
 use handoscope::internals::piano::{Finger, Note};
 
 use crate::midi::{file, track};
@@ -32,6 +32,7 @@ fn samples(format: &str) -> Vec<Vec<u8>> {
             vec![TABLE.into(), utf16(TABLE, u16::to_le_bytes), "pitch;finger # a\nC4+F#4;1+3\n\"Bb2\";\n".into()]
         }
         "lesson" => vec![crate::lessons::FORMAT_1.into()],
+        "timescript" => vec!["0.5\n1,25 # a\n\n0 12p 20.0\n1 Head y -5\n".into()],
         _ => vec![PIG.into()],
     }
 }
@@ -70,6 +71,10 @@ fn element(bytes: &[u8]) -> Option<Vec<u8>> {
 
 /// Whether the file was read.
 fn check(bytes: &[u8]) -> bool {
+    if let Ok(gesture) = timescript::read(bytes) {
+        assert_eq!(timescript::read(timescript::write(&gesture).as_bytes()), Ok(gesture));
+        return true;
+    }
     let Ok(loaded) = files::parse(bytes, &midi::Options::default()) else { return false };
     let piece = loaded.piece;
     for note in &piece.notes {
@@ -91,7 +96,7 @@ fn check(bytes: &[u8]) -> bool {
 }
 
 fn fuzz(goes_on: impl Fn(u64, Duration) -> bool) {
-    for format in ["midi", "musicxml", "mxl", "table", "pig", "lesson"] {
+    for format in ["midi", "musicxml", "mxl", "table", "pig", "lesson", "timescript"] {
         let (samples, started) = (samples(format), Instant::now());
         let (mut runs, mut read, mut slowest) = (0, 0, Duration::ZERO);
         while goes_on(runs, started.elapsed()) {

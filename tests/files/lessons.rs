@@ -40,9 +40,6 @@ fn assert_is_the_lesson(found: &Lesson) {
 #[test]
 fn a_lesson_survives_a_round_trip() {
     let bytes = written(&lesson());
-    if std::env::var_os("FIXTURE").is_some() {
-        std::fs::write("tests/fixtures/lesson-1.handoscope", &bytes).unwrap();
-    }
     let found = load(&bytes).lesson.unwrap();
     assert_is_the_lesson(&found);
     assert_eq!(written(&found), bytes);

@@ -126,10 +126,12 @@ fn a_lesson_is_saved_asked_about_opened_again_and_exported_by_mouse() {
     };
     let correct =
         |window: &mut Window, finger: &str| ["F4 at", finger].into_iter().for_each(|label| window.click(label));
-    let saved = || std::fs::read_to_string(folder.path().join("five.handoscope")).unwrap_or_default();
+    // The list of recent files outlives the run.
+    let name = format!("{}.handoscope", folder.path().file_name().unwrap().display());
+    let saved = || std::fs::read_to_string(folder.path().join(&name)).unwrap_or_default();
     window.harness.state_mut().controls.settings.player.span = HandSpan::clamped(200.0);
     window.click("Loop");
-    menu(&mut window, "Save lesson", Some("five.handoscope"));
+    menu(&mut window, "Save lesson", Some(&name));
     window.until(|window| window.link.preferences.lock().origin.is_some());
     let first = saved();
 
@@ -145,7 +147,7 @@ fn a_lesson_is_saved_asked_about_opened_again_and_exported_by_mouse() {
 
     let mut window = Window::new();
     menu(&mut window, "Recent", None);
-    window.click("five.handoscope");
+    window.click(&name);
     window.until_fingers("R1R2R3R1R2");
     assert_eq!(window.harness.state().controls.settings.player.span.mm(), 200.0);
     assert_eq!(window.link.preferences.lock().looped_s, Some(1.0..2.0));

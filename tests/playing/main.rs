@@ -1,11 +1,14 @@
-//! The music: fingering, motion, following, pictures and the editor, on small pieces of our own.
+//! The music: fingering, motion, following, pictures, sound, streams and the editor, on small pieces of our own.
 
+mod body;
 mod editor;
 mod following;
 mod idioms;
+mod inspector;
 mod lessons;
 mod limits;
 mod motion;
 mod music;
 mod pictures;
 mod sound;
+mod streams;

@@ -108,3 +108,12 @@ fn a_panic_in_the_solver_leaves_the_sound_running_and_the_take_saved() {
     strike(&mut plugin, &[60]);
     plugin.holding(&[60]);
 }
+
+#[test]
+fn the_gesture_parameter_makes_the_body_bow() {
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    plugin.link.preferences.lock().look.view = handoscope::internals::render::View::Pianist;
+    plugin.picture(|picture| picture.frame.body.is_some_and(|body| body.posture[0].x < 4.0));
+    plugin.set("Gesture", c"Bow");
+    plugin.picture(|picture| picture.frame.body.is_some_and(|body| body.posture[0].x > 8.0));
+}

@@ -7,7 +7,7 @@ use egui::{DragValue, Grid, Ui};
 use crate::editor::dialog::{Dialog, FileRequest};
 use crate::editor::settings::row;
 use crate::editor::{Session, theme};
-use crate::export::{Audio, Ffmpeg, Format, Kind, Options, Preset, Soundtrack};
+use crate::export::{Audio, Ffmpeg, Format, Kind, Options, Preset, Rig, Soundtrack};
 use crate::script::Script;
 
 const LONGEST_S: f64 = 86_400.0;
@@ -98,6 +98,8 @@ impl ExportPanel {
             row(ui, "Size", |ui| _ = theme::choose(ui, &mut self.preset, &presets));
         }
         if kind == Kind::Motion {
+            let rigs = [(Rig::Hands, "Hands", "From the elbows on"), (Rig::Body, "Body", "The whole seated figure")];
+            row(ui, "Rig", |ui| _ = theme::choose(ui, &mut self.options.rig, &rigs));
             row(ui, "Frames a second", |ui| {
                 theme::choose(
                     ui,

@@ -10,12 +10,13 @@ use std::io::{self, Seek, SeekFrom, Write};
 use serde_json::{Value, json};
 
 use super::document::{Document, check_length};
-use super::hands;
+use super::skeleton::{Nodes, in_metres};
+use crate::body::Joint;
 use crate::engine::Frame;
 use crate::files::Fault;
-use crate::piano::{Hand, Key, PerHand};
+use crate::piano::Key;
 use crate::render::model::key_angle;
-use crate::rig::{Bone, Turn, Vec3};
+use crate::rig::{Turn, Vec3};
 
 /// About half a megabyte of motion.
 const BATCH_FRAMES: usize = 1024;
@@ -23,8 +24,8 @@ const FLOAT_BYTES: u64 = 4;
 
 /// A bone's turn, or its position.
 struct Channel {
-    hand: Hand,
-    bone: Bone,
+    joint: Joint,
+    node: usize,
     is_turn: bool,
     /// Where it begins in the temporary file.
     start: u64,
@@ -39,7 +40,6 @@ impl Channel {
 }
 
 pub struct Animation {
-    bone_nodes: hands::Nodes,
     key_nodes: Vec<usize>,
     fps: f64,
     channels: Vec<Channel>,
@@ -52,24 +52,24 @@ pub struct Animation {
 }
 
 impl Animation {
-    pub fn new(bone_nodes: hands::Nodes, key_nodes: Vec<usize>, frames: usize, fps: f64) -> Result<Self, Fault> {
+    pub fn new(first: &Frame, nodes: &Nodes, key_nodes: Vec<usize>, frames: usize, fps: f64) -> Result<Self, Fault> {
         let (mut channels, mut start) = (Vec::new(), 0);
-        for hand in Hand::BOTH {
-            for (bone, is_turn) in Bone::all().map(|bone| (bone, true)).chain([(Bone::Forearm, false)]) {
-                let channel = Channel { hand, bone, is_turn, start, batch: Vec::new(), last_turn: Turn::identity() };
-                start += FLOAT_BYTES * (frames * channel.width()) as u64;
-                channels.push(channel);
-            }
+        let roots = first.joints().filter(|joint| joint.parent(first.body.is_some()).is_none());
+        for (joint, is_turn) in first.joints().map(|joint| (joint, true)).chain(roots.map(|joint| (joint, false))) {
+            let (node, last_turn) = (nodes[joint.number()], Turn::identity());
+            let channel = Channel { joint, node, is_turn, start, batch: Vec::new(), last_turn };
+            start += FLOAT_BYTES * (frames * channel.width()) as u64;
+            channels.push(channel);
         }
         check_length(start)?;
         let depths = vec![Vec::new(); Key::COUNT];
-        Ok(Self { bone_nodes, key_nodes, fps, channels, spool: tempfile::tempfile()?, added: 0, spooled: 0, depths })
+        Ok(Self { key_nodes, fps, channels, spool: tempfile::tempfile()?, added: 0, spooled: 0, depths })
     }
 
     pub fn add(&mut self, frame: &Frame) -> io::Result<()> {
-        let skeletons = PerHand::from_fn(|hand| frame.hands[hand].skeleton());
+        let local = frame.local_placements();
         for channel in &mut self.channels {
-            let place = hands::local(channel.hand, &skeletons[channel.hand], channel.bone);
+            let place = in_metres(local[channel.joint.number()]);
             if channel.is_turn {
                 // Of a turn's two quaternions, the one that is nearer to the last.
                 let sign = place.rotation.dot(&channel.last_turn).signum();
@@ -119,8 +119,7 @@ impl Animation {
         let times = document.times(&(0..self.added).map(time_s).collect::<Vec<_>>());
         for channel in &self.channels {
             let values = document.floats_at(document.buffer_bytes() + channel.start, self.added, channel.width());
-            let node = self.bone_nodes[channel.hand][channel.bone.index()];
-            connect(times, values, node, if channel.is_turn { "rotation" } else { "translation" });
+            connect(times, values, channel.node, if channel.is_turn { "rotation" } else { "translation" });
         }
         document.add("animations", json!({ "name": name, "samplers": samplers, "channels": channels }));
         Ok(self.spool)

@@ -5,12 +5,14 @@ use serde_json::json;
 
 use super::M_PER_MM;
 use super::document::Document;
+use super::skeleton::{Nodes, in_metres};
+use crate::body::Joint;
 use crate::engine::Frame;
 use crate::motion::ease;
-use crate::piano::{Hand, PerHand};
+use crate::piano::Hand;
 use crate::render::SkinTone;
 use crate::render::model::{self, Detail, HandVertex};
-use crate::rig::{Bone, Placement, Skeleton, Vec2, Vec3, world};
+use crate::rig::{Bone, Vec2, Vec3, world};
 
 /// In linear light, as the renderer paints them.
 const CUFF: [f32; 3] = [0.56, 0.56, 0.58];
@@ -19,73 +21,35 @@ const NAIL: [f32; 3] = [0.78, 0.52, 0.47];
 const FLUSH: [f32; 3] = [1.0, 0.76, 0.76];
 const GAMMA: f32 = 2.2;
 
-/// Each bone's node, by [`Bone::index`].
-pub type Nodes = PerHand<[usize; Bone::COUNT]>;
-
-/// A bone's place against its parent's, in the file's space.
-pub fn local(hand: Hand, skeleton: &Skeleton, bone: Bone) -> Placement {
-    let place = |bone: Bone| in_metres(hand, &skeleton.bones[bone.index()]);
-    let mut local = bone.parent().map_or(place(bone), |parent| place(parent).inv_mul(&place(bone)));
-    local.rotation.renormalize();
-    local
-}
-
-fn in_metres(hand: Hand, bone: &Placement) -> Placement {
-    let mut placement = world::placement(hand, bone);
-    placement.translation.vector *= M_PER_MM;
-    placement
-}
-
-pub fn add(document: &mut Document, first: &Frame, tone: SkinTone) -> Nodes {
-    let nodes = PerHand::from_fn(|hand| add_bones(document, hand, &first.hands[hand].skeleton()));
-    let arms = nodes.0.map(|nodes| nodes[Bone::Forearm.index()]);
-    let root = document.add("nodes", json!({ "name": "Hands", "children": arms }));
-    document.roots.push(root);
-
-    let unbind = |hand: Hand, bone: Bone| -> [f32; 16] {
-        let mut bind = model::bind_pose(bone);
-        bind.translation.vector *= first.hands[hand].scale;
-        bytemuck::cast(in_metres(hand, &bind).inverse().to_homogeneous().data.0)
+pub fn add(document: &mut Document, first: &Frame, nodes: &Nodes, tone: SkinTone) {
+    // The body's joints move no skin, and are listed so that they import as bones too.
+    let joints: Vec<Joint> = Joint::all(false).chain(first.joints().filter(|joint| joint.part().is_some())).collect();
+    let placed = first.placements();
+    let unbind = |joint: &Joint| -> [f32; 16] {
+        let bind = joint.bone().map_or(placed[joint.number()], |(hand, bone)| {
+            let mut bind = model::bind_pose(bone);
+            bind.translation.vector *= first.hands[hand].scale;
+            world::placement(hand, &bind)
+        });
+        bytemuck::cast(in_metres(bind).inverse().to_homogeneous().data.0)
     };
-    let matrices: Vec<_> =
-        Hand::BOTH.into_iter().flat_map(|hand| Bone::all().map(move |bone| unbind(hand, bone))).collect();
-    let skin =
-        json!({ "name": "Hands", "joints": nodes.0.as_flattened(), "inverseBindMatrices": document.floats(&matrices) });
-    let (skin, material) = (document.add("skins", skin), document.material("Skin", [1.0; 3], 0.6));
+    let matrices = document.floats(&joints.iter().map(unbind).collect::<Vec<_>>());
+    let joints: Vec<usize> = joints.iter().map(|joint| nodes[joint.number()]).collect();
+    let skin = document.add("skins", json!({ "name": "Hands", "joints": joints, "inverseBindMatrices": matrices }));
+    let material = document.material("Skin", [1.0; 3], 0.6);
     for hand in Hand::BOTH {
-        let mesh = add_mesh(document, hand, first.hands[hand].scale, tone, material);
+        let mesh = add_mesh(document, hand, first, tone, material);
         let node =
             document.add("nodes", json!({ "name": format!("{}HandMesh", hand.name()), "mesh": mesh, "skin": skin }));
         document.roots.push(node);
     }
-    nodes
 }
 
-fn add_bones(document: &mut Document, hand: Hand, skeleton: &Skeleton) -> [usize; Bone::COUNT] {
-    let mut nodes = [0; Bone::COUNT];
-    // Children first, since a parent lists them.
-    for bone in Bone::all().collect::<Vec<_>>().into_iter().rev() {
-        let place = local(hand, skeleton, bone);
-        let mut node = json!({
-            "name": format!("{}{}", hand.name(), bone.name()),
-            "translation": place.translation.vector.as_slice(),
-            "rotation": place.rotation.coords.as_slice(),
-        });
-        let children: Vec<usize> =
-            Bone::all().filter(|child| child.parent() == Some(bone)).map(|child| nodes[child.index()]).collect();
-        if !children.is_empty() {
-            node["children"] = children.into();
-        }
-        nodes[bone.index()] = document.add("nodes", node);
-    }
-    nodes
-}
-
-fn add_mesh(document: &mut Document, hand: Hand, scale: f32, tone: SkinTone, material: usize) -> usize {
+fn add_mesh(document: &mut Document, hand: Hand, first: &Frame, tone: SkinTone, material: usize) -> usize {
     fn each<T>(value: impl Fn(&HandVertex) -> T) -> Vec<T> {
         model::hand(Detail::Smooth).vertices.iter().map(value).collect()
     }
-    let first_joint = hand as u8 * Bone::COUNT as u8;
+    let (first_joint, scale) = (hand as u8 * Bone::COUNT as u8, first.hands[hand].scale);
     let position = |vertex: &HandVertex| (world::point(hand, Vec3::from(vertex.position) * scale) * M_PER_MM).into();
     let joints = |vertex: &HandVertex| {
         std::array::from_fn(|i| if vertex.weights[i] > 0.0 { first_joint + vertex.bones[i] as u8 } else { 0 })
@@ -98,6 +62,9 @@ fn add_mesh(document: &mut Document, hand: Hand, scale: f32, tone: SkinTone, mat
         "WEIGHTS_0": document.attribute(&each(|vertex| vertex.weights)),
     });
     let mut triangles = model::hand(Detail::Smooth).triangles.clone();
+    // The mannequin has forearms in place of the sleeves.
+    let is_sleeve = |vertex: u32| model::hand(Detail::Smooth).vertices[vertex as usize].complexion[2] > 1.5;
+    triangles.retain(|triangle| first.body.is_none() || !is_sleeve(triangle[0]));
     if hand == Hand::Left {
         triangles.iter_mut().for_each(|triangle| triangle.reverse());
     }

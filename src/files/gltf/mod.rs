@@ -5,6 +5,8 @@ mod animation;
 mod document;
 mod hands;
 mod piano;
+mod skeleton;
+mod solid;
 
 use std::io::Write;
 
@@ -26,9 +28,10 @@ impl Writer {
     /// The hands have the size, and at rest the pose, that they have in `first`.
     pub fn begin(first: &Frame, frames: usize, fps: f64, skin: SkinTone) -> Result<Self, Fault> {
         let mut document = Document::default();
-        let bones = hands::add(&mut document, first, skin);
+        let joints = skeleton::add(&mut document, first);
+        hands::add(&mut document, first, &joints, skin);
         let keys = piano::add(&mut document);
-        Ok(Self { document, animation: Animation::new(bones, keys, frames, fps)? })
+        Ok(Self { document, animation: Animation::new(first, &joints, keys, frames, fps)? })
     }
 
     pub fn frame(&mut self, frame: &Frame) -> Result<(), Fault> {

@@ -1,15 +1,21 @@
-//! The shapes of the piano and the hand, with no OpenGL, so that an export can use them too.
+//! The shapes of the piano, the hand, the mannequin and the room, with no OpenGL, so that an export can use them too.
 
 mod bind;
 mod complexion;
 mod hand;
+mod mannequin;
 mod piano;
+mod room;
 mod sleeve;
+mod solid;
 mod subdivide;
 
 pub use bind::bind_pose;
 pub use hand::{Detail, HandVertex, hand};
-pub use piano::{PianoVertex, key_angle, piano};
+pub use mannequin::mannequin;
+pub use piano::{key_angle, piano};
+pub use room::{PEDAL_HINGE_MM, PEDAL_PART, ROOM_PART, room};
+pub use solid::{Material, SolidVertex};
 
 #[derive(Clone, Debug)]
 pub struct Shape<V> {

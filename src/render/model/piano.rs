@@ -1,29 +1,8 @@
 //! The keys and the case around them, as bevelled blocks in the world.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::Shape;
+use super::{Material, Shape, SolidVertex};
 use crate::piano::{Compass, Hand, Key, size};
 use crate::rig::Vec3;
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct PianoVertex {
-    pub position: [f32; 3],
-    pub normal: [f32; 3],
-    /// The key's index, or -1 for the case.
-    pub key: f32,
-    pub material: f32,
-}
-
-/// In the order that the shader knows.
-#[derive(Clone, Copy)]
-enum Material {
-    Ivory,
-    Ebony,
-    Lacquer,
-    Felt,
-}
 
 /// A block's outline at one height: the height, how far its sides and its front are drawn in, and
 /// how far its surface there faces up, from 0 to 1.
@@ -34,18 +13,18 @@ pub fn key_angle(key: Key, depth: f32) -> f32 {
     depth * key.spot(Hand::Right).dip_mm(0.0) / size::PIVOT_MM
 }
 
-pub fn piano(keyboard: Compass) -> Shape<PianoVertex> {
+pub fn piano(keyboard: Compass) -> Shape<SolidVertex> {
     const BACK_MM: f32 = -size::LENGTH_MM;
     const CHEEK_MM: f32 = 62.0;
     const TOP: f32 = size::BLACK_TOP_MM;
     let mut shape = Shape::empty();
     let mut block =
         |key: Option<Key>, material: Material, x: [f32; 2], z: [f32; 2], corner_mm: f32, levels: &[Level]| {
-            let (key, material) = (key.map_or(-1.0, |key| key.index() as f32), f32::from(material as u8));
-            let vertex = |(position, normal): (Vec3, Vec3)| PianoVertex {
+            let (part, material) = (key.map_or(-1.0, |key| key.index() as f32), f32::from(material as u8));
+            let vertex = |(position, normal): (Vec3, Vec3)| SolidVertex {
                 position: position.into(),
                 normal: normal.into(),
-                key,
+                part,
                 material,
             };
             shape.loft(levels.iter().map(|&level| ring(x, z, corner_mm, level).map(vertex)));

@@ -7,6 +7,10 @@ const vec3 FILL = vec3(0.72, 0.45, -0.53);
 const vec3 FILL_COLOUR = vec3(0.16, 0.19, 0.25);
 const vec3 SKY_COLOUR = vec3(0.33, 0.33, 0.36);
 
+vec3 turned(vec4 q, vec3 v) {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
 // Rolls the highlights off, and encodes for the screen.
 vec3 display(vec3 light) {
     light = max(light, 0.0);

@@ -8,16 +8,13 @@ SHARED vec2 unshaded;
 
 #ifdef VERTEX
 uniform mat4 camera, world;
-uniform float scale;
+// `sleeves` is 0 where the mannequin has its own forearms.
+uniform float scale, sleeves;
 // Each bone's real and dual quaternion.
 uniform vec4 motions[34];
 uniform vec4 capsules[84];
 in vec3 position, normal;
 in vec4 bones, weights, complexion, marks;
-
-vec3 turned(vec4 q, vec3 v) {
-    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
-}
 
 void main() {
     vec4 real = vec4(0.0), dual = vec4(0.0), first = motions[2 * int(bones.x)];
@@ -45,7 +42,7 @@ void main() {
         unshaded.y *= skyPast(above, facing, capsules[i], capsules[i + 1]);
     }
 #endif
-    gl_Position = camera * vec4(point, 1.0);
+    gl_Position = complexion.z > 1.5 && sleeves == 0.0 ? vec4(2.0, 2.0, 2.0, 1.0) : camera * vec4(point, 1.0);
 }
 #else
 uniform vec3 eye;

@@ -94,7 +94,7 @@ void main() {
         + (SKY_COLOUR * (0.7 + 0.3 * normal.y) + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
     vec3 glint = LAMP_COLOUR * shine * lamp * highlight(normal, toEye, LAMP, 45.0);
     colour = vec4(display(paint * light * pool + sheen + glint), 1.0);
-    // On the dark ground, the case melts away behind the fallboard.
+    // On the dark ground, and with no grand piano around it, the case melts away behind the fallboard.
     if (ground.r > 0.0) colour = mix(colour, ground, smoothstep(-190.0, -330.0, point.z));
 }
 #endif

@@ -1,0 +1,158 @@
+//! Fingering, kinematics, drawing and the note lane. `docs/performance.md` has the figures.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use divan::counter::ItemsCount;
+use divan::{Bencher, black_box};
+use handoscope::internals::editor::{Editor, Host};
+use handoscope::internals::engine::{Knowledge, Rendition, Settings};
+use handoscope::internals::fingering::{Foresight, Model, Player, finger_piece};
+use handoscope::internals::motion::TICK_S;
+use handoscope::internals::piano::{Finger, Note, Piece};
+use handoscope::internals::render::{Look, Offscreen, Quality, Scene};
+use handoscope::internals::rig::{Pose, Solver as Kinematics, Target, Vec3};
+use handoscope::internals::script::{Correction, Script};
+use handoscope::internals::solver::{Command, Controls, Edit, Solver, demo_piece};
+
+fn main() {
+    // Divan gives no percentiles.
+    for knowledge in [Knowledge::Whole, Knowledge::Nothing] {
+        let mut performance = rendition(4000, knowledge.clone()).performance();
+        let time_us = |tick: u32| {
+            let began = Instant::now();
+            black_box(performance.frame_at(f64::from(tick) * TICK_S));
+            began.elapsed().as_secs_f64() * 1e6
+        };
+        let mut times_us: Vec<f64> = (0..50_000).map(time_us).skip(1).collect();
+        times_us.sort_by(f64::total_cmp);
+        let mean_us = times_us.iter().sum::<f64>() / times_us.len() as f64;
+        println!(
+            "two-hand frame, knowing {knowledge:?}: mean {mean_us:.0} µs, 99th percentile {:.0} µs",
+            times_us[49_500]
+        );
+    }
+    divan::main();
+}
+
+/// The demo over and over in changing keys, with no hands given.
+fn piece(count: usize) -> Piece {
+    let demo = demo_piece();
+    let lap = |lap: u32| {
+        let (later_s, higher) = (24.0 * f64::from(lap), (5 * lap % 12) as u8);
+        demo.notes.iter().map(move |n| Note::new(n.onset_s + later_s, n.offset_s + later_s, n.pitch + higher - 6))
+    };
+    Piece { notes: (0..).flat_map(lap).take(count).collect(), ..Piece::default() }
+}
+
+fn rendition(count: usize, knowledge: Knowledge) -> Rendition {
+    Rendition::new(piece(count), Model::built_in(), Settings::default(), knowledge)
+}
+
+fn fingering(bencher: Bencher, count: usize, foresight: Foresight) {
+    let (notes, model) = (piece(count).notes, Model::built_in());
+    bencher.counter(ItemsCount::new(count)).bench(|| finger_piece(&notes, &model, Player::default(), foresight));
+}
+
+#[divan::bench(args = [1_000, 10_000, 100_000], sample_count = 5)]
+fn finger_whole_piece(bencher: Bencher, count: usize) {
+    fingering(bencher, count, Foresight::WholePiece);
+}
+
+#[divan::bench(args = [1_000, 10_000, 100_000], sample_count = 5)]
+fn finger_live(bencher: Bencher, count: usize) {
+    fingering(bencher, count, Foresight::LookAhead(0.03));
+}
+
+/// The Jacobian, its decomposition and the limits, with five targets that never stand still.
+#[divan::bench(sample_count = 2000)]
+fn sdls_step(bencher: Bencher) {
+    let (mut pose, mut solver, mut phase) = (Pose::relaxed(1.0), Kinematics::default(), 0.0_f32);
+    let pads = pose.skeleton().pads;
+    bencher.bench_local(|| {
+        phase = (phase + 0.2) % std::f32::consts::TAU;
+        let sway = |tip: f32| Vec3::new((phase + tip).sin(), (phase + 2.0 * tip).cos(), (phase - tip).sin()) * 7.0;
+        solver.solve(
+            &mut pose,
+            &std::array::from_fn(|tip| Target { point: pads[tip] + sway(tip as f32), anchor: 1.0 }),
+            1,
+        )
+    });
+}
+
+/// With reading the pixels back.
+#[divan::bench(args = [Quality::Fast, Quality::Fine], sample_count = 40)]
+fn draw_1000_by_548(bencher: Bencher, quality: Quality) {
+    let (mut canvas, mut performance) = (Offscreen::new().unwrap(), rendition(200, Knowledge::Whole).performance());
+    let look = Look { quality, ..Look::default() };
+    let frames: Vec<_> = (0..50).map(|index| performance.frame_at(2.0 + 0.1 * f64::from(index))).collect();
+    let mut scenes = frames.into_iter().map(|frame| Scene::new(frame, look, [1000, 548])).cycle();
+    bencher.bench_local(|| canvas.draw(&scenes.next().unwrap()));
+}
+
+fn with_long_script() -> Solver {
+    let (solver, _) = Solver::start();
+    let script = Script::new("Long".into(), piece(50_000)).planned(&Model::built_in(), Player::default());
+    solver.link().send(Command::Edit(Edit::SetFile(Some(Arc::new(script)))));
+    solver.link().shelf();
+    solver
+}
+
+/// From the click's command to the solver's publishing of the new fingering.
+#[divan::bench(sample_count = 50)]
+fn correct_among_50_000_notes(bencher: Bencher) {
+    let (solver, mut rank) = (with_long_script(), 0);
+    bencher.bench_local(|| {
+        let script = Arc::clone(solver.link().snapshot().script().unwrap());
+        rank = (rank + 997) % script.len();
+        let edit = Edit::Correct {
+            script: Arc::clone(&script),
+            ranks: vec![rank],
+            correction: Correction::Finger(Finger::Ring),
+        };
+        solver.link().send(Command::Edit(edit));
+        while Arc::ptr_eq(solver.link().snapshot().script().unwrap(), &script) {
+            std::thread::yield_now();
+        }
+    });
+}
+
+struct NoHost;
+
+impl Host for NoHost {
+    fn controls(&self) -> Controls {
+        Controls::default()
+    }
+
+    fn set_controls(&mut self, _: Option<Controls>, _: bool) {}
+
+    fn routing_hint(&self) -> String {
+        String::new()
+    }
+}
+
+/// The whole window's layout and triangles, without drawing them.
+#[divan::bench(sample_count = 500)]
+fn scroll_lane_of_50_000_notes(bencher: Bencher) {
+    let (solver, context) = (with_long_script(), egui::Context::default());
+    solver.link().preferences.lock().lane_open = true;
+    let mut editor = Editor::new(Arc::clone(solver.link()));
+    let (unit, phase, modifiers) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::Modifiers::NONE);
+    let wheel = egui::Event::MouseWheel {
+        unit,
+        delta: egui::vec2(-900.0, 0.0),
+        phase,
+        modifiers,
+        source: egui::MouseWheelSource::Trackpad,
+    };
+    let input = egui::RawInput {
+        screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1600.0, 900.0))),
+        events: vec![egui::Event::PointerMoved(egui::pos2(800.0, 800.0)), wheel],
+        ..Default::default()
+    };
+    bencher.bench_local(|| {
+        let mut output = context.run_ui(input.clone(), |ui| editor.show(ui, &mut NoHost));
+        output.textures_delta.clear();
+        context.tessellate(output.shapes, 1.0)
+    });
+}

@@ -1,0 +1,95 @@
+//! How the body moves with the playing: it leans after the hands, watches them, and breathes.
+
+use std::f64::consts::TAU;
+
+use super::face::Expression;
+use super::gesture::Layer;
+use super::{Angles, Body, Face, Joint, Part, Posture};
+use crate::motion::{Glide, Motion, TICK_S};
+use crate::piano::{Hand, PerHand, size};
+use crate::rig::{Pose, Turn};
+
+/// How the trunk's lean is shared from the hips up, and the gaze between the neck and the head.
+const SHARES: [f32; 6] = [0.3, 0.3, 0.22, 0.18, 0.5, 0.5];
+/// The lean and the turn for each millimetre that the hands are off the middle.
+const LEAN_DEGREES: f32 = 0.04;
+const TURN_DEGREES: f32 = 0.035;
+const BREATH_S: f64 = 4.2;
+
+/// What a camera sees of the real player.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tracked {
+    /// Against each joint's parent, where the tracker has sent one.
+    pub turns: [Option<Turn>; Joint::IN_BODY],
+    pub face: Option<Face>,
+}
+
+#[derive(Default)]
+pub struct Pianist {
+    pub gesture: Layer,
+    pub tracked: Tracked,
+    expression: Expression,
+    /// Where the latest notes were, from the middle of the bench.
+    attention_mm: f32,
+    /// A loud note dips the head.
+    accent: f32,
+    /// The angles of the trunk, the head and the collarbones.
+    glides: [[Glide; 3]; 10],
+}
+
+impl Pianist {
+    pub fn step(&mut self, time_s: f64, motion: &Motion) {
+        self.accent *= 1.0 - 5.0 * TICK_S as f32;
+        let strokes =
+            Hand::BOTH.into_iter().flat_map(|hand| motion.strokes(hand)).filter(|stroke| !stroke.cue.is_expected());
+        for cue in strokes.filter(|stroke| (time_s - TICK_S..time_s).contains(&stroke.land_s)).map(|stroke| stroke.cue)
+        {
+            self.expression.hear(cue.velocity);
+            self.attention_mm += 0.2 * (cue.key.centre_mm() - size::MIRROR_MM - self.attention_mm);
+            self.accent = self.accent.max((f32::from(cue.velocity) / 127.0).powi(3));
+        }
+        self.expression.step(time_s);
+        self.gesture.step(time_s);
+
+        let playing = self.playing_posture(time_s, motion);
+        for (joint, glides) in Joint::in_body().zip(&mut self.glides) {
+            let (goal, lag_s) = match (self.tracked.turns[joint.number()], joint.part()) {
+                // The arms belong to the keys.
+                (_, Some((Part::UpperArm, _))) => continue,
+                (Some(turn), _) => (joint.limited(joint.angles(turn)), 0.05),
+                (None, Some((Part::Neck | Part::Head, _))) => (playing[joint.number()], 0.22),
+                (None, _) => (playing[joint.number()], 0.3),
+            };
+            glides.iter_mut().zip(&goal).for_each(|(glide, &goal)| glide.follow(goal, lag_s));
+        }
+    }
+
+    fn playing_posture(&self, time_s: f64, motion: &Motion) -> Posture {
+        let [left, right] =
+            Hand::BOTH.map(|hand| if motion.is_at_keyboard(hand) { motion.pose(hand).wrist.x } else { 135.0 });
+        let (middle_mm, apart_mm) = ((right - left) / 2.0, (right + left - 450.0).max(0.0));
+        let breath = (TAU * time_s / BREATH_S).sin() as f32;
+        let forward = 8.0 + 5.0 * self.expression.loudness + 0.02 * (apart_mm + middle_mm.abs()) + 3.0 * self.accent;
+        let trunk = Angles::new(forward + 0.5 * breath, TURN_DEGREES * middle_mm, LEAN_DEGREES * middle_mm);
+        // The eyes do a part of the looking, and the head stays more level than the trunk.
+        let gaze = Angles::new(20.0 + 9.0 * self.accent, 0.7 * (self.attention_mm / 450.0).atan().to_degrees(), 0.0);
+        let mut posture = Posture::default();
+        for (number, share) in SHARES.into_iter().enumerate() {
+            posture[number] = if number < Part::Neck as usize { trunk } else { gaze - 0.6 * trunk } * share;
+        }
+        for side in Hand::BOTH {
+            posture[Joint::of(Part::Shoulder, side).number()] = Angles::new(0.0, -5.0, 3.0 - 0.8 * breath);
+        }
+        posture
+    }
+
+    /// The body for these hands, whose forearms it turns to meet its elbows.
+    pub fn body(&self, pedal: f32, hands: &mut PerHand<Pose>) -> Body {
+        let mut posture = self.gesture.posture;
+        posture
+            .iter_mut()
+            .zip(self.glides)
+            .for_each(|(angles, glides)| *angles += Angles::from(glides.map(|glide| glide.value)));
+        Body::seat(posture, pedal, self.tracked.face.unwrap_or(self.expression.face), hands)
+    }
+}

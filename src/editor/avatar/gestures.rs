@@ -1,0 +1,100 @@
+//! Starting gestures, and opening and saving the user's own.
+
+use std::path::Path;
+
+use egui::Ui;
+
+use crate::body::Posture;
+use crate::editor::dialog::{Dialog, FileRequest};
+use crate::editor::{Session, theme};
+use crate::files::{self, FileError, counted, timescript};
+use crate::render::View;
+use crate::solver::{Command, NamedGesture};
+
+#[derive(Default)]
+pub struct Gestures {
+    /// Whether the file that is being chosen is to be written.
+    dialog: Dialog<bool>,
+}
+
+/// Adds a step to the user's own gesture.
+pub fn add_step(session: &mut Session, duration_s: f64, posture: &Posture) {
+    let mut gesture = timescript::read(session.preferences.own_gesture.as_bytes()).unwrap_or_default();
+    gesture.push(duration_s, posture);
+    session.preferences.own_gesture = timescript::write(&gesture);
+    session.host.mark_edited();
+}
+
+pub fn steps(session: &Session) -> usize {
+    session.preferences.own_gesture.lines().take_while(|line| !line.is_empty()).count()
+}
+
+fn open(path: &Path) -> Result<String, FileError> {
+    Ok(timescript::write(&timescript::read(&files::read_bytes(path)?).map_err(|fault| fault.in_file(path))?))
+}
+
+impl Gestures {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        self.take_file(session);
+        let steps = steps(session);
+        let gestures = [
+            (NamedGesture::Nod, true, "Nod"),
+            (NamedGesture::Sway, true, "Sway"),
+            (NamedGesture::Bow, true, "Bow"),
+            (NamedGesture::Own, steps > 0, "Own"),
+        ];
+        ui.horizontal_wrapped(|ui| {
+            for (gesture, enabled, label) in gestures {
+                if theme::action(
+                    ui,
+                    enabled,
+                    label,
+                    "Make this gesture. A DAW can do it too, with the Gesture parameter",
+                ) {
+                    session.link.send(Command::Gesture(gesture));
+                    session.preferences.look.set_view(View::Pianist);
+                }
+            }
+        });
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut session.preferences.repeats_gestures, "Repeat")
+                .on_hover_text("The next gesture goes on until it is stopped");
+            if theme::action(ui, true, "Stop gesture", "Go back to plain playing") {
+                session.link.send(Command::Gesture(NamedGesture::None));
+            }
+        });
+        ui.separator();
+        ui.colored_label(
+            theme::MUTED,
+            format!(
+                "Your own gesture has {}. Open a timescript, or add poses to it under Rig.",
+                counted(steps, "step")
+            ),
+        );
+        ui.horizontal_wrapped(|ui| {
+            if theme::action(ui, true, "Open…", "A timescript, in place of your own gesture") {
+                self.dialog
+                    .ask(false, || session.host.choose_file(FileRequest::open("Timescript", &[timescript::EXTENSION])));
+            }
+            if theme::action(ui, steps > 0, "Save…", "Write your own gesture as a timescript") {
+                self.dialog.ask(true, || {
+                    session.host.choose_file(FileRequest::save("Timescript", "gesture", timescript::EXTENSION))
+                });
+            }
+            if theme::action(ui, steps > 0, "Clear", "Begin a new gesture") {
+                session.preferences.own_gesture.clear();
+                session.host.mark_edited();
+            }
+        });
+    }
+
+    fn take_file(&mut self, session: &mut Session) {
+        let own = &mut session.preferences.own_gesture;
+        let outcome = match self.dialog.poll(session.link) {
+            Some((true, path)) => files::write_atomically(&path, |output| Ok(output.write_all(own.as_bytes())?)),
+            Some((false, path)) => open(&path).map(|text| *own = text).inspect(|()| session.host.mark_edited()),
+            None => Ok(()),
+        };
+        outcome.unwrap_or_else(|error| session.link.notify(format!("{error}.")));
+    }
+}

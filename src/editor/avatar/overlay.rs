@@ -1,0 +1,134 @@
+//! The skeleton over the scene: joints as spheres, bones as lines, axes in yellow, targets in red.
+
+use egui::{Color32, Id, Painter, Pos2, Rect, Response, Role, Sense, Stroke, Ui, WidgetInfo, vec2};
+
+use super::{Inspector, posing};
+use crate::body::Joint;
+use crate::editor::theme;
+use crate::engine::Frame;
+use crate::piano::{Finger, Hand};
+use crate::render::Camera;
+use crate::rig::{Bone, Vec2, Vec3, world};
+
+const BONE: Color32 = Color32::from_rgb(235, 238, 245);
+const JOINT: Color32 = Color32::from_rgb(92, 132, 190);
+const AXIS: Color32 = Color32::from_rgb(255, 221, 0);
+const TARGET: Color32 = Color32::from_rgb(238, 32, 40);
+
+struct Canvas<'a> {
+    ui: &'a Ui,
+    painter: Painter,
+    rect: Rect,
+    camera: &'a Camera,
+}
+
+impl Canvas<'_> {
+    /// Where a point is shown, and the points that a millimetre takes there.
+    fn place(&self, point: Vec3) -> Option<(Pos2, f32)> {
+        self.camera.project(point).map(|(at, per_mm)| (self.rect.min + vec2(at.x, at.y), per_mm))
+    }
+
+    fn line(&self, ends: [Vec3; 2], width: f32, colour: Color32) {
+        if let [Some((from, _)), Some((to, _))] = ends.map(|end| self.place(end)) {
+            self.painter.line_segment([from, to], Stroke::new(width + 1.5, Color32::from_black_alpha(150)));
+            self.painter.line_segment([from, to], Stroke::new(width, colour));
+        }
+    }
+
+    /// A sphere that the mouse can take hold of.
+    fn handle(&self, name: String, point: Vec3, radius_mm: f32, colour: Color32, sense: Sense) -> Option<Response> {
+        let (middle, per_mm) = self.place(point).filter(|(middle, _)| self.rect.contains(*middle))?;
+        let radius = (radius_mm * per_mm).clamp(1.8, 9.0);
+        let response = self.ui.interact(
+            Rect::from_center_size(middle, egui::Vec2::splat(2.0 * radius + 2.0)),
+            Id::unique(&name),
+            sense,
+        );
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
+        let (radius, colour) = if response.hovered() {
+            (radius + 2.5, colour.lerp_to_gamma(Color32::WHITE, 0.55))
+        } else {
+            (radius, colour)
+        };
+        self.painter.circle(middle, radius, colour, Stroke::new(1.0, Color32::from_black_alpha(200)));
+        self.painter.circle_filled(
+            middle - egui::Vec2::splat(0.3 * radius),
+            0.35 * radius,
+            Color32::from_white_alpha(130),
+        );
+        Some(response.on_hover_text(name))
+    }
+
+    /// How far a drag has moved `point`, keeping its distance from the eye.
+    fn step(&self, response: &Response, point: Vec3) -> Option<Vec3> {
+        let pointer = response.interact_pointer_pos().filter(|_| response.dragged())? - self.rect.min;
+        let ray = self.camera.ray(Vec2::new(pointer.x, pointer.y))?;
+        Some(self.camera.eye + ray * (point - self.camera.eye).norm() - point)
+    }
+}
+
+impl Inspector {
+    pub fn overlay(&mut self, ui: &Ui, rect: Rect, camera: &Camera, frame: &Frame, has_body: bool) {
+        let (canvas, placed) = (Canvas { ui, painter: ui.painter_at(rect), rect, camera }, frame.placements());
+        let at = |joint: Joint| placed[joint.number()].translation.vector;
+        let size_mm = |joint: Joint| {
+            if matches!(joint.bone(), Some((_, Bone::Phalanx(..)))) {
+                3.8
+            } else if has_body {
+                15.0
+            } else {
+                7.0
+            }
+        };
+        for joint in Joint::all(has_body) {
+            joint.parent(has_body).into_iter().for_each(|parent| canvas.line([at(parent), at(joint)], 1.5, BONE));
+            if let Some((hand, Bone::Phalanx(finger, 2))) = joint.bone() {
+                canvas.line(
+                    [at(joint), world::point(hand, frame.hands[hand].skeleton().pads[finger.index()])],
+                    1.5,
+                    BONE,
+                );
+            }
+        }
+        for joint in Joint::all(has_body) {
+            let is_selected = self.selected == Some(joint);
+            for freedom in posing::freedoms(frame, joint) {
+                let half = placed[joint.number()].rotation
+                    * freedom.about
+                    * size_mm(joint)
+                    * if is_selected { 6.0 } else { 2.4 };
+                canvas.line([at(joint) - half, at(joint) + half], if is_selected { 2.0 } else { 1.0 }, AXIS);
+            }
+        }
+        for joint in Joint::all(has_body) {
+            let wrist = joint.bone().filter(|(_, bone)| *bone == Bone::Hand);
+            let sense = if wrist.is_some() { Sense::click_and_drag() } else { Sense::click() };
+            let (radius_mm, colour) = if self.selected == Some(joint) {
+                (1.4 * size_mm(joint), theme::GOOD)
+            } else {
+                (size_mm(joint), JOINT)
+            };
+            let Some(response) = canvas.handle(joint.name(), at(joint), radius_mm, colour, sense) else { continue };
+            if response.clicked() || response.drag_started() {
+                self.selected = Some(joint);
+            }
+            if let Some(((hand, _), step)) = wrist.zip(canvas.step(&response, at(joint))) {
+                self.posed(frame).drag(hand, None, step);
+            }
+        }
+        for (hand, finger) in Hand::BOTH.into_iter().flat_map(|hand| Finger::ALL.map(|finger| (hand, finger))) {
+            let (name, point) = (
+                format!("{} {} target", hand.name(), finger.name().to_lowercase()),
+                world::point(hand, frame.targets[hand][finger.index()]),
+            );
+            if let Some(step) = canvas
+                .handle(name, point, 3.4, TARGET, Sense::drag())
+                .and_then(|response| canvas.step(&response, point))
+            {
+                self.selected = self.selected.filter(|joint| matches!(joint.bone(), Some((own, Bone::Phalanx(digit, _))) if (own, digit) == (hand, finger)));
+                self.selected.get_or_insert(Joint::of_hand(hand, Bone::Phalanx(finger, 0)));
+                self.posed(frame).drag(hand, Some(finger), step);
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Switching the streams on, and showing how they are.
+
+use egui::{Color32, DragValue, TextEdit, Ui};
+
+use crate::editor::{Session, cards, theme};
+use crate::stream::{Endpoint, Line, State};
+
+const LINES: [(Line, &str, &str); 3] = [
+    (Line::VmcOut, "VMC out", "Send bones and a face to VSeeFace, Warudo, Unity or Blender"),
+    (Line::VmcIn, "VMC in", "Take body and face from a tracker, and pass them on with these fingers"),
+    (Line::BvhOut, "BVH feed", "Send BVH over TCP to an animation server, 24 frames a second"),
+];
+
+fn state(session: &Session, line: Line) -> State {
+    session.picture.as_ref().map(|picture| picture.streams[line as usize].clone()).unwrap_or_default()
+}
+
+fn describe(line: Line, state: State) -> (Color32, String) {
+    match (state, line) {
+        (State::Off, _) => (theme::MUTED, "Off".into()),
+        (State::NeedsConsent, _) => (theme::ALERT, "Waiting for your yes".into()),
+        (State::NoPeer, Line::VmcIn) => (theme::MUTED, "No tracker is sending".into()),
+        (State::NoPeer, _) => (theme::ALERT, "Nobody is listening there".into()),
+        (State::Flowing, Line::VmcIn) => (theme::GOOD, "Receiving".into()),
+        (State::Flowing, _) => (theme::GOOD, "Sending".into()),
+        (State::Stalled, _) => (theme::ALERT, "The server is slow; dropping frames".into()),
+        (State::Failed(cause), _) => (theme::ALERT, format!("Failed: {cause}")),
+    }
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    let before = session.preferences.wiring.clone();
+    let extents = [
+        (true, "Whole figure", "Send the body and the face too"),
+        (false, "Hands only", "Send just the wrists and fingers"),
+    ];
+    ui.horizontal(|ui| theme::choose(ui, &mut session.preferences.wiring.whole_figure, &extents));
+    for (line, name, tip) in LINES {
+        let (colour, words) = describe(line, state(session, line));
+        let endpoint = session.preferences.wiring.endpoint_mut(line);
+        ui.separator();
+        ui.checkbox(&mut endpoint.is_on, name).on_hover_text(tip);
+        ui.horizontal(|ui| {
+            let tip = if line == Line::VmcIn {
+                "127.0.0.1 hears this computer only; 0.0.0.0 also a phone or another computer"
+            } else {
+                "The receiver's name or address. 127.0.0.1 is this computer"
+            };
+            ui.add(TextEdit::singleline(&mut endpoint.host).desired_width(140.0).char_limit(253)).on_hover_text(tip);
+            ui.add(DragValue::new(&mut endpoint.port).range(1..=u16::MAX).speed(0.1).update_while_editing(false))
+                .on_hover_text("The port");
+        });
+        ui.colored_label(colour, words);
+    }
+    if session.preferences.wiring != before {
+        session.host.mark_edited();
+    }
+}
+
+/// Asks about each stream that would reach beyond this computer.
+pub fn ask_consent(ui: &mut Ui, session: &mut Session) {
+    for (line, name, _) in LINES {
+        let endpoint = session.preferences.wiring.endpoint(line).clone();
+        if state(session, line) != State::NeedsConsent {
+            continue;
+        }
+        let Endpoint { host, port, .. } = &endpoint;
+        let deed = if line == Line::VmcIn {
+            "listen to other computers, on"
+        } else {
+            "send your playing to another computer,"
+        };
+        let answers = [("Allow", "Until this project is closed"), ("Switch it off", "Keep to this computer")];
+        match cards::card(
+            ui,
+            &format!("May {name} {deed} {:?} port {port}?", host.chars().take(80).collect::<String>()),
+            theme::TEXT,
+            &answers,
+        ) {
+            Some(0) => session.link.allowed.lock().push((line, endpoint)),
+            Some(_) => session.preferences.wiring.endpoint_mut(line).is_on = false,
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,112 @@
+// `carved` is the place within the part, which the grain and the face stick to.
+SHARED vec3 point, facing, carved;
+flat SHARED float material;
+
+#ifdef VERTEX
+uniform mat4 camera;
+// Each part's turn, then its place and size.
+uniform vec4 parts[108];
+in vec3 position, normal;
+in vec2 part;
+
+void main() {
+    vec4 turn = parts[2 * int(part.x)], place = parts[2 * int(part.x) + 1];
+    point = turned(turn, position * place.w) + place.xyz;
+    facing = turned(turn, normal);
+    carved = position;
+    material = part.y;
+    gl_Position = camera * vec4(point, 1.0);
+}
+#else
+uniform vec3 eye;
+uniform vec4 capsules[20];
+// Joy, anger and sorrow; how far the mouth is open and the eyes are shut.
+uniform vec3 mood;
+uniform vec2 opening;
+uniform vec4 ground;
+out vec4 colour;
+
+const float LACQUER = 2.0, WOOD = 4.0, DARK_WOOD = 5.0, HEAD = 6.0, LEATHER = 7.0, BRASS = 8.0, FLOOR = 9.0;
+
+// The distance to a stroke of half length `reach`, bowed and tilted, that is thickest in its middle.
+float stroke(vec2 place, float reach, float bow, float tilt, float thickness) {
+    float along = clamp(place.x / reach, -1.0, 1.0), line = bow * (along * along - 0.4) + tilt * along;
+    return length(vec2(place.x - along * reach, place.y - line)) - 1.3 - thickness * (1.0 - along * along);
+}
+
+float face(vec2 place) {
+    vec2 side = vec2(abs(place.x) - 31.0, place.y);
+    float open = (1.0 - opening.y) * (1.0 - 0.55 * mood.x);
+    float eyes = stroke(side - vec2(0.0, 84.0), 10.5, 3.5 * opening.y - 6.0 * mood.x, 0.0, 5.5 * open);
+    vec2 brow = side - vec2(1.0, 105.0 + 3.0 * mood.x - 5.0 * mood.y + 2.0 * mood.z);
+    float brows = stroke(brow, 14.0, -3.0 * (1.0 - mood.y - mood.z), 6.0 * (mood.y - mood.z), 0.9);
+    float mouth = stroke(place - vec2(0.0, 14.0), 17.0 + 6.0 * mood.x - 5.0 * opening.x, 1.5 + 11.0 * mood.x - 8.0 * mood.z - 4.0 * mood.y, 0.0, 0.6 + 11.0 * opening.x);
+    return min(min(eyes, brows), mouth);
+}
+
+// How much of a place lies under a rectangle with soft edges.
+float under(vec2 place, vec4 box, float blur) {
+    vec2 outside = abs(place - (box.xy + box.zw) / 2.0) - (box.zw - box.xy) / 2.0;
+    return smoothstep(blur, -blur, length(max(outside, 0.0)) + min(max(outside.x, outside.y), 0.0));
+}
+
+// How much of the piano and the bench lies along `towards` from a point below them.
+float furniture(vec3 towards, float blur) {
+    vec2 atPiano = point.xz + towards.xz * (-110.0 - point.y) / towards.y;
+    vec2 atBench = point.xz + towards.xz * (-300.0 - point.y) / towards.y;
+    float piano = max(under(atPiano, vec4(-62.0, -760.0, 1284.0, 20.0), blur), under(atPiano, vec4(-62.0, -1540.0, 760.0, -300.0), blur));
+    return max(piano * smoothstep(-110.0, -170.0, point.y), under(atBench, vec4(200.0, 330.0, 950.0, 690.0), blur) * step(point.y, -351.0));
+}
+
+vec3 planks(vec2 place) {
+    vec2 board = place / vec2(125.0, 1400.0);
+    board.y += fract(sin(floor(board.x) * 12.99) * 437.6);
+    float tone = fract(sin(dot(floor(board), vec2(7.13, 3.71))) * 915.3);
+    vec2 edge = (0.5 - abs(fract(board) - 0.5)) * vec2(125.0, 1400.0) / (fwidth(place) + 1.0);
+    float grain = sin(place.x * 0.33 + 5.0 * sin(place.y * 0.004 + 20.0 * tone)) * smoothstep(9.0, 3.0, fwidth(place.x));
+    return mix(vec3(0.15, 0.072, 0.032), vec3(0.25, 0.13, 0.058), tone) * (1.0 + 0.07 * grain) * (0.5 + 0.5 * smoothstep(0.0, 1.1, min(edge.x, edge.y)));
+}
+
+void main() {
+    // A ground that is keyed out has no floor.
+    if (material == FLOOR && ground.r == 0.0) discard;
+    vec3 normal = normalize(facing), toEye = normalize(eye - point), paint = vec3(0.006), sheen = vec3(0.0);
+    float grazing = 1.0 - max(dot(normal, toEye), 0.0), shine = 0.07, gloss = 14.0;
+    float features = face(carved.xy), pixel = length(fwidth(carved.xy));
+    vec3 boards = planks(point.xz);
+
+    if (material == FLOOR) {
+        paint = boards;
+        shine = 0.02;
+    } else if (material == LACQUER) {
+        vec3 bounce = reflect(-toEye, normal);
+        sheen = mix(vec3(0.030, 0.017, 0.009), vec3(0.014, 0.015, 0.019), smoothstep(-0.5, 0.2, bounce.y)) * (0.35 + 2.2 * grazing * grazing);
+        sheen += 0.05 * highlight(normal, toEye, normalize(vec3(0.6, 0.25, -0.75)), 60.0);
+        gloss = 45.0;
+    } else if (material == LEATHER) {
+        paint = vec3(0.075, 0.014, 0.014);
+        shine = 0.03;
+    } else if (material == BRASS) {
+        paint = vec3(0.42, 0.27, 0.08);
+        shine = 0.3;
+    } else {
+        float rings = sin(0.21 * length(carved.xz + vec2(140.0, 90.0)) + 2.0 * sin(0.013 * carved.y + 0.02 * carved.x));
+        paint = (material == DARK_WOOD ? vec3(0.33, 0.19, 0.09) : vec3(0.60, 0.41, 0.23)) * (1.0 + 0.045 * rings);
+        if (material == HEAD && carved.z < -40.0) paint = mix(paint, vec3(0.045, 0.02, 0.01), smoothstep(0.5 * pixel, -0.5 * pixel, features));
+    }
+
+    float lamp = 1.0 - furniture(LAMP, 70.0), sky = 1.0 - 0.6 * furniture(vec3(0.0, 1.0, 0.0), 330.0);
+    vec3 above = point + 14.0 * normal;
+    for (int i = 0; i < 20; i += 2) {
+        lamp = min(lamp, lampPast(above, capsules[i], capsules[i + 1]));
+        sky *= skyPast(above, normal, capsules[i], capsules[i + 1]);
+    }
+    // The audience's side has a light of its own, which finds the face.
+    const vec3 FRONT = vec3(0.80, 0.30, -0.52);
+    vec3 light = LAMP_COLOUR * 0.75 * max(dot(normal, LAMP), 0.0) * lamp
+        + (SKY_COLOUR * (0.6 + 0.3 * normal.y) + LAMP_COLOUR * 0.5 * max(dot(normal, FRONT), 0.0)) * sky;
+    vec3 glint = LAMP_COLOUR * shine * (lamp * highlight(normal, toEye, LAMP, gloss) + 0.5 * highlight(normal, toEye, FRONT, 3.0 * gloss) * step(3.0, material));
+    colour = vec4(display(paint * light + sheen + glint), 1.0);
+    if (material == FLOOR) colour = mix(colour, ground, smoothstep(1100.0, 3000.0, length(point.xz - vec2(575.0, -200.0))));
+}
+#endif

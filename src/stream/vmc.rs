@@ -1,0 +1,101 @@
+//! Sending by the Virtual Motion Capture protocol: OSC bundles over UDP.
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::time::{Duration, Instant};
+
+use rosc::{OscBundle, OscMessage, OscPacket, OscType};
+
+use super::humanoid::{self, Transform};
+use super::tracker::Tracker;
+use super::{Job, State};
+use crate::body::Face;
+use crate::engine::Frame;
+use crate::rig::Bone;
+
+pub const ROOT: &str = "/VMC/Ext/Root/Pos";
+pub const BONE: &str = "/VMC/Ext/Bone/Pos";
+pub const BLEND: &str = "/VMC/Ext/Blend/Val";
+pub const APPLY: &str = "/VMC/Ext/Blend/Apply";
+const PERIOD: Duration = Duration::from_micros(16_667);
+/// This many bones fit in one Ethernet frame.
+const MESSAGES_A_BUNDLE: usize = 14;
+const AT_ORIGIN: Transform = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0];
+
+fn message(address: &str, args: Vec<OscType>) -> OscMessage {
+    OscMessage { addr: address.into(), args }
+}
+
+fn named(address: &str, name: &str, values: &[f32]) -> OscMessage {
+    message(address, [name.into()].into_iter().chain(values.iter().map(|&value| value.into())).collect())
+}
+
+/// One frame's messages: our own figure, or the tracker's with our fingers.
+fn messages(frame: &Frame, tracker: &mut Tracker, time_s: f32) -> Vec<OscMessage> {
+    tracker.forget_if_silent();
+    let (mut bones, is_tracked) = (tracker.bones.clone(), !tracker.bones.is_empty());
+    for (joint, own) in humanoid::bones(frame) {
+        if matches!(joint.bone(), Some((_, Bone::Phalanx(..)))) || !is_tracked {
+            // The tracker's positions are the avatar's own bone lengths.
+            bones.entry(joint.name()).or_insert(own)[3..].copy_from_slice(&own[3..]);
+        }
+    }
+    let mut messages = vec![message("/VMC/Ext/OK", vec![1.into()]), message("/VMC/Ext/T", vec![time_s.into()])];
+    messages.extend(tracker.root.clone().or_else(|| frame.body.map(|_| named(ROOT, "root", &AT_ORIGIN))));
+    messages.extend(bones.iter().map(|(name, transform)| named(BONE, name, transform)));
+    let own_face = frame
+        .body
+        .filter(|_| tracker.blends.is_empty())
+        .into_iter()
+        .flat_map(|body| Face::NAMES.into_iter().zip(body.face.0));
+    let blends = tracker.blends.iter().map(|(name, &weight)| (name.as_str(), weight));
+    let before = messages.len();
+    messages.extend(
+        own_face
+            .map(|(name, weight)| named(BLEND, name, &[weight]))
+            .chain(blends.map(|(name, weight)| named(BLEND, name, &[weight]))),
+    );
+    messages.extend((messages.len() > before).then(|| message(APPLY, Vec::new())));
+    messages
+}
+
+pub fn send(job: &mut Job) -> io::Result<()> {
+    /// A closed port answers only now and then, so one refusal counts for this long.
+    const ABSENCE: Duration = Duration::from_millis(1200);
+    let address = job.endpoint.resolve()?;
+    let own = match address {
+        _ if address.ip().is_loopback() => address.ip(),
+        SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    let socket = UdpSocket::bind((own, 0))?;
+    socket.connect(address)?;
+    socket.set_nonblocking(true)?;
+    let (began, mut refused) = (Instant::now(), None);
+    while job.wait(PERIOD) {
+        let Some(frame) = *job.shared.frame.lock() else { continue };
+        let (messages, passing) = {
+            let tracker = &mut *job.shared.tracker.lock();
+            (messages(&frame, tracker, began.elapsed().as_secs_f32()), std::mem::take(&mut tracker.passing))
+        };
+        // OSC's time tag for "at once".
+        let bundle = |chunk: &[OscMessage]| {
+            OscPacket::Bundle(OscBundle {
+                timetag: (0, 1).into(),
+                content: chunk.iter().cloned().map(OscPacket::Message).collect(),
+            })
+        };
+        for packet in messages.chunks(MESSAGES_A_BUNDLE).map(bundle).chain(passing.into_iter().map(OscPacket::Message))
+        {
+            if rosc::encoder::encode(&packet).is_ok_and(|bytes| socket.send(&bytes).is_err()) {
+                refused = Some(Instant::now());
+            }
+        }
+        job.report(if refused.is_some_and(|refused| refused.elapsed() < ABSENCE) {
+            State::NoPeer
+        } else {
+            State::Flowing
+        });
+    }
+    Ok(())
+}

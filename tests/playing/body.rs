@@ -1,0 +1,149 @@
+//! The seated figure, its gestures and its face.
+
+use std::sync::Arc;
+
+use handoscope::internals::body::{Axis, Joint, Part};
+use handoscope::internals::engine::{Event, Frame, Knowledge, Performance, Settings};
+use handoscope::internals::files::timescript;
+use handoscope::internals::fingering::Player;
+use handoscope::internals::piano::{Hand, HandSpan, Hands, Note, Pedal};
+use handoscope::internals::rig::Bone;
+
+use crate::music::*;
+
+fn seated(notes: Vec<Note>) -> Performance {
+    rendition(notes, Settings::default(), Knowledge::Whole).performance().with(f64::MIN, Event::Body(true))
+}
+
+fn gesture(text: &str, repeats: bool) -> Event {
+    Event::Gesture(Arc::new(timescript::read(text.as_bytes()).unwrap()), repeats)
+}
+
+fn angle(frame: &Frame, part: Part, side: Hand, axis: Axis) -> f32 {
+    let joint = Joint::of(part, side);
+    joint.angles(frame.body.unwrap().turns[joint.number()])[axis as usize]
+}
+
+#[test]
+fn the_joints_keep_their_numbers_and_hang_from_the_hips() {
+    let names: Vec<String> = Joint::all(true).map(Joint::name).collect();
+    assert_eq!(
+        [0, 5, 9, 12, 17, 18, 51].map(|number| names[number].as_str()),
+        ["Hips", "Head", "RightUpperArm", "LeftFoot", "RightToes", "LeftLowerArm", "RightLittleDistal"]
+    );
+    assert!(Joint::all(true).skip(1).all(|joint| joint.parent(true).unwrap() < joint));
+}
+
+#[test]
+fn whatever_is_played_and_gestured_the_arms_reach_and_the_hands_do_not_change() {
+    let wild =
+        "0.7\n0.7\n\n0 0p -90\n0 1p -90\n0 2r 90\n0 7r -70\n0 3y 90\n1 0p 90\n1 1p 90\n1 2r -90\n1 1r -90\n1 9p 90";
+    for mm in [150.0, 220.0, 270.0] {
+        let settings =
+            Settings { player: Player { span: HandSpan::clamped(mm), hands: Hands::Both }, ..Settings::default() };
+        let far = beats("A0+C8 A0+C8 A0+E2 G6+C8", 1.0).into_iter().map(|n| Note {
+            onset_s: n.onset_s + 6.0,
+            offset_s: n.offset_s + 6.0,
+            ..n
+        });
+        let rendition = rendition(random_playing(4, 60).into_iter().chain(far).collect(), settings, Knowledge::Whole);
+        let mut plain = rendition.performance();
+        let mut whole = rendition.performance().with(f64::MIN, Event::Body(true)).with(0.0, gesture(wild, true));
+        for time_s in (0..330).map(|index| f64::from(index) / 30.0) {
+            let (plain, frame) = (plain.frame_at(time_s), whole.frame_at(time_s));
+            let (local, [before, after]) = (frame.local_placements(), [plain.placements(), frame.placements()]);
+            for joint in Joint::all(true).skip(1) {
+                let stretch = local[joint.number()].translation.vector - joint.offset(frame.hands[Hand::Left].scale);
+                assert!(stretch.norm() < 0.1, "{} at {time_s}, {mm} mm: {stretch:?}", joint.name());
+                if joint.bone().is_some_and(|(_, bone)| bone != Bone::Forearm) {
+                    assert_eq!(before[joint.number()], after[joint.number()]);
+                }
+                if joint.part().is_some_and(|(part, _)| part != Part::UpperArm) {
+                    let angles = joint.angles(local[joint.number()].rotation);
+                    assert!((joint.limited(angles) - angles).amax() < 0.1, "{} {angles:?}", joint.name());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_trunk_leans_and_the_head_turns_to_far_keys_and_the_right_foot_works_the_pedal() {
+    for (text, sign) in [("C5+G5+C7+G7 ", 1.0), ("C1+G1+C3+G3 ", -1.0)] {
+        let frame = seated(beats(&text.repeat(8), 0.3)).frame_at(3.0);
+        assert!(
+            sign * angle(&frame, Part::Spine, Hand::Right, Axis::Roll) > 2.0
+                && sign * angle(&frame, Part::Head, Hand::Right, Axis::Yaw) > 5.0
+        );
+    }
+    let mut rendition = rendition(beats("C4", 2.0), Settings::default(), Knowledge::Whole);
+    rendition.piece.pedal.push(Pedal { time_s: 2.0, down: true });
+    let mut performance = rendition.performance().with(f64::MIN, Event::Body(true));
+    let [up, down] = [1.9, 2.3].map(|time_s| performance.frame_at(time_s).placements());
+    let sinks_mm = Hand::BOTH
+        .map(|side| Joint::of(Part::Toes, side).number())
+        .map(|toes| up[toes].translation.y - down[toes].translation.y);
+    assert!(sinks_mm[0].abs() < 1.0 && sinks_mm[1] > 20.0, "{sinks_mm:?}");
+}
+
+#[test]
+fn a_gesture_reaches_each_angle_at_its_steps_end_and_fades_or_repeats() {
+    for repeats in [false, true] {
+        let (mut plain, mut moved) = (
+            seated(Vec::new()),
+            seated(Vec::new()).with(1.0, gesture("0.5\n1\n0.5\n\n0 12p 20.0\n2 leftfootP -5", repeats)),
+        );
+        let added = [1.0, 1.5, 2.5, 3.0, 3.5, 4.0].map(|time_s| {
+            let [plain, moved] = [plain.frame_at(time_s), moved.frame_at(time_s)]
+                .map(|frame| angle(&frame, Part::Foot, Hand::Left, Axis::Pitch));
+            (moved - plain).round()
+        });
+        assert_eq!(
+            added,
+            if repeats { [0.0, 20.0, 20.0, -5.0, 20.0, 20.0] } else { [0.0, 20.0, 20.0, -5.0, 0.0, 0.0] }
+        );
+    }
+}
+
+#[test]
+fn a_bad_timescript_names_its_line_and_cause() {
+    for (text, message) in [
+        ("0.5\n-1\n\n0 5p 1", "line 2: a step lasts from"),
+        ("0.5\n\n1 5p 1", "line 3: there is no step \"1\""),
+        ("0.5\n\n0 5x 1", "line 3: the joint must end in p, y or r"),
+        ("0.5\n\n0 5é 1", "line 3: the joint must end in p, y or r"),
+        ("0.5\n\n0 Tailp 1", "line 3: there is no joint \"Tail\""),
+        ("0.5\n\n0 11y 1", "line 3: LeftLowerLeg does not yaw"),
+        ("0.5\n\n0 RightIndexProximalp 1", "line 3: RightIndexProximal is moved by the music"),
+        ("0.5\n\n0 5p NaN", "line 3: an angle is from"),
+        ("0.5\n\n0 5p 1\n0.5", "line 4: a move needs"),
+        ("# nothing", "it has no steps"),
+    ] {
+        let said = timescript::read(text.as_bytes()).unwrap_err().to_string();
+        assert!(said.starts_with(message), "{said}");
+    }
+}
+
+#[test]
+fn the_face_follows_loudness_density_and_pauses_and_relaxes_after_the_piece() {
+    let passage = |from_s: f64, beat_s: f64, velocity: u8| {
+        let notes = beats(&"C5 E5 ".repeat((3.0 / beat_s) as usize), beat_s).into_iter();
+        notes.map(move |note| Note {
+            onset_s: note.onset_s + from_s,
+            offset_s: note.offset_s + from_s,
+            velocity,
+            ..note
+        })
+    };
+    let mut performance = seated(
+        passage(0.0, 0.12, 120)
+            .chain(passage(6.0, 0.75, 30))
+            .chain(passage(12.0, 0.1, 35))
+            .chain(passage(18.0, 0.4, 120))
+            .collect(),
+    );
+    let faces = [12.4, 18.6, 24.6, 35.0].map(|time_s| performance.frame_at(time_s).body.unwrap().face.0);
+    let strongest =
+        |face: &[f32; 5]| (0..3).max_by(|&a, &b| face[a].total_cmp(&face[b])).filter(|&index| face[index] > 0.3);
+    assert_eq!(faces.each_ref().map(strongest), [Some(2), Some(0), Some(1), None], "{faces:?}");
+}
