@@ -29,9 +29,7 @@ impl Audio {
             });
             match open(&link, font.as_ref()) {
                 Ok(_stream) => _ = stopped.recv(),
-                Err(cause) => {
-                    link.notify(format!("There is no sound, because no audio device could be opened ({cause})."))
-                }
+                Err(cause) => link.notify(format!("There is no sound. {cause}")),
             }
         });
         Self(Some((running, thread)))
@@ -48,7 +46,7 @@ impl Drop for Audio {
 }
 
 fn open(link: &Arc<Link>, font: Option<&Font>) -> Result<cpal::Stream, Failure> {
-    let device = cpal::default_host().default_output_device().ok_or("there is none")?;
+    let device = cpal::default_host().default_output_device().ok_or("This computer has no audio device.")?;
     let supported = device.default_output_config()?;
     let build = match supported.sample_format() {
         SampleFormat::I16 => stream::<i16>,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use egui::{ComboBox, Ui};
+use egui::Ui;
 use midir::MidiOutput;
 use serde::{Deserialize, Serialize};
 
@@ -83,11 +83,10 @@ impl Outputs {
             }
         });
         settings_row(ui, "MIDI out", |ui| {
-            let menu = ComboBox::from_id_salt("midi out").selected_text(wanted.port.as_deref().unwrap_or("None"));
-            let menu = menu.show_ui(ui, |ui| {
-                ui.selectable_value(&mut wanted.port, None, "None").on_hover_text("Send no MIDI");
+            let menu = ui.menu_button(wanted.port.clone().unwrap_or("None".into()), |ui| {
+                ui.radio_value(&mut wanted.port, None, "None").on_hover_text("Send no MIDI");
                 for name in self.names.get_or_insert_with(port_names).iter() {
-                    ui.selectable_value(&mut wanted.port, Some(name.clone()), name).on_hover_text("Play to this port");
+                    ui.radio_value(&mut wanted.port, Some(name.clone()), name).on_hover_text("Play to this port");
                 }
             });
             self.names.take_if(|_| menu.inner.is_none());

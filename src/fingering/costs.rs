@@ -45,6 +45,8 @@ const OLD_COST: f32 = 8.0;
 const OUTER_COST: f32 = 1.0;
 /// A hop or a crossing that there is time for.
 const SLIP_COST: f32 = 2.0;
+/// The little finger next to the thumb or the index, in a run by steps.
+const CRAMP_COST: f32 = 4.0;
 /// A bare octave without the little finger; a change of finger in a trill, or live on a key just left.
 const OCTAVE_COST: f32 = 5.0;
 const TRILL_COST: f32 = 3.0;
@@ -187,6 +189,14 @@ impl<'a> Hearing<'a> {
                 Fit::Crossed if gap_s < HOP_S && is_near => STUMBLE_COST,
                 Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip && runs_on => STUMBLE_COST,
                 Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip => SLIP_COST,
+                Fit::Easy
+                    if runs_on
+                        && is_legato
+                        && finger.max(last.finger) == Finger::Little
+                        && finger.min(last.finger) < Finger::Middle =>
+                {
+                    CRAMP_COST
+                }
                 _ => 0.0,
             }
     }

@@ -45,7 +45,7 @@ impl View {
             Self::Above => (0.0, 89.5),
             Self::Side => (68.0, 20.0),
             Self::CloseUp => (22.0, 58.0),
-            Self::Pianist => (110.0, 15.0),
+            Self::Pianist => (111.0, 19.0),
         }
     }
 }
@@ -85,8 +85,8 @@ impl Camera {
         let (target, [left, right], profile) = if look.view == View::Pianist {
             // Zooming in closes on the hands and the face.
             let target =
-                Vec3::new(size::MIRROR_MM, 190.0, 170.0) - Vec3::new(0.0, 250.0, 330.0) / orbit.zoom.max(1.0).powi(2);
-            (target, [400.0, 900.0], [[620.0, 420.0], [-730.0, 720.0]])
+                Vec3::new(size::MIRROR_MM, 330.0, 230.0) - Vec3::new(0.0, 440.0, 420.0) / orbit.zoom.max(1.0).powi(2);
+            (target, [400.0, 1200.0], [[600.0, 420.0], [-730.0, -250.0]])
         } else {
             (
                 Vec3::new((left + right) / 2.0, 22.0, -18.0 + 30.0 * yaw.sin().abs()),
@@ -110,7 +110,7 @@ impl Camera {
         let field = 2.0 * (size.y / 2.0 / focal_px).atan();
         let projection = Matrix4::new_perspective(size.x / size.y, field, 0.1 * distance, distance + 5000.0);
         // The lens is shifted and not tilted, so that the hands keep their perspective.
-        let keys_share = (2.0 * 178.0 * focal_px / distance / size.y).min(1.0);
+        let keys_share = (2.0 * 150.0 * focal_px / distance / size.y).min(1.0);
         let shift = Matrix4::new_translation(&(Vec3::y() * if headroom { keys_share - 1.0 } else { 0.0 }));
         Self { eye, matrix: shift * projection * view(eye), size, focal_px }
     }

@@ -51,8 +51,13 @@ pub fn lay_out(overlay: &mut Overlay, scene: &Scene, camera: &Camera, taken: &mu
         overlay.plate(middle, half.add_scalar(1.0), half.min() * 0.7, (DARK, 1.0));
         overlay.plate(middle, half, half.min() * 0.7, (colour, 1.0));
     }
+    // A note that has arrived keeps its number until its key has one.
+    let needs_number = |note: &Falling| {
+        let key = scene.frame.keys[note.key.index()];
+        note.heights[0] > 0.01 || (note.heights[0] > -0.01 && key.shown < 1.0 && key.prompt.is_none())
+    };
     // Numbers come after all bars, so that none is covered. One that would overlap another rides higher.
-    for (note, foot, px_per_mm) in placed.filter(|(note, ..)| note.heights[0] > 0.0 && scene.look.finger_numbers) {
+    for (note, foot, px_per_mm) in placed.filter(|(note, ..)| needs_number(note) && scene.look.finger_numbers) {
         let radius = badge_radius(scene, px_per_mm);
         let middle = free_place(taken, Vec2::new(foot.x, foot.y * (1.0 - note.heights[0]) - 0.6 * radius), radius);
         badge(overlay, middle, radius, note.mark, 1.0);

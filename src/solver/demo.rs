@@ -2,7 +2,7 @@
 //! It has an Alberti bass, a trill, scales and broken chords, and no fingering: that is the model's.
 
 use crate::files::pitch_from_name;
-use crate::piano::{Hand, Note, Piece};
+use crate::piano::{Hand, Meter, Note, Piece};
 
 const SIXTEENTH_S: f64 = 0.125;
 const START_S: f64 = 0.5;
@@ -51,5 +51,7 @@ pub fn demo_piece() -> Piece {
     }
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
     let bars_s = (0..RIGHT.trim().lines().count()).map(|bar| START_S + 16.0 * SIXTEENTH_S * bar as f64).collect();
-    Piece { notes, bars_s, title: "Mozart, Sonata in C, K. 545".into(), ..Piece::default() }
+    // The hands get ready during a bar of one beat.
+    let meters = vec![Meter { time_s: 0.0, beats: 1, unit: 4 }, Meter { time_s: START_S, beats: 4, unit: 4 }];
+    Piece { notes, bars_s, meters, title: "Mozart, Sonata in C, K. 545".into(), ..Piece::default() }
 }

@@ -7,8 +7,8 @@ use egui::{Rect, pos2};
 use crate::piano::Note;
 
 /// Rows are often thinner than this. Notes then overlap a little, so that their numbers stay legible.
-const THINNEST_NOTE: f32 = 11.0;
-const SHORTEST_NOTE: f32 = 9.0;
+const THINNEST_NOTE: f32 = 13.0;
+const SHORTEST_NOTE: f32 = 11.0;
 
 #[derive(Clone, Copy)]
 pub struct Axes {

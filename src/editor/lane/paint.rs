@@ -98,8 +98,8 @@ impl Lane {
                 let label = choice.handover.map_or(choice.finger.number().to_string(), |change| {
                     format!("{}-{}", choice.finger.number(), change.to.number())
                 });
-                let place = pos2(rect.left().max(axes.rect.left()).min(rect.right() - 9.0) + 1.5, rect.center().y);
-                painter.text(place, Align2::LEFT_CENTER, label, FontId::monospace(10.5), faded(ink));
+                let place = pos2(rect.left().max(axes.rect.left()).min(rect.right() - 11.0) + 2.5, rect.center().y);
+                painter.text(place, Align2::LEFT_CENTER, label, FontId::monospace(11.0), faded(ink));
             }
             if agreement.and_then(|agreement| *agreement.get(self.script.index(rank))?) == Some(false) {
                 painter.circle(rect.left_top(), 3.0, theme::ALERT, Stroke::new(1.0, theme::GROUND));

@@ -12,9 +12,9 @@ pub const ROOM_PART: usize = Joint::COUNT;
 pub const PEDAL_PART: usize = Joint::COUNT + 1;
 pub const PEDAL_HINGE_MM: Vec3 = Vec3::new(HEEL_MM[0], FLOOR_MM + 52.0, -340.0);
 
-const SIDES_MM: [f32; 2] = [-62.0, size::WIDTH_MM + 62.0];
-const BELLY_MM: f32 = -125.0;
-const RIM_MM: f32 = 120.0;
+const SIDES_MM: [f32; 2] = [-66.0, size::WIDTH_MM + 66.0];
+const BELLY_MM: f32 = -135.0;
+const RIM_MM: f32 = 95.0;
 
 /// The case from above: the straight bass side, the bent treble side and the round tail.
 fn outline(front_mm: f32) -> Vec<Vec2> {

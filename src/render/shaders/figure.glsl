@@ -35,12 +35,12 @@ float stroke(vec2 place, float reach, float bow, float tilt, float thickness) {
 }
 
 float face(vec2 place) {
-    vec2 side = vec2(abs(place.x) - 31.0, place.y);
-    float open = (1.0 - opening.y) * (1.0 - 0.55 * mood.x);
-    float eyes = stroke(side - vec2(0.0, 84.0), 10.5, 3.5 * opening.y - 6.0 * mood.x, 0.0, 5.5 * open);
+    vec2 side = vec2(abs(place.x) - 30.0, place.y);
+    float open = (1.0 - opening.y) * (1.0 - 0.75 * mood.x);
+    float eyes = stroke(side - vec2(0.0, 82.0), mix(11.0, 1.0, open), (3.5 * opening.y - 7.0 * mood.x) * (1.0 - open), 0.0, 0.6) - 6.0 * open;
     vec2 brow = side - vec2(1.0, 105.0 + 3.0 * mood.x - 5.0 * mood.y + 2.0 * mood.z);
     float brows = stroke(brow, 14.0, -3.0 * (1.0 - mood.y - mood.z), 6.0 * (mood.y - mood.z), 0.9);
-    float mouth = stroke(place - vec2(0.0, 14.0), 17.0 + 6.0 * mood.x - 5.0 * opening.x, 1.5 + 11.0 * mood.x - 8.0 * mood.z - 4.0 * mood.y, 0.0, 0.6 + 11.0 * opening.x);
+    float mouth = stroke(place - vec2(0.0, 14.0), 20.0 + 6.0 * mood.x - 5.0 * opening.x, 1.5 + 11.0 * mood.x - 8.0 * mood.z - 4.0 * mood.y, 0.0, 0.6 + 11.0 * opening.x);
     return min(min(eyes, brows), mouth);
 }
 
@@ -70,7 +70,7 @@ vec3 planks(vec2 place) {
 void main() {
     // A ground that is keyed out has no floor.
     if (material == FLOOR && ground.r == 0.0) discard;
-    vec3 normal = normalize(facing), toEye = normalize(eye - point), paint = vec3(0.006), sheen = vec3(0.0);
+    vec3 normal = normalize(facing), toEye = normalize(eye - point), paint = vec3(0.0035), sheen = vec3(0.0);
     float grazing = 1.0 - max(dot(normal, toEye), 0.0), shine = 0.07, gloss = 14.0;
     float features = face(carved.xy), pixel = length(fwidth(carved.xy));
     vec3 boards = planks(point.xz);
@@ -80,8 +80,8 @@ void main() {
         shine = 0.02;
     } else if (material == LACQUER) {
         vec3 bounce = reflect(-toEye, normal);
-        sheen = mix(vec3(0.030, 0.017, 0.009), vec3(0.014, 0.015, 0.019), smoothstep(-0.5, 0.2, bounce.y)) * (0.35 + 2.2 * grazing * grazing);
-        sheen += 0.05 * highlight(normal, toEye, normalize(vec3(0.6, 0.25, -0.75)), 60.0);
+        sheen = mix(vec3(0.006, 0.0036, 0.002), vec3(0.004, 0.0043, 0.0055), smoothstep(-0.5, 0.0, bounce.y)) * (0.35 + 2.2 * grazing * grazing);
+        sheen += 0.09 * highlight(normal, toEye, normalize(vec3(0.55, -0.2, -0.81)), 150.0);
         gloss = 45.0;
     } else if (material == LEATHER) {
         paint = vec3(0.075, 0.014, 0.014);
@@ -89,9 +89,16 @@ void main() {
     } else if (material == BRASS) {
         paint = vec3(0.42, 0.27, 0.08);
         shine = 0.3;
+        // Under the lid: strings over a dark soundboard, between the iron frame's struts.
+        if (point.y > 0.0) {
+            float across = point.x + 0.12 * point.z, strut = smoothstep(0.40, 0.43, abs(fract(across / 310.0) - 0.5));
+            float strings = 0.5 + 0.5 * sin(across * 0.3) * smoothstep(14.0, 5.0, fwidth(across));
+            paint = mix(mix(vec3(0.05, 0.028, 0.012), vec3(0.17, 0.13, 0.08), strings), 0.6 * paint, max(strut, step(-590.0, point.z)));
+            shine = 0.03;
+        }
     } else {
         float rings = sin(0.21 * length(carved.xz + vec2(140.0, 90.0)) + 2.0 * sin(0.013 * carved.y + 0.02 * carved.x));
-        paint = (material == DARK_WOOD ? vec3(0.33, 0.19, 0.09) : vec3(0.60, 0.41, 0.23)) * (1.0 + 0.045 * rings);
+        paint = (material == DARK_WOOD ? vec3(0.33, 0.19, 0.09) : vec3(0.60, 0.41, 0.23)) * (1.0 + 0.022 * rings);
         if (material == HEAD && carved.z < -40.0) paint = mix(paint, vec3(0.045, 0.02, 0.01), smoothstep(0.5 * pixel, -0.5 * pixel, features));
     }
 
