@@ -20,6 +20,7 @@ mod script;
 mod solver;
 mod sound;
 mod stream;
+mod unload;
 
 pub use cli::run;
 

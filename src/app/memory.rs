@@ -111,3 +111,18 @@ impl Memory {
         self.setup_path.iter().try_for_each(|path| settings::write(path, &serde_json::json!(self.setup).to_string()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_setup_of_format_1_opens_whole() {
+        let text = include_str!("../../tests/fixtures/setup-1.json");
+        let setup: Setup = saved::parse(text, SETUP_FORMAT).unwrap();
+        let Controls { mode, settings, .. } = setup.controls();
+        let player = Player { span: HandSpan::clamped(190.0), hands: Hands::Only(Hand::Left) };
+        assert_eq!((mode, settings), (Mode::Script, Settings { player, look_ahead_s: 0.12 }));
+        assert_eq!(serde_json::to_string(&setup).unwrap(), text.trim());
+    }
+}

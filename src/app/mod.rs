@@ -19,16 +19,24 @@ use memory::Memory;
 use output::Outputs;
 use ports::Ports;
 
+pub enum Start {
+    AsLeft,
+    Demo,
+    With(PathBuf),
+}
+
 /// Opens the window, and returns when it has been closed.
-pub fn run(plays_demo: bool) -> Result<(), Box<dyn Error + Send + Sync>> {
+pub fn run(start: Start) -> Result<(), Box<dyn Error + Send + Sync>> {
     let (solver, _feed) = Solver::start();
     let link = solver.link();
     let memory = Memory::recall(Arc::clone(link));
     let (ports, outputs) = (Ports::watch(Arc::clone(link), memory.setup.port.clone()), Outputs::new(Arc::clone(link)));
     let desktop = Desktop { memory, ports, outputs, is_leaving: false };
     let window = Window(Arc::new(Mutex::new((Editor::new(Arc::clone(link)), desktop))));
-    if plays_demo {
-        link.send(Command::PlayDemo);
+    match start {
+        Start::AsLeft => {}
+        Start::Demo => link.send(Command::PlayDemo),
+        Start::With(path) => window.0.lock().0.open(std::path::absolute(path)?),
     }
     // SAFETY: this process is ours, and has no other user of the window system.
     unsafe { nice_plug_egui::baseview::assume_standalone_in_process() };
@@ -36,9 +44,9 @@ pub fn run(plays_demo: bool) -> Result<(), Box<dyn Error + Send + Sync>> {
     loop {
         window.clone().run(link)?;
         let (editor, desktop) = &mut *window.0.lock();
-        desktop.memory.store()?;
+        let stored = desktop.memory.store();
         if desktop.is_leaving || !editor.ask_before_closing(desktop) {
-            return Ok(());
+            return Ok(stored?);
         }
         editor.reopen();
     }
@@ -54,7 +62,7 @@ impl Window {
             .with_title("Handoscope")
             .with_size(size(link.preferences.lock().window()))
             .with_min_size(Some(size(Preferences::SMALLEST_WINDOW)))
-            .with_repaint_poll_interval(std::time::Duration::from_secs(3600));
+            .with_repaint_poll_interval(crate::editor::REPAINT_POLL);
         let advice = "it needs a display with OpenGL 3.2; `handoscope render` draws without one";
         let outcome = EguiWindow::create(settings, self).and_then(|window| window.run_until_closed());
         outcome.map_err(|cause| format!("the window cannot open ({cause}); {advice}"))

@@ -62,6 +62,12 @@ pub enum Command {
     /// Draw the hands
     #[command(after_help = RENDER_EXAMPLES)]
     Render(Render),
+    /// Open the window with a file as its script
+    Open {
+        /// A lesson, or any other file that `finger` reads
+        #[arg(value_name = "IN")]
+        path: PathBuf,
+    },
     /// Open the window playing the built-in demo, or write that piece to a file
     Demo(Demo),
     /// Learn a fingering model from labelled pieces

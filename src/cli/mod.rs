@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::app::{self, Start};
 use args::{Arguments, Command};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -17,9 +18,10 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome: Result<(), Failure> = match arguments.command {
-        None => crate::app::run(false),
+        None => app::run(Start::AsLeft),
+        Some(Command::Open { path }) => app::run(Start::With(path)),
         Some(Command::Demo(arguments)) => {
-            arguments.output.map_or_else(|| crate::app::run(true), |path| perform::demo(&path))
+            arguments.output.map_or_else(|| app::run(Start::Demo), |path| perform::demo(&path))
         }
         Some(Command::Finger(arguments)) => perform::finger(&arguments),
         Some(Command::Animate(arguments)) => perform::animate(&arguments),

@@ -6,7 +6,7 @@ use super::files::Files;
 use super::{Session, theme};
 use crate::files::counted;
 use crate::render::{Background, RenderError};
-use crate::solver::{Command, Mode, Preferences, Show};
+use crate::solver::{Command, DEMO_TITLE, Mode, Preferences, Show};
 
 #[derive(Default)]
 pub struct Cards {
@@ -55,14 +55,11 @@ impl Cards {
         let Some(picture) = &session.picture else { return };
         self.is_welcomed |= picture.has_heard || picture.show != Show::Player || session.preferences.lane_open;
         if picture.show == Show::Demo {
-            if card(ui, "Mozart, Sonata in C, K. 545", theme::TEXT, &[("Stop the demo", "Give the hands back")])
-                .is_some()
-            {
+            if card(ui, DEMO_TITLE, theme::TEXT, &[("Stop the demo", "Give the hands back")]).is_some() {
                 session.link.send(Command::Stop);
             }
         } else if !self.is_welcomed
-            && card(ui, &session.host.routing_hint(), theme::TEXT, &[("Play a demo", "Mozart's Sonata in C, K. 545")])
-                .is_some()
+            && card(ui, &session.host.routing_hint(), theme::TEXT, &[("Play a demo", DEMO_TITLE)]).is_some()
         {
             session.link.send(Command::PlayDemo);
         }

@@ -23,6 +23,10 @@ use crate::solver::{Command, Controls, Edit, Link, Picture, Preferences, Show, S
 pub use dialog::{Dialog, FileAnswer, FileRequest};
 pub use settings::row as settings_row;
 
+/// A redraw that is asked for before the window is mapped leaves it black for good on X11. So the
+/// framework's timer is put off, and the editor asks for each frame itself.
+pub const REPAINT_POLL: Duration = Duration::from_secs(3600);
+
 /// What the editor needs from whatever it is in.
 pub trait Host {
     fn controls(&self) -> Controls;
@@ -101,6 +105,11 @@ impl Editor {
         (self.is_themed, self.scene) = (false, scene::SceneView::default());
     }
 
+    /// Has the next frame open a file, as the File menu would.
+    pub fn open(&mut self, path: PathBuf) {
+        self.files.to_open = Some(path);
+    }
+
     /// If there is unsaved work, has the next window ask what to do with it, and says so.
     pub fn ask_before_closing(&mut self, host: &mut dyn Host) -> bool {
         let has_unsaved_work = Session::new(&self.link, host).has_unsaved_work();
@@ -162,8 +171,10 @@ impl Editor {
 
         let dragging = ui.input(|input| input.pointer.any_down());
         session.host.set_controls(Some(session.controls).filter(|wanted| *wanted != controls), dragging);
-        if session.preferences != preferences {
-            *link.preferences.lock() = session.preferences;
+        // A project that was loaded during this frame has the last word.
+        let shared = &mut *link.preferences.lock();
+        if *shared == preferences {
+            *shared = session.preferences;
         }
         ui.ctx().request_repaint_after(if stage.inner { Duration::ZERO } else { IDLE });
     }

@@ -7,7 +7,7 @@ use super::{Session, theme};
 use crate::engine::Settings;
 use crate::piano::{Hand, Hands};
 use crate::render::{Background, Keyboard, Quality, SkinTone};
-use crate::solver::Command;
+use crate::solver::{Command, DEMO_TITLE};
 
 pub const HANDS: [(Hands, &str, &str); 3] = [
     (Hands::Both, "Both", "Both hands play"),
@@ -67,7 +67,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, avatar: &mut AvatarPanel) {
         ];
         choice_row(ui, "Quality", &mut look.quality, &qualities);
         row(ui, "", |ui| {
-            if theme::action(ui, true, "Play the demo", "Mozart's Sonata in C, K. 545") {
+            if theme::action(ui, true, "Play the demo", DEMO_TITLE) {
                 session.link.send(Command::PlayDemo);
                 ui.close();
             }

@@ -44,6 +44,8 @@ pub enum Event {
     Settings(Settings),
     /// A fingered note that is sure to come, at its own times.
     Foresee(Note, Choice),
+    /// Foreseen notes that have not begun will not come after all.
+    Withdraw,
     /// The notes that a lesson waits for, in place of the last. The hands wait over their keys.
     Await(Vec<(Note, Choice)>),
     /// The script to follow from here on, or none for the live guess.

@@ -58,6 +58,7 @@ impl Listener {
             }
             Event::Settings(settings) => self.live.configure(settings.player, settings.look_ahead_s),
             Event::Foresee(note, choice) => self.foresee(&note, choice, motion),
+            Event::Withdraw => motion.each_hand(|strokes| strokes.withdraw_after(time_s)),
             Event::Await(ref notes) => self.prompter.awaited.clone_from(notes),
             Event::Script(ref script) => self.prompter.set_script(script.clone(), time_s),
             Event::Song { stamp, jumped } => self.prompter.set_song(stamp, jumped, time_s),

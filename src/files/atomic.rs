@@ -24,6 +24,16 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Resul
     })
 }
 
+/// Like [`write_atomically`], for work that cannot be made again: it is on the disk before the old file goes.
+pub fn save_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), FileError> {
+    replace_atomically(path, |draft| {
+        let mut output = BufWriter::new(fs::File::create(draft)?);
+        write(&mut output)?;
+        output.flush()?;
+        Ok(output.get_ref().sync_all()?)
+    })
+}
+
 /// Like [`write_atomically`], for a writer that wants the temporary file's name.
 pub fn replace_atomically(path: &Path, write: impl FnOnce(&Path) -> Result<(), Fault>) -> Result<(), FileError> {
     let replace = || {

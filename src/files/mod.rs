@@ -22,7 +22,7 @@ use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use atomic::{DRAFT_PREFIX, folder_of, replace_atomically, write_atomically};
+pub use atomic::{DRAFT_PREFIX, folder_of, replace_atomically, save_atomically, write_atomically};
 pub use text::pitch_from_name;
 
 use crate::piano::{Choice, Hand, Key, Note, Piece};

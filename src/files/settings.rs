@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FileError, write_atomically};
+use super::{FileError, save_atomically};
 
 const RECENT: &str = "recent.json";
 const MOST_RECENT: usize = 8;
@@ -18,7 +18,7 @@ pub fn path(name: &str) -> Option<PathBuf> {
 pub fn write(path: &Path, text: &str) -> Result<(), FileError> {
     // A folder that cannot be made shows in the write, with its name.
     let _ = path.parent().map(std::fs::create_dir_all);
-    write_atomically(path, |output| Ok(output.write_all(text.as_bytes())?))
+    save_atomically(path, |output| Ok(output.write_all(text.as_bytes())?))
 }
 
 /// The files that were last opened or saved, latest first.

@@ -162,9 +162,14 @@ impl Strokes {
         }
     }
 
+    /// Drops the notes that would begin after `time_s`.
+    pub fn withdraw_after(&mut self, time_s: f64) {
+        self.list.retain(|stroke| stroke.cue.onset_s <= time_s && !stroke.cue.is_expected());
+    }
+
     /// Ends every note at `time_s`, and drops those that would begin later.
     pub fn end_all(&mut self, time_s: f64) {
-        self.list.retain(|stroke| stroke.cue.onset_s <= time_s && !stroke.cue.is_expected());
+        self.withdraw_after(time_s);
         self.list.iter_mut().for_each(|stroke| stroke.cue.offset_s = stroke.cue.offset_s.min(time_s));
     }
 

@@ -87,7 +87,7 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
     }
 
     fn activate(&mut self, _: &AudioIOLayout, config: &BufferConfig, _: &mut impl ActivateContext<Self>) -> bool {
-        self.feed.configure(f64::from(config.sample_rate), config.process_mode == ProcessMode::Offline);
+        self.feed.configure(f64::from(config.sample_rate));
         if !IS_EFFECT {
             let (monitor, cable) = Monitor::new(config.sample_rate);
             self.monitor = Some(monitor);
@@ -102,6 +102,10 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
     }
 
     fn stop_processing(&mut self) {
+        self.reset();
+    }
+
+    fn deactivate(&mut self) {
         self.reset();
     }
 

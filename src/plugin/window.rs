@@ -3,7 +3,6 @@
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Duration;
 
 use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
@@ -16,12 +15,8 @@ use nice_plug_egui::{
 use parking_lot::Mutex;
 
 use super::params::Parameters;
-use crate::editor::{Editor, Host, settings_row};
+use crate::editor::{Editor, Host, REPAINT_POLL, settings_row};
 use crate::solver::{Controls, Preferences};
-
-/// A redraw that is asked for before the window is mapped leaves it black for good on X11. So the
-/// framework's timer is put off, and the editor asks for each frame itself.
-const REPAINT_POLL: Duration = Duration::from_secs(3600);
 
 /// The framework fixes an editor's size when the plugin is made, before its state is loaded. So a
 /// new one is made for each opening, at the saved size.

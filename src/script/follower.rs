@@ -7,14 +7,12 @@
 
 use std::sync::Arc;
 
-use super::Script;
+use super::{Script, TOGETHER_S};
 use crate::piano::{Choice, Hand, Key, Note, PerHand};
 
 /// How far before and after its place a reading looks for a played note.
 const BEHIND: usize = 14;
 const AHEAD: usize = 26;
-/// Script notes this close are one chord, in whatever order they are played.
-const TOGETHER_S: f64 = 0.06;
 const SLIP_COST: f32 = 4.5;
 /// Passing over a note of a hand that is playing. That of a resting hand costs nearly nothing.
 const SKIP_COST: f32 = 2.2;

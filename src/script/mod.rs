@@ -19,6 +19,9 @@ pub use tutor::Tutor;
 use crate::fingering::{Foresight, Model, Player, finger_piece};
 use crate::piano::{CHORD_S, Choice, Compass, Note, Piece};
 
+/// Script notes this close are one chord, in whatever order they were recorded or are played.
+const TOGETHER_S: f64 = 0.06;
+
 /// A piece with its fingering. It is shared between threads, and so replaced rather than changed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {

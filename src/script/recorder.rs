@@ -49,6 +49,11 @@ impl Recorder {
         }
     }
 
+    /// Takes a time that did not pass in the song out of the notes that are down.
+    pub fn postpone_held(&mut self, by_s: f64) {
+        self.open.iter().flatten().for_each(|&index| self.pass.notes[index].1.onset_s += by_s);
+    }
+
     pub fn pedal(&mut self, stamp: Stamp, down: bool) {
         if self.pass.pedal.last().is_none_or(|&(_, was)| was != down) && self.pass.pedal.len() < MOST_TAKE_NOTES {
             self.pass.pedal.push((stamp, down));

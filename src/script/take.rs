@@ -101,8 +101,14 @@ impl Script {
         {
             return None;
         }
+        // A pedal that the pass leaves down comes up with its last note, unless the old take lifts it.
+        let is_left_down = pedal.get(pedal_range.end).is_none_or(|&(_, down)| down);
+        let lift = pass.pedal.last().filter(|&&(_, down)| down && is_left_down).map(|&(at, _)| {
+            let ends = heard.iter().map(|(stamp, note)| stamp.after(length_s(note)));
+            (ends.fold(at.after(0.1), |latest, end| if end.quarters > latest.quarters { end } else { latest }), false)
+        });
         notes.splice(range, heard);
-        pedal.splice(pedal_range, pass.pedal.iter().copied());
+        pedal.splice(pedal_range, pass.pedal.iter().copied().chain(lift));
         notes.sort_by(|a, b| a.0.quarters.total_cmp(&b.0.quarters));
         pedal.sort_by(|a, b| a.0.quarters.total_cmp(&b.0.quarters));
         let mut meters = old.meters;

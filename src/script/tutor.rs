@@ -6,14 +6,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Script;
+use super::{Script, TOGETHER_S};
 use crate::piano::{Choice, Hands, Key, KeySet, Note};
 
-/// Notes this close are one gate, so that a recorded chord need not be rolled as it was played.
-const TOGETHER_S: f64 = 0.06;
-
 pub struct Tutor {
-    pub script: Arc<Script>,
+    script: Arc<Script>,
     hands: Hands,
     speed: f64,
     looped_s: Option<Range<f64>>,
@@ -26,6 +23,8 @@ pub struct Tutor {
     opened: (f64, f64),
     /// The ranks of the other hand's notes that are yet to be handed out.
     accompaniment: Range<usize>,
+    /// What has been handed out and has not begun no longer fits. The caller clears this.
+    pub is_overtaken: bool,
 }
 
 impl Tutor {
@@ -37,12 +36,35 @@ impl Tutor {
         looped_s: Option<Range<f64>>,
         now_s: f64,
     ) -> Self {
-        let from_s = looped_s.as_ref().filter(|looped| !looped.contains(&from_s)).map_or(from_s, |looped| looped.start);
         let (gate, played, wrong) = Default::default();
-        let mut tutor =
-            Self { script, hands, speed, looped_s, gate, played, wrong, opened: (now_s, from_s), accompaniment: 0..0 };
+        let mut tutor = Self {
+            script,
+            hands,
+            speed,
+            looped_s,
+            gate,
+            played,
+            wrong,
+            opened: (now_s, from_s),
+            accompaniment: 0..0,
+            is_overtaken: false,
+        };
         tutor.begin_at(from_s, now_s);
         tutor
+    }
+
+    /// Goes on from the same place in a script with the same notes, and perhaps other hands.
+    pub fn set_script(&mut self, script: &Arc<Script>, now_s: f64) {
+        if !Arc::ptr_eq(script, &self.script) {
+            let place_s = self.place_s(now_s);
+            (self.script, self.is_overtaken) = (Arc::clone(script), true);
+            self.begin_at(place_s, now_s);
+        }
+    }
+
+    /// Time stands still until every note has its hand.
+    fn is_ready(&self) -> bool {
+        self.script.player.is_some()
     }
 
     fn is_learners(&self, rank: usize) -> bool {
@@ -79,7 +101,8 @@ impl Tutor {
     }
 
     pub fn place_s(&self, now_s: f64) -> f64 {
-        (self.opened.1 + (now_s - self.opened.0).max(0.0) * self.speed).min(self.gate_s().unwrap_or(self.end_s()))
+        (self.opened.1 + (now_s - self.opened.0).max(0.0) * self.speed * f64::from(self.is_ready()))
+            .min(self.gate_s().unwrap_or(self.end_s()))
     }
 
     pub fn is_over(&self, now_s: f64) -> bool {
@@ -116,12 +139,13 @@ impl Tutor {
             .iter()
             .find(|&&rank| self.script.note(rank).key() == Some(key))
             .and_then(|&rank| self.script.choice(rank));
-        self.wrong.set(key, choice.is_none());
+        self.wrong.set(key, choice.is_none() && self.is_ready());
         self.played.set(key, true);
         let is_open = self.awaited(now_s).next().is_none();
         if let (Some(gate_s), Some(&last), true) = (self.gate_s(), self.gate.last(), is_open) {
             // A learner who is early leaves the other hand's notes before the gate behind.
             (self.opened, self.accompaniment.start) = ((now_s, gate_s), self.accompaniment.end);
+            self.is_overtaken = true;
             self.find_gate(last + 1);
         }
         choice
@@ -129,6 +153,9 @@ impl Tutor {
 
     /// The other hand's notes that are due by `until_s`, each once. Goes round a loop that has ended.
     pub fn accompany(&mut self, now_s: f64, until_s: f64) -> Vec<(Note, Choice)> {
+        if !self.is_ready() {
+            return Vec::new();
+        }
         let due = self.accompaniment.clone().take_while(|&rank| self.time_s(self.script.note(rank).onset_s) <= until_s);
         let notes: Vec<(Note, Choice)> =
             due.clone().filter(|&rank| !self.is_learners(rank)).filter_map(|rank| self.timed(rank, now_s)).collect();

@@ -27,6 +27,15 @@ impl Default for Audition {
     }
 }
 
+impl Audition {
+    /// Beginning inside its loop, unless that is too short to be one.
+    pub fn within_loop(self) -> Self {
+        let looped_s = self.looped_s.filter(|looped| looped.end - looped.start >= SHORTEST_LOOP_S);
+        let outside = looped_s.as_ref().filter(|looped| !looped.contains(&self.from_s));
+        Self { from_s: outside.map_or(self.from_s, |looped| looped.start), looped_s, ..self }
+    }
+}
+
 pub struct Playback {
     pub script: Arc<Script>,
     audition: Audition,
@@ -34,15 +43,14 @@ pub struct Playback {
     start_s: f64,
     /// How far the script has been handed to the engine, counting every lap.
     sent_s: f64,
+    /// The pedal is yet to be put as the script has it where this lap begins.
+    is_lap_new: bool,
 }
 
 impl Playback {
-    pub fn new(script: Arc<Script>, mut audition: Audition, now_s: f64) -> Self {
-        audition.looped_s = audition.looped_s.filter(|looped| looped.end - looped.start >= SHORTEST_LOOP_S);
-        if let Some(looped) = audition.looped_s.as_ref().filter(|looped| !looped.contains(&audition.from_s)) {
-            audition.from_s = looped.start;
-        }
-        Self { script, start_s: now_s + LEAD_IN_S, sent_s: audition.from_s, audition }
+    pub fn new(script: Arc<Script>, audition: Audition, now_s: f64) -> Self {
+        let audition = audition.within_loop();
+        Self { script, start_s: now_s + LEAD_IN_S, sent_s: audition.from_s, is_lap_new: true, audition }
     }
 
     /// The time in the script that is shown at `time_s`, counting every lap.
@@ -88,11 +96,17 @@ impl Playback {
                 }
             }
             let pedal = &self.script.piece.pedal;
-            let moves = pedal[pedal.partition_point(|pedal| pedal.time_s < span_s.start)..].iter();
-            for pedal in moves.take_while(|pedal| pedal.time_s < span_s.end) {
+            let (past, coming) = pedal.split_at(pedal.partition_point(|pedal| pedal.time_s < span_s.start));
+            if std::mem::take(&mut self.is_lap_new) {
+                send(Timed {
+                    time_s: at(span_s.start),
+                    event: Event::Pedal(past.last().is_some_and(|pedal| pedal.down)),
+                });
+            }
+            for pedal in coming.iter().take_while(|pedal| pedal.time_s < span_s.end) {
                 send(Timed { time_s: at(pedal.time_s), event: Event::Pedal(pedal.down) });
             }
-            self.sent_s = until_s.min(end_s + laps_s);
+            (self.sent_s, self.is_lap_new) = (until_s.min(end_s + laps_s), until_s >= end_s + laps_s);
         }
     }
 }

@@ -37,8 +37,10 @@ impl Clock {
         audio_s + self.shift_s
     }
 
-    /// Moves on by `wall_s`, given where the latest block ended and its length.
-    pub fn advance(&mut self, wall_s: f64, end_s: f64, block_s: f64) {
+    /// Moves on by `wall_s`, given where the latest block ended and its length. Returns how much
+    /// later audio times now fall, because the host has stalled and come back.
+    pub fn advance(&mut self, wall_s: f64, end_s: f64, block_s: f64) -> f64 {
+        let before_s = self.shift_s;
         self.age_s += wall_s;
         if end_s != self.end_s {
             if !self.is_locked {
@@ -49,12 +51,13 @@ impl Clock {
         self.is_locked &= self.age_s < STALL_S + 2.0 * block_s;
         if !self.is_locked {
             self.now_s += wall_s;
-            return;
+            return self.shift_s - before_s;
         }
         let end_s = self.own_time_s(end_s);
         let behind_s = end_s - block_s + self.age_s - (self.now_s + wall_s);
         let step_s = wall_s * (1.0 + (PULL_PER_S * behind_s).clamp(-MOST_PULL, MOST_PULL));
         self.now_s = (self.now_s + if behind_s > MOST_BEHIND_S { behind_s } else { step_s }).min(end_s).max(self.now_s);
+        self.shift_s - before_s
     }
 }
 

@@ -43,6 +43,8 @@ pub enum Command {
     Input(Input),
     /// For when no audio thread brings them. While one does, its word counts.
     Controls(Controls),
+    /// Where in the script a pass without the transport begins.
+    Cursor(f64),
     Record(bool),
     Edit(Edit),
     /// Shows the script's chord at a time, and takes the player to be there.

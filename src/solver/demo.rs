@@ -4,6 +4,7 @@
 use crate::files::pitch_from_name;
 use crate::piano::{Hand, Meter, Note, Piece};
 
+pub const DEMO_TITLE: &str = "Mozart, Sonata in C, K. 545";
 const SIXTEENTH_S: f64 = 0.125;
 const START_S: f64 = 0.5;
 
@@ -53,5 +54,5 @@ pub fn demo_piece() -> Piece {
     let bars_s = (0..RIGHT.trim().lines().count()).map(|bar| START_S + 16.0 * SIXTEENTH_S * bar as f64).collect();
     // The hands get ready during a bar of one beat.
     let meters = vec![Meter { time_s: 0.0, beats: 1, unit: 4 }, Meter { time_s: START_S, beats: 4, unit: 4 }];
-    Piece { notes, bars_s, meters, title: "Mozart, Sonata in C, K. 545".into(), ..Piece::default() }
+    Piece { notes, bars_s, meters, title: DEMO_TITLE.into(), ..Piece::default() }
 }

@@ -20,6 +20,9 @@ pub struct Desk {
     planning: Job<Player, Script>,
     comparing: Job<Settings, Agreement>,
     is_comparing: bool,
+    /// A script that is opened comes with its own hand size, which reaches the controls a moment later.
+    /// Until they next change, it keeps the fingers that it was saved with.
+    pub is_player_known: bool,
     /// The latest comparison, with what it was made for.
     agreement: Option<(Arc<Script>, Settings, Agreement)>,
 }
@@ -27,7 +30,16 @@ pub struct Desk {
 impl Desk {
     pub fn new(link: Arc<Link>) -> Self {
         let (library, planning, comparing) = Default::default();
-        Self { link, library, recording: Recording::new(), planning, comparing, is_comparing: false, agreement: None }
+        Self {
+            link,
+            library,
+            recording: Recording::new(),
+            planning,
+            comparing,
+            is_comparing: false,
+            is_player_known: false,
+            agreement: None,
+        }
     }
 
     pub fn script(&self) -> Option<&Arc<Script>> {
@@ -87,6 +99,7 @@ impl Desk {
 
     pub fn edit(&mut self, edit: Edit, time_s: f64) {
         let shelf = self.library.shelf.clone();
+        self.is_player_known &= !matches!(edit, Edit::Load(_) | Edit::SetFile(Some(_)));
         match edit {
             Edit::SetFile(file) => self.library.change(Shelf { file, ..shelf }),
             Edit::ClearTake => {
@@ -124,7 +137,7 @@ impl Desk {
         let Some(script) = self.script().cloned() else { return };
         let is_compared =
             self.agreement.as_ref().is_some_and(|(about, with, _)| Arc::ptr_eq(about, &script) && *with == settings);
-        let outcome = if script.player != Some(settings.player) {
+        let outcome = if script.player.is_none_or(|player| player != settings.player && self.is_player_known) {
             let answer = self
                 .planning
                 .ask(&script, settings.player, |script, player| script.planned(&Model::built_in(), player));

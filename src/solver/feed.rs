@@ -15,6 +15,9 @@ const CAPACITY: usize = 65_536;
 const JUMP_QUARTERS: f64 = 0.05;
 /// A smaller difference, as under a tempo ramp, is still passed on when it has grown to this.
 const DRIFT_QUARTERS: f64 = 2e-4;
+/// Audio that has run this far ahead of twice the wall clock is a bounce, which nobody is listening to.
+/// The host's own word for that reaches a VST3 one set-up late.
+const BOUNCE_LEAD_S: f64 = 5.0;
 /// How long an offline bounce waits for room before it gives up on the solver.
 const OFFLINE_PATIENCE: Duration = Duration::from_millis(500);
 
@@ -64,7 +67,7 @@ pub struct Outlet {
 
 pub fn channel() -> (Feed, Outlet) {
     let ((input, output), blocks) = (rtrb::RingBuffer::new(CAPACITY), Arc::<Blocks>::default());
-    let (origin_s, samples, down, pedal, gap_s, controls, song, is_offline) = Default::default();
+    let (origin_s, samples, down, pedal, gap_s, controls, song) = Default::default();
     let feed = Feed {
         input,
         blocks: Arc::clone(&blocks),
@@ -76,7 +79,7 @@ pub fn channel() -> (Feed, Outlet) {
         gap_s,
         controls,
         song,
-        is_offline,
+        drained: (Instant::now(), 0.0),
     };
     (feed, Outlet { output, blocks })
 }
@@ -95,13 +98,14 @@ pub struct Feed {
     /// What the solver was last told, the song with the time of telling.
     controls: Option<Controls>,
     song: Option<(f64, Song)>,
-    is_offline: bool,
+    /// When the solver had last caught up, by the wall and in audio time.
+    drained: (Instant, f64),
 }
 
 impl Feed {
-    pub fn configure(&mut self, sample_rate: f64, is_offline: bool) {
+    pub fn configure(&mut self, sample_rate: f64) {
         (self.origin_s, self.samples) = (self.time_s(0), 0);
-        (self.sample_rate, self.is_offline) = (sample_rate.max(1.0), is_offline);
+        self.sample_rate = sample_rate.max(1.0);
     }
 
     fn time_s(&self, offset: u32) -> f64 {
@@ -116,6 +120,9 @@ impl Feed {
             self.push(0, News::Gap { since_s, down: self.down, pedal: self.pedal });
         }
         let now_s = self.time_s(0);
+        if self.input.slots() == CAPACITY {
+            self.drained = (Instant::now(), now_s);
+        }
         let (jumped, changed) = match (self.song, song) {
             (Some((since_s, was)), Some(is)) => {
                 let off = (was.stamp.after(now_s - since_s).quarters - is.stamp.quarters).abs();
@@ -172,7 +179,8 @@ impl Feed {
 
     fn push(&mut self, offset: u32, news: News) {
         let time_s = self.time_s(offset);
-        if self.is_offline && self.gap_s.is_none() && self.input.is_full() {
+        let is_bounce = || time_s - self.drained.1 > 2.0 * self.drained.0.elapsed().as_secs_f64() + BOUNCE_LEAD_S;
+        if self.gap_s.is_none() && self.input.is_full() && is_bounce() {
             let began = Instant::now();
             while self.input.is_full() && began.elapsed() < OFFLINE_PATIENCE {
                 std::thread::sleep(Duration::from_millis(1));

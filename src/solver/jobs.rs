@@ -43,7 +43,6 @@ impl<Q: Copy + PartialEq + Send + 'static, A: Send + 'static> Job<Q, A> {
 
 impl<Q, A> Drop for Job<Q, A> {
     fn drop(&mut self) {
-        // No thread may outlive the plugin's code. Its answer is no longer wanted.
-        let _ = self.running.take().map(JoinHandle::join);
+        self.running.take().into_iter().for_each(crate::unload::finish);
     }
 }

@@ -27,7 +27,7 @@ use std::thread::JoinHandle;
 
 pub use audition::Audition;
 pub use command::{Command, Controls, Edit, Mode, NamedGesture};
-pub use demo::demo_piece;
+pub use demo::{DEMO_TITLE, demo_piece};
 pub use feed::{Feed, Song};
 pub use library::Shelf;
 pub use link::{Link, Snapshot};

@@ -16,7 +16,8 @@ pub struct Preferences {
     pub lane_open: bool,
     /// The part of the script that playback and practice repeat.
     pub looped_s: Option<Range<f64>>,
-    pub origin: Option<Origin>,
+    /// Of the last few scripts, latest first, since Undo can bring any of them back.
+    pub origins: Vec<Origin>,
     pub wiring: Wiring,
     /// A timescript, or nothing.
     pub own_gesture: String,
@@ -41,6 +42,13 @@ impl Preferences {
         [0, 1].map(|axis| self.window[axis].clamp(Self::SMALLEST_WINDOW[axis], Self::LARGEST_SIDE))
     }
 
+    pub fn add_origin(&mut self, origin: Origin) {
+        const MOST: usize = 4;
+        self.origins.retain(|old| old.notes != origin.notes);
+        self.origins.insert(0, origin);
+        self.origins.truncate(MOST);
+    }
+
     pub fn set_window(&mut self, size: [f32; 2]) {
         self.window = size;
     }
@@ -48,7 +56,7 @@ impl Preferences {
 
 impl Default for Preferences {
     fn default() -> Self {
-        let (look, lane_open, looped_s, origin, wiring, own_gesture, repeats_gestures) = Default::default();
-        Self { look, window: [1000.0, 580.0], lane_open, looped_s, origin, wiring, own_gesture, repeats_gestures }
+        let (look, lane_open, looped_s, origins, wiring, own_gesture, repeats_gestures) = Default::default();
+        Self { look, window: [1000.0, 580.0], lane_open, looped_s, origins, wiring, own_gesture, repeats_gestures }
     }
 }

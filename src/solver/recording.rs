@@ -49,6 +49,13 @@ impl Recording {
         }
     }
 
+    /// The song stood still for `stalled_s` while the host was not calling. Gives its place at `time_s`.
+    pub fn resume(&mut self, stalled_s: f64, time_s: f64) -> Option<Stamp> {
+        self.song.as_mut()?.0 += stalled_s;
+        self.recorder.iter_mut().for_each(|recorder| recorder.postpone_held(stalled_s));
+        Some(self.stamp(time_s))
+    }
+
     /// The current pass as it would be if it ended now. A free one ends with its last note.
     pub fn so_far(&self, time_s: f64) -> Option<Pass> {
         let end_quarters = if self.is_rolling() { self.stamp(time_s).quarters } else { f64::MIN };

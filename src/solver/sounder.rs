@@ -47,6 +47,20 @@ impl Sounder {
         }
     }
 
+    /// Drops the notes that have not begun, and lets the others end in their time.
+    pub fn withdraw(&mut self) {
+        let mut ending = self.down;
+        self.due.retain(|&(_, input)| match input {
+            Input::Press(..) => false,
+            Input::Release(key) => {
+                let is_first = ending.contains(key);
+                ending.set(key, false);
+                is_first
+            }
+            _ => true,
+        });
+    }
+
     /// Ends all that was scheduled.
     pub fn hush(&mut self) {
         self.due.clear();

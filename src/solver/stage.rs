@@ -79,7 +79,7 @@ impl Stage {
             is_same || script.zip(self.script.as_ref()).is_some_and(|(new, old)| new.has_notes_of(old));
         match (&mut self.act, script) {
             (Act::Script(playback), Some(script)) if has_same_notes => playback.script = Arc::clone(script),
-            (Act::Lesson(tutor), Some(script)) if has_same_notes => tutor.script = Arc::clone(script),
+            (Act::Lesson(tutor), Some(script)) if has_same_notes => tutor.set_script(script, time_s),
             (Act::Script(_) | Act::Pose(_) | Act::Lesson(_), _) if !has_same_notes => self.stop(time_s),
             _ => {}
         }
@@ -117,7 +117,8 @@ impl Stage {
         }
     }
 
-    pub fn practise(&mut self, Audition { from_s, speed, looped_s, hands }: Audition, now_s: f64) {
+    pub fn practise(&mut self, audition: Audition, now_s: f64) {
+        let Audition { from_s, speed, looped_s, hands } = audition.within_loop();
         if let Some(script) = self.script.clone() {
             self.begin(Act::Lesson(Tutor::new(script, from_s, hands, speed, looped_s, now_s)), now_s);
         }
@@ -151,12 +152,18 @@ impl Stage {
     /// In a lesson, plays the other hand and poises both over what comes next.
     fn teach(&mut self, now_s: f64) {
         let Act::Lesson(tutor) = &mut self.act else { return };
+        if std::mem::take(&mut tutor.is_overtaken) {
+            self.sounder.withdraw();
+            self.engine.send(Timed { time_s: now_s, event: Event::Withdraw });
+        }
         for (note, choice) in tutor.accompany(now_s, now_s + FORESIGHT_S) {
             let timed = Timed { time_s: now_s, event: Event::Foresee(note, choice) };
             // It keeps time with the learner's sound, and not with the picture.
             self.sounder.schedule(&timed, 0.0);
             self.engine.send(timed);
         }
+        // What is due now must not be withdrawn by a next key that comes at once.
+        self.sounder.advance(now_s);
         let notes = tutor.awaited(now_s).chain(tutor.poised(now_s)).collect();
         self.await_notes(notes, now_s);
     }

@@ -80,14 +80,19 @@ self.avatar.forget_stage();
         let wall_s = self.turned.elapsed().as_secs_f64();
         self.turned += Duration::from_secs_f64(wall_s);
         let end_s = self.outlet.blocks.end_s.load(Ordering::Acquire);
-        self.clock.advance(wall_s, end_s, self.outlet.blocks.length_s.load(Ordering::Relaxed));
+        let stalled_s = self.clock.advance(wall_s, end_s, self.outlet.blocks.length_s.load(Ordering::Relaxed));
+        let now_s = self.clock.now_s();
+        if let Some(stamp) = (stalled_s != 0.0).then(|| self.desk.recording.resume(stalled_s, now_s)).flatten() {
+            self.stage.send(now_s, Event::Song { stamp: Some(stamp), jumped: false });
+        }
         // Only finished blocks, so that each message is placed by the clock that knows of its block.
         while let Some(&message) = self.outlet.output.peek().ok().filter(|message| message.time_s < end_s) {
             let _ = self.outlet.output.pop();
             self.receive(message);
         }
-        let now_s = self.clock.now_s();
-        self.latest_s = self.latest_s.max(now_s).max(self.clock.own_time_s(end_s));
+        // A song gets no further than its last block, however long the host then stays away.
+        self.latest_s =
+            self.clock.own_time_s(end_s).max(if self.desk.recording.is_rolling() { f64::MIN } else { now_s });
         if let Some(command) = command {
             self.obey(command, now_s);
         }
@@ -147,7 +152,7 @@ self.avatar.forget_stage();
         if controls.gesture != self.controls.gesture {
             self.stage.send(time_s, avatar::gesture(&self.link, controls.gesture));
         }
-        self.controls = controls;
+        (self.controls, self.desk.is_player_known) = (controls, true);
         let ended = self.desk.recording.set_switches(controls.mode, self.desk.recording.is_record_on, time_s);
         self.desk.keep(ended);
         self.stage.set_script(self.desk.script(), controls.mode, time_s);
@@ -165,16 +170,14 @@ self.avatar.forget_stage();
             }
             Command::Controls(controls) if !self.clock.is_locked() => self.set_controls(controls, now_s),
             Command::Controls(_) | Command::Quit => {}
+            Command::Cursor(script_s) => self.desk.move_cursor(script_s),
             Command::Record(is_on) => {
                 let ended = self.desk.recording.set_switches(self.controls.mode, is_on, self.latest_s);
                 self.desk.keep(ended);
                 self.desk.publish();
             }
             Command::Edit(edit) => self.desk.edit(edit, self.latest_s),
-            Command::Seek(script_s, hands) => {
-                self.desk.move_cursor(script_s);
-                self.stage.seek(script_s, hands, now_s);
-            }
+            Command::Seek(script_s, hands) => self.stage.seek(script_s, hands, now_s),
             Command::Play(audition) => self.stage.play(audition, now_s),
             Command::Practise(audition) => self.stage.practise(audition, now_s),
             Command::Cable(cable) => self.stage.sounder.cable = Some(cable),

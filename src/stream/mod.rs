@@ -162,6 +162,6 @@ impl Streams {
 impl Drop for Streams {
     fn drop(&mut self) {
         self.lines = Default::default();
-        self.threads.drain(..).for_each(|thread| _ = thread.join());
+        self.threads.drain(..).for_each(crate::unload::finish);
     }
 }

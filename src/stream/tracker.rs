@@ -16,6 +16,7 @@ use crate::body::{Face, Joint, Tracked};
 const SILENCE: Duration = Duration::from_secs(1);
 /// Of bones, of blend weights, and of messages waiting to be passed on. A face has about seventy weights.
 const MOST_ENTRIES: usize = 256;
+const MOST_ARGUMENTS: usize = 64;
 const LONGEST_NAME: usize = 64;
 
 #[derive(Default)]
@@ -48,6 +49,9 @@ impl Tracker {
             OscPacket::Bundle(bundle) => return bundle.content.into_iter().for_each(|packet| self.take(packet)),
             OscPacket::Message(message) => message,
         };
+        if message.args.len() > MOST_ARGUMENTS || message.addr.len() > 4 * LONGEST_NAME {
+            return;
+        }
         let transform = arguments(&message).filter(|&(_, transform)| humanoid::turn(transform).is_some());
         match (message.addr.as_str(), transform, arguments(&message)) {
             (ROOT, Some(_), _) => self.root = Some(message),

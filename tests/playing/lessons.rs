@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use handoscope::internals::fingering::{Model, Player};
 use handoscope::internals::piano::{Hand, HandSpan, Hands, Input, Key, Piece};
-use handoscope::internals::script::{Script, Tutor};
+use handoscope::internals::script::{Correction, Script, Tutor};
 use handoscope::internals::solver::{Command, Edit, Mode, Show};
 
 use crate::editor::Window;
@@ -132,7 +132,7 @@ fn a_lesson_is_saved_asked_about_opened_again_and_exported_by_mouse() {
     window.harness.state_mut().controls.settings.player.span = HandSpan::clamped(200.0);
     window.click("Loop");
     menu(&mut window, "Save lesson", Some(&name));
-    window.until(|window| window.link.preferences.lock().origin.is_some());
+    window.until(|window| !window.link.preferences.lock().origins.is_empty());
     let first = saved();
 
     correct(&mut window, "1");
@@ -164,4 +164,16 @@ fn a_lesson_is_saved_asked_about_opened_again_and_exported_by_mouse() {
     window.click("Export to…");
     window.until_shown("Wrote ");
     assert!(std::fs::read_to_string(folder.path().join("five.tsv")).unwrap().contains("\t65\t64\tR\t1\t"));
+}
+
+#[test]
+fn a_lesson_holds_until_its_script_is_fingered_and_follows_a_change_of_hands() {
+    let awaited = |tutor: &Tutor| tutor.awaited(9.0).map(|(note, _)| note.pitch).collect::<Vec<_>>();
+    let raw = Arc::new(Script::new(String::new(), duet().piece.clone()));
+    let mut tutor = Tutor::new(raw, 0.0, Hands::Only(Hand::Right), 1.0, None, 0.0);
+    assert!(tutor.accompany(9.0, 9.8).is_empty() && !tutor.is_over(9.0) && tutor.place_s(9.0) == 0.0);
+    tutor.set_script(&duet(), 9.0);
+    assert_eq!(awaited(&tutor), [64]);
+    tutor.set_script(&Arc::new(duet().corrected(&[0], Correction::Hand(Hand::Left), &Model::built_in())), 9.0);
+    assert_eq!(awaited(&tutor), [67, 72]);
 }

@@ -57,6 +57,8 @@ pub struct Plugin {
     pub link: Arc<Link>,
     pub sample_rate: f64,
     has_input: bool,
+    /// How long the plugin took over the last block.
+    pub took: Duration,
 }
 
 impl Plugin {
@@ -75,6 +77,7 @@ impl Plugin {
             link: tap::LINK.take().unwrap(),
             sample_rate,
             has_input: id == EFFECT,
+            took: Duration::ZERO,
         }
     }
 
@@ -101,6 +104,7 @@ impl Plugin {
         let inputs = input_ports.with_input_buffers(self.has_input.then_some(AudioPortBuffer { latency: 0, channels }));
         let channels = AudioPortBufferType::f32_output_only(output.iter_mut().map(Vec::as_mut_slice));
         let mut outputs = output_ports.with_output_buffers([AudioPortBuffer { latency: 0, channels }]);
+        let began = Instant::now();
         let status = self.processor.as_mut().unwrap().process(
             &inputs,
             &mut outputs,
@@ -109,6 +113,7 @@ impl Plugin {
             None,
             transport,
         );
+        self.took = began.elapsed();
         assert_eq!(status.unwrap(), ProcessStatus::Continue);
         (output, sent)
     }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use handoscope::internals::piano::{Finger, Hand};
-use handoscope::internals::render::{SkinTone, View};
+use handoscope::internals::render::{Keyboard, SkinTone, View};
 use handoscope::internals::script::{Correction, Script};
 use handoscope::internals::solver::{Command, Edit, demo_piece};
+use handoscope::internals::stream::Line;
 
 use crate::daw::clip;
 use crate::host::{EFFECT, INSTRUMENT, Plugin, eventually};
@@ -34,6 +35,8 @@ fn project() -> Plugin {
     let mut preferences = plugin.link.preferences.lock();
     (preferences.look.view, preferences.look.skin, preferences.lane_open) = (View::Side, SkinTone::Brown, true);
     preferences.set_window([800.0, 500.0]);
+    (preferences.looped_s, preferences.own_gesture) = (Some(0.5..2.5), "1\n\n0 Head p 9\n".into());
+    (preferences.look.keyboard, preferences.wiring.endpoint_mut(Line::BvhOut).port) = (Keyboard::Keys61, 7777);
     drop(preferences);
     plugin
 }
@@ -45,7 +48,9 @@ fn assert_is_project(plugin: &mut Plugin) {
         (preferences.look.view, preferences.look.skin, preferences.lane_open),
         (View::Side, SkinTone::Brown, true)
     );
-    assert_eq!(preferences.window(), [800.0, 500.0]);
+    assert_eq!((preferences.window(), preferences.looped_s), ([800.0, 500.0], Some(0.5..2.5)));
+    assert_eq!((preferences.look.keyboard, preferences.wiring.endpoint(Line::BvhOut).port), (Keyboard::Keys61, 7777));
+    assert_eq!(preferences.own_gesture, "1\n\n0 Head p 9\n");
     let (take, file) = (shelf.take.unwrap(), shelf.file.unwrap());
     assert_eq!((take.len(), take.note(1).pitch, take.note(1).finger), (23, 72, Some(Finger::Ring)));
     assert_eq!(take.timeline.as_ref().unwrap().notes[1].quarters, 1.0);
@@ -66,9 +71,6 @@ fn state_survives_save_and_load_also_into_the_other_class() {
 #[test]
 fn a_project_of_format_1_opens() {
     let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
-    if std::env::var_os("FIXTURE").is_some() {
-        std::fs::write("tests/fixtures/project-1.clap-state", project().save()).unwrap();
-    }
     plugin.load(&std::fs::read("tests/fixtures/project-1.clap-state").unwrap());
     assert_is_project(&mut plugin);
 }

@@ -8,7 +8,7 @@ use handoscope::internals::rig::world;
 use handoscope::internals::script::{Correction, Script};
 use handoscope::internals::solver::{Command, Edit};
 
-use crate::daw::{clip, midi};
+use crate::daw::{clip, midi, transport};
 use crate::host::{INSTRUMENT, Plugin, eventually};
 
 fn recorded(clip: &[Note]) -> Plugin {
@@ -151,4 +151,34 @@ fn record_works_in_script_mode_with_the_transport_stopped_and_clearing_can_be_un
     assert_eq!(plugin.link.shelf().take, None);
     plugin.link.send(Command::Edit(Edit::Undo));
     assert_eq!(plugin.take().len(), 3);
+}
+
+#[test]
+fn a_host_that_stalls_in_mid_pass_neither_shifts_nor_erases_notes() {
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    plugin.roll(&clip(), 0.0..8.0, 120.0);
+    plugin.stop();
+    let whole = plugin.take();
+    let louder: Vec<_> = clip().into_iter().map(|note| Note { velocity: 99, ..note }).collect();
+    plugin.roll(&louder, 0.0..2.0, 120.0);
+    // Long enough for the picture's clock to run on by itself.
+    let stalled_s = plugin.picture(|_| true).frame.time_s;
+    std::thread::sleep(std::time::Duration::from_millis(1200));
+    plugin.picture(|picture| picture.frame.time_s > stalled_s + 0.5);
+    assert_eq!(plugin.link.shelf().take.unwrap().len(), whole.len());
+    plugin.roll(&louder, 2.0..8.0, 120.0);
+    plugin.stop();
+    let places = |take: &Script| {
+        take.timeline.as_ref().unwrap().notes.iter().map(|stamp| (stamp.quarters * 100.0).round()).collect::<Vec<_>>()
+    };
+    assert_eq!(places(&plugin.take()), places(&whole));
+}
+
+#[test]
+fn a_pedal_that_is_down_when_the_transport_stops_comes_up_in_the_take() {
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    let events = midi(&[(0, [0xB0, 64, 127]), (0, [0x90, 60, 80])]);
+    plugin.process([vec![0.0; 8000], vec![0.0; 8000]], &events, Some(&transport(0.0, 120.0, true)));
+    plugin.stop();
+    assert_eq!(plugin.take().piece.pedal.iter().map(|pedal| pedal.down).collect::<Vec<_>>(), [true, false]);
 }

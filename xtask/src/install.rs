@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use anyhow::{Context, Result};
 
 pub fn install() -> Result<()> {
-    crate::bundle(["bundle", "handoscope", "--release"].map(String::from).into())?;
+    crate::bundle_release()?;
     for (name, folder) in ["Handoscope.vst3", "Handoscope.clap"].into_iter().zip(plugin_folders()?) {
         let target = folder.join(name);
         copy(&crate::target_folder().join("bundled").join(name), &target)

@@ -1,5 +1,6 @@
 //! The one door to running, testing, bundling and installing Handoscope.
 
+mod dist;
 mod install;
 mod packages;
 mod pictures;
@@ -19,6 +20,7 @@ Usage: cargo xtask COMMAND
   test [ARGUMENTS]              run the tests; the arguments go to `cargo test`
   install                       build the plugin and put it where DAWs look
   bundle handoscope --release   build the plugin into target/bundled
+  dist                          pack the plugin, the app, the manual and the licences into target/dist
   pictures                      render the pictures in docs/images again";
 
 fn main() -> Result<()> {
@@ -28,6 +30,7 @@ fn main() -> Result<()> {
         Some("demo") => demo(),
         Some("test") => test(&arguments[1..]),
         Some("install") => install::install(),
+        Some("dist") => dist::pack(),
         Some("pictures") => pictures::refresh(),
         Some("bundle" | "bundle-universal") => bundle(arguments),
         _ => bail!("{USAGE}"),
@@ -37,6 +40,10 @@ fn main() -> Result<()> {
 fn bundle(arguments: Vec<String>) -> Result<()> {
     packages::provide(&[Need::Build])?;
     nice_plug_xtask::main_with_args("cargo xtask", arguments)
+}
+
+fn bundle_release() -> Result<()> {
+    bundle(["bundle", "handoscope", "--release"].map(String::from).into())
 }
 
 fn demo() -> Result<()> {

@@ -1,5 +1,7 @@
 //! The pictures in the docs, made by the product itself.
 
+use std::ffi::OsStr;
+use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
@@ -8,37 +10,36 @@ use anyhow::Result;
 use crate::packages::{self, Need};
 use crate::{handoscope, run, target_folder};
 
-/// The screenshot needs a display, and ImageMagick's `import`.
+/// The screenshots need an X display, and ImageMagick's `import`.
 pub fn refresh() -> Result<()> {
     packages::provide(&[Need::Build, Need::Draw])?;
-    std::fs::create_dir_all("docs/images")?;
-    run(handoscope().args([
-        "demo",
-        "--size",
-        "560x280",
-        "--fps",
-        "20",
-        "--from",
-        "6.5",
-        "--to",
-        "11.5",
-        "-o",
-        "docs/images/demo.gif",
-    ]))?;
+    let piece = target_folder().join("Sonata in C.mid");
+    fs::create_dir_all("docs/images")?;
+    run(handoscope().args(["demo", "-o"]).arg(&piece))?;
+    for options in [
+        "--size 560x280 --fps 20 --from 7.5 --to 12.5 -o docs/images/demo.gif",
+        "--size 1100x620 --view pianist --at 21.3 -o docs/images/pianist.png",
+    ] {
+        run(handoscope().arg("render").arg(&piece).args(options.split(' ')))?;
+    }
+    screenshot("editor", "[1100,520]", r#""orbit":{"zoom":1.1}"#, &["demo".as_ref()], 20.3)?;
+    screenshot("lane", "[1100,680]", r#""falling_notes":true"#, &["open".as_ref(), piece.as_os_str()], 4.0)
+}
 
-    // Settings of its own, so that the user's are neither shown nor changed.
-    let settings = std::path::absolute(target_folder().join("pictures"))?;
-    std::fs::create_dir_all(settings.join("handoscope"))?;
-    std::fs::write(
-        settings.join("handoscope/state.json"),
-        r#"{"format":1,"preferences":{"window":[1100,600],"look":{"quality":"fine"}}}"#,
-    )?;
+/// The app runs with settings of its own, so that the user's are neither shown nor changed.
+fn screenshot(name: &str, size: &str, look: &str, arguments: &[&OsStr], after_s: f64) -> Result<()> {
+    let settings = target_folder().join("pictures");
+    fs::create_dir_all(&settings)?;
+    let preferences = format!(r#"{{"window":{size},"look":{{"quality":"fine",{look}}}}}"#);
+    fs::write(settings.join("state.json"), format!(r#"{{"format":1,"preferences":{preferences}}}"#))?;
+    fs::write(settings.join("setup.json"), r#"{"format":1,"output":{"muted":true}}"#)?;
     let mut app = Command::new(target_folder().join("release/handoscope"))
-        .arg("demo")
-        .env("XDG_CONFIG_HOME", settings)
+        .args(arguments)
+        .env("HANDOSCOPE_SETTINGS", settings)
         .spawn()?;
-    std::thread::sleep(Duration::from_millis(5200));
-    let taken = run(Command::new("import").args(["-window", "Handoscope", "-depth", "8", "docs/images/editor.png"]));
+    std::thread::sleep(Duration::from_secs_f64(after_s));
+    let taken =
+        run(Command::new("import").args(["-window", "Handoscope", "-depth", "8", &format!("docs/images/{name}.png")]));
     app.kill()?;
     app.wait()?;
     taken

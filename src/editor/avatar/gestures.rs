@@ -91,7 +91,7 @@ impl Gestures {
     fn take_file(&mut self, session: &mut Session) {
         let own = &mut session.preferences.own_gesture;
         let outcome = match self.dialog.poll(session.link) {
-            Some((true, path)) => files::write_atomically(&path, |output| Ok(output.write_all(own.as_bytes())?)),
+            Some((true, path)) => files::save_atomically(&path, |output| Ok(output.write_all(own.as_bytes())?)),
             Some((false, path)) => open(&path).map(|text| *own = text).inspect(|()| session.host.mark_edited()),
             None => Ok(()),
         };

@@ -43,7 +43,7 @@ impl ExportPanel {
     }
 
     pub fn options(&self, session: &Session) -> Options {
-        let inputs = session.preferences.origin.iter().map(|origin| PathBuf::from(&origin.path)).collect();
+        let inputs = session.preferences.origins.iter().map(|origin| PathBuf::from(&origin.path)).collect();
         let options = Options { look: session.preferences.look, inputs, ..self.options.clone() };
         match (self.format, self.format.kind()) {
             (Format::Gif, _) => Preset::gif(options),

@@ -18,7 +18,7 @@ use crate::files::lesson::{self, Lesson};
 use crate::files::{self, Loaded, settings};
 use crate::fingering::Model;
 use crate::script::Script;
-use crate::solver::{Edit, Mode, Origin};
+use crate::solver::{Edit, Link, Mode, Origin};
 use export::ExportPanel;
 use task::Task;
 
@@ -46,6 +46,7 @@ enum Done {
 
 #[derive(Default)]
 pub struct Files {
+    pub to_open: Option<PathBuf>,
     dialog: Dialog<Purpose>,
     tasks: Vec<Task<Done>>,
     export: ExportPanel,
@@ -57,6 +58,11 @@ pub struct Files {
 
 fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+/// The script with what is being recorded into it just now.
+fn with_pass(link: &Link, script: Arc<Script>) -> Arc<Script> {
+    link.shelf().take.filter(|_| script.timeline.is_some() && link.snapshot().shelf.file.is_none()).unwrap_or(script)
 }
 
 impl Files {
@@ -146,8 +152,10 @@ impl Files {
             let request = FileRequest::save("Lesson", &lesson.script.name, lesson::EXTENSION);
             return self.dialog.ask(Purpose::Save(next), || session.host.choose_file(request));
         };
+        let link = Arc::clone(session.link);
         self.tasks.push(Task::start(format!("Saving {}", file_name(&path)), move |_| {
-            files::write_atomically(&path, |output| lesson.write(output))?;
+            let lesson = Lesson { script: with_pass(&link, lesson.script), ..lesson };
+            files::save_atomically(&path, |output| lesson.write(output))?;
             settings::add_recent(&path);
             Ok(Done::Saved(origin::of(&lesson, &path, true), next))
         }));
@@ -155,15 +163,18 @@ impl Files {
 
     fn start_export(&mut self, path: PathBuf, format: Format, options: Options, session: &Session) {
         let Some(script) = session.snapshot.script().cloned() else { return };
-        let settings = session.controls.settings;
+        let (link, settings) = (Arc::clone(session.link), session.controls.settings);
         self.tasks.push(Task::start(format!("Writing {}", file_name(&path)), move |progress| {
-            let rendition = Rendition::of_script(&script, Model::built_in(), settings);
+            let rendition = Rendition::of_script(&with_pass(&link, script), Model::built_in(), settings);
             crate::export::export(&rendition, &path, format, &options, progress).map(|()| Done::Exported(path))
         }));
     }
 
     /// Takes in what dialogs and background work have brought, and shows the windows that are open.
     pub fn update(&mut self, ui: &Ui, session: &mut Session) {
+        if let Some(path) = self.to_open.take() {
+            self.ask_to_leave(Leave::Open(Some(path)), session);
+        }
         match self.dialog.poll(session.link) {
             Some((Purpose::Open, path)) => self.leave(Leave::Open(Some(path)), session),
             Some((Purpose::Save(next), path)) => self.save(Some(path), next, session),
@@ -176,7 +187,7 @@ impl Files {
             match outcome {
                 Ok(Done::Opened(path, loaded)) => take_in(&path, *loaded, session),
                 Ok(Done::Saved(origin, next)) => {
-                    session.preferences.origin = Some(origin);
+                    session.preferences.add_origin(origin);
                     session.host.mark_edited();
                     next.into_iter().for_each(|step| self.leave(step, session));
                 }
@@ -229,7 +240,7 @@ fn take_in(path: &Path, Loaded { piece, warnings, lesson }: Loaded, session: &mu
     let lesson =
         lesson.unwrap_or_else(|| Lesson { script: Arc::new(Script::new(name, piece)), span: *span, looped_s: None });
     (*span, session.controls.mode) = (lesson.span, Mode::Script);
-    session.preferences.origin = Some(origin::of(&lesson, path, is_lesson));
+    session.preferences.add_origin(origin::of(&lesson, path, is_lesson));
     (session.preferences.looped_s, session.preferences.lane_open) = (lesson.looped_s, true);
     session.edit(Edit::SetFile(Some(lesson.script)));
     settings::add_recent(path);

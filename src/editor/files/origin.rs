@@ -36,10 +36,12 @@ impl Session<'_> {
         Some(Lesson { script: self.snapshot.script()?.clone(), span, looped_s })
     }
 
-    /// The script's file as it was, and as it would be now. Undo may have brought another script back.
+    /// The script's file as it was, and as it would be now.
     fn origins(&self) -> Option<(&Origin, Origin)> {
-        let was = self.preferences.origin.as_ref()?;
-        Some((was, of(&self.lesson()?, Path::new(&was.path), was.is_lesson))).filter(|(was, is)| was.notes == is.notes)
+        let lesson = self.lesson()?;
+        let mut pairs =
+            self.preferences.origins.iter().map(|was| (was, of(&lesson, Path::new(&was.path), was.is_lesson)));
+        pairs.find(|(was, is)| was.notes == is.notes)
     }
 
     pub(in crate::editor) fn has_unsaved_work(&self) -> bool {

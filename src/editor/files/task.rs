@@ -35,12 +35,15 @@ impl<T: Send + 'static> Task<T> {
     }
 
     pub fn show(&self, ui: &mut Ui) {
+        if self.progress.check().is_err() {
+            return;
+        }
         theme::card().show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 let (done, total) = self.progress.steps();
                 ui.label(&self.label);
                 ui.add(ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(140.0).desired_height(8.0));
-                if theme::action(ui, self.progress.check().is_ok(), "Cancel", "Stop, and leave no file behind") {
+                if theme::action(ui, true, "Cancel", "Stop, and leave no file behind") {
                     self.progress.cancel();
                 }
             })
@@ -50,8 +53,7 @@ impl<T: Send + 'static> Task<T> {
 
 impl<T> Drop for Task<T> {
     fn drop(&mut self) {
-        // No thread may outlive the plugin's code.
         self.progress.cancel();
-        let _ = self.thread.take().map(JoinHandle::join);
+        self.thread.take().into_iter().for_each(crate::unload::finish);
     }
 }

@@ -72,6 +72,7 @@ impl Lane {
     /// Moves the cursor, and the hands with it.
     fn seek(&mut self, time_s: f64, session: &Session) {
         self.audition.from_s = time_s.max(0.0);
+        session.link.send(Command::Cursor(self.audition.from_s));
         session.link.send(match session.show() {
             Show::Playback => Command::Play(self.audition.clone()),
             Show::Lesson => Command::Practise(self.audition.clone()),

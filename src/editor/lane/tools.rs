@@ -34,6 +34,7 @@ impl Lane {
         if theme::switch(ui, is_on, label, "Write what you play into the take, from the cursor or at the song position")
             .clicked()
         {
+            session.link.send(Command::Cursor(self.audition.from_s));
             session.link.send(Command::Record(!is_on));
             session.host.mark_edited();
         }
