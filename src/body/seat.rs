@@ -24,7 +24,7 @@ pub mod room {
 const HIPS_MM: f32 = 88.0;
 const ANKLE_MM: Vec3 = Vec3::new(0.0, 75.0, -45.0);
 /// The trunk comes to help before an arm is straighter than this, or more folded.
-const FOLDED: f32 = 0.55;
+const FOLDED: f32 = 0.44;
 const STRAIGHTEST: f32 = 0.95;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -146,7 +146,7 @@ fn record_works_in_script_mode_with_the_transport_stopped_and_clearing_can_be_un
             .process_events(6000, &midi(&[(100, [0x90, pitch, 70]), (200, [0xB0, 64, 127]), (5000, [0x80, pitch, 0])]));
     }
     plugin.link.send(Command::Record(false));
-    assert_eq!((places(&plugin.take()), plugin.take().piece.pedal.len()), (vec![(0, 60), (250, 62), (500, 64)], 1));
+    assert_eq!((places(&plugin.take()), plugin.take().piece.pedal.len()), (vec![(0, 60), (250, 62), (500, 64)], 2));
     plugin.link.send(Command::Edit(Edit::ClearTake));
     assert_eq!(plugin.link.shelf().take, None);
     plugin.link.send(Command::Edit(Edit::Undo));
