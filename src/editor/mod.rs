@@ -150,8 +150,9 @@ impl Editor {
             let height = (0.4 * window.height()).clamp(170.0, 340.0);
             Panel::bottom("lane")
                 .frame(theme::strip())
-                .resizable(false)
-                .exact_size(height)
+                .resizable(true)
+                .default_size(height)
+                .size_range(170.0..=(0.7 * window.height()).max(170.0))
                 .show(ui, |ui| self.lane.show(ui, &mut session));
         }
         if self.avatar.is_open() {

@@ -62,6 +62,7 @@ impl Reach {
         (least - distance).max(distance - most).max(0.0)
     }
 
+    #[inline]
     pub fn fit(self, a: (Finger, Spot), b: (Finger, Spot)) -> Fit {
         let ((inner, inner_spot), (outer, outer_spot)) = if a.0 <= b.0 { (a, b) } else { (b, a) };
         if inner == outer {

@@ -1,10 +1,10 @@
 //! Drawing the mannequin and its room.
 
 use super::gl::{Blend, Mesh, Pass, Program, Winding};
-use super::model::{self, PEDAL_HINGE_MM, PEDAL_PART, ROOM_PART};
+use super::model::{self, LID_PART, PEDAL_HINGE_MM, PEDAL_PART, ROOM_PART};
 use super::{Camera, RenderError, Scene};
 use crate::body::{Body, Joint, Part};
-use crate::piano::Hand;
+use crate::piano::{Hand, size};
 use crate::rig::{Bone, Placement, Vec3};
 
 /// How far the pedal rocks.
@@ -26,14 +26,17 @@ impl Figure {
     }
 
     pub fn draw(&self, gl: &glow::Context, scene: &Scene, camera: &Camera, body: &Body) {
-        let mut placed = [Placement::identity(); PEDAL_PART + 1];
+        let mut placed = [Placement::identity(); LID_PART + 1];
         placed[..ROOM_PART].copy_from_slice(&scene.frame.placements());
         placed[PEDAL_PART] = Placement::new(PEDAL_HINGE_MM, Vec3::x() * PEDAL_RADIANS * scene.frame.pedal);
-        let mut parts: [[[f32; 4]; 2]; PEDAL_PART + 1] =
+        let mut parts: [[[f32; 4]; 2]; LID_PART + 1] =
             placed.map(|part| [part.rotation.coords.into(), part.translation.vector.push(1.0).into()]);
         for hand in Hand::BOTH {
             parts[Joint::of_hand(hand, Bone::Forearm).number()][1][3] = scene.frame.hands[hand].scale;
         }
+        // Seen from the tail, the lid would hide the face.
+        let from_keys = camera.eye - Vec3::x() * size::MIRROR_MM;
+        parts[LID_PART][1][3] = f32::from(-from_keys.z < 0.7 * from_keys.x.max(0.0));
         let [joy, anger, sorrow, mouth, blink] = body.face.0;
         self.program
             .bind(gl)

@@ -319,3 +319,14 @@ fn what_is_beyond_the_limits_is_refused() {
     assert_refused(piano(&[chord("C4", "").repeat(10_001) + &times(100)]), "1000000 notes");
     assert_refused(zipped(&[("a.xml", &vec![b' '; 129 << 20])]), "limit of 128 MiB");
 }
+
+#[test]
+fn a_new_score_beams_its_short_notes_by_the_beat() {
+    let piece = read(
+        "onset offset pitch hand finger\n0 .25 C5 R 1\n.25 .375 D5 R 2\n.375 .5 E5 R 3\n.5 .75 F5 R 4\n1 1.5 G5 R 5\n",
+    );
+    let score = String::from_utf8(musicxml::fingered(&piece, &as_given(&piece.notes)).unwrap()).unwrap();
+    let beams: Vec<&str> =
+        score.split("<beam number=\"1\">").skip(1).filter_map(|rest| rest.split('<').next()).collect();
+    assert_eq!(beams, ["begin", "continue", "end"]);
+}

@@ -1,7 +1,7 @@
 //! Drawing the roll. A given finger is bright with a white edge, a guessed one plain, and an unsure
 //! one hollow.
 
-use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, StrokeKind, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
 
 use super::Lane;
 use super::axes::Axes;
@@ -81,6 +81,7 @@ impl Lane {
         visible: &[usize],
         agreement: Option<&[Option<bool>]>,
     ) {
+        let mut numbers: Vec<(Pos2, String, Color32)> = Vec::new();
         for &rank in visible {
             let (note, choice) = (self.script.note(rank), self.script.choice(rank));
             let (rect, colour) = (axes.note(note), choice.map_or(theme::MUTED, |choice| theme::of_hand(choice.hand)));
@@ -98,8 +99,19 @@ impl Lane {
                 let label = choice.handover.map_or(choice.finger.number().to_string(), |change| {
                     format!("{}-{}", choice.finger.number(), change.to.number())
                 });
-                let place = pos2(rect.left().max(axes.rect.left()).min(rect.right() - 11.0) + 2.5, rect.center().y);
-                painter.text(place, Align2::LEFT_CENTER, label, FontId::monospace(11.0), faded(ink));
+                let mut place = pos2(rect.left().max(axes.rect.left()).min(rect.right() - 11.0) + 2.5, rect.center().y);
+                // The numbers of a close chord step aside, as the heads of a second do in print.
+                let is_taken = |place: Pos2| {
+                    numbers
+                        .iter()
+                        .rev()
+                        .take(12)
+                        .any(|other| (other.0.x - place.x).abs() < 7.0 && (other.0.y - place.y).abs() < 9.0)
+                };
+                while is_taken(place) && place.x + 16.0 < rect.right() {
+                    place.x += 9.0;
+                }
+                numbers.push((place, label, faded(ink)));
             }
             if agreement.and_then(|agreement| *agreement.get(self.script.index(rank))?) == Some(false) {
                 painter.circle(rect.left_top(), 3.0, theme::ALERT, Stroke::new(1.0, theme::GROUND));
@@ -107,6 +119,9 @@ impl Lane {
             if self.selection.contains(&rank) {
                 painter.rect_stroke(rect.expand(1.0), 3.5, Stroke::new(2.0, theme::GOOD), StrokeKind::Outside);
             }
+        }
+        for (place, label, ink) in numbers {
+            painter.text(place, Align2::LEFT_CENTER, label, FontId::monospace(11.0), ink);
         }
     }
 }

@@ -107,8 +107,8 @@ impl Lane {
         ui.colored_label(theme::MUTED, "Finger");
         for finger in Finger::ALL {
             let tip = format!(
-                "Give the selected notes to the {}. Click a note to select it, or drag over several",
-                finger.name().to_lowercase()
+                "Give the selected notes to finger {}. Click a note to select it, or drag over several",
+                finger.number()
             );
             correction = correction
                 .or(theme::action(ui, any, &finger.number().to_string(), &tip).then_some(Correction::Finger(finger)));

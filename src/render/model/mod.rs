@@ -14,7 +14,7 @@ pub use bind::bind_pose;
 pub use hand::{Detail, HandVertex, hand};
 pub use mannequin::mannequin;
 pub use piano::{key_angle, piano};
-pub use room::{PEDAL_HINGE_MM, PEDAL_PART, ROOM_PART, room};
+pub use room::{LID_PART, PEDAL_HINGE_MM, PEDAL_PART, ROOM_PART, room};
 pub use solid::{Material, SolidVertex};
 
 #[derive(Clone, Debug)]

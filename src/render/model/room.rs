@@ -10,6 +10,7 @@ use crate::rig::{Placement, Vec2, Vec3};
 /// Numbered on from the mannequin's joints.
 pub const ROOM_PART: usize = Joint::COUNT;
 pub const PEDAL_PART: usize = Joint::COUNT + 1;
+pub const LID_PART: usize = Joint::COUNT + 2;
 pub const PEDAL_HINGE_MM: Vec3 = Vec3::new(HEEL_MM[0], FLOOR_MM + 52.0, -340.0);
 
 const SIDES_MM: [f32; 2] = [-66.0, size::WIDTH_MM + 66.0];
@@ -65,14 +66,6 @@ fn grand(shape: &mut Shape<SolidVertex>) {
     let mut lacquer = Carver(shape, ROOM_PART, Material::Lacquer);
     lacquer.block(SIDES_MM, [BELLY_MM + 25.0, -59.0], [-340.0, 20.0]);
     lacquer.slab(&outline(-300.0), [BELLY_MM, RIM_MM], still);
-    let hinge = Vec3::new(left, RIM_MM, 0.0);
-    let raised = Placement::new(hinge, Vec3::z() * LID_RADIANS) * Placement::from(-hinge);
-    lacquer.slab(&outline(-470.0), [RIM_MM, RIM_MM + 18.0], raised);
-    let prop = [
-        Vec3::new(right - 40.0, RIM_MM, -540.0),
-        raised.transform_point(&[right - 200.0, RIM_MM + 6.0, -540.0].into()).coords,
-    ];
-    lacquer.egg(prop.map(|end| (end, [11.0; 2])), 30.0);
     for (x, z) in [(left + 75.0, -250.0), (right - 75.0, -250.0), (330.0, -1380.0)] {
         leg(&mut lacquer, x, z, BELLY_MM + 40.0, 52.0);
     }
@@ -84,6 +77,15 @@ fn grand(shape: &mut Shape<SolidVertex>) {
     let inside: Vec<Vec2> =
         outline(-470.0).into_iter().map(|point| point.lerp(&Vec2::new(380.0, -820.0), 0.08)).collect();
     Carver(shape, ROOM_PART, Material::Brass).slab(&inside, [RIM_MM, RIM_MM + 1.5], still);
+    let mut lid = Carver(shape, LID_PART, Material::Lacquer);
+    let hinge = Vec3::new(left, RIM_MM, 0.0);
+    let raised = Placement::new(hinge, Vec3::z() * LID_RADIANS) * Placement::from(-hinge);
+    lid.slab(&outline(-470.0), [RIM_MM, RIM_MM + 18.0], raised);
+    let prop = [
+        Vec3::new(right - 40.0, RIM_MM, -540.0),
+        raised.transform_point(&[right - 200.0, RIM_MM + 6.0, -540.0].into()).coords,
+    ];
+    lid.egg(prop.map(|end| (end, [11.0; 2])), 30.0);
     let beside = HEEL_MM[0] - middle;
     for (part, hinge) in [
         (PEDAL_PART, Vec3::zeros()),

@@ -58,7 +58,7 @@ impl Carver<'_> {
             let height = -(PI * (ring / RINGS as f32).clamp(0.0, 1.0)).cos();
             let (share, angle) = (0.5 + 0.5 * height, TAU * side / SIDES as f32);
             let half = Vec2::from(first).lerp(&last.into(), share)
-                * (1.0 - height.abs().powf(fullness)).max(1e-5).powf(1.0 / fullness);
+                * (1.0 - height.abs().powf(fullness)).powf(1.0 / fullness).max(1e-3);
             from.lerp(&to, share) + wide * half.x * angle.cos() + along.cross(&wide) * half.y * angle.sin()
         };
         let vertex = |ring: f32, side: f32| {

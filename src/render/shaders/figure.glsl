@@ -5,7 +5,7 @@ flat SHARED float material;
 #ifdef VERTEX
 uniform mat4 camera;
 // Each part's turn, then its place and size.
-uniform vec4 parts[108];
+uniform vec4 parts[110];
 in vec3 position, normal;
 in vec2 part;
 

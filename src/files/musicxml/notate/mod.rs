@@ -11,7 +11,7 @@ use super::fingers::technical;
 use crate::files::clock::Clock;
 use crate::files::{Fault, hand_of, limits};
 use crate::piano::{Choice, Hand, PerHand, Piece};
-use grid::{QUARTER, Span};
+use grid::{Bar, QUARTER, Span};
 use slices::{Head, Slice};
 use spelling::Speller;
 
@@ -54,12 +54,13 @@ pub fn notate(piece: &Piece, choices: &[Option<Choice>]) -> Result<String, Fault
         for hand in [Hand::Right, Hand::Left] {
             let (mut speller, count) =
                 (Speller::new(fifths), unwritten[hand].partition_point(|slice| slice.span.start < bar.span.end));
-            for slice in unwritten[hand].split_off(..count).unwrap_or_default() {
+            let own = unwritten[hand].split_off(..count).unwrap_or_default();
+            for (rank, slice) in own.iter().enumerate() {
                 let due = paces.partition_point(|pace| grid::steps(pace.tick).round() as u64 <= slice.span.start);
                 if let Some(pace) = paces.split_off(..due).and_then(<[_]>::last) {
                     text += &tempo(pace.quarter_us, index == 0 && slice.span.start == 0);
                 }
-                write_slice(&mut text, slice, hand, bar.span, &mut speller);
+                write_slice(&mut text, slice, hand, bar.span, beam(own, rank, bar), &mut speller);
             }
             if hand == Hand::Right {
                 text += &format!("<backup><duration>{}</duration></backup>\n", bar.span.length());
@@ -83,7 +84,23 @@ fn tempo(quarter_us: u32, is_printed: bool) -> String {
     }
 }
 
-fn write_slice(text: &mut String, slice: &Slice, hand: Hand, bar: Span, speller: &mut Speller) {
+/// Flagged notes are beamed by the beat, which in 3/8, 6/8 and their kin is three eighths long.
+fn beam(slices: &[Slice], rank: usize, bar: &Bar) -> &'static str {
+    let length = if bar.meter.1 == 8 && bar.meter.0.is_multiple_of(3) { QUARTER * 3 / 2 } else { QUARTER };
+    let beat = |rank: usize| {
+        let is_flagged =
+            |slice: &&Slice| !slice.heads.is_empty() && ["eighth", "16th", "32nd"].contains(&slice.value.name);
+        slices.get(rank).filter(is_flagged).map(|slice| (slice.span.start - bar.span.start) / length)
+    };
+    match [rank.wrapping_sub(1), rank + 1].map(|other| beat(rank).is_some() && beat(other) == beat(rank)) {
+        [false, true] => r#"<beam number="1">begin</beam>"#,
+        [true, true] => r#"<beam number="1">continue</beam>"#,
+        [true, false] => r#"<beam number="1">end</beam>"#,
+        [false, false] => "",
+    }
+}
+
+fn write_slice(text: &mut String, slice: &Slice, hand: Hand, bar: Span, beam: &str, speller: &mut Speller) {
     let (staff, length) = (if hand == Hand::Right { 1 } else { 2 }, slice.span.length());
     let (duration, voice) = (format!("<duration>{length}</duration>"), format!("<voice>{staff}</voice>"));
     let value = format!("<type>{}</type>{}", slice.value.name, if slice.value.is_dotted { "<dot/>" } else { "" });
@@ -106,8 +123,9 @@ fn write_slice(text: &mut String, slice: &Slice, hand: Hand, bar: Span, speller:
         let (pitch, accidental) = speller.spell(pitch, ties[0]);
         let finger = choice.filter(|_| !ties[0]).map(|choice| technical(choice, false)).unwrap_or_default();
         let notations = notations([marks("tied", ties), std::mem::take(&mut bracket), finger].concat());
-        let (chord, ties) = (if rank > 0 { "<chord/>" } else { "" }, marks("tie", ties));
-        *text += &format!("<note>{chord}{pitch}{duration}{ties}{voice}{value}{accidental}{place}{notations}</note>\n");
+        let ((chord, beam), ties) = (if rank > 0 { ("<chord/>", "") } else { ("", beam) }, marks("tie", ties));
+        *text +=
+            &format!("<note>{chord}{pitch}{duration}{ties}{voice}{value}{accidental}{place}{beam}{notations}</note>\n");
     }
 }
 
