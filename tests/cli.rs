@@ -256,3 +256,14 @@ fn the_body_rig_hangs_the_same_hands_from_the_hips() {
     let last_line: Vec<&str> = body.lines().last().unwrap().rsplit(' ').collect();
     assert!(last_line.windows(45).any(|words| words == last_fingers));
 }
+
+#[test]
+fn no_command_writes_over_what_it_reads() {
+    let desk = Desk::new();
+    desk.write("script.tsv", TABLE);
+    for arguments in ["finger in.tsv --script script.tsv -o script.tsv", "train . --adapt -o script.tsv"] {
+        let output = desk.command(arguments).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("it is also an input"), "{arguments}");
+        assert_eq!(desk.read("script.tsv"), TABLE.as_bytes());
+    }
+}

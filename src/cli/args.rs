@@ -264,9 +264,9 @@ pub struct Player {
     /// From thumb to little finger, stretched [default: a lesson's own, or 220]
     #[arg(long, value_name = "MM", help_heading = "The player", value_parser = within(HandSpan::RANGE_MM))]
     pub hand_span: Option<f64>,
-    /// Which hands may play
-    #[arg(long, value_enum, default_value = "both", help_heading = "The player")]
-    pub hands: Hands,
+    /// Which hands may take the notes that IN gives to neither [default: a lesson's own, or both]
+    #[arg(long, value_enum, help_heading = "The player")]
+    pub hands: Option<Hands>,
     /// A model from `handoscope train`, instead of the built-in one
     #[arg(long, value_name = "FILE", help_heading = "The player")]
     pub model: Option<PathBuf>,
@@ -277,6 +277,10 @@ pub struct Midi {
     /// The tracks to play, from 1, instead of the piano's
     #[arg(long, value_delimiter = ',', value_name = "N,N", help_heading = "MIDI files")]
     pub tracks: Vec<usize>,
+    /// The channels to play, from 1 to 16, instead of the piano's
+    #[arg(long, value_delimiter = ',', value_name = "N,N", help_heading = "MIDI files")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=16))]
+    pub channels: Vec<u8>,
     /// Play notes on the drum channel too
     #[arg(long, help_heading = "MIDI files")]
     pub keep_drums: bool,

@@ -4,30 +4,39 @@ use std::path::{Path, PathBuf};
 
 use super::{Failure, args, console, perform};
 use crate::engine::Rendition;
-use crate::files::{Fault, counted, midi, write_atomically};
+use crate::files::{self, Fault, counted, midi, write_atomically};
 use crate::fingering::{Course, Model};
-use crate::piano::{HandSpan, Note, Piece};
+use crate::piano::{Note, Piece};
 
-const EXTENSIONS: [&str; 7] = ["tsv", "csv", "mid", "midi", "musicxml", "xml", "mxl"];
-
-/// The pieces in a folder, in the order of their names.
-fn pieces(folder: &Path) -> Result<Vec<Piece>, Failure> {
+/// The music files in a folder, in the order of their names.
+fn music_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let listing = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.map_err(|error| Fault::from(error).in_file(folder))?;
+    let is = |path: &Path, extension: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+    // A text file is as likely a licence or a note as PIG text.
     paths.retain(|path| {
-        path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+        if is(path, "txt") {
+            files::open(path, &Default::default()).is_ok()
+        } else {
+            files::EXTENSIONS.iter().any(|known| is(path, known))
+        }
     });
     paths.sort();
     if paths.is_empty() {
         return Err(Fault::whole("there is no note table or other music file in this folder").in_file(folder).into());
     }
+    Ok(paths)
+}
+
+fn pieces(paths: &[PathBuf]) -> Result<Vec<Piece>, Failure> {
     paths.iter().map(|path| Ok(perform::read(path, &midi::Options::default())?.piece)).collect()
 }
 
 pub fn train(arguments: &args::Train) -> Result<(), Failure> {
-    let pieces = arguments.folders.iter().map(|folder| pieces(folder)).collect::<Result<Vec<_>, _>>()?.concat();
+    let paths = arguments.folders.iter().map(|folder| music_files(folder)).collect::<Result<Vec<_>, _>>()?.concat();
+    files::spare_inputs(&arguments.output, &paths)?;
     let start = arguments.adapt.then(|| Model::clone(&Model::built_in()));
-    let course = Course::new(&pieces, start, arguments.seed, arguments.effort as f32);
+    let course = Course::new(&pieces(&paths)?, start, arguments.seed, arguments.effort as f32);
     let course = course.map_err(|error| Fault::whole(error).in_file(&arguments.folders[0]))?;
     // Inside the write, so that a name that cannot be written is refused before the long wait.
     Ok(write_atomically(&arguments.output, |output| {
@@ -37,12 +46,13 @@ pub fn train(arguments: &args::Train) -> Result<(), Failure> {
 }
 
 pub fn eval(arguments: &args::Eval) -> Result<(), Failure> {
-    let (pieces, player) = (pieces(&arguments.folder)?, &arguments.player);
+    let (pieces, player) = (pieces(&music_files(&arguments.folder)?)?, &arguments.player);
     let model = player.model()?;
     // How many labels of a piece are met, and how many it has, when `hide` is taken from its notes.
     let agreement = |piece: &Piece, hide: fn(Note) -> Note, is_met: &dyn Fn(&Note, &Note) -> Option<bool>| {
         let question = Piece { notes: piece.notes.iter().copied().map(hide).collect(), ..Piece::default() };
-        let rendition = Rendition::new(question, model.clone(), player.settings(HandSpan::DEFAULT), player.knowledge());
+        let rendition =
+            Rendition::new(question, model.clone(), player.settings(Default::default()), player.knowledge());
         let answers = piece.notes.iter().zip(&rendition.fingering().choices).filter_map(|(note, choice)| {
             let choice = choice.as_ref()?;
             is_met(note, &Note { hand: Some(choice.hand), finger: Some(choice.finger), ..*note })

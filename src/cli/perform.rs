@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Failure, args, console};
 use crate::engine::{Knowledge, Rendition, Settings};
 use crate::export::{self, Audio, Format, Kind, Options, Preset, Soundtrack};
+use crate::files::lesson::Lesson;
 use crate::files::{self, Fault, Loaded, midi, table};
 use crate::fingering::{Model, Player};
 use crate::piano::{Hand, HandSpan, Hands};
@@ -79,7 +80,8 @@ fn picture_format(arguments: &args::Render) -> Result<Format, Failure> {
 
 fn write(input: &args::Input, path: &Path, format: Format, options: Options) -> Result<(), Failure> {
     let rendition = rendition(input)?;
-    let options = Options { inputs: vec![input.path.clone()], ..options };
+    let inputs = [&input.path].into_iter().chain(&input.script).chain(&input.player.model).cloned().collect();
+    let options = Options { inputs, ..options };
     Ok(console::with_bar(|progress| export::export(&rendition, path, format, &options, progress))?)
 }
 
@@ -92,11 +94,20 @@ pub fn read(path: &Path, options: &midi::Options) -> Result<Loaded, Failure> {
 
 fn rendition(input: &args::Input) -> Result<Rendition, Failure> {
     const MOST_CONFLICTS: usize = 10;
-    let args::Midi { ref tracks, keep_drums, ignore_track_hands, finger_channels } = input.midi;
-    let Loaded { piece, lesson, .. } =
-        read(&input.path, &midi::Options { tracks: tracks.clone(), keep_drums, ignore_track_hands, finger_channels })?;
-    let usual_span = lesson.as_ref().map_or(HandSpan::DEFAULT, |lesson| lesson.span);
-    let (model, settings) = (input.player.model()?, input.player.settings(usual_span));
+    let args::Midi { ref tracks, ref channels, keep_drums, ignore_track_hands, finger_channels } = input.midi;
+    let Loaded { piece, lesson, .. } = read(
+        &input.path,
+        &midi::Options {
+            tracks: tracks.clone(),
+            channels: channels.clone(),
+            keep_drums,
+            ignore_track_hands,
+            finger_channels,
+        },
+    )?;
+    let saved = |lesson: &Lesson| Player { span: lesson.span, ..lesson.script.player.unwrap_or_default() };
+    let usual = lesson.as_ref().map(saved).unwrap_or_default();
+    let (model, settings) = (input.player.model()?, input.player.settings(usual));
     // A lesson keeps the fingers that it was saved with, unless another player is asked for.
     let is_as_saved = |script: &Arc<Script>| script.player == Some(settings.player) && input.player.model.is_none();
     let knowledge = match &input.script {
@@ -157,14 +168,15 @@ impl args::Player {
         Ok(Arc::new(Model::from_bytes(&files::read_bytes(path)?).map_err(|error| Fault::whole(error).in_file(path))?))
     }
 
-    pub fn settings(&self, usual_span: HandSpan) -> Settings {
+    pub fn settings(&self, usual: Player) -> Settings {
         let hands = match self.hands {
-            args::Hands::Both => Hands::Both,
-            args::Hands::Left => Hands::Only(Hand::Left),
-            args::Hands::Right => Hands::Only(Hand::Right),
+            None => usual.hands,
+            Some(args::Hands::Both) => Hands::Both,
+            Some(args::Hands::Left) => Hands::Only(Hand::Left),
+            Some(args::Hands::Right) => Hands::Only(Hand::Right),
         };
         Settings {
-            player: Player { span: self.hand_span.map_or(usual_span, |mm| HandSpan::clamped(mm as f32)), hands },
+            player: Player { span: self.hand_span.map_or(usual.span, |mm| HandSpan::clamped(mm as f32)), hands },
             look_ahead_s: self.look_ahead / 1000.0,
         }
     }

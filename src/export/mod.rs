@@ -20,7 +20,7 @@ pub use video::Ffmpeg;
 
 use crate::engine::Rendition;
 use crate::files::midi::{self, Channels};
-use crate::files::{Fault, FileError, musicxml, pig, replace_atomically, table, write_atomically};
+use crate::files::{Fault, FileError, musicxml, pig, replace_atomically, spare_inputs, table, write_atomically};
 use reel::Reel;
 
 /// Writes the file whole or not at all.
@@ -32,7 +32,8 @@ pub fn export(
     progress: &Progress,
 ) -> Result<(), FileError> {
     let in_file = |fault: Fault| fault.in_file(path);
-    spare_inputs(path, options).map_err(in_file)?;
+    let audio = if let Soundtrack::Recording(audio) = &options.soundtrack { Some(&audio.path) } else { None };
+    spare_inputs(path, options.inputs.iter().chain(audio))?;
     let file = |write: &dyn Fn(&mut dyn Write) -> Result<(), Fault>| {
         write_atomically(path, |output| write(output).and_then(|()| progress.check()))
     };
@@ -59,15 +60,4 @@ pub fn export(
         Format::Gif => file(&|output| gif::write(output, film()?, options)),
         Format::Mp4 => replace_atomically(path, |draft| Ffmpeg::find()?.write(draft, film()?, options, progress)),
     }
-}
-
-/// Even a complete export holds less than its input did, such as a band's other tracks.
-fn spare_inputs(path: &Path, options: &Options) -> Result<(), Fault> {
-    let Ok(target) = path.canonicalize() else { return Ok(()) };
-    let audio = if let Soundtrack::Recording(audio) = &options.soundtrack { Some(&audio.path) } else { None };
-    let mut inputs = options.inputs.iter().chain(audio);
-    if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        return Err(Fault::whole("it is also an input, which would be lost; choose another name"));
-    }
-    Ok(())
 }

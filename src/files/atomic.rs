@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Fault, FileError};
 
@@ -15,23 +15,29 @@ pub fn folder_of(path: &Path) -> Result<&Path, Fault> {
     if folder.is_dir() { Ok(folder) } else { Err(Fault::whole(format!("there is no folder {}", folder.display()))) }
 }
 
+/// Refuses to write over an input. Even a complete export holds less than that did, such as a band's other tracks.
+pub fn spare_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), FileError> {
+    let Ok(target) = path.canonicalize() else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        return Err(Fault::whole("it is also an input, which would be lost; choose another name").in_file(path));
+    }
+    Ok(())
+}
+
+fn fill(draft: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<fs::File, Fault> {
+    let mut output = BufWriter::with_capacity(1 << 16, fs::File::create(draft)?);
+    write(&mut output)?;
+    output.into_inner().map_err(|failure| failure.into_error().into())
+}
+
 /// Lets `write` fill a temporary file beside `path`, which replaces `path` only when complete.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), FileError> {
-    replace_atomically(path, |draft| {
-        let mut output = BufWriter::with_capacity(1 << 16, fs::File::create(draft)?);
-        write(&mut output)?;
-        Ok(output.flush()?)
-    })
+    replace_atomically(path, |draft| fill(draft, write).map(drop))
 }
 
 /// Like [`write_atomically`], for work that cannot be made again: it is on the disk before the old file goes.
 pub fn save_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), FileError> {
-    replace_atomically(path, |draft| {
-        let mut output = BufWriter::new(fs::File::create(draft)?);
-        write(&mut output)?;
-        output.flush()?;
-        Ok(output.get_ref().sync_all()?)
-    })
+    replace_atomically(path, |draft| Ok(fill(draft, write)?.sync_all()?))
 }
 
 /// Like [`write_atomically`], for a writer that wants the temporary file's name.

@@ -6,7 +6,7 @@ use crate::piano::Piece;
 
 /// Of a file, and of what is unpacked from one.
 pub const FILE_BYTES: usize = 128 << 20;
-pub const NOTES: usize = 1_000_000;
+const NOTES: usize = 1_000_000;
 pub const DURATION_S: f64 = 24.0 * 3600.0;
 /// Elements inside each other. MusicXML needs about ten.
 pub const XML_DEPTH: usize = 64;

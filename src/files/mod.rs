@@ -22,7 +22,7 @@ use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use atomic::{DRAFT_PREFIX, folder_of, replace_atomically, save_atomically, write_atomically};
+pub use atomic::{DRAFT_PREFIX, folder_of, replace_atomically, save_atomically, spare_inputs, write_atomically};
 pub use text::pitch_from_name;
 
 use crate::piano::{Choice, Hand, Key, Note, Piece};
@@ -110,8 +110,7 @@ pub fn parse(bytes: &[u8], options: &midi::Options) -> Result<Loaded, Fault> {
         musicxml::read(bytes, options)?
     } else {
         let text = text::decode(bytes)?;
-        let piece = if pig::is_pig(&text) { pig::read(&text)? } else { table::read(&text)? };
-        Loaded { piece, ..Loaded::default() }
+        if pig::is_pig(&text) { Loaded { piece: pig::read(&text)?, ..Loaded::default() } } else { table::read(&text)? }
     };
     limits::check_piece(&loaded.piece)?;
     let mut outside = loaded.piece.notes.iter().filter(|note| note.key().is_none());

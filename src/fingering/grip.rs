@@ -103,9 +103,11 @@ impl Grip {
         Finger::ALL.into_iter().filter(near).filter(can_take).min_by_key(apart)
     }
 
-    /// Moves the key that `from` holds to `to`, and returns it.
+    /// Moves the key that `from` holds to `to`, and returns it. Of the thumb's two, the one that stays longer.
     pub fn hand_over(&mut self, from: Finger, to: Finger) -> Option<Hold> {
-        let hold = self.holds[from.index()].take()?;
+        let until_s = |slot: usize| self.holds[slot].map_or(f64::MIN, |hold| hold.until_s);
+        let slot = if from == Finger::Thumb && until_s(SPARE) > until_s(0) { SPARE } else { from.index() };
+        let hold = self.holds[slot].take()?;
         self.holds[to.index()] = Some(Hold { finger: to, inherited: true, ..hold });
         Some(hold)
     }

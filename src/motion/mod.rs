@@ -23,7 +23,7 @@ use crate::piano::{Hand, HandSpan, Handover, Hands, PerHand};
 use crate::rig::{Pose, Vec3};
 use arm::Arm;
 
-pub const TICKS_PER_S: f64 = 120.0;
+const TICKS_PER_S: f64 = 120.0;
 pub const TICK_S: f64 = 1.0 / TICKS_PER_S;
 /// Strokes that are further ahead than this make no difference yet.
 pub const FORESIGHT_S: f64 = 0.8;

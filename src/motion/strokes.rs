@@ -149,6 +149,12 @@ impl Strokes {
     fn insert(&mut self, cue: Cue, known_s: f64, distance_mm: f32, silent: bool) {
         let patch = Patch::new(cue.key.spot(self.hand), None);
         let (land_s, leave_s) = (f64::INFINITY, f64::INFINITY);
+        // In a flood, a note that is over makes room for one that may be held.
+        if self.list.len() == MOST_STROKES
+            && let Some(over) = self.list.iter().position(|stroke| stroke.cue.offset_s <= cue.onset_s)
+        {
+            self.list.remove(over);
+        }
         // A chord that must be rolled goes from the bass up.
         let place = self.list.partition_point(|s| (s.cue.onset_s, s.cue.key) <= (cue.onset_s, cue.key));
         if self.list.len() < MOST_STROKES {

@@ -5,7 +5,7 @@ use crate::piano::{Finger, Hand, PerHand};
 use crate::rig::{Bone, Skeleton, Vec3, world};
 
 /// The forearm, and for each digit the bone that leads to it and its own three.
-pub const PER_HAND: usize = 21;
+const PER_HAND: usize = 21;
 
 /// Both ends of each capsule, in the world: x, y, z and radius.
 pub struct Capsules(pub Vec<[[f32; 4]; 2]>);

@@ -116,7 +116,7 @@ pub enum Background {
     Dark,
     /// For keying out in OBS or a video editor
     Green,
-    /// Only PNG keeps it
+    /// PNG and GIF keep it
     Transparent,
 }
 

@@ -20,7 +20,7 @@ mod shadows;
 mod sprites;
 
 pub use camera::{Camera, Orbit, View};
-pub use look::{Background, Keyboard, Look, Quality, SkinTone, hand_colour};
+pub use look::{Background, Keyboard, Look, Quality, SkinTone, hand_colour, linear};
 pub use offscreen::{Image, Offscreen};
 pub use scene::Scene;
 

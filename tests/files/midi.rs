@@ -159,3 +159,22 @@ fn synthesia_channels_name_fingers_when_asked() {
 fn more_than_a_day_is_refused() {
     assert_refused(file(&["00 90 3C 40 FF FF FF 7F 3C 00"]), "limit of 24 hours");
 }
+
+#[test]
+fn a_songs_title_or_another_instruments_side_names_no_hand_and_no_piano() {
+    let one_track =
+        |name: &str, program: u8| file(&[&format!("{} {}", track(name, 0, 0, 72), track("", 1, program, 40))]);
+    assert_eq!(given(&read(one_track("Right Here Waiting", 0))), "R L");
+    let band = load(one_track("Piano Man", 33));
+    assert!(pitches(&band.piece) == [72] && band.warnings[0].contains("1 on channel 2"), "{band:?}");
+    assert_eq!(
+        pitches(&read_with(&one_track("Piano Man", 33), Options { channels: vec![2], ..Options::default() })),
+        [40]
+    );
+    assert_eq!(pitches(&read(file(&[&track("Piano", 0, 0, 40), &track("Guitar Left", 1, 27, 88)]))), [40]);
+}
+
+#[test]
+fn a_title_in_an_old_code_page_keeps_its_accents() {
+    assert_eq!(read(file(&[&format!("00 FF 03 03 46 FC 72 {C4}")])).title, "Für");
+}

@@ -325,7 +325,7 @@ fn a_new_score_beams_its_short_notes_by_the_beat() {
     let piece = read(
         "onset offset pitch hand finger\n0 .25 C5 R 1\n.25 .375 D5 R 2\n.375 .5 E5 R 3\n.5 .75 F5 R 4\n1 1.5 G5 R 5\n",
     );
-    let score = String::from_utf8(musicxml::fingered(&piece, &as_given(&piece.notes)).unwrap()).unwrap();
+    let score = String::from_utf8(fingered(&piece, &as_given(&piece.notes)).unwrap()).unwrap();
     let beams: Vec<&str> =
         score.split("<beam number=\"1\">").skip(1).filter_map(|rest| rest.split('<').next()).collect();
     assert_eq!(beams, ["begin", "continue", "end"]);

@@ -86,3 +86,11 @@ fn pig_text_shows_a_change_of_finger() {
     pig::write(&mut text, &piece.notes, &choices).unwrap();
     assert!(text.ends_with(b"\n1\t0.500000\t2.000000\tC#3\t64\t80\t1\t-5_-4\n"));
 }
+
+#[test]
+fn nothing_in_a_table_is_lost_or_made_up_in_silence() {
+    assert_refused("pitch\tremark\nC4\t\"softly\nD4\t\nE4\t\n", "line 2: a quote is opened and never closed");
+    assert_eq!(timed(&read("Onset (s),Offset [s],Pitch\n0,4,C4\n")), [(60, 0, 4000)]);
+    assert!(crate::load("start,end,pitch\n0,4,C4\n").warnings[0].contains("no onset column"));
+    assert!(crate::load("pitch,finger\nC4,1\n").warnings.is_empty());
+}

@@ -102,6 +102,14 @@ fn a_finger_changes_silently_on_a_held_key_when_nothing_else_is_possible() {
 }
 
 #[test]
+fn of_the_thumbs_two_keys_the_one_that_is_still_down_is_handed_over() {
+    let notes = [(0.0, 0.5, 60), (0.0, 3.0, 62), (1.0, 2.0, 57)]
+        .map(|(on, off, pitch)| given(Right, 1, Note::new(on, off, pitch)));
+    let found = choices(&notes, Player::default(), WHOLE);
+    assert!(found[0].released_s().is_none() && found[1].handover.is_some(), "{found:?}");
+}
+
+#[test]
 fn every_note_of_a_forearm_cluster_gets_a_finger() {
     let notes: Vec<Note> = (21..=108).map(|pitch| Note::new(0.0, 1.0, pitch)).collect();
     for foresight in [WHOLE, LIVE, Foresight::LookAhead(0.0)] {

@@ -87,6 +87,7 @@ fn all_88_keys_and_a_flood_that_fills_the_queue_stick_nothing() {
     plugin.picture(|picture| picture.frame.keys.iter().any(|key| key.depth == 1.0));
     let flood = midi(&(0..40).flat_map(|_| all(0x90).chain(all(0x80))).collect::<Vec<_>>());
     (0..30).for_each(|_| assert_eq!(plugin.process_events(64, &flood).len(), flood.len()));
+    plugin.process_events(8000, &EventBuffer::new());
     strike(&mut plugin, &[60]);
     eventually("the key that is really down", || {
         plugin.process_events(480, &EventBuffer::new());

@@ -112,7 +112,8 @@ fn an_hour_leaves_no_growth_and_no_thread() {
     let mut sizes = Vec::new();
     soak(3600.0, |_| sizes.push(resident_mb()));
     println!("resident MB after each tenth: {sizes:?}");
-    assert!(sizes[9] < sizes[6] + 40, "{sizes:?}");
+    // Undo has filled up by the seventh tenth. In the last an editor opens, whose thread gets a new heap.
+    assert!(sizes[8] < sizes[6] + 15, "{sizes:?}");
     let names = std::fs::read_dir("/proc/self/task")
         .unwrap()
         .map(|task| std::fs::read_to_string(task.unwrap().path().join("comm")).unwrap());

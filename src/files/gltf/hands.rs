@@ -10,8 +10,8 @@ use crate::body::Joint;
 use crate::engine::Frame;
 use crate::motion::ease;
 use crate::piano::Hand;
-use crate::render::SkinTone;
 use crate::render::model::{self, Detail, HandVertex};
+use crate::render::{SkinTone, linear};
 use crate::rig::{Bone, Vec2, Vec3, world};
 
 /// In linear light, as the renderer paints them.
@@ -19,7 +19,6 @@ const CUFF: [f32; 3] = [0.56, 0.56, 0.58];
 const SLEEVE: [f32; 3] = [0.020, 0.022, 0.030];
 const NAIL: [f32; 3] = [0.78, 0.52, 0.47];
 const FLUSH: [f32; 3] = [1.0, 0.76, 0.76];
-const GAMMA: f32 = 2.2;
 
 pub fn add(document: &mut Document, first: &Frame, nodes: &Nodes, tone: SkinTone) {
     // The body's joints move no skin, and are listed so that they import as bones too.
@@ -79,8 +78,7 @@ fn colour(vertex: &HandVertex, tone: SkinTone) -> [f32; 3] {
     if material > 0.5 {
         return if material > 1.5 { SLEEVE } else { CUFF };
     }
-    let [back, inside] =
-        tone.colours().map(|colour| Vec3::from(colour.map(|channel| (f32::from(channel) / 255.0).powf(GAMMA))));
+    let [back, inside] = tone.colours().map(|colour| Vec3::from(linear(colour)));
     let skin = back.lerp(&inside, palm).component_mul(&Vec3::repeat(1.0).lerp(&FLUSH.into(), redness));
     let nail = ease(1.15, 0.9, Vec2::new(vertex.marks[0], vertex.marks[1]).norm()) * ease(0.6, 0.1, palm);
     skin.lerp(&NAIL.into(), nail).map(|channel| channel.clamp(0.0, 1.0)).into()

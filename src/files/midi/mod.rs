@@ -28,6 +28,8 @@ const SHORTEST_S: f64 = 0.02;
 pub struct Options {
     /// Track numbers, from 1. Empty means the piano's tracks.
     pub tracks: Vec<usize>,
+    /// Channels, from 1. Empty means the piano's.
+    pub channels: Vec<u8>,
     pub keep_drums: bool,
     /// Guess the hands even if there is a track, or in a score a staff, for each.
     pub ignore_track_hands: bool,
@@ -113,6 +115,10 @@ fn parts_of(
             *unended += 1;
             parts.entry(channel).and_modify(|part| end(&mut part.notes[index], tempo.seconds(track.end_tick)));
         }
+    }
+    // A track with several instruments is named after the song, which may be "Piano Man".
+    if parts.values().filter(|part| !part.notes.is_empty()).count() > 1 {
+        parts.values_mut().for_each(Part::share_track);
     }
     Ok(parts.into_values().collect())
 }

@@ -136,7 +136,10 @@ impl<'a> Reader<'a> {
             match self.byte()? {
                 0xFF => match (self.byte()?, self.sized()?) {
                     (0x2F, _) => return Ok(()),
-                    (0x03 | 0x04, name) if track.name.is_empty() => track.name = String::from_utf8_lossy(name).into(),
+                    (0x03 | 0x04, name) if track.name.is_empty() => {
+                        track.name =
+                            str::from_utf8(name).map_or_else(|_| crate::files::text::latin1(name), String::from)
+                    }
                     (0x51, &[a, b, c]) => track.tempos.push((tick, u32::from_be_bytes([0, a, b, c]))),
                     (0x58, &[beats @ 1..=255, unit @ 0..8, ..]) => track.meters.push((tick, beats, 1 << unit)),
                     _ => {}

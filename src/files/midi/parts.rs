@@ -12,6 +12,7 @@ pub struct Part {
     pub track: usize,
     pub channel: u8,
     name: String,
+    is_alone_in_track: bool,
     pub program: Option<u8>,
     pub notes: Vec<Note>,
     pub pedal: Vec<Pedal>,
@@ -20,10 +21,20 @@ pub struct Part {
 impl Part {
     pub fn new(track: usize, channel: u8, name: &str) -> Self {
         let name = name.trim().chars().take(80).collect();
-        Self { track, channel, name, program: None, notes: Vec::new(), pedal: Vec::new() }
+        Self { track, channel, name, is_alone_in_track: true, program: None, notes: Vec::new(), pedal: Vec::new() }
+    }
+
+    pub fn share_track(&mut self) {
+        self.is_alone_in_track = false;
+        if !names::is_only_a_hand(&self.name) {
+            self.name.clear();
+        }
     }
 
     fn label(&self) -> String {
+        if !self.is_alone_in_track {
+            return format!("{} on channel {}", self.track, self.channel + 1);
+        }
         if self.name.is_empty() { self.track.to_string() } else { format!("{} {}", self.track, quoted(&self.name)) }
     }
 
@@ -32,7 +43,10 @@ impl Part {
     }
 
     fn is_named_piano(&self) -> bool {
+        // "Guitar Left" and "Lower Strings" name no hand of the pianist's.
+        let may_be_piano = self.program.is_none_or(|program| names::PIANO_PROGRAMS.contains(&program));
         names::is_piano(&self.name)
+            && (may_be_piano || self.named_hand().is_none() || names::is_only_a_hand(&self.name))
     }
 
     fn mean_pitch(&self) -> f64 {
@@ -68,6 +82,12 @@ pub fn choose(parts: &mut Vec<Part>, options: &Options, warnings: &mut Vec<Strin
         )));
     }
     parts.retain(|part| options.tracks.is_empty() || options.tracks.contains(&part.track));
+    if let Some(channel) =
+        options.channels.iter().find(|&&channel| parts.iter().all(|part| part.channel + 1 != channel))
+    {
+        return Err(Fault::whole(format!("channel {channel} has no notes")));
+    }
+    parts.retain(|part| options.channels.is_empty() || options.channels.contains(&(part.channel + 1)));
     if !options.keep_drums && !options.finger_channels {
         let drums: usize = parts.extract_if(.., |part| part.channel == DRUM_CHANNEL).map(|part| part.notes.len()).sum();
         if parts.is_empty() {
@@ -82,9 +102,15 @@ pub fn choose(parts: &mut Vec<Part>, options: &Options, warnings: &mut Vec<Strin
         let by_default = !any_named || part.name.is_empty() || part.channel == DRUM_CHANNEL;
         part.is_named_piano() || part.program.map_or(by_default, |program| names::PIANO_PROGRAMS.contains(&program))
     };
-    if options.tracks.is_empty() && parts.iter().any(is_piano) && !parts.iter().all(is_piano) {
+    if options.tracks.is_empty()
+        && options.channels.is_empty()
+        && parts.iter().any(is_piano)
+        && !parts.iter().all(is_piano)
+    {
         let others = list(&mut parts.iter().filter(|part| !is_piano(part)));
-        warnings.push(format!("left out other instruments than the piano (tracks {others}); --tracks chooses"));
+        warnings.push(format!(
+            "left out other instruments than the piano (tracks {others}); --tracks or --channels chooses"
+        ));
         parts.retain(is_piano);
     }
     Ok(())

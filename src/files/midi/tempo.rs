@@ -40,7 +40,6 @@ impl TempoMap {
 
     /// When each bar begins. A file that counts in frames has no bars.
     pub fn bars_s(&self, file: &File) -> Vec<f64> {
-        const MOST_BARS: usize = 100_000;
         let Division::PerQuarter(per_quarter) = file.division else { return Vec::new() };
         let in_quarters = |(tick, beats, unit)| (tick, 4.0 * f64::from(beats) / f64::from(unit));
         let meters: Vec<_> = meters(file).into_iter().map(in_quarters).collect();
@@ -51,7 +50,7 @@ impl TempoMap {
             let end = tick + ((quarters * per_quarter) as u64).max(1);
             Some(meters.get(coming).map_or(end, |&(at, _)| at.min(end))).filter(|&start| start < end_tick)
         };
-        std::iter::successors(Some(0), next).take(MOST_BARS).map(|tick| self.seconds(tick)).collect()
+        std::iter::successors(Some(0), next).take(crate::files::limits::BARS).map(|tick| self.seconds(tick)).collect()
     }
 
     pub fn seconds(&self, tick: u64) -> f64 {

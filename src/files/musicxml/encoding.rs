@@ -32,8 +32,8 @@ pub fn encode(text: String) -> Vec<u8> {
     } else if is_in_code_page(&text) {
         return text.chars().map(|c| u8::try_from(c).unwrap_or(b'?')).collect();
     }
-    // Plain text that still claims to be UTF-16 is refused by strict programs, so the claim is put right.
-    match declared(&text).filter(|name| name.starts_with("utf-16")) {
+    // UTF-8 that claims to be anything else is refused or misread, so the claim is put right.
+    match declared(&text).filter(|name| name != "utf-8") {
         Some(name) => {
             let at = text.to_ascii_lowercase().find(&name).unwrap_or(0);
             [&text[..at], "UTF-8", &text[at + name.len()..]].concat().into_bytes()

@@ -26,6 +26,8 @@ pub struct Layout {
     pub places: [Option<usize>; 6],
     /// The number of columns, ours and others'.
     pub width: usize,
+    /// The first column that is not ours.
+    pub stranger: Option<String>,
     /// The header's line, from 1.
     pub line: usize,
 }
@@ -45,8 +47,12 @@ impl Layout {
     fn of(line: usize, text: &str, separator: u8) -> Option<Result<Self, Fault>> {
         let cells = text.split(char::from(separator)).map(|cell| cell.trim().trim_matches('"').trim());
         let cells: Vec<&str> = cells.filter(|cell| separator != b' ' || !cell.is_empty()).collect();
-        let places_of =
-            |column: Column| (0..cells.len()).filter(|&i| cells[i].eq_ignore_ascii_case(column.name())).collect();
+        let is_named = |cell: &str, column: Column| {
+            let cell = cell.to_lowercase();
+            let unit = cell.strip_prefix(column.name()).map(|rest| rest.trim_matches([' ', '_', '(', ')', '[', ']']));
+            unit.is_some_and(|unit| cell == column.name() || ["s", "sec", "seconds", "midi"].contains(&unit))
+        };
+        let places_of = |column: Column| (0..cells.len()).filter(|&i| is_named(cells[i], column)).collect();
         let found: [Vec<usize>; 6] = Column::ALL.map(places_of);
         let known = found.iter().filter(|places| !places.is_empty()).count();
         // One word of a title is not a header.
@@ -61,7 +67,9 @@ impl Layout {
         if places[Column::Onset as usize].is_none() && places[Column::Offset as usize].is_some() {
             return fault("there is an offset column but no onset column".into());
         }
-        Some(Ok(Self { separator, places, width: cells.len(), line }))
+        let stranger =
+            (0..cells.len()).find(|&i| !cells[i].is_empty() && !places.contains(&Some(i))).map(|i| cells[i].into());
+        Some(Ok(Self { separator, places, stranger, width: cells.len(), line }))
     }
 }
 

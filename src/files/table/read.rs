@@ -4,7 +4,7 @@ use csv::{ReaderBuilder, StringRecord};
 
 use super::layout::{Column, Layout, without_comment};
 use crate::files::text::{number, pitch_from_name, quoted, whole};
-use crate::files::{Fault, limits};
+use crate::files::{Fault, Loaded, limits};
 use crate::piano::{Finger, Hand, Note, Piece};
 
 /// The pace of a table without times, and the length of a note without an offset.
@@ -13,7 +13,7 @@ const SOUNDING_SHARE: f64 = 0.9;
 /// As many as MIDI has pitches.
 const CHORD_NOTES: usize = 128;
 
-pub fn read(text: &str) -> Result<Piece, Fault> {
+pub fn read(text: &str) -> Result<Loaded, Fault> {
     let layout = Layout::find(text)?;
     let mut body = String::with_capacity(text.len());
     for line in text.lines().skip(layout.line).map(without_comment) {
@@ -25,16 +25,34 @@ pub fn read(text: &str) -> Result<Piece, Fault> {
         // The reader skips empty lines without counting them.
         body.push_str(if body.is_empty() || body.ends_with('\n') { " \n" } else { "\n" });
     }
+    // A last row of one space, which an unclosed quote swallows.
+    body.push_str(" \n");
     let mut builder = ReaderBuilder::new();
     let mut records =
         builder.has_headers(false).flexible(true).delimiter(layout.separator).from_reader(body.as_bytes());
     let mut rows = Rows { layout: &layout, notes: Vec::new(), beats: 0.0, decimal_mark: None };
-    let mut record = StringRecord::new();
+    let (mut record, mut open_quote) = (StringRecord::new(), None);
     while records.read_record(&mut record).map_err(Fault::whole)? {
         let line = layout.line as u64 + record.position().map_or(0, csv::Position::line);
         rows.add(&record).map_err(|cause| Fault::at(format!("line {line}"), cause))?;
+        open_quote = record.iter().any(|cell| !cell.trim().is_empty()).then_some(line);
     }
-    Ok(Piece { notes: rows.notes, ..Piece::default() })
+    if let Some(line) = open_quote {
+        return Err(Fault::at(format!("line {line}"), "a quote is opened and never closed"));
+    }
+    let untimed = [Column::Onset, Column::Offset].into_iter().find(|&column| layout.places[column as usize].is_none());
+    let warning = untimed.zip(layout.stranger.as_ref()).map(|(column, stranger)| {
+        format!(
+            "there is no {} column, so those times are made up; the column {} is not read",
+            column.name(),
+            quoted(stranger)
+        )
+    });
+    Ok(Loaded {
+        piece: Piece { notes: rows.notes, ..Piece::default() },
+        warnings: warning.into_iter().collect(),
+        lesson: None,
+    })
 }
 
 struct Rows<'a> {

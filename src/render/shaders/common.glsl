@@ -7,6 +7,12 @@ const vec3 FILL = vec3(0.72, 0.45, -0.53);
 const vec3 FILL_COLOUR = vec3(0.16, 0.19, 0.25);
 const vec3 SKY_COLOUR = vec3(0.33, 0.33, 0.36);
 
+// GLSL's own smoothstep is undefined when `from` lies above `to`.
+float ease(float from, float to, float value) {
+    float share = clamp((value - from) / (to - from), 0.0, 1.0);
+    return share * share * (3.0 - 2.0 * share);
+}
+
 vec3 turned(vec4 q, vec3 v) {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
@@ -33,8 +39,8 @@ float lampPast(vec3 point, vec4 from, vec4 to) {
     float share = clamp(-dot(flatStart, flatAxis) / (dot(flatAxis, flatAxis) + 1e-3), 0.0, 1.0);
     float radius = mix(from.w, to.w, share), away = dot(start + axis * share, LAMP);
     float blur = 1.2 + 0.17 * max(away, 0.0);
-    float lit = smoothstep(radius - blur, radius + blur, length(flatStart + flatAxis * share));
-    return mix(1.0, lit, smoothstep(0.0, radius, away));
+    float lit = ease(radius - blur, radius + blur, length(flatStart + flatAxis * share));
+    return mix(1.0, lit, ease(0.0, radius, away));
 }
 
 // How much of the sky a capsule leaves to a surface.

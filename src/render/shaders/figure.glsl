@@ -26,7 +26,7 @@ uniform vec2 opening;
 uniform vec4 ground;
 out vec4 colour;
 
-const float LACQUER = 2.0, WOOD = 4.0, DARK_WOOD = 5.0, HEAD = 6.0, LEATHER = 7.0, BRASS = 8.0, FLOOR = 9.0;
+const float LACQUER = 2.0, DARK_WOOD = 5.0, HEAD = 6.0, LEATHER = 7.0, BRASS = 8.0, FLOOR = 9.0;
 
 // The distance to a stroke of half length `reach`, bowed and tilted, that is thickest in its middle.
 float stroke(vec2 place, float reach, float bow, float tilt, float thickness) {
@@ -47,7 +47,7 @@ float face(vec2 place) {
 // How much of a place lies under a rectangle with soft edges.
 float under(vec2 place, vec4 box, float blur) {
     vec2 outside = abs(place - (box.xy + box.zw) / 2.0) - (box.zw - box.xy) / 2.0;
-    return smoothstep(blur, -blur, length(max(outside, 0.0)) + min(max(outside.x, outside.y), 0.0));
+    return ease(blur, -blur, length(max(outside, 0.0)) + min(max(outside.x, outside.y), 0.0));
 }
 
 // How much of the piano and the bench lies along `towards` from a point below them.
@@ -55,7 +55,7 @@ float furniture(vec3 towards, float blur) {
     vec2 atPiano = point.xz + towards.xz * (-110.0 - point.y) / towards.y;
     vec2 atBench = point.xz + towards.xz * (-300.0 - point.y) / towards.y;
     float piano = max(under(atPiano, vec4(-62.0, -760.0, 1284.0, 20.0), blur), under(atPiano, vec4(-62.0, -1540.0, 760.0, -300.0), blur));
-    return max(piano * smoothstep(-110.0, -170.0, point.y), under(atBench, vec4(200.0, 330.0, 950.0, 690.0), blur) * step(point.y, -351.0));
+    return max(piano * ease(-110.0, -170.0, point.y), under(atBench, vec4(200.0, 330.0, 950.0, 690.0), blur) * step(point.y, -351.0));
 }
 
 vec3 planks(vec2 place) {
@@ -63,24 +63,24 @@ vec3 planks(vec2 place) {
     board.y += fract(sin(floor(board.x) * 12.99) * 437.6);
     float tone = fract(sin(dot(floor(board), vec2(7.13, 3.71))) * 915.3);
     vec2 edge = (0.5 - abs(fract(board) - 0.5)) * vec2(125.0, 1400.0) / (fwidth(place) + 1.0);
-    float grain = sin(place.x * 0.33 + 5.0 * sin(place.y * 0.004 + 20.0 * tone)) * smoothstep(9.0, 3.0, fwidth(place.x));
-    return mix(vec3(0.15, 0.072, 0.032), vec3(0.25, 0.13, 0.058), tone) * (1.0 + 0.07 * grain) * (0.5 + 0.5 * smoothstep(0.0, 1.1, min(edge.x, edge.y)));
+    float grain = sin(place.x * 0.33 + 5.0 * sin(place.y * 0.004 + 20.0 * tone)) * ease(9.0, 3.0, fwidth(place.x));
+    return mix(vec3(0.15, 0.072, 0.032), vec3(0.25, 0.13, 0.058), tone) * (1.0 + 0.07 * grain) * (0.5 + 0.5 * ease(0.0, 1.1, min(edge.x, edge.y)));
 }
 
 void main() {
-    // A ground that is keyed out has no floor.
-    if (material == FLOOR && ground.r == 0.0) discard;
     vec3 normal = normalize(facing), toEye = normalize(eye - point), paint = vec3(0.0035), sheen = vec3(0.0);
     float grazing = 1.0 - max(dot(normal, toEye), 0.0), shine = 0.07, gloss = 14.0;
-    float features = face(carved.xy), pixel = length(fwidth(carved.xy));
+    float features = face(carved.xy), pixel = length(fwidth(carved.xy)) + 1e-3, blur = fwidth(point.x);
     vec3 boards = planks(point.xz);
+    // A ground that is keyed out has no floor.
+    if (material == FLOOR && ground.r == 0.0) discard;
 
     if (material == FLOOR) {
         paint = boards;
         shine = 0.02;
     } else if (material == LACQUER) {
         vec3 bounce = reflect(-toEye, normal);
-        sheen = mix(vec3(0.006, 0.0036, 0.002), vec3(0.004, 0.0043, 0.0055), smoothstep(-0.5, 0.0, bounce.y)) * (0.35 + 2.2 * grazing * grazing);
+        sheen = mix(vec3(0.006, 0.0036, 0.002), vec3(0.004, 0.0043, 0.0055), ease(-0.5, 0.0, bounce.y)) * (0.35 + 2.2 * grazing * grazing);
         sheen += 0.09 * highlight(normal, toEye, normalize(vec3(0.55, -0.2, -0.81)), 150.0);
         gloss = 45.0;
     } else if (material == LEATHER) {
@@ -91,15 +91,15 @@ void main() {
         shine = 0.3;
         // Under the lid: strings over a dark soundboard, between the iron frame's struts.
         if (point.y > 0.0) {
-            float across = point.x + 0.12 * point.z, strut = smoothstep(0.40, 0.43, abs(fract(across / 310.0) - 0.5));
-            float strings = 0.5 + 0.5 * sin(across * 0.3) * smoothstep(14.0, 5.0, fwidth(across));
+            float across = point.x + 0.12 * point.z, strut = ease(0.40, 0.43, abs(fract(across / 310.0) - 0.5));
+            float strings = 0.5 + 0.5 * sin(across * 0.3) * ease(14.0, 5.0, blur);
             paint = mix(mix(vec3(0.05, 0.028, 0.012), vec3(0.17, 0.13, 0.08), strings), 0.6 * paint, max(strut, step(-590.0, point.z)));
             shine = 0.03;
         }
     } else {
         float rings = sin(0.21 * length(carved.xz + vec2(140.0, 90.0)) + 2.0 * sin(0.013 * carved.y + 0.02 * carved.x));
         paint = (material == DARK_WOOD ? vec3(0.33, 0.19, 0.09) : vec3(0.60, 0.41, 0.23)) * (1.0 + 0.022 * rings);
-        if (material == HEAD && carved.z < -40.0) paint = mix(paint, vec3(0.045, 0.02, 0.01), smoothstep(0.5 * pixel, -0.5 * pixel, features));
+        if (material == HEAD && carved.z < -40.0) paint = mix(paint, vec3(0.045, 0.02, 0.01), ease(0.5 * pixel, -0.5 * pixel, features));
     }
 
     float lamp = 1.0 - furniture(LAMP, 70.0), sky = 1.0 - 0.6 * furniture(vec3(0.0, 1.0, 0.0), 330.0);
@@ -114,6 +114,6 @@ void main() {
         + (SKY_COLOUR * (0.6 + 0.3 * normal.y) + LAMP_COLOUR * 0.5 * max(dot(normal, FRONT), 0.0)) * sky;
     vec3 glint = LAMP_COLOUR * shine * (lamp * highlight(normal, toEye, LAMP, gloss) + 0.5 * highlight(normal, toEye, FRONT, 3.0 * gloss) * step(3.0, material));
     colour = vec4(display(paint * light + sheen + glint), 1.0);
-    if (material == FLOOR) colour = mix(colour, ground, smoothstep(1100.0, 3000.0, length(point.xz - vec2(575.0, -200.0))));
+    if (material == FLOOR) colour = mix(colour, ground, ease(1100.0, 3000.0, length(point.xz - vec2(575.0, -200.0))));
 }
 #endif

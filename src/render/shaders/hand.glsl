@@ -84,22 +84,22 @@ void main() {
     vec2 squared = charts.xy * charts.xy;
     float rim = sqrt(sqrt(dot(squared, squared)) * 0.6 + 0.4 * (squared.x + squared.y));
     // The chart is a view from above, so it also covers the pad.
-    rim += 1.5 * smoothstep(0.1, 0.6, tones.y);
-    float soft = 0.03 + 0.1 * pixel, nail = 1.0 - smoothstep(1.0 - soft, 1.0 + soft, rim);
+    rim += 1.5 * ease(0.1, 0.6, tones.y);
+    float soft = 0.03 + 0.1 * pixel, nail = 1.0 - ease(1.0 - soft, 1.0 + soft, rim);
     vec3 bed = mix(skin[1], vec3(0.74, 0.40, 0.37), 0.6);
-    bed = mix(bed, vec3(0.80, 0.60, 0.54), 0.5 * smoothstep(0.62, 0.42, length(charts.xy - vec2(0.0, -1.1))));
-    bed = mix(bed, vec3(0.84, 0.70, 0.60), 0.8 * smoothstep(0.68, 0.84, charts.y + 0.14 * squared.x));
-    float fold = smoothstep(0.3, 0.0, abs(rim - 1.04));
+    bed = mix(bed, vec3(0.80, 0.60, 0.54), 0.5 * ease(0.62, 0.42, length(charts.xy - vec2(0.0, -1.1))));
+    bed = mix(bed, vec3(0.84, 0.70, 0.60), 0.8 * ease(0.68, 0.84, charts.y + 0.14 * squared.x));
+    float fold = ease(0.3, 0.0, abs(rim - 1.04));
     paint = mix(paint, bed, nail) * (1.0 - fold * vec3(0.1, 0.2, 0.2));
 
 #ifdef FINE
-    float mottle = blotches(resting * 0.11), grain = blotches(resting * 0.9) * smoothstep(1.6, 0.5, pixel);
+    float mottle = blotches(resting * 0.11), grain = blotches(resting * 0.9) * ease(1.6, 0.5, pixel);
     // Wrinkles bow around each knuckle. They fade where they would be finer than a pixel.
     float along = charts.w * (1.0 + 0.012 * charts.z * charts.z) + 0.5 * mottle + 0.25 * grain;
-    float wrinkle = tones.w * smoothstep(7.5, 1.5, abs(along)) * smoothstep(0.2, 1.0, cos(along * 3.3)) * smoothstep(1.9, 0.7, pixel);
+    float wrinkle = tones.w * ease(7.5, 1.5, abs(along)) * ease(0.2, 1.0, cos(along * 3.3)) * ease(1.9, 0.7, pixel);
     // Veins wander over the back of the hand.
-    float back = smoothstep(78.0, 55.0, resting.y) * smoothstep(-45.0, 5.0, resting.y) * smoothstep(2.0, 9.0, resting.z);
-    float vein = back * smoothstep(0.16, 0.0, abs(blotches(vec3(resting.x * 0.062, resting.y * 0.021, 0.5))));
+    float back = ease(78.0, 55.0, resting.y) * ease(-45.0, 5.0, resting.y) * ease(2.0, 9.0, resting.z);
+    float vein = back * ease(0.16, 0.0, abs(blotches(vec3(resting.x * 0.062, resting.y * 0.021, 0.5))));
     float bare = (1.0 - nail) * step(tones.z, 0.5);
     paint *= 1.0 + bare * (mottle * vec3(0.025, 0.055, 0.06) + 0.025 * grain - wrinkle * vec3(0.1, 0.16, 0.16) - vein * vec3(0.07, 0.03, 0.0));
     normal = embossed(normal, bare * (0.025 * grain - 0.08 * wrinkle + 0.13 * vein) - 0.12 * fold);
@@ -119,12 +119,12 @@ void main() {
     vec3 direct = max((lit + spread) / (1.0 + spread), 0.0);
     vec3 sky = mix(vec3(open.y), sqrt(vec3(open.y)), 2.0 * spread);
     // The white keys light the hand from below.
-    vec3 around = mix(vec3(0.26, 0.21, 0.17) * smoothstep(70.0, -10.0, point.z) + 0.04, SKY_COLOUR * 0.85, 0.5 + 0.5 * normal.y);
+    vec3 around = mix(vec3(0.26, 0.21, 0.17) * ease(70.0, -10.0, point.z) + 0.04, SKY_COLOUR * 0.85, 0.5 + 0.5 * normal.y);
     vec3 light = LAMP_COLOUR * 0.86 * direct * mix(direct, vec3(1.0), 0.55) * lamp + (around + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
-    vec3 glint = LAMP_COLOUR * shine * open.x * smoothstep(0.0, 0.3, lit) * highlight(normal, toEye, LAMP, gloss)
+    vec3 glint = LAMP_COLOUR * shine * open.x * ease(0.0, 0.3, lit) * highlight(normal, toEye, LAMP, gloss)
         + FILL_COLOUR * 4.0 * shine * open.y * grazing * grazing * max(dot(normal, FILL) + 0.3, 0.0);
     // The arms recede from the lamp.
-    float pool = 1.0 - 0.6 * smoothstep(110.0, 330.0, point.z);
+    float pool = 1.0 - 0.6 * ease(110.0, 330.0, point.z);
     float alpha = min(opacity * (1.0 + grazing * grazing), 1.0);
     colour = vec4(display((paint * light + glint) * pool), 1.0) * alpha;
 }

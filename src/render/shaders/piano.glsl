@@ -51,19 +51,19 @@ void main() {
     vec4 shade = shadowAt(point.xz);
     float lamp = kind.x == IVORY ? shade.r : shade.g, sky = shade.a;
     vec3 paint = vec3(0.008, 0.008, 0.009), sheen = vec3(0.0);
-    float shine = 0.1, grazing = 1.0 - max(dot(normal, toEye), 0.0);
+    float pixel = fwidth(point.x) + 1e-3, shine = 0.1, grazing = 1.0 - max(dot(normal, toEye), 0.0);
 
     if (kind.x == IVORY) {
         paint = vec3(0.80, 0.785, 0.74);
-        float dotted = 1.0 - smoothstep(2.3, 3.1, length(point.xz - vec2(middleC, -9.0)));
+        float dotted = 1.0 - ease(2.3, 3.1, length(point.xz - vec2(middleC, -9.0)));
         paint = mix(paint, vec3(0.42, 0.05, 0.06), dotted);
         // The black keys' shadows, the gaps between the keys, and the well that a pressed key sinks into.
-        lamp *= smoothstep(-2.5, 2.5, toBlack(point.xz + LAMP.xz * (7.0 - point.y) / LAMP.y));
-        sky *= 0.5 + 0.5 * smoothstep(-1.0, 7.0, toBlack(point.xz));
-        float side = abs(point.x - kind.y), blur = fwidth(point.x), well = smoothstep(0.0, -10.0, point.y);
-        sky *= 1.0 - 0.45 * well * smoothstep(3.0, 11.0, side);
-        lamp *= 1.0 - 0.8 * well * smoothstep(-5.0, -10.0, point.x - kind.y);
-        paint *= 1.0 - 0.75 * smoothstep(11.2 - 1.2 * blur, 11.3, side) * min(1.0, 1.0 / blur);
+        lamp *= ease(-2.5, 2.5, toBlack(point.xz + LAMP.xz * (7.0 - point.y) / LAMP.y));
+        sky *= 0.5 + 0.5 * ease(-1.0, 7.0, toBlack(point.xz));
+        float side = abs(point.x - kind.y), blur = pixel, well = ease(0.0, -10.0, point.y);
+        sky *= 1.0 - 0.45 * well * ease(3.0, 11.0, side);
+        lamp *= 1.0 - 0.8 * well * ease(-5.0, -10.0, point.x - kind.y);
+        paint *= 1.0 - 0.75 * ease(11.2 - 1.2 * blur, 11.3, side) * min(1.0, 1.0 / blur);
         paint = mix(paint, tint.rgb * 0.9, 0.82 * tint.a);
         shine = 0.04;
     } else if (kind.x == EBONY) {
@@ -82,19 +82,19 @@ void main() {
         if (normal.z > 0.95 && point.z < -140.0) {
             vec3 bounce = reflect(-toEye, normal);
             vec2 place = point.xz + bounce.xz * point.y / max(-bounce.y, 1e-3);
-            float blur = 0.8 + 0.05 * point.y, seen = smoothstep(-blur, blur, toBlack(place));
-            seen *= smoothstep(0.0, -8.0, place.y) * step(ends.x, place.x) * step(place.x, ends.y);
-            sheen += 0.05 * seen * (0.3 + 0.7 * shadowAt(place).r) * smoothstep(60.0, 0.0, point.y) * LAMP_COLOUR;
+            float blur = 0.8 + 0.05 * point.y, seen = ease(-blur, blur, toBlack(place));
+            seen *= ease(0.0, -8.0, place.y) * step(ends.x, place.x) * step(place.x, ends.y);
+            sheen += 0.05 * seen * (0.3 + 0.7 * shadowAt(place).r) * ease(60.0, 0.0, point.y) * LAMP_COLOUR;
         }
     }
 
     // The lamp's pool fades towards the fallboard.
-    float pool = 0.74 + 0.26 * smoothstep(-165.0, -40.0, point.z);
+    float pool = 0.74 + 0.26 * ease(-165.0, -40.0, point.z);
     vec3 light = LAMP_COLOUR * 0.82 * max(dot(normal, LAMP), 0.0) * lamp * (0.55 + 0.45 * sky)
         + (SKY_COLOUR * (0.7 + 0.3 * normal.y) + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
     vec3 glint = LAMP_COLOUR * shine * lamp * highlight(normal, toEye, LAMP, 45.0);
     colour = vec4(display(paint * light * pool + sheen + glint), 1.0);
     // On the dark ground, and with no grand piano around it, the case melts away behind the fallboard.
-    if (ground.r > 0.0) colour = mix(colour, ground, smoothstep(-190.0, -330.0, point.z));
+    if (ground.r > 0.0) colour = mix(colour, ground, ease(-190.0, -330.0, point.z));
 }
 #endif
