@@ -169,7 +169,7 @@ fn a_host_that_stalls_in_mid_pass_neither_shifts_nor_erases_notes() {
     plugin.roll(&louder, 2.0..8.0, 120.0);
     plugin.stop();
     let places = |take: &Script| {
-        take.timeline.as_ref().unwrap().notes.iter().map(|stamp| (stamp.quarters * 100.0).round()).collect::<Vec<_>>()
+        take.timeline.as_ref().unwrap().notes.iter().map(|stamp| (stamp.quarters * 96.0).round()).collect::<Vec<_>>()
     };
     assert_eq!(places(&plugin.take()), places(&whole));
 }
