@@ -41,7 +41,8 @@ fn main() {
     plugin.take();
     println!("memory of the first instance, with a short take: {:.1} MB", resident_mb() - before_mb);
     latency(&mut plugin);
-    process(&mut plugin);
+    // With a real block's pause before each call, the caches are cold.
+    [0, 1333].into_iter().for_each(|pause_us| process(&mut plugin, pause_us));
 }
 
 /// Plays in real time, and calls `after` with the song's time after each block.
@@ -74,28 +75,28 @@ fn latency(plugin: &mut Plugin) {
     });
     late_ms.sort_by(f64::total_cmp);
     println!(
-        "note-on to published frame, with 30 ms of look-ahead: median {:.1} ms, worst {:.1} ms",
+        "note-on to published frame, with 30 ms of look-ahead: median {:.1} ms, 95th percentile {:.1} ms, worst {:.1} ms",
         late_ms[late_ms.len() / 2],
+        late_ms[late_ms.len() * 95 / 100],
         late_ms[late_ms.len() - 1]
     );
 }
 
-/// At a real block's pace, so the caches are as cold as in a host.
-fn process(plugin: &mut Plugin) {
+fn process(plugin: &mut Plugin, pause_us: u64) {
     let events = daw::midi(
         &(0..10)
             .map(|index| (6 * index, [if index < 5 { 0x90 } else { 0x80 }, 60 + index as u8 % 5, 70]))
             .collect::<Vec<_>>(),
     );
     let time_us = |_| {
-        std::thread::sleep(Duration::from_micros(1333));
+        std::thread::sleep(Duration::from_micros(pause_us));
         plugin.process_events(BLOCK, &events);
         plugin.took.as_secs_f64() * 1e6
     };
     let mut times_us: Vec<f64> = (0..3000).map(time_us).collect();
     times_us.sort_by(f64::total_cmp);
     println!(
-        "process, 64 samples and ten events: median {:.1} µs, 99th percentile {:.1} µs",
+        "process, 64 samples and ten events, {pause_us} µs apart: median {:.1} µs, 99th percentile {:.1} µs",
         times_us[1500], times_us[2970]
     );
 }

@@ -78,22 +78,29 @@ impl Features {
     }
 }
 
-/// The latest place in `values[..index]` whose run-up is most like that of `index`, and the length
+/// The latest place before `index` whose run-up of values is most like that of `index`, and the length
 /// of the likeness: music repeats itself, so what followed then is a fair guess at what follows now.
-pub fn echo(index: usize, alike: impl Fn(usize, usize) -> bool) -> Option<(usize, usize)> {
+pub fn echo(index: usize, value: impl Fn(usize) -> i16, alike: impl Fn(i16, i16) -> bool) -> Option<(usize, usize)> {
     const FURTHEST: usize = 120;
     const LONGEST: usize = 10;
-    let mut best = None;
-    let mut best_length = 0;
-    for earlier in (index.saturating_sub(FURTHEST)..index).rev() {
-        let most = LONGEST.min(earlier + 1);
-        let length = (0..most).take_while(|back| alike(earlier - back, index - back)).count();
-        if length > best_length {
-            (best, best_length) = (Some((earlier, length)), length);
-            if length == LONGEST {
-                break;
-            }
+    // By distance back from `index`. All places are compared at once, since a branch for each would
+    // be guessed wrong half the time.
+    let mut values = [0; FURTHEST + LONGEST];
+    values.iter_mut().zip((0..=index).rev()).for_each(|(slot, place)| *slot = value(place));
+    let mut lengths = [0_i16; FURTHEST];
+    let mut longest = 0;
+    for back in 0..LONGEST.min(index) {
+        let (own, others) = (values[back], &values[back + 1..][..FURTHEST]);
+        let grown: [i16; FURTHEST] =
+            std::array::from_fn(|far| lengths[far] + i16::from((lengths[far] == longest) & alike(others[far], own)));
+        // The values before the first place are none.
+        let count = FURTHEST.min(index - back);
+        lengths[..count].copy_from_slice(&grown[..count]);
+        if lengths.iter().fold(0, |most, &length| length.max(most)) == longest {
+            break;
         }
+        longest += 1;
     }
-    best
+    let nearest = lengths.iter().position(|&length| length == longest).filter(|_| longest > 0)?;
+    Some((index - 1 - nearest, longest as usize))
 }

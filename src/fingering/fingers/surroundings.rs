@@ -180,13 +180,11 @@ impl<'a> View<'a> {
     /// What came next when these keys, or this contour, were last played.
     fn expectations(&self, live: bool, out: &mut Features) {
         let line = self.line;
-        let interval = |i: usize| line[i].spot.half_steps() - line[i.saturating_sub(1)].spot.half_steps();
-        let same_keys = |a: usize, b: usize| line[a].spot == line[b].spot;
-        let same_contour = |a: usize, b: usize| {
-            let (a, b) = (interval(a), interval(b));
-            (a - b).abs() <= 1 && a.signum() == b.signum()
-        };
-        let echoes = if live { [echo(self.index, same_keys), echo(self.index, same_contour)] } else { [None; 2] };
+        let interval = |i: usize| (line[i].spot.half_steps() - line[i.saturating_sub(1)].spot.half_steps()) as i16;
+        let same_keys = || echo(self.index, |i| line[i].spot.pitch() as i16, |a, b| a == b);
+        let same_contour =
+            || echo(self.index, interval, |a, b| ((a - b).abs() <= 1) & ((a > 0) == (b > 0)) & ((a < 0) == (b < 0)));
+        let echoes = if live { [same_keys(), same_contour()] } else { [None; 2] };
         for found in echoes {
             out.class(10, found.map(|(_, length)| length - 1));
             // A figure shorter than the look ahead is taken to go round again.

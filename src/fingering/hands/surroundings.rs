@@ -206,16 +206,17 @@ pub fn describe_hands(strikes: &[Strike], index: usize, history: History, sight:
     let same_key = past.iter().rev().take(96).enumerate().find(|(_, other)| other.key == note.key);
     let age = |other: &Strike| [0.3, 1.0, 3.0].iter().filter(|&&s| view.gap_s(other) > s).count();
     out.class(8, same_key.map(|(back, other)| 2 * age(other) + history.hand(back)));
-    let pitch = |i: usize| i32::from(strikes[i].key.pitch());
+    let pitch = |i: usize| i16::from(strikes[i].key.pitch());
+    // Twice the interval from the note before, plus one if the two are a chord.
     let shape = |i: usize| {
         let before = i.saturating_sub(1);
-        (pitch(i) - pitch(before), strikes[i].same_chord(&strikes[before]))
+        2 * (pitch(i) - pitch(before)) + i16::from(strikes[i].same_chord(&strikes[before]))
     };
-    let same_shape = |a: usize, b: usize| {
-        let ((a, a_joined), (b, b_joined)) = (shape(a), shape(b));
-        a_joined == b_joined && (a - b).abs() <= 2 + a.abs() / 4 && a.signum() == b.signum()
+    let same_shape = |a: i16, b: i16| {
+        let (same_joint, a, b) = (a & 1 == b & 1, a >> 1, b >> 1);
+        same_joint & ((a - b).abs() <= 2 + (a.abs() >> 2)) & ((a > 0) == (b > 0)) & ((a < 0) == (b < 0))
     };
-    for found in [echo(index, |a, b| pitch(a) == pitch(b)), echo(index, same_shape)] {
+    for found in [echo(index, pitch, |a, b| a == b), echo(index, shape, same_shape)] {
         out.class(20, found.map(|(earlier, length)| 2 * (length - 1) + history.hand(index - 1 - earlier)));
     }
 }
