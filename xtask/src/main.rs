@@ -24,7 +24,9 @@ Usage: cargo xtask COMMAND
   pictures                      render the pictures in docs/images again";
 
 fn main() -> Result<()> {
-    env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    // Asked at run time, since a checkout that is moved keeps this program as it was built.
+    let folder = env::var_os("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
+    env::set_current_dir(Path::new(&folder).join(".."))?;
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.first().map(String::as_str) {
         Some("demo") => demo(),
