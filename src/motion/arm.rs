@@ -5,7 +5,7 @@ use super::build::{Build, PITCH};
 use super::clearance::{self, Obstacles};
 use super::curve::{Glide, ease};
 use super::forearm::Forearm;
-use super::path::{Path, Planner, Scene};
+use super::path::{LAP_MM, Path, Planner, Scene};
 use super::strokes::{Cue, Stroke, Strokes};
 use super::tips::{Surroundings, Task, Tip};
 use crate::piano::{Finger, Hand, HandSpan, Hands, Reach};
@@ -111,15 +111,20 @@ impl Arm {
         self.pose.scale = build.scale;
         self.solver.solve(&mut self.pose, &self.tips.map(|tip| tip.target(&stance)), IK_STEPS);
         self.give = [self.pose.wrist - stance.wrist, self.pose.turn - turn];
+        self.pose.wrist += self.sunk();
         let over =
             is_upper.map_or(0.0, |is_upper| self.path.crossing(&neighbour.path) * if is_upper { 1.0 } else { -1.0 });
         self.pose.forearm = self.forearm.follow(build, self.pose.wrist, self.pose.turn.x, over);
         self.skeleton = self.pose.skeleton();
     }
 
+    fn sunk(&self) -> Vec3 {
+        Vec3::z() * LAP_MM.z * self.path.in_lap()
+    }
+
     /// Where inverse kinematics was asked to put the pads.
     pub fn targets(&self) -> [Vec3; 5] {
-        self.tips.map(|tip| tip.target(&self.path.stance(0.0)).point)
+        self.tips.map(|tip| tip.target(&self.path.stance(0.0)).point + self.sunk())
     }
 
     /// Key and fingertip move together: a key is as far down as its finger has it.

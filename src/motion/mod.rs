@@ -71,7 +71,7 @@ impl Motion {
 
     /// Whether the hand is at the keys, and not put down in the lap.
     pub fn is_at_keyboard(&self, hand: Hand) -> bool {
-        self.pose(hand).wrist.y > path::LAP_MM + 80.0
+        self.arms[hand].path.in_lap() == 0.0
     }
 
     /// Applies `change` to the strokes of whichever hand.

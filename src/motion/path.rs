@@ -14,6 +14,7 @@ use super::curve::ease;
 use super::strokes::Stroke;
 use super::wishes::Wishes;
 use crate::piano::{Finger, Hand};
+use crate::rig::Vec3;
 
 /// The ticks that are planned, and the fewest that are planned when little is known.
 pub const TICKS: usize = 64;
@@ -23,8 +24,10 @@ const PAST: usize = 2;
 /// Yaw is planned as the arc that it sweeps at this radius, so that all four unknowns are lengths.
 pub const LEVER_MM: f32 = 100.0;
 const HOME_MM: f32 = 135.0;
-/// Where a hand that may not play is put down, in front of the keyboard.
-pub const LAP_MM: f32 = -330.0;
+/// Where a hand that may not play is put down, on the thigh: outward, forward, and below its playing height.
+pub const LAP_MM: Vec3 = Vec3::new(118.0, -358.0, -128.0);
+/// Behind this depth of the wrist, the fingers are clear of the keyboard and the hand may sink.
+const WITHDRAWN_MM: f32 = -235.0;
 /// For x, y, z and yaw: the time over which a wish of weight 1 overcomes inertia, and drag.
 const INERTIA_S: Unknowns = Unknowns::new(0.075, 0.085, 0.06, 0.09);
 const DRAG_S: Unknowns = Unknowns::new(0.08, 0.1, 0.08, 0.1);
@@ -73,6 +76,11 @@ impl Path {
         ease(OVERLAP_GAPS_MM.1 + 30.0, 0.0, self.knuckles_mm(SOON) + other.knuckles_mm(SOON))
     }
 
+    /// How far the hand has sunk to the lap, from 0 to 1. The plan itself stays at the keys' height.
+    pub fn in_lap(&self) -> f32 {
+        ease(WITHDRAWN_MM, LAP_MM.y, self.knot(0).y as f32)
+    }
+
     /// How far outward the knuckles are at a tick of the plan.
     pub fn knuckles_mm(&self, tick: usize) -> f32 {
         let knot = self.0[(PAST + tick).min(PAST + TICKS - 1)];
@@ -101,7 +109,7 @@ pub fn upper_hand(upper: Option<Hand>, left: &Path, right: &Path) -> Option<Hand
     let closest = (0..TICKS).step_by(4).min_by(|a, b| gap_mm(a).total_cmp(&gap_mm(b)))?;
     let travel_mm = |path: &Path| path.knuckles_mm(0) - path.knuckles_mm(closest) - 0.2 * path.knuckles_mm(closest);
     let intruder = if travel_mm(left) > travel_mm(right) { Hand::Left } else { Hand::Right };
-    (overlap(gap_mm(&closest)) > 0.0).then_some(upper.unwrap_or(intruder))
+    (overlap(gap_mm(&closest)) > 0.0 && left.in_lap() + right.in_lap() == 0.0).then_some(upper.unwrap_or(intruder))
 }
 
 pub struct Planner {

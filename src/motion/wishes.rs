@@ -22,6 +22,8 @@ const SHALLOW_WEIGHTS: [f32; 2] = [0.4, 10.0];
 const HEIGHT_WEIGHT: f32 = 2.0;
 const DEPTH_WEIGHT: f32 = 0.08;
 const YAW_WEIGHT: f32 = 3.0;
+/// A hand goes to the lap, and comes from it, in about a second.
+const LAP_WEIGHT: f32 = 0.3;
 const MOST_YAW: f32 = 0.45;
 /// The room that hands like between their knuckles. The wish is weak, and moves only an idle hand.
 const ROOM_MM: f32 = 125.0;
@@ -108,7 +110,7 @@ impl Wishes<'_> {
         };
         let met = overlap(gap_mm / build.scale) * build.scale;
         let room_mm = ROOM_MM * build.scale;
-        if gap_mm > -0.3 * room_mm {
+        if gap_mm > -0.3 * room_mm && scene.may_play && scene.other.in_lap() == 0.0 {
             self.at_most_zero(ROOM_WEIGHT, room_mm - gap_mm, Vector4::new(-1.0, 0.0, 0.0, -1.0));
         }
 
@@ -119,8 +121,12 @@ impl Wishes<'_> {
             build.height_mm + rise_mm + 3.0 * (1.0 - busy) + arc_mm.max(met * raise_mm) + (met * raise_mm).min(0.0);
         self.axis(2, HEIGHT_WEIGHT * (1.0 + met * (2.0 + 25.0 * (1.0 - busy))), knot.z - height_mm);
         self.at_most_zero(50.0, 0.6 * build.height_mm - knot.z, -Vector4::z());
-        let depth_mm = if scene.may_play { usual_depth_mm(build) + met * advance_mm } else { LAP_MM };
-        self.axis(1, DEPTH_WEIGHT * (1.0 + 4.0 * met), knot.y - depth_mm);
+        if scene.may_play {
+            let weight = DEPTH_WEIGHT * (1.0 + 4.0 * met) + LAP_WEIGHT * path.in_lap();
+            self.axis(1, weight, knot.y - (usual_depth_mm(build) + met * advance_mm));
+        } else {
+            (0..2).for_each(|axis| self.axis(axis, LAP_WEIGHT, knot[axis] - LAP_MM[axis]));
+        }
         self.at_most_zero(
             50.0,
             knot.y + build.digit(Finger::Middle).base.y + FALLBOARD_MM * build.scale - size::LENGTH_MM,

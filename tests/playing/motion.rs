@@ -194,6 +194,21 @@ fn an_idle_hand_stays_put_with_curved_fingers_just_above_the_keys() {
 }
 
 #[test]
+fn a_hand_that_may_not_play_lies_in_the_lap_and_rises_clear_of_the_keyboard_for_a_note_of_its_own() {
+    let mut notes = beats("C4 C3 C2 C3 C4 C3 C2 C3", 0.5);
+    notes.push(Note { hand: Some(Left), ..Note::new(5.0, 5.5, 43) });
+    for (mm, knowledge) in [(150.0, Knowledge::Whole), (270.0, Knowledge::Whole), (220.0, Knowledge::Nothing)] {
+        let player = Player { span: HandSpan::clamped(mm), hands: Hands::Only(Right) };
+        let frames = frames(&rendition(notes.clone(), Settings { player, ..Settings::default() }, knowledge));
+        let [before, under] = [1.0, 4.0].map(|time_s| at(&frames, time_s).hands[Left].wrist);
+        assert!(before.z < -40.0 && (before - under).norm() < 1.0, "{before:?} {under:?}");
+        let pads = |frame: &Frame| Finger::ALL.map(|finger| pad(frame, Left, finger));
+        assert!(frames.iter().flat_map(pads).all(|pad| pad.z > 25.0 || pad.y > -12.0), "{mm} mm");
+        assert!(pads(at(&frames, 5.2)).into_iter().any(|pad| presses(pad, Key::from_pitch(43).unwrap())));
+    }
+}
+
+#[test]
 fn crossing_hands_go_one_over_the_other() {
     let frames = frames(&rendition(pieces().swap_remove(1), Settings::default(), Knowledge::Whole));
     let knuckle = |frame: &Frame, hand: Hand| world::point(hand, frame.hands[hand].skeleton().chain(Finger::Middle)[0]);
