@@ -80,7 +80,8 @@ fn status(ui: &mut Ui, session: &Session) {
         });
     };
     if let Some(notes) = picture.recorded.filter(|&notes| notes > 0 || session.snapshot.is_record_on) {
-        say(&format!("Recording the take: {}", counted(notes, "note")), theme::ALERT);
+        let hidden = if session.snapshot.shelf.file.is_some() { ". Close the file to see it" } else { "" };
+        say(&format!("Recording the take: {}{hidden}", counted(notes, "note")), theme::ALERT);
     }
     match session.snapshot.script() {
         _ if picture.show == Show::Lesson => say("Waiting for you: play the lit keys", theme::GOOD),
