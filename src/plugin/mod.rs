@@ -5,6 +5,7 @@
 mod midi;
 mod monitor;
 mod params;
+mod sysex;
 mod window;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,7 +16,6 @@ use nice_plug::prelude::*;
 use crate::piano::Input;
 use crate::script::Stamp;
 use crate::solver::{Command, Feed, Solver, Song};
-use midi::{SysEx, SysExArena};
 use monitor::Monitor;
 use params::Parameters;
 
@@ -25,7 +25,6 @@ pub type Effect = Handoscope<true>;
 pub struct Handoscope<const IS_EFFECT: bool> {
     params: Arc<Parameters>,
     feed: Feed,
-    sysex: SysExArena,
     /// The instrument has one once it is active.
     monitor: Option<Monitor>,
     solver: Solver,
@@ -42,13 +41,7 @@ impl<const IS_EFFECT: bool> Default for Handoscope<IS_EFFECT> {
         let (solver, feed) = Solver::start();
         #[cfg(feature = "unstable-internals")]
         tap::LINK.set(Some(Arc::clone(solver.link())));
-        Self {
-            params: Arc::new(Parameters::new(Arc::clone(solver.link()), !IS_EFFECT)),
-            feed,
-            sysex: SysExArena::new(),
-            monitor: None,
-            solver,
-        }
+        Self { params: Arc::new(Parameters::new(Arc::clone(solver.link()), !IS_EFFECT)), feed, monitor: None, solver }
     }
 }
 
@@ -75,7 +68,7 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
     const INPUT_EVENT_CAPACITY: usize = 8192;
 
     type Editor = window::Window;
-    type SysExMessage = SysEx;
+    type SysExMessage = sysex::SysEx;
     type BackgroundTask = ();
 
     fn params(&self) -> Arc<dyn Params> {
@@ -129,7 +122,7 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
             let (offset, input): (u32, Option<Input>) =
                 (event.timing().min(samples.saturating_sub(1) as u32), midi::input(&event));
             // A host with no room or no MIDI output has nobody waiting for the event.
-            let _ = context.try_send_event(midi::forwarded(event, &mut self.sysex));
+            let _ = context.try_send_event(midi::forwarded(event));
             let Some(input) = input else { continue };
             guarded(|| {
                 self.feed.hear(offset, input);

@@ -58,13 +58,19 @@ fn every_midi_value_keeps_its_sample_across_automation() {
 }
 
 #[test]
-fn sysex_passes_up_to_512_bytes_and_is_still_there_after_the_call() {
-    let message = |length: usize| [&[0xF0][..], &vec![length as u8 % 128; length - 2], &[0xF7]].concat();
-    let (messages, mut events) = ([message(6), message(512), message(513), message(40)], EventBuffer::new());
-    // SAFETY: the messages outlive the events.
-    (0..).zip(&messages).for_each(|(time, bytes)| events.push(&unsafe { MidiSysExEvent::new(time, 0, bytes) }));
-    let mut plugin = Plugin::new(EFFECT, 48_000.0);
-    assert_eq!(as_midi(&plugin.process_events(64, &events)), [(0, message(6)), (1, message(512)), (3, message(40))]);
+fn sysex_passes_up_to_64_kb_and_is_still_there_after_the_call() {
+    let (mut plugin, mut rng) = (Plugin::new(EFFECT, 48_000.0), fastrand::Rng::with_seed(1));
+    // In all, more than the plugin has room for at once.
+    for _ in 0..80 {
+        let messages = [6, 65_536, 65_537, 4104].map(|length| {
+            [0xF0].into_iter().chain((2..length).map(|_| rng.u8(..0x80))).chain([0xF7]).collect::<Vec<_>>()
+        });
+        let mut events = EventBuffer::new();
+        // SAFETY: the messages outlive the events.
+        (0..).zip(&messages).for_each(|(time, bytes)| events.push(&unsafe { MidiSysExEvent::new(time, 0, bytes) }));
+        let passed = [0, 1, 3].map(|time| (time, messages[time as usize].clone()));
+        assert!(as_midi(&plugin.process_events(64, &events)) == passed);
+    }
 }
 
 #[test]
