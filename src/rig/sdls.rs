@@ -72,7 +72,9 @@ impl Sdls {
 
     /// Updates the basis, and returns each right singular vector times its singular value.
     fn decompose(&mut self, jacobian: &Jacobian) -> [Angles; ROWS] {
-        let project = |u: &Errors| (0..ROWS).fold(Angles::zeros(), |sum, row| sum + jacobian.column(row) * u[row]);
+        // Owned rows compile to vector instructions, and nalgebra's views of them do not.
+        let rows = jacobian.data.0.map(Angles::from);
+        let project = |u: &Errors| (0..ROWS).fold(Angles::zeros(), |sum, row| sum + rows[row] * u[row]);
         let mut scaled: [Angles; ROWS] = self.basis.each_ref().map(project);
         let mut squares = scaled.each_ref().map(|v| dot(v, v));
         for _ in 0..MOST_SWEEPS {
