@@ -103,10 +103,11 @@ impl Decoder {
 
     /// Notes that the key of a past note has risen.
     pub fn release(&mut self, id: usize, time_s: f64) {
+        let mut played_by = None;
         if let Some(strike) = self.past.iter_mut().rfind(|strike| strike.id == id) {
-            strike.offset_s = time_s;
+            (strike.offset_s, played_by) = (time_s, strike.fixed_hand());
         }
-        for hand in Hand::BOTH {
+        for hand in Hand::BOTH.into_iter().filter(|&hand| played_by != Some(hand.other())) {
             self.grips[hand].release(id, time_s);
             if let Some(step) = self.lines[hand].iter_mut().rfind(|step| step.id == id) {
                 step.offset_s = time_s;

@@ -10,11 +10,19 @@ pub type Input = (u32, f32);
 /// Times between notes, on a scale that is about logarithmic.
 pub const GAP_KNOTS_S: [f32; 7] = [0.0, 0.07, 0.13, 0.22, 0.4, 0.8, 2.0];
 const HORIZON_KNOTS_S: [f32; 4] = [0.03, 0.2, 0.5, 1.0];
+/// Live, a list is made for every chord, and growing it step by step would show in the time.
+const USUAL_INPUTS: usize = 128;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Features {
     pub inputs: Vec<Input>,
     next: u32,
+}
+
+impl Default for Features {
+    fn default() -> Self {
+        Self { inputs: Vec::with_capacity(USUAL_INPUTS), next: 0 }
+    }
 }
 
 impl Features {
@@ -76,31 +84,4 @@ impl Features {
         self.flag(horizon_s.is_infinite());
         self.soft(&HORIZON_KNOTS_S, horizon_s.is_finite().then_some(horizon_s as f32));
     }
-}
-
-/// The latest place before `index` whose run-up of values is most like that of `index`, and the length
-/// of the likeness: music repeats itself, so what followed then is a fair guess at what follows now.
-pub fn echo(index: usize, value: impl Fn(usize) -> i16, alike: impl Fn(i16, i16) -> bool) -> Option<(usize, usize)> {
-    const FURTHEST: usize = 120;
-    const LONGEST: usize = 10;
-    // By distance back from `index`. All places are compared at once, since a branch for each would
-    // be guessed wrong half the time.
-    let mut values = [0; FURTHEST + LONGEST];
-    values.iter_mut().zip((0..=index).rev()).for_each(|(slot, place)| *slot = value(place));
-    let mut lengths = [0_i16; FURTHEST];
-    let mut longest = 0;
-    for back in 0..LONGEST.min(index) {
-        let (own, others) = (values[back], &values[back + 1..][..FURTHEST]);
-        let grown: [i16; FURTHEST] =
-            std::array::from_fn(|far| lengths[far] + i16::from((lengths[far] == longest) & alike(others[far], own)));
-        // The values before the first place are none.
-        let count = FURTHEST.min(index - back);
-        lengths[..count].copy_from_slice(&grown[..count]);
-        if lengths.iter().fold(0, |most, &length| length.max(most)) == longest {
-            break;
-        }
-        longest += 1;
-    }
-    let nearest = lengths.iter().position(|&length| length == longest).filter(|_| longest > 0)?;
-    Some((index - 1 - nearest, longest as usize))
 }

@@ -8,6 +8,7 @@
 mod arbiter;
 mod costs;
 mod decoder;
+mod echo;
 mod features;
 mod fingers;
 mod grip;

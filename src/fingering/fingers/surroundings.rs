@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::fingering::Foresight;
-use crate::fingering::features::{Features, GAP_KNOTS_S, echo};
+use crate::fingering::echo;
+use crate::fingering::features::{Features, GAP_KNOTS_S};
 use crate::fingering::strike::{Sight, Step, Strike, chord_around};
 use crate::piano::{CHORD_S, Hand, Note};
 
@@ -180,10 +181,11 @@ impl<'a> View<'a> {
     /// What came next when these keys, or this contour, were last played.
     fn expectations(&self, live: bool, out: &mut Features) {
         let line = self.line;
-        let interval = |i: usize| (line[i].spot.half_steps() - line[i.saturating_sub(1)].spot.half_steps()) as i16;
-        let same_keys = || echo(self.index, |i| line[i].spot.pitch() as i16, |a, b| a == b);
-        let same_contour =
-            || echo(self.index, interval, |a, b| ((a - b).abs() <= 1) & ((a > 0) == (b > 0)) & ((a < 0) == (b < 0)));
+        let pitches = || echo::recent(&line[..=self.index], |step| step.spot.pitch() as i16);
+        let places = || echo::recent(&line[..=self.index], |step| step.spot.half_steps() as i16);
+        let same_keys = || echo::find(self.index, &pitches(), |a, b| a == b);
+        let is_near = |a: i16, b: i16| ((a - b).abs() <= 1) & ((a > 0) == (b > 0)) & ((a < 0) == (b < 0));
+        let same_contour = || echo::find(self.index, &echo::steps(&places(), |a, b| a - b), is_near);
         let echoes = if live { [same_keys(), same_contour()] } else { [None; 2] };
         for found in echoes {
             out.class(10, found.map(|(_, length)| length - 1));

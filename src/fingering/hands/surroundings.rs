@@ -2,7 +2,8 @@
 //! what each hand has played in one reading. Distances are in semitones, upward from the note.
 
 use crate::fingering::Foresight;
-use crate::fingering::features::{Features, GAP_KNOTS_S, echo};
+use crate::fingering::echo;
+use crate::fingering::features::{Features, GAP_KNOTS_S};
 use crate::fingering::strike::{Sight, Strike, chord_around};
 use crate::piano::{CHORD_S, Hand, Note};
 
@@ -206,17 +207,16 @@ pub fn describe_hands(strikes: &[Strike], index: usize, history: History, sight:
     let same_key = past.iter().rev().take(96).enumerate().find(|(_, other)| other.key == note.key);
     let age = |other: &Strike| [0.3, 1.0, 3.0].iter().filter(|&&s| view.gap_s(other) > s).count();
     out.class(8, same_key.map(|(back, other)| 2 * age(other) + history.hand(back)));
-    let pitch = |i: usize| i16::from(strikes[i].key.pitch());
+    let pitches = echo::recent(&strikes[..=index], |strike| i16::from(strike.key.pitch()));
+    let chords_s = echo::recent(&strikes[..=index], |strike| strike.chord_s);
     // Twice the interval from the note before, plus one if the two are a chord.
-    let shape = |i: usize| {
-        let before = i.saturating_sub(1);
-        2 * (pitch(i) - pitch(before)) + i16::from(strikes[i].same_chord(&strikes[before]))
-    };
+    let (leaps, joints) = (echo::steps(&pitches, |a, b| a - b), echo::steps(&chords_s, |a, b| i16::from(a == b)));
+    let shapes = std::array::from_fn(|back| 2 * leaps[back] + joints[back]);
     let same_shape = |a: i16, b: i16| {
         let (same_joint, a, b) = (a & 1 == b & 1, a >> 1, b >> 1);
         same_joint & ((a - b).abs() <= 2 + (a.abs() >> 2)) & ((a > 0) == (b > 0)) & ((a < 0) == (b < 0))
     };
-    for found in [echo(index, pitch, |a, b| a == b), echo(index, shape, same_shape)] {
+    for found in [echo::find(index, &pitches, |a, b| a == b), echo::find(index, &shapes, same_shape)] {
         out.class(20, found.map(|(earlier, length)| 2 * (length - 1) + history.hand(index - 1 - earlier)));
     }
 }
