@@ -42,7 +42,7 @@ fn main() {
     println!("memory of the first instance, with a short take: {:.1} MB", resident_mb() - before_mb);
     latency(&mut plugin);
     // With a real block's pause before each call, the caches are cold.
-    [0, 1333].into_iter().for_each(|pause_us| process(&mut plugin, pause_us));
+    [(10, 0), (10, 1333), (0, 1333)].into_iter().for_each(|(count, pause_us)| process(&mut plugin, count, pause_us));
 }
 
 /// Plays in real time, and calls `after` with the song's time after each block.
@@ -82,9 +82,9 @@ fn latency(plugin: &mut Plugin) {
     );
 }
 
-fn process(plugin: &mut Plugin, pause_us: u64) {
+fn process(plugin: &mut Plugin, count: u32, pause_us: u64) {
     let events = daw::midi(
-        &(0..10)
+        &(0..count)
             .map(|index| (6 * index, [if index < 5 { 0x90 } else { 0x80 }, 60 + index as u8 % 5, 70]))
             .collect::<Vec<_>>(),
     );
@@ -96,7 +96,7 @@ fn process(plugin: &mut Plugin, pause_us: u64) {
     let mut times_us: Vec<f64> = (0..3000).map(time_us).collect();
     times_us.sort_by(f64::total_cmp);
     println!(
-        "process, 64 samples and ten events, {pause_us} µs apart: median {:.1} µs, 99th percentile {:.1} µs",
+        "process, 64 samples and {count} events, {pause_us} µs apart: median {:.1} µs, 99th percentile {:.1} µs",
         times_us[1500], times_us[2970]
     );
 }
