@@ -40,25 +40,42 @@ pub fn show(ui: &mut Ui, session: &mut Session, avatar: &mut AvatarPanel) {
         session.host.settings(ui);
         row(ui, "Look-ahead", |ui| {
             let mut ms = (settings.look_ahead_s * 1000.0) as f32;
-            let tip = "How far the picture runs behind the sound. More gives better fingering and lets the hands prepare. Sound and MIDI are never delayed";
+            let tip = "How far the picture runs behind the sound. More gives better fingering and lets the hands \
+                       prepare. Sound and MIDI are never delayed";
             ui.spacing_mut().slider_width = 170.0;
-            if ui.add(Slider::new(&mut ms, Settings::LOOK_AHEAD_MS).integer().suffix(" ms")).on_hover_text(tip).changed() {
+            if ui
+                .add(Slider::new(&mut ms, Settings::LOOK_AHEAD_MS).integer().suffix(" ms"))
+                .on_hover_text(tip)
+                .changed()
+            {
                 settings.look_ahead_s = f64::from(ms) / 1000.0;
             }
         });
         choice_row(ui, "Hands", &mut settings.player.hands, &HANDS);
         row(ui, "Show", |ui| {
-            ui.checkbox(&mut look.finger_numbers, "Fingers").on_hover_text("The finger's number on each pressed key. A ring instead of a disc means that the guess is unsure");
+            ui.checkbox(&mut look.finger_numbers, "Fingers").on_hover_text(
+                "The finger's number on each pressed key. A ring instead of a disc means that the guess is unsure",
+            );
             ui.checkbox(&mut look.note_names, "Note names").on_hover_text("Name each pressed key");
             ui.checkbox(&mut look.see_through, "See-through").on_hover_text("Show the keys through the hands");
         });
         row(ui, "", |ui| {
-            ui.checkbox(&mut look.falling_notes, "Falling notes").on_hover_text("In Script mode, the coming notes fall onto their keys");
+            ui.checkbox(&mut look.falling_notes, "Falling notes")
+                .on_hover_text("In Script mode, the coming notes fall onto their keys");
         });
         choice_row(ui, "Keys", &mut look.keyboard, &KEYBOARDS);
-        let tones = [(SkinTone::Fair, "Fair"), (SkinTone::Light, "Light"), (SkinTone::Tan, "Tan"), (SkinTone::Brown, "Brown"), (SkinTone::Dark, "Dark")];
+        let tones = [
+            (SkinTone::Fair, "Fair"),
+            (SkinTone::Light, "Light"),
+            (SkinTone::Tan, "Tan"),
+            (SkinTone::Brown, "Brown"),
+            (SkinTone::Dark, "Dark"),
+        ];
         choice_row(ui, "Skin", &mut look.skin, &tones.map(|(tone, name)| (tone, name, "The skin's tone")));
-        let grounds = [(Background::Dark, "Studio", "A dark, neutral ground"), (Background::Green, "Green", "Plain green, to key out in OBS")];
+        let grounds = [
+            (Background::Dark, "Studio", "A dark, neutral ground"),
+            (Background::Green, "Green", "Plain green, to key out in OBS"),
+        ];
         choice_row(ui, "Background", &mut look.background, &grounds);
         let qualities = [
             (Quality::Automatic, "Automatic", "Fine with a graphics card, fast without"),

@@ -66,10 +66,12 @@ impl Worker {
             // The desk holds the user's work, and is only ever changed by whole replacements.
             pause = catch_unwind(AssertUnwindSafe(|| self.turn(command))).unwrap_or_else(|_| {
                 let mut sounder = std::mem::take(&mut self.stage.sounder);
-sounder.hush();
-self.avatar.forget_stage();
+                sounder.hush();
+                self.avatar.forget_stage();
                 self.stage = Stage::new(self.controls.settings, sounder, self.clock.now_s());
-                self.link.notify("The hands stumbled on a fault in Handoscope and have started again. Your sound and your take are safe.".into());
+                let notice = "The hands stumbled on a fault in Handoscope and have started again. \
+                              Your sound and your take are safe.";
+                self.link.notify(notice.into());
                 UNWATCHED
             });
         }

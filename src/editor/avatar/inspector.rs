@@ -49,7 +49,11 @@ impl Inspector {
         self.selected.take_if(|joint| joint.part().is_some() && !has_body);
         match self.selected {
             Some(joint) => self.show_joint(ui, &frame, joint, has_body),
-            None => _ = ui.colored_label(theme::MUTED, "Click a joint to see its angles. Drag a red target or a wrist, and the fingers follow. The Pianist view has the whole body."),
+            None => {
+                let hint = "Click a joint to see its angles. Drag a red target or a wrist, and the fingers follow. \
+                            The Pianist view has the whole body.";
+                ui.colored_label(theme::MUTED, hint);
+            }
         }
         ui.separator();
         if theme::action(ui, self.posed.is_some(), "Back to playing", "Drop this pose, and follow the music again") {

@@ -125,7 +125,10 @@ impl Inspector {
                 .handle(name, point, 3.4, TARGET, Sense::drag())
                 .and_then(|response| canvas.step(&response, point))
             {
-                self.selected = self.selected.filter(|joint| matches!(joint.bone(), Some((own, Bone::Phalanx(digit, _))) if (own, digit) == (hand, finger)));
+                self.selected.take_if(|joint| match joint.bone() {
+                    Some((own, Bone::Phalanx(digit, _))) => (own, digit) != (hand, finger),
+                    _ => true,
+                });
                 self.selected.get_or_insert(Joint::of_hand(hand, Bone::Phalanx(finger, 0)));
                 self.posed(frame).drag(hand, Some(finger), step);
             }
