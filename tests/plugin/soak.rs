@@ -104,16 +104,19 @@ fn a_short_soak_loses_no_midi_and_sticks_no_key() {
 /// Run it alone, since it measures the whole process: `cargo xtask test an_hour -- --ignored --nocapture`.
 #[test]
 #[ignore = "takes minutes"]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn an_hour_leaves_no_growth_and_no_thread() {
-    let resident_mb = || {
-        std::fs::read_to_string("/proc/self/statm").unwrap().split(' ').nth(1).unwrap().parse::<usize>().unwrap() / 256
+    // Not the resident size, which also counts what the allocator keeps of each closed editor's heap.
+    let allocated_mb = || {
+        // SAFETY: it takes nothing, and only reads the allocator's counts.
+        let heap = unsafe { libc::mallinfo() };
+        (heap.uordblks + heap.hblkhd) >> 20
     };
     let mut sizes = Vec::new();
-    soak(3600.0, |_| sizes.push(resident_mb()));
-    println!("resident MB after each tenth: {sizes:?}");
-    // Undo has filled up by the seventh tenth. In the last an editor opens, whose thread gets a new heap.
-    assert!(sizes[8] < sizes[6] + 15, "{sizes:?}");
+    soak(3600.0, |_| sizes.push(allocated_mb()));
+    println!("allocated MB after each tenth: {sizes:?}");
+    // Undo has filled up by the seventh tenth.
+    assert!(sizes[9] < sizes[6] + 8, "{sizes:?}");
     let names = std::fs::read_dir("/proc/self/task")
         .unwrap()
         .map(|task| std::fs::read_to_string(task.unwrap().path().join("comm")).unwrap());
