@@ -1,5 +1,8 @@
 //! The last word on hand and finger: a beam search for the best-liked choices that can be played.
 
+use std::ops::Range;
+use std::rc::Rc;
+
 use super::costs::Hearing;
 use super::fingers::chain::Pairs;
 use super::grip::Grip;
@@ -35,56 +38,62 @@ pub struct Ruling {
     pub handover: Option<(Finger, Finger)>,
 }
 
-#[derive(Clone, Copy)]
+/// One hand in a reading. Readings that differ only in the other hand share it, and the work on it.
+struct Position {
+    grip: Grip,
+    signature: u64,
+}
+
+impl Position {
+    fn after(&self, reach: Reach, strike: &Strike, ruling: Ruling) -> Rc<Self> {
+        let mut grip = self.grip;
+        if let Some((from, to)) = ruling.handover {
+            grip.hand_over(from, to);
+        }
+        grip.strike(reach, &strike.step(ruling.hand), ruling.finger, |_, _| ());
+        Rc::new(Self { signature: grip.signature(strike.chord_s), grip })
+    }
+}
+
 struct Reading {
-    grips: PerHand<Grip>,
-    signatures: PerHand<u64>,
+    positions: PerHand<Rc<Position>>,
     cost: f32,
     node: usize,
+}
+
+/// A way to play the note from one position, and where it leads once a reading has taken it.
+struct Way {
+    ruling: Ruling,
+    cost: f32,
+    position: Option<Rc<Position>>,
 }
 
 struct Offer {
     cost: f32,
     reading: usize,
-    ruling: Ruling,
+    way: usize,
 }
 
 /// A ruling on each case, in order, starting from `grips`.
 pub fn decide(reach: Reach, grips: &PerHand<Grip>, cases: &[Case], sight: Sight) -> Vec<Ruling> {
-    let mut trail: Vec<(usize, Ruling)> = Vec::new();
-    let mut beam = vec![Reading { grips: *grips, signatures: PerHand::default(), cost: 0.0, node: 0 }];
-    let (mut next, mut offers) = (Vec::<Reading>::new(), Vec::new());
+    let mut trail: Vec<(usize, Ruling)> = Vec::with_capacity(BEAM_WIDTH * cases.len());
+    let positions = PerHand::from_fn(|hand| Rc::new(Position { grip: grips[hand], signature: 0 }));
+    let mut beam = vec![Reading { positions, cost: 0.0, node: 0 }];
+    let (mut next, mut ways, mut offers) = (Vec::<Reading>::with_capacity(BEAM_WIDTH), Vec::new(), Vec::new());
 
     for case in cases {
-        let hearing = Hearing::new(reach, case, sight);
-        let liked = case.hand.hand;
-        let switch_cost = SWITCH_COST + case.hand.margin.max(0.0);
-        let mut least = f32::INFINITY;
-        for (hand, toll) in [(liked, 0.0), (liked.other(), switch_cost)] {
-            for (index, reading) in beam.iter().enumerate() {
-                if reading.cost + toll < least + BEAM_COST {
-                    hearing.options(hand, &reading.grips[hand], |ruling, cost| {
-                        let cost = reading.cost + toll + cost;
-                        least = least.min(cost);
-                        if cost < least + BEAM_COST {
-                            offers.push(Offer { cost, reading: index, ruling });
-                        }
-                    });
-                }
-            }
-        }
+        let least = gather(&beam, case, &Hearing::new(reach, case, sight), &mut ways, &mut offers);
         offers.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         for offer in offers.drain(..).take_while(|offer| offer.cost < least + BEAM_COST) {
-            let (mut reading, hand) = (beam[offer.reading], offer.ruling.hand);
-            let grip = &mut reading.grips[hand];
-            if let Some((from, to)) = offer.ruling.handover {
-                grip.hand_over(from, to);
-            }
-            grip.strike(reach, &case.strike.step(hand), offer.ruling.finger, |_, _| ());
-            reading.signatures[hand] = grip.signature(case.strike.chord_s);
-            if !next.iter().any(|kept| kept.signatures == reading.signatures) {
-                trail.push((reading.node, offer.ruling));
-                next.push(Reading { cost: offer.cost - least, node: trail.len() - 1, ..reading });
+            let (reading, Way { ruling, position, .. }) = (&beam[offer.reading], &mut ways[offer.way]);
+            let mut positions = reading.positions.clone();
+            let own = &mut positions[ruling.hand];
+            *own = Rc::clone(position.get_or_insert_with(|| own.after(reach, &case.strike, *ruling)));
+            let is_alike =
+                |kept: &Reading| Hand::BOTH.iter().all(|&h| kept.positions[h].signature == positions[h].signature);
+            if !next.iter().any(is_alike) {
+                trail.push((reading.node, *ruling));
+                next.push(Reading { positions, cost: offer.cost - least, node: trail.len() - 1 });
                 if next.len() == BEAM_WIDTH {
                     break;
                 }
@@ -92,8 +101,40 @@ pub fn decide(reach: Reach, grips: &PerHand<Grip>, cases: &[Case], sight: Sight)
         }
         std::mem::swap(&mut beam, &mut next);
         next.clear();
+        ways.clear();
     }
     retrace(&trail, beam[0].node, cases.len())
+}
+
+/// Lists the ways on from a `beam` that is in order of cost, offers the cheap ones, and returns the least cost.
+fn gather(beam: &[Reading], case: &Case, hearing: &Hearing, ways: &mut Vec<Way>, offers: &mut Vec<Offer>) -> f32 {
+    let (liked, mut least) = (case.hand.hand, f32::INFINITY);
+    for (hand, toll) in [(liked, 0.0), (liked.other(), SWITCH_COST + case.hand.margin.max(0.0))] {
+        let mut spans: [Range<usize>; BEAM_WIDTH] = Default::default();
+        for (index, reading) in beam.iter().enumerate() {
+            if reading.cost + toll >= least + BEAM_COST {
+                break;
+            }
+            let position = &reading.positions[hand];
+            spans[index] = match beam[..index].iter().position(|other| Rc::ptr_eq(&other.positions[hand], position)) {
+                Some(twin) => spans[twin].clone(),
+                None => {
+                    let start = ways.len();
+                    hearing
+                        .options(hand, &position.grip, |ruling, cost| ways.push(Way { ruling, cost, position: None }));
+                    start..ways.len()
+                }
+            };
+            for way in spans[index].clone() {
+                let cost = reading.cost + toll + ways[way].cost;
+                least = least.min(cost);
+                if cost < least + BEAM_COST {
+                    offers.push(Offer { cost, reading: index, way });
+                }
+            }
+        }
+    }
+    least
 }
 
 /// The last `count` values on the way to `node`, in a trail where each names the node before it.

@@ -63,20 +63,24 @@ impl Features {
         if let Some(value) = value {
             let below = knots[1..N - 1].iter().filter(|&&knot| knot <= value).count();
             let share = ((value - knots[below]) / (knots[below + 1] - knots[below])).clamp(0.0, 1.0);
-            for (index, weight) in [(below, 1.0 - share), (below + 1, share)] {
-                if weight > 0.0 {
-                    self.inputs.push((self.next + index as u32, weight));
-                }
-            }
+            self.unless_zero(below, 1.0 - share);
+            self.unless_zero(below + 1, share);
         }
         self.next += N as u32;
     }
 
     #[inline]
     pub fn values(&mut self, values: &[f32]) {
-        let indexed = (self.next..).zip(values.iter().copied());
-        self.inputs.extend(indexed.filter(|&(_, value)| value != 0.0));
+        values.iter().enumerate().for_each(|(place, &value)| self.unless_zero(place, value));
         self.next += values.len() as u32;
+    }
+
+    /// Adds an input and takes it back, since a branch here would often be guessed wrong.
+    #[inline(always)]
+    fn unless_zero(&mut self, place: usize, value: f32) {
+        let kept = self.inputs.len() + usize::from(value.abs() > 0.0);
+        self.inputs.push((self.next + place as u32, value));
+        self.inputs.truncate(kept);
     }
 
     /// How far ahead the note can see, which tells the network what silence there means.

@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
                 self.require(scale.abs() <= LARGEST_SCALE, "a weight is out of range")?;
                 weights.extend(self.take(width)?.iter().map(|&byte| f32::from(byte as i8) * scale));
             }
-            layers.push(Layer { width, weights });
+            layers.push(Layer::new(width, &weights));
             inputs = width;
         }
         self.require(inputs == outputs, "the last layer has the wrong size")?;
@@ -121,7 +121,7 @@ mod tests {
         let bytes = Model::built_in().to_bytes();
         assert!(bytes.len() < 1_000_000);
         let again = Model::from_bytes(&bytes).unwrap();
-        let weights = |model: &Model| model.fingers.layers[0].weights.clone();
+        let weights = |model: &Model| model.fingers.layers[0].weights.to_vec();
         let pairs = weights(&again).into_iter().zip(weights(&Model::built_in()));
         assert!(pairs.into_iter().all(|(a, b)| (a - b).abs() < 1e-5));
     }

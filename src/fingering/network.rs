@@ -4,6 +4,7 @@
 //! sparse features, and skips the hidden units that are off. Each sum runs in a fixed order without
 //! fused multiplies, so wider instructions change the speed and not the result.
 
+use aligned_vec::AVec;
 use multiversion::multiversion;
 
 use super::features::Input;
@@ -14,11 +15,16 @@ pub const LANES: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     pub width: usize,
-    /// One row of `width` weights for each input, then a row of biases.
-    pub weights: Vec<f32>,
+    /// One row of `width` weights for each input, then a row of biases. They begin on a cache line,
+    /// so that no vector straddles two.
+    pub weights: AVec<f32>,
 }
 
 impl Layer {
+    pub fn new(width: usize, weights: &[f32]) -> Self {
+        Self { width, weights: AVec::from_slice(aligned_vec::CACHELINE_ALIGN, weights) }
+    }
+
     pub fn inputs(&self) -> usize {
         self.weights.len() / self.width - 1
     }

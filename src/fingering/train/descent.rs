@@ -34,7 +34,7 @@ pub fn random_network(sizes: &[usize], rng: &mut Rng) -> Network {
         let bound = (3.0 / pair[0].min(ACTIVE) as f32).sqrt() * 0.7;
         let mut weights: Vec<f32> = (0..pair[0] * pair[1]).map(|_| bound * (2.0 * rng.f32() - 1.0)).collect();
         weights.resize((pair[0] + 1) * pair[1], 0.0);
-        Layer { width: pair[1], weights }
+        Layer::new(pair[1], &weights)
     };
     Network { layers: sizes.windows(2).map(layer).collect() }
 }
