@@ -12,6 +12,8 @@ use crate::piano::{CHORD_S, Fit, Hand, Handover, PerHand, Reach};
 
 /// The notes kept for the networks to look back on: a little more than they ever do.
 const MEMORY_NOTES: usize = 160;
+/// From this many notes on, a thread for each hand is worth starting.
+const LONG_NOTES: usize = 2000;
 
 /// The decoder's answer for one note.
 #[derive(Clone, Copy, Debug)]
@@ -122,6 +124,16 @@ fn forget_oldest<T>(notes: &mut Vec<T>) {
     }
 }
 
+/// Works on both hands at once, or in turn if the system has no thread to spare.
+fn side_by_side<T: Send>(work: impl Fn(Hand) -> T + Sync) -> PerHand<T> {
+    std::thread::scope(|scope| {
+        let helper = std::thread::Builder::new().spawn_scoped(scope, || work(Hand::Left));
+        let right = work(Hand::Right);
+        let left = helper.ok().and_then(|helper| helper.join().ok()).unwrap_or_else(|| work(Hand::Left));
+        PerHand([left, right])
+    })
+}
+
 /// Asks `judge` about each note in its liked hand, and lays the cases out for the arbiter: chord by
 /// chord, the left hand first, each hand from its thumb outward. `lines` are left as they were.
 pub fn cases(
@@ -140,7 +152,8 @@ pub fn cases(
     for (strike, liked) in &order {
         lines[liked.hand].push(strike.step(liked.hand));
     }
-    let opinions = PerHand::from_fn(|h| fingers::opinions(judge, h, &lines[h], firsts[h], &beliefs[h], sight));
+    let opine = |hand| fingers::opinions(judge, hand, &lines[hand], firsts[hand], &beliefs[hand], sight);
+    let opinions = if pending.len() < LONG_NOTES { PerHand::from_fn(opine) } else { side_by_side(opine) };
 
     let mut places = firsts;
     let case = |(&strike, &liked): (&Strike, &hands::Opinion)| {

@@ -156,3 +156,21 @@ fn a_hand_that_crosses_over_an_accompaniment_is_followed() {
     assert!(found[..accompaniment].iter().all(|choice| choice.hand == Right));
     assert!(found[accompaniment..].iter().all(|choice| choice.hand == Left), "{:?}", &found[accompaniment..]);
 }
+
+/// Long enough for each hand to get a thread of its own.
+#[test]
+fn a_long_piece_keeps_each_hands_fingering() {
+    let scales = |hand, tonic| {
+        let scale = by(hand, line(major_scale(tonic, 1), 0.25));
+        (0..150).flat_map(move |lap| {
+            let later_s = 8.0 * f64::from(lap);
+            scale.clone().into_iter().map(move |n| Note {
+                onset_s: n.onset_s + later_s,
+                offset_s: n.offset_s + later_s,
+                ..n
+            })
+        })
+    };
+    let notes: Vec<Note> = scales(Right, 60).chain(scales(Left, 48)).collect();
+    assert_eq!(digits(&notes, WHOLE), "12312345".repeat(150) + &"54321321".repeat(150));
+}
