@@ -5,7 +5,7 @@
 
 mod surroundings;
 
-pub use surroundings::{History, describe_hands, describe_music, input_count};
+pub use surroundings::{History, describe_hands, describe_music, echoes, input_count};
 
 use super::features::Features;
 use super::network::{Network, Scratch};
@@ -46,6 +46,7 @@ pub fn opinions(network: &Network, reach: Reach, strikes: &[Strike], first: usiz
         let fixed = strike.fixed_hand();
         // A fixed hand is evidence for or against the open readings, if there are several.
         let asks = fixed.is_none() || beam.len() > 1;
+        let echoes = asks.then(|| echoes(strikes, index));
         if asks {
             describe_music(strikes, index, sight, false, &mut features);
             network.layers[0].apply(&features.inputs, &mut music);
@@ -53,9 +54,9 @@ pub fn opinions(network: &Network, reach: Reach, strikes: &[Strike], first: usiz
         let hands_at = features.end();
         for reading in &beam {
             let mut rightness = 0.0;
-            if asks {
+            if let Some(echoes) = echoes {
                 features.restart(hands_at);
-                describe_hands(strikes, index, reading.history, sight, &mut features);
+                describe_hands(strikes, index, echoes, reading.history, sight, &mut features);
                 rightness = network.resume(&music, &features.inputs, &mut scratch)[0];
             }
             for hand in Hand::BOTH.into_iter().filter(|&hand| fixed.is_none_or(|f| f == hand)) {

@@ -58,7 +58,7 @@ pub fn input_count() -> usize {
     let sight = Sight::unhurried(Foresight::WholePiece);
     let mut features = Features::default();
     describe_music(&strikes, 0, sight, false, &mut features);
-    describe_hands(&strikes, 0, History::default(), sight, &mut features);
+    describe_hands(&strikes, 0, echoes(&strikes, 0), History::default(), sight, &mut features);
     features.end()
 }
 
@@ -163,7 +163,14 @@ pub fn describe_music(strikes: &[Strike], index: usize, sight: Sight, mirrored: 
 }
 
 /// Ends the description with what each hand has played in the reading `history`.
-pub fn describe_hands(strikes: &[Strike], index: usize, history: History, sight: Sight, out: &mut Features) {
+pub fn describe_hands(
+    strikes: &[Strike],
+    index: usize,
+    echoes: Echoes,
+    history: History,
+    sight: Sight,
+    out: &mut Features,
+) {
     let (note, past) = (&strikes[index], &strikes[..index]);
     let view = View::new(note, sight);
     for hand in Hand::BOTH {
@@ -207,6 +214,15 @@ pub fn describe_hands(strikes: &[Strike], index: usize, history: History, sight:
     let same_key = past.iter().rev().take(96).enumerate().find(|(_, other)| other.key == note.key);
     let age = |other: &Strike| [0.3, 1.0, 3.0].iter().filter(|&&s| view.gap_s(other) > s).count();
     out.class(8, same_key.map(|(back, other)| 2 * age(other) + history.hand(back)));
+    for found in echoes {
+        out.class(20, found.map(|(earlier, length)| 2 * (length - 1) + history.hand(index - 1 - earlier)));
+    }
+}
+
+/// Where the keys up to a note were last played, and where their shape was, each with the likeness's length.
+pub type Echoes = [Option<(usize, usize)>; 2];
+
+pub fn echoes(strikes: &[Strike], index: usize) -> Echoes {
     let pitches = echo::recent(&strikes[..=index], |strike| i16::from(strike.key.pitch()));
     let chords_s = echo::recent(&strikes[..=index], |strike| strike.chord_s);
     // Twice the interval from the note before, plus one if the two are a chord.
@@ -216,7 +232,5 @@ pub fn describe_hands(strikes: &[Strike], index: usize, history: History, sight:
         let (same_joint, a, b) = (a & 1 == b & 1, a >> 1, b >> 1);
         same_joint & ((a - b).abs() <= 2 + (a.abs() >> 2)) & ((a > 0) == (b > 0)) & ((a < 0) == (b < 0))
     };
-    for found in [echo::find(index, &pitches, |a, b| a == b), echo::find(index, &shapes, same_shape)] {
-        out.class(20, found.map(|(earlier, length)| 2 * (length - 1) + history.hand(index - 1 - earlier)));
-    }
+    [echo::find(index, &pitches, |a, b| a == b), echo::find(index, &shapes, same_shape)]
 }

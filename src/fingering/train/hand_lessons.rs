@@ -7,7 +7,7 @@
 use super::descent::{Lessons, Pupil, Trace};
 use super::{excerpt, primer};
 use crate::fingering::features::Features;
-use crate::fingering::hands::{History, describe_hands, describe_music};
+use crate::fingering::hands::{History, describe_hands, describe_music, echoes};
 use crate::fingering::network::LANES;
 use crate::fingering::strike::Strike;
 use crate::piano::{Hand, Note, Piece};
@@ -92,7 +92,7 @@ impl Lessons for HandLessons {
             for (index, strike) in strikes.iter().enumerate().skip(first).take(TAUGHT) {
                 let truth = strike.hand.unwrap_or(Hand::Right);
                 describe_music(&strikes, index, sight, mirrored, &mut features);
-                describe_hands(&strikes, index, history, sight, &mut features);
+                describe_hands(&strikes, index, echoes(&strikes, index), history, sight, &mut features);
                 let rightness = pupil.answer(&features.inputs, &mut trace)[0];
                 let mut slopes = [0.0; LANES];
                 slopes[0] = 1.0 / (1.0 + (-rightness).exp()) - f32::from(truth == Hand::Right);
