@@ -129,7 +129,10 @@ fn side_by_side<T: Send>(work: impl Fn(Hand) -> T + Sync) -> PerHand<T> {
     std::thread::scope(|scope| {
         let helper = std::thread::Builder::new().spawn_scoped(scope, || work(Hand::Left));
         let right = work(Hand::Right);
-        let left = helper.ok().and_then(|helper| helper.join().ok()).unwrap_or_else(|| work(Hand::Left));
+        let left = match helper {
+            Ok(helper) => helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => work(Hand::Left),
+        };
         PerHand([left, right])
     })
 }
