@@ -7,9 +7,9 @@ use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
 use handoscope::internals::editor::{Editor, Host};
 use handoscope::internals::engine::{Knowledge, Rendition, Settings};
-use handoscope::internals::fingering::{Foresight, Model, Player, finger_piece};
+use handoscope::internals::fingering::{Foresight, Live, Model, Player, finger_piece};
 use handoscope::internals::motion::TICK_S;
-use handoscope::internals::piano::{Finger, Note, Piece};
+use handoscope::internals::piano::{Finger, KeyMove, Note, Piece, as_played, key_moves};
 use handoscope::internals::render::{Look, Offscreen, Quality, Scene};
 use handoscope::internals::rig::{Pose, Solver as Kinematics, Target, Vec3};
 use handoscope::internals::script::{Correction, Script};
@@ -32,7 +32,41 @@ fn main() {
             times_us[49_500]
         );
     }
+    live_for_an_hour();
     divan::main();
+}
+
+/// What each note costs the live guess, with all that is done for it until the next note: the provisional
+/// and the final choice, the expected notes, and hindsight.
+fn live_for_an_hour() {
+    let mut notes = piece(40_000).notes;
+    notes.retain(|note| note.onset_s < 3600.0);
+    let (notes, mut live) = (as_played(&notes), Live::new(Model::built_in(), Player::default(), 0.03));
+    let (mut times_us, mut tell) = (Vec::<f64>::new(), |id, update| _ = black_box((id, update)));
+    for KeyMove { time_s, index, down } in key_moves(&notes) {
+        let began = Instant::now();
+        if down {
+            times_us.push(0.0);
+            live.press(index, &notes[index], &mut tell);
+        } else {
+            live.release(index, time_s, &mut tell);
+        }
+        live.guess(time_s, &mut tell);
+        *times_us.last_mut().unwrap() += began.elapsed().as_secs_f64() * 1e6;
+    }
+    let count = times_us.len();
+    for (index, times_us) in times_us.chunks_mut(count.div_ceil(6)).enumerate() {
+        times_us.sort_by(f64::total_cmp);
+        let (mean_us, p99_us) =
+            (times_us.iter().sum::<f64>() / times_us.len() as f64, times_us[times_us.len() * 99 / 100]);
+        println!("live note, from minute {:2}: mean {mean_us:.0} µs, 99th percentile {p99_us:.0} µs", 10 * index);
+    }
+    let began = Instant::now();
+    black_box(finger_piece(&notes, &Model::built_in(), Player::default(), Foresight::WholePiece));
+    println!(
+        "that hour's {count} notes as a whole piece: {:.0} times real time",
+        3600.0 / began.elapsed().as_secs_f64()
+    );
 }
 
 /// The demo over and over in changing keys, with no hands given.
@@ -49,19 +83,12 @@ fn rendition(count: usize, knowledge: Knowledge) -> Rendition {
     Rendition::new(piece(count), Model::built_in(), Settings::default(), knowledge)
 }
 
-fn fingering(bencher: Bencher, count: usize, foresight: Foresight) {
-    let (notes, model) = (piece(count).notes, Model::built_in());
-    bencher.counter(ItemsCount::new(count)).bench(|| finger_piece(&notes, &model, Player::default(), foresight));
-}
-
 #[divan::bench(args = [1_000, 10_000, 100_000], sample_count = 5)]
 fn finger_whole_piece(bencher: Bencher, count: usize) {
-    fingering(bencher, count, Foresight::WholePiece);
-}
-
-#[divan::bench(args = [1_000, 10_000, 100_000], sample_count = 5)]
-fn finger_live(bencher: Bencher, count: usize) {
-    fingering(bencher, count, Foresight::LookAhead(0.03));
+    let (notes, model) = (piece(count).notes, Model::built_in());
+    bencher
+        .counter(ItemsCount::new(count))
+        .bench(|| finger_piece(&notes, &model, Player::default(), Foresight::WholePiece));
 }
 
 /// The Jacobian, its decomposition and the limits, with five targets that never stand still.

@@ -227,6 +227,16 @@ fn a_model_is_trained_measured_and_used() {
 }
 
 #[test]
+fn a_model_of_format_1_still_fingers() {
+    let desk = Desk::new();
+    fs::write(desk.0.path().join("old.model"), include_bytes!("fixtures/model-1.model")).unwrap();
+    desk.write("scale.tsv", "pitch hand\nC4 R\nD4 R\nE4 R\nF4 R\nG4 R\nA4 R\nB4 R\nC5 R\n");
+    let table = desk.run("finger scale.tsv --model old.model");
+    let fingers: String = table.lines().skip(1).map(|row| row.split('\t').nth(5).unwrap()).collect();
+    assert_eq!(fingers, "12312345");
+}
+
+#[test]
 fn a_lesson_is_an_input_with_its_own_hand_size_and_its_score() {
     let desk = Desk::new();
     desk.write("a.handoscope", include_str!("fixtures/lesson-1.handoscope"));

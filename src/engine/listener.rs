@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::prompter::Prompter;
 use super::{Event, Settings};
 use crate::fingering::{Live, Model, NoteId, Update};
-use crate::motion::{Cue, Motion};
+use crate::motion::{Cue, FORESIGHT_S, Motion};
 use crate::piano::{CHORD_S, Choice, Key, Note};
 
 /// A note's choice can change for at most the longest look-ahead. It is forgotten after this.
@@ -54,6 +54,7 @@ impl Listener {
             Event::Release(key) => self.release(time_s, motion, |held, _| held == key),
             Event::Silence => {
                 self.release(time_s, motion, |_, _| true);
+                self.live.stop_expecting();
                 motion.each_hand(|strokes| strokes.end_all(time_s));
             }
             Event::Settings(settings) => self.live.configure(settings.player, settings.look_ahead_s),
@@ -79,7 +80,8 @@ impl Listener {
     pub fn guess(&mut self, heard_s: f64, motion: &mut Motion) {
         motion.each_hand(|strokes| strokes.withdraw_expected());
         self.live.guess(heard_s, &mut |id, update| pass_on(&self.recent, motion, id, update));
-        self.prompter.prompt(heard_s, motion);
+        let recalled = self.live.expected(heard_s, FORESIGHT_S);
+        self.prompter.prompt(heard_s, recalled, motion);
     }
 
     /// A cue for a new note, whose finger is not chosen yet.

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use crate::fingering::Expectation;
 use crate::motion::{Cue, FORESIGHT_S, Motion, Promise};
 use crate::piano::{Choice, Key, Note};
 use crate::script::{Expected, Follower, Script, Stamp};
@@ -72,8 +73,18 @@ impl Prompter {
         self.punctual_s(time_s).or_else(|| Some(self.follower.as_ref()?.flow_s(time_s)))
     }
 
-    /// Replaces the strokes that the hands expect.
-    pub fn prompt(&self, heard_s: f64, motion: &mut Motion) {
+    /// Replaces the strokes that the hands expect: the script's, or with no script those that the live
+    /// guess has `recalled`.
+    pub fn prompt(&self, heard_s: f64, recalled: impl Iterator<Item = Expectation>, motion: &mut Motion) {
+        if self.follower.is_none() && self.awaited.is_empty() {
+            for (index, Expectation { note, hand, finger }) in recalled.enumerate() {
+                if let Some(key) = note.key() {
+                    motion
+                        .cue(hand, Cue { finger, promise: Promise::Likely, ..Cue::new(FIRST_ID + index, key, &note) });
+                }
+            }
+            return;
+        }
         let promise = if self.punctual_s(heard_s).is_some() { Promise::Punctual } else { Promise::Likely };
         let expected = self.follower.iter().flat_map(|follower| follower.expected(heard_s, FORESIGHT_S));
         let awaited = self.awaited.iter().map(|&(note, choice)| {

@@ -7,56 +7,75 @@
 use super::arbiter::{Case, Ruling};
 use super::fingers::chain::{self, Pairs};
 use super::grip::{Grip, HANDOVER_S, Hold};
+use super::letting_go::{self, IMPOSSIBLE_COST, OVERLAP_S};
 use super::rules;
-use super::strike::{Sight, Step};
-use crate::piano::{CHORD_S, Finger, Fit, Hand, Reach, Spot};
+use super::strike::{Glissando, Sight, Step};
+use crate::piano::{Finger, Fit, Hand, Reach, Spot};
 
-/// Keys struck together that no hand can strike together.
-const IMPOSSIBLE_COST: f32 = 60.0;
 /// A hop or a crossing without the thumb, at speed.
 const STUMBLE_COST: f32 = 14.0;
 const HOP_S: f64 = 0.16;
-const CROSSING_S: f64 = 0.55;
-const CROSSING_MM: f32 = 40.0;
+const CROSSING_S: f64 = 0.85;
+const CROSSING_MM: f32 = 55.0;
 /// Repeated notes faster than this change fingers.
 const REPEAT_S: f64 = 0.14;
-const REPEAT_COST: f32 = 5.0;
+const REPEAT_COST: f32 = 8.0;
+/// Repeated notes slower than this keep theirs.
+const SLOW_REPEAT_S: f64 = 0.3;
 /// The thumb on two keys, which editions write so seldom that the network hardly knows it.
-const SHARED_COST: f32 = 2.5;
-/// Legato overlaps are shorter than this, and nobody misses them.
-const OVERLAP_S: f64 = 0.075;
+const SHARED_COST: f32 = 4.5;
+/// A glissando that changes finger, or begins with an unusual one.
+const GLISSANDO_COST: f32 = 20.0;
+/// The other hand helps, but across the first.
+const CROSSED_HANDS_COST: f32 = 8.0;
 const HANDOVER_COST: f32 = 3.0;
 /// A note after this much silence in its hand opens a phrase.
 const OPENING_S: f64 = 3.0;
 /// The mean speed above which a leap becomes unlikely, and what each metre a second more costs.
 const LEAP_MM_S: f32 = 2000.0;
 const HASTE_COST_PER_MM_S: f32 = 0.003;
-/// What a finger costs that is sure not to be the pianist's, and the weight of how well it follows
-/// the finger before. The first alone would agree a little more often, with jerkier fingering.
-const MISS_COST: f32 = 4.0;
+/// The weight of how well a finger follows the one before. Without it the fingering would be jerkier.
 const COHERENCE: f32 = 0.5;
-/// Cutting a legato overlap, and letting go of a key that is known to be held on.
-const OVERLAP_COST: f32 = 0.7;
-const LET_GO_COST: f32 = 4.0;
-/// Letting go of a key whose end is not heard yet: the hand's latest while it is young, or another.
-const YOUNG_S: f64 = 0.3;
-const YOUNG_COST: f32 = 1.5;
-const OLD_COST: f32 = 8.0;
-const OUTER_COST: f32 = 1.0;
-/// A hop or a crossing that there is time for.
-const SLIP_COST: f32 = 2.0;
+/// Another finger than the note had before, in a passage that is surely the same.
+const RECALL_COST: f32 = 6.0;
+/// Live, the little finger in an outward run of this many notes.
+const LONG_RUN_NOTES: u8 = 6;
+const DEAD_END_COST: f32 = 8.0;
+/// A hop or a crossing that there is time for, and the thumb's crossing with the little finger.
+const SLIP_COST: f32 = 4.0;
+const THUMB_SLIP_COST: f32 = 2.0;
 /// The little finger next to the thumb or the index, in a run by steps.
 const CRAMP_COST: f32 = 4.0;
-/// A bare octave without the little finger; a change of finger in a trill, or live on a key just left.
-const OCTAVE_COST: f32 = 5.0;
+/// A bare octave without the little finger, and a change of finger in a trill.
+const OCTAVE_COST: f32 = 2.5;
 const TRILL_COST: f32 = 3.0;
-const RETURN_COST: f32 = 0.5;
+
+/// What is weighed differently live. There the networks are less sure, so the same difference in
+/// probability says more, and nothing ahead is known that could call for a change of finger.
+struct Weights {
+    /// The cost of a finger that is sure not to be the pianist's.
+    miss: f32,
+    /// A factor on every stumble's cost.
+    stumble: f32,
+    /// The cost of another finger on a key that is slowly repeated, and on one that was left for a neighbour.
+    slow_repeat: f32,
+    returning: f32,
+    /// The share of their say that the networks lose in a passage that has surely been played before.
+    recall_discount: f32,
+}
+
+const WHOLE_PIECE: Weights =
+    Weights { miss: 4.0, stumble: 1.0, slow_repeat: 1.5, returning: 0.0, recall_discount: 0.7 };
+const LIVE: Weights = Weights { miss: 10.0, stumble: 1.5, slow_repeat: 4.0, returning: 3.0, recall_discount: 0.8 };
 
 /// One case, with the costs that all readings share worked out.
 pub struct Hearing<'a> {
     reach: Reach,
     case: &'a Case,
     sight: Sight,
+    weights: &'static Weights,
+    /// The finger that the liked hand had here before, and how sure that is.
+    recalled: Option<(Finger, f32)>,
     /// By finger, for the liked hand.
     alone: [f32; 5],
     /// By the finger before and this one, for the liked hand.
@@ -64,13 +83,13 @@ pub struct Hearing<'a> {
 }
 
 impl<'a> Hearing<'a> {
-    pub fn new(reach: Reach, case: &'a Case, sight: Sight) -> Self {
+    pub fn new(reach: Reach, case: &'a Case, recalled: Option<(Finger, f32)>, sight: Sight) -> Self {
         let marginal = chain::marginal(&case.pairs);
         let best = marginal.into_iter().fold(0.0, f32::max);
-
+        let weights = if sight.is_whole() { &WHOLE_PIECE } else { &LIVE };
         let totals = case.pairs.map(|row| row.iter().sum::<f32>());
         let after = chain::pairs(|b, c| -COHERENCE * (case.pairs[b][c] / totals[b] + 1e-3).ln().min(0.0));
-        Self { reach, case, sight, alone: marginal.map(|p| MISS_COST * (best - p)), after }
+        Self { reach, case, sight, weights, recalled, alone: marginal.map(|p| weights.miss * (best - p)), after }
     }
 
     /// Offers each finger of `hand` that may take the note, with its cost.
@@ -78,51 +97,65 @@ impl<'a> Hearing<'a> {
         let step = &self.case.strike.step(hand);
         let fixed = self.case.strike.fixed_finger();
         let may = |finger: &Finger| fixed.is_none_or(|fixed| fixed == *finger);
-        let mut losses = [Loss::default(); 5];
-        if grip.held(step).next().is_some() {
-            losses = Finger::ALL.map(|finger| self.loss(grip, step, finger));
+        let mut slide_cost = [0.0; 5];
+        match self.case.strike.glissando {
+            Some(Glissando::Continues { from }) => match grip.finger_of(from).filter(may) {
+                Some(finger) => return offer(Ruling { hand, finger, handover: None }, 0.0),
+                None => slide_cost = [GLISSANDO_COST; 5],
+            },
+            // The nail leads: the middle finger's outward, and the thumb's inward.
+            Some(Glissando::Begins { rises }) => {
+                let slider = if rises == (hand == Hand::Right) { Finger::Middle } else { Finger::Thumb };
+                slide_cost = Finger::ALL.map(|finger| f32::from(finger != slider) * GLISSANDO_COST);
+            }
+            None => {}
         }
+        let is_in_chord = self.case.accompanied || grip.last.is_some_and(|last| last.is_struck_with(step));
+        let losses = letting_go::losses(self.reach, grip, step, is_in_chord);
         let has_free = Finger::ALL.iter().any(|f| may(f) && losses[f.index()].keys == 0);
         for finger in Finger::ALL.into_iter().filter(may) {
             let loss = losses[finger.index()];
-            if loss.is_tangle && has_free {
+            // In a chord, the free finger may be one that leaves none for the other notes.
+            if loss.is_tangle && has_free && !is_in_chord {
                 continue;
             }
-            let cost = self.taste(hand, grip, step, finger)
+            let preference = self.taste(hand, grip, step, finger) + self.novelty(grip, step, finger);
+            let cost = self.with_recall(hand, finger, preference + self.strain(grip, step, finger))
                 + self.stumble(hand, grip, step, finger)
-                + self.novelty(grip, step, finger);
+                + slide_cost[finger.index()];
             let handover = if has_free || loss.keys != 1 { None } else { self.handover(grip, step, finger) };
             let price = if handover.is_some() { HANDOVER_COST } else { loss.cost };
-            offer(Ruling { hand, finger, handover }, cost + price);
+            // The arbiter tells what is impossible by its cost.
+            let total =
+                if price < IMPOSSIBLE_COST { (cost + price).min(IMPOSSIBLE_COST - 1.0) } else { cost.max(0.0) + price };
+            offer(Ruling { hand, finger, handover }, total);
         }
     }
 
-    fn loss(&self, grip: &Grip, step: &Step, finger: Finger) -> Loss {
-        let mut loss = Loss::default();
-        for (hold, fit) in grip.clashes(self.reach, step, finger) {
-            let is_tangle = matches!(fit, Fit::SameFinger | Fit::Crossed);
-            let cut_s = hold.until_s - step.onset_s;
-            loss.keys += 1;
-            loss.is_tangle |= is_tangle;
-            loss.cost += f32::from(is_tangle)
-                + if hold.is_struck_with(step) {
-                    // The arm can roll a chord that is too wide, if the fingers are in order.
-                    let excess_mm = self.reach.excess_mm(hold.touch(), (finger, step.spot));
-                    IMPOSSIBLE_COST * (1.0 + f32::from(is_tangle)) + 0.1 * excess_mm
-                } else if cut_s < OVERLAP_S {
-                    OVERLAP_COST
-                } else if cut_s.is_finite() {
-                    LET_GO_COST
-                } else if grip.last.is_some_and(|last| last.onset_s - hold.onset_s <= CHORD_S)
-                    && step.onset_s - hold.onset_s < YOUNG_S
-                {
-                    // Most likely legato, and about to rise anyway.
-                    YOUNG_COST
-                } else {
-                    OLD_COST
-                };
+    /// The cost of `hand` striking on the wrong side of a key that the `other` has, against the network's opinion.
+    pub fn crossing(&self, hand: Hand, other: &Grip) -> f32 {
+        let step = self.case.strike.step(hand.other());
+        let crosses = hand != self.case.hand.hand && other.held(&step).any(|hold| hold.spot < step.spot);
+        f32::from(crosses) * CROSSED_HANDS_COST
+    }
+
+    /// The more surely the passage has been played before, the more its finger then counts, and the less all else.
+    fn with_recall(&self, hand: Hand, finger: Finger, cost: f32) -> f32 {
+        match self.recalled.filter(|_| hand == self.case.hand.hand) {
+            Some((recalled, weight)) => {
+                (1.0 - self.weights.recall_discount * weight) * cost
+                    + weight * RECALL_COST * f32::from(finger != recalled)
+            }
+            None => cost,
         }
-        loss
+    }
+
+    /// How much more, or less, this hand is stretched by `finger` than the default hand would be.
+    fn strain(&self, grip: &Grip, step: &Step, finger: Finger) -> f32 {
+        let Some(last) = grip.last else { return 0.0 };
+        let points = |touch| rules::size_points(self.reach, touch, (finger, step.spot));
+        let weight = rules::memory(step.onset_s - last.until_s.min(last.onset_s + SLOW_REPEAT_S));
+        weight * (points(last.touch()) + 0.5 * grip.earlier[0].map_or(0.0, points))
     }
 
     /// A silent change that saves the one key in the way, if it is worth saving and there is time.
@@ -139,7 +172,7 @@ impl<'a> Hearing<'a> {
     fn taste(&self, hand: Hand, grip: &Grip, step: &Step, finger: Finger) -> f32 {
         let case = self.case;
         let by_rules = |last: Hold| {
-            let points = rules::pair_points(self.reach, last.touch(), (finger, step.spot), false);
+            let points = rules::pair_points(self.reach, last.touch(), (finger, step.spot));
             rules::NATS_PER_POINT * 0.5 * points.min(10.0) * rules::memory(step.onset_s - last.until_s)
         };
         if hand != case.hand.hand {
@@ -152,19 +185,16 @@ impl<'a> Hearing<'a> {
             Some(last) if Some(last.id) == case.after => self.after[last.finger.index()][finger.index()],
             last => last.map_or(0.0, by_rules),
         };
-        // With the next note unheard, an outer finger on a single note leaves no room beyond it.
-        let is_blind =
-            !self.sight.is_whole() && !case.followed && grip.last.is_none_or(|last| !last.is_struck_with(step));
-        self.alone[finger.index()]
-            + context
-            + f32::from(is_blind && matches!(finger, Finger::Thumb | Finger::Little)) * OUTER_COST
+        // A long run that ends on the little finger cannot go on, and live nobody knows that it ends.
+        let is_dead_end = !self.sight.is_whole() && !case.followed && grip.outward_notes(step) >= LONG_RUN_NOTES;
+        self.alone[finger.index()] + context + f32::from(is_dead_end && finger == Finger::Little) * DEAD_END_COST
     }
 
     /// The cost of getting there from the hand's last note, if that is awkward at this speed.
     fn stumble(&self, hand: Hand, grip: &Grip, step: &Step, finger: Finger) -> f32 {
         let Some(last) = grip.last else { return 0.0 };
         let gap_s = step.onset_s - last.onset_s;
-        if gap_s <= CHORD_S {
+        if last.is_struck_with(step) {
             return 0.0;
         }
         let touch = (finger, step.spot);
@@ -180,60 +210,53 @@ impl<'a> Hearing<'a> {
         let runs_on =
             is_step(last.spot, step.spot) && grip.earlier[0].is_some_and(|(_, spot)| is_step(spot, last.spot));
         haste
-            + match self.reach.fit(last.touch(), touch) {
-                _ if !is_melody => 0.0,
-                fit if last.spot == step.spot => f32::from(fit == Fit::SameFinger && gap_s < REPEAT_S) * REPEAT_COST,
-                Fit::SameFinger | Fit::Shared if gap_s < HOP_S => STUMBLE_COST,
-                // A run that has used up the little finger can only go on with the thumb.
-                Fit::Crossed if finger == Finger::Thumb || last.finger == Finger::Thumb => SLIP_COST,
-                Fit::Crossed if gap_s < HOP_S && is_near => STUMBLE_COST,
-                Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip && runs_on => STUMBLE_COST,
-                Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip => SLIP_COST,
-                Fit::Easy
-                    if runs_on
-                        && is_legato
-                        && finger.max(last.finger) == Finger::Little
-                        && finger.min(last.finger) < Finger::Middle =>
-                {
-                    CRAMP_COST
+            + self.weights.stumble
+                * match self.reach.fit(last.touch(), touch) {
+                    _ if !is_melody => 0.0,
+                    fit if last.spot == step.spot => {
+                        f32::from(fit == Fit::SameFinger && gap_s < REPEAT_S) * REPEAT_COST
+                    }
+                    Fit::SameFinger | Fit::Shared if gap_s < HOP_S => STUMBLE_COST,
+                    // A run that has used up the little finger can only go on with the thumb.
+                    Fit::Crossed if finger == Finger::Thumb || last.finger == Finger::Thumb => THUMB_SLIP_COST,
+                    Fit::Crossed if gap_s < HOP_S && is_near => STUMBLE_COST,
+                    Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip && runs_on => STUMBLE_COST,
+                    Fit::SameFinger | Fit::Shared | Fit::Crossed if slow_slip => SLIP_COST,
+                    Fit::Easy
+                        if runs_on
+                            && is_legato
+                            && finger.max(last.finger) == Finger::Little
+                            && finger.min(last.finger) < Finger::Middle =>
+                    {
+                        CRAMP_COST
+                    }
+                    _ => 0.0,
                 }
-                _ => 0.0,
-            }
     }
 
-    /// The cost of breaking a habit that the network only leans to: a trill keeps its two fingers,
-    /// and a bare octave is the thumb's and the little finger's.
+    /// The cost of breaking a habit that the network only leans to: a repeated key keeps its finger,
+    /// a trill keeps its two, and a bare octave is the thumb's and the little finger's.
     fn novelty(&self, grip: &Grip, step: &Step, finger: Finger) -> f32 {
         let Some(last) = grip.last else { return 0.0 };
+        if let Some(hold) = grip.repeated(step).filter(|hold| step.onset_s - hold.onset_s > SLOW_REPEAT_S) {
+            return f32::from(hold.finger != finger) * self.weights.slow_repeat;
+        }
         if last.is_struck_with(step) {
             let is_octave = grip.last_alone && !self.case.accompanied && step.spot.pitch() - last.spot.pitch() == 12;
             return f32::from(is_octave && finger != Finger::Little) * OCTAVE_COST;
         }
         match grip.earlier {
             [Some((before, spot)), third] if spot == step.spot && spot != last.spot && before != finger => {
-                let is_quick_step =
-                    step.onset_s - last.onset_s < REPEAT_S && (spot.pitch() - last.spot.pitch()).abs() <= 2;
-                let is_trill =
-                    third.is_some_and(|(_, spot)| spot == last.spot) || (is_quick_step && !self.sight.is_whole());
-                rules::memory(step.onset_s - last.onset_s)
-                    * if is_trill {
-                        TRILL_COST
-                    } else if self.sight.is_whole() {
-                        0.0
-                    } else {
-                        RETURN_COST
-                    }
+                let is_step = (spot.pitch() - last.spot.pitch()).abs() <= 2;
+                let is_trill = third.is_some_and(|(_, spot)| spot == last.spot);
+                let cost = match () {
+                    () if is_trill => TRILL_COST,
+                    () if is_step => self.weights.returning,
+                    () => 0.0,
+                };
+                cost * rules::memory(step.onset_s - last.onset_s)
             }
             _ => 0.0,
         }
     }
-}
-
-/// What a hand gives up to use one finger.
-#[derive(Clone, Copy, Default)]
-struct Loss {
-    keys: u8,
-    cost: f32,
-    /// Whether the finger is busy, or on the wrong side of a busy one. Never while one is free.
-    is_tangle: bool,
 }

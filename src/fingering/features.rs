@@ -2,7 +2,7 @@
 //!
 //! Inputs come in blocks. Each call lays one block after the last, and takes the same room whether
 //! or not it has anything to say, so the order of the calls is the layout. A model file is tied to
-//! that layout: changing it needs a new model format.
+//! that layout: a new model format may append blocks, and never changes the others.
 
 /// An input's index and value.
 pub type Input = (u32, f32);
@@ -11,7 +11,7 @@ pub type Input = (u32, f32);
 pub const GAP_KNOTS_S: [f32; 7] = [0.0, 0.07, 0.13, 0.22, 0.4, 0.8, 2.0];
 const HORIZON_KNOTS_S: [f32; 4] = [0.03, 0.2, 0.5, 1.0];
 /// Live, a list is made for every chord, and growing it step by step would show in the time.
-const USUAL_INPUTS: usize = 128;
+const USUAL_INPUTS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Features {
@@ -29,6 +29,11 @@ impl Features {
     /// Empties the list; the next block begins at `index`.
     pub fn restart(&mut self, index: usize) {
         self.inputs.clear();
+        self.next = index as u32;
+    }
+
+    /// Keeps the list; the next block begins at `index`.
+    pub fn continue_at(&mut self, index: usize) {
         self.next = index as u32;
     }
 

@@ -1,27 +1,37 @@
 //! Which hand and finger plays each note.
 //!
-//! Two small networks give opinions: [`hands`] on the hand and [`fingers`] on the finger. The
+//! Small networks give opinions: [`hands`] on the hand and [`fingers`] on the finger. The
 //! [`arbiter`] then searches for the best-liked choices among those that a [`grip`] of five fingers
 //! can really play. One [`decoder`] runs these three steps, over a whole piece at once
 //! ([`finger_piece`]) or over the notes that [`Live`] has heard and not yet settled.
+//!
+//! Music that returns keeps its fingers, which the decoder finds in its [`memory`]. Live, that memory
+//! holds what [`hindsight`] has made of the notes since they were played.
 
 mod arbiter;
 mod costs;
 mod decoder;
+mod decoding;
 mod echo;
 mod features;
 mod fingers;
+mod glissando;
 mod grip;
 mod hands;
+mod hindsight;
+mod letting_go;
 mod live;
+mod memory;
 mod model;
 mod network;
 mod piece;
 mod rules;
 mod strike;
+mod trail;
 mod train;
 
 pub use live::{Live, NoteId, Update};
+pub use memory::Expectation;
 pub use model::Model;
 pub use piece::{Fingering, finger_piece};
 pub use train::Course;

@@ -1,8 +1,12 @@
-//! The two networks together, and their file.
+//! The networks together, and their file.
 //!
-//! Format 1 is the line `Handoscope model 1`, then the hand network and the finger network. A
-//! network is its number of layers; a layer is its number of rows and its width; a row is a scale
-//! and one signed byte a weight. Counts are `u32` and scales `f32`, little-endian.
+//! Format 2 is the line `Handoscope model 2`, then the hand networks and the finger networks, each
+//! list after its length. A network is its number of layers; a layer is its number of rows and its
+//! width; a row is a scale and one signed byte a weight. Counts are `u32` and scales `f32`,
+//! little-endian.
+//!
+//! Format 1 has one network of each kind and no lengths. It lacks the inputs that come last, which are
+//! given weights of zero.
 
 use std::sync::{Arc, LazyLock};
 
@@ -10,7 +14,7 @@ use super::network::{LANES, Layer, Network};
 use super::{fingers, hands};
 
 const SIGNATURE: &str = "Handoscope model ";
-const FORMAT: &str = "1";
+const FORMAT: &str = "2";
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ModelError {
@@ -24,8 +28,9 @@ pub enum ModelError {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    pub(super) hands: Network,
-    pub(super) fingers: Network,
+    /// Each list is an ensemble: its networks have been trained apart, and their scores are averaged.
+    pub(super) hands: Vec<Network>,
+    pub(super) fingers: Vec<Network>,
 }
 
 impl Model {
@@ -41,27 +46,35 @@ impl Model {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         let rest = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or(ModelError::NotAModel)?;
         let length = rest.iter().take(16).position(|&b| b == b'\n').ok_or(ModelError::NotAModel)?;
-        if &rest[..length] != FORMAT.as_bytes() {
-            return Err(ModelError::Newer(String::from_utf8_lossy(&rest[..length]).into()));
-        }
+        let format = String::from_utf8_lossy(&rest[..length]);
         let mut reader = Reader { bytes, offset: SIGNATURE.len() + length + 1 };
-        let hands = reader.network(hands::input_count(), LANES)?;
-        let fingers = reader.network(fingers::input_count(), fingers::OUTPUTS)?;
+        let (hand_inputs, finger_inputs) = (hands::input_count(), fingers::input_count());
+        let (hands, fingers) = match &*format {
+            "1" => (
+                vec![reader.network(hands::FORMAT_1_INPUTS, LANES)?.with_inputs(hand_inputs)],
+                vec![reader.network(fingers::FORMAT_1_INPUTS, fingers::OUTPUTS)?.with_inputs(finger_inputs)],
+            ),
+            FORMAT => (reader.ensemble(hand_inputs, LANES)?, reader.ensemble(finger_inputs, fingers::OUTPUTS)?),
+            newer => return Err(ModelError::Newer(newer.into())),
+        };
         reader.require(reader.offset == bytes.len(), "more follows its end")?;
         Ok(Self { hands, fingers })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = format!("{SIGNATURE}{FORMAT}\n").into_bytes();
-        for network in [&self.hands, &self.fingers] {
-            bytes.extend((network.layers.len() as u32).to_le_bytes());
-            for layer in &network.layers {
-                bytes.extend((layer.inputs() as u32 + 1).to_le_bytes());
-                bytes.extend((layer.width as u32).to_le_bytes());
-                for row in layer.weights.chunks(layer.width) {
-                    let scale = row.iter().fold(1e-12_f32, |most, w| most.max(w.abs())) / 127.0;
-                    bytes.extend(scale.to_le_bytes());
-                    bytes.extend(row.iter().map(|weight| (weight / scale).round() as i8 as u8));
+        let word = |count: usize| (count as u32).to_le_bytes();
+        for ensemble in [&self.hands, &self.fingers] {
+            bytes.extend(word(ensemble.len()));
+            for network in ensemble {
+                bytes.extend(word(network.layers.len()));
+                for layer in &network.layers {
+                    bytes.extend(word(layer.inputs() + 1));
+                    bytes.extend(word(layer.width));
+                    for (scale, row) in layer.rows() {
+                        bytes.extend(scale.to_le_bytes());
+                        bytes.extend(row.iter().map(|&weight| weight as u8));
+                    }
                 }
             }
         }
@@ -89,6 +102,12 @@ impl<'a> Reader<'a> {
         Ok(self.take(4)?.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)))
     }
 
+    fn ensemble(&mut self, inputs: usize, outputs: usize) -> Result<Vec<Network>, ModelError> {
+        let count = self.word()?;
+        self.require((1..=8).contains(&count), "an ensemble has 1 to 8 networks")?;
+        (0..count).map(|_| self.network(inputs, outputs)).collect()
+    }
+
     fn network(&mut self, mut inputs: usize, outputs: usize) -> Result<Network, ModelError> {
         const LARGEST_SCALE: f32 = 100.0;
         let count = self.word()?;
@@ -98,13 +117,14 @@ impl<'a> Reader<'a> {
             let (rows, width) = (self.word()? as usize, self.word()? as usize);
             let fits = rows == inputs + 1 && width > 0 && width.is_multiple_of(LANES);
             self.require(fits, "a layer has the wrong size")?;
-            let mut weights = Vec::new();
+            let (mut weights, mut scales) = (Vec::new(), Vec::new());
             for _ in 0..rows {
                 let scale = f32::from_bits(self.word()?);
                 self.require(scale.abs() <= LARGEST_SCALE, "a weight is out of range")?;
-                weights.extend(self.take(width)?.iter().map(|&byte| f32::from(byte as i8) * scale));
+                scales.push(scale);
+                weights.extend(self.take(width)?.iter().map(|&byte| byte as i8));
             }
-            layers.push(Layer::new(width, &weights));
+            layers.push(Layer::new(width, &weights, scales));
             inputs = width;
         }
         self.require(inputs == outputs, "the last layer has the wrong size")?;
@@ -119,18 +139,15 @@ mod tests {
     #[test]
     fn the_shipped_model_is_small_and_survives_a_round_trip() {
         let bytes = Model::built_in().to_bytes();
-        assert!(bytes.len() < 1_000_000);
-        let again = Model::from_bytes(&bytes).unwrap();
-        let weights = |model: &Model| model.fingers.layers[0].weights.to_vec();
-        let pairs = weights(&again).into_iter().zip(weights(&Model::built_in()));
-        assert!(pairs.into_iter().all(|(a, b)| (a - b).abs() < 1e-5));
+        assert!(bytes.len() < 2_000_000);
+        assert!(Model::from_bytes(&bytes).unwrap() == *Model::built_in());
     }
 
     #[test]
     fn a_bad_file_is_refused_with_its_cause() {
         let bytes = Model::built_in().to_bytes();
         assert_eq!(Model::from_bytes(b"MThd"), Err(ModelError::NotAModel));
-        assert_eq!(Model::from_bytes(b"Handoscope model 2\n"), Err(ModelError::Newer("2".into())));
+        assert_eq!(Model::from_bytes(b"Handoscope model 3\n"), Err(ModelError::Newer("3".into())));
         for length in [19, 22, 40, bytes.len() / 2, bytes.len() - 1] {
             let error = Model::from_bytes(&bytes[..length]).unwrap_err().to_string();
             assert!(error.contains("cut short"), "{error}");

@@ -31,7 +31,7 @@ pub fn finger_piece(notes: &[Note], model: &Arc<Model>, player: Player, foresigh
             let mut decoder = Decoder::new(Arc::clone(model), player);
             let verdicts = decoder.decode(&Strike::sequence(notes), Sight::unhurried(foresight));
             verdicts.iter().for_each(|verdict| record(verdict.strike.id, Update::chosen(verdict)));
-            decoder.retire(&verdicts, |id, by, effect| record(id, Update::caused(by, effect)));
+            decoder.retire(&verdicts, true, |id, by, effect| record(id, Update::caused(by, effect)));
         }
         Foresight::LookAhead(seconds) => {
             let mut live = Live::new(Arc::clone(model), player, seconds);

@@ -1,12 +1,10 @@
 //! Ergonomic rules: what a finger costs after another, in points.
 //!
 //! These are the rules of Parncutt and others (1997), measured on true key distances as Jacobs
-//! (2001) proposed. They teach the finger network, and judge a note for which it has no opinion.
+//! (2001) proposed. They judge a note on which the finger network has no opinion, and a hand of
+//! another size than the one that it has learnt from.
 
-use super::fingers::OUTPUTS;
-use super::fingers::chain::{ALONE_AT, NEXT_AT, SKIP_AT};
-use super::strike::Step;
-use crate::piano::{Finger, Fit, Key, Reach, Spot, size};
+use crate::piano::{Finger, Fit, HandSpan, Key, Reach, Spot, size};
 
 /// What a point is worth in nats.
 pub const NATS_PER_POINT: f32 = 0.6;
@@ -27,7 +25,6 @@ const SPANS: [[f32; 4]; 10] = [
 ];
 /// After this long the hand has had time to move, and the last finger hardly matters.
 const FORGOTTEN_S: f64 = 0.8;
-const UNPLAYABLE_POINTS: f32 = 20.0;
 
 type Touch = (Finger, Spot);
 
@@ -40,15 +37,12 @@ fn strain(a: Touch, b: Touch) -> [f32; 3] {
     [(least - semitones).max(semitones - most), low - semitones, semitones - high].map(|s| s.max(0.0))
 }
 
-/// The cost of `b` straight after `a`, or in one chord with it.
-pub fn pair_points(reach: Reach, a: Touch, b: Touch, in_chord: bool) -> f32 {
+/// The cost of `b` straight after `a`.
+pub fn pair_points(reach: Reach, a: Touch, b: Touch) -> f32 {
     let fit = reach.fit(a, b);
     let with_thumb = a.0 == Finger::Thumb || b.0 == Finger::Thumb;
     let [stretch, small, large] = strain(a, b);
     let mut points = 2.0 * stretch + small * if with_thumb { 1.0 } else { 2.0 } + large;
-    if in_chord {
-        return 2.0 * points + if fit == Fit::Easy { 0.0 } else { UNPLAYABLE_POINTS };
-    }
     points += f32::from((a.0, b.0) == (Finger::Middle, Finger::Ring));
     for (black, white) in [(a, b), (b, a)] {
         if black.1.is_black() && !white.1.is_black() {
@@ -65,61 +59,39 @@ pub fn pair_points(reach: Reach, a: Touch, b: Touch, in_chord: bool) -> f32 {
     points + if hops_or_crosses { 6.0 } else { 0.0 }
 }
 
-/// The cost of the change of position from `a` to `c`, with one note between them.
-fn skip_points(a: Touch, c: Touch) -> f32 {
-    if a.1 == c.1 {
-        return f32::from(a.0 != c.0);
-    }
-    let [stretch, ..] = strain(a, c);
-    stretch + stretch.min(1.0)
-}
-
 pub fn alone_points((finger, spot): Touch) -> f32 {
     f32::from(finger == Finger::Ring) + f32::from(finger == Finger::Thumb && spot.is_black())
 }
 
-/// The cost of beginning on `key` when nothing else decides: the long fingers leave room on both
-/// sides, except at the keyboard's end, where there is no further side.
+/// How much more a hand of this reach is stretched between two touches than the default hand, from
+/// which the network has learnt. It is negative for a larger hand.
+pub fn size_points(reach: Reach, a: Touch, b: Touch) -> f32 {
+    /// A stretch is felt from this share of the widest, and grows with its square up to the whole.
+    const EASY_SHARE: f32 = 0.5;
+    const STRETCH_POINTS: f32 = 30.0;
+    const MAX_POINTS: f32 = 6.0;
+    let usual = Reach::new(HandSpan::DEFAULT);
+    let (inner, outer) = if a.0 <= b.0 { (a, b) } else { (b, a) };
+    if reach == usual || inner.0 == outer.0 {
+        return 0.0;
+    }
+    let share = |reach: Reach| (outer.1.x_mm() - inner.1.x_mm()) / reach.range_mm(inner.0, outer.0).1;
+    let points = |share: f32| STRETCH_POINTS * (share - EASY_SHARE).max(0.0).powi(2);
+    // A larger hand gains nothing from what is a leap for the default one.
+    let least = points(share(reach) / share(usual)) - points(1.0);
+    (points(share(reach)) - points(share(usual)))
+        .clamp(if share(usual) > 0.0 { least.min(0.0) } else { 0.0 }, MAX_POINTS)
+}
+
+/// The cost of beginning on `key` with nothing else known. At the keyboard's end the music can only go
+/// inward, which the little finger leaves most room for.
 pub fn opening_points(finger: Finger, key: Key, spot: Spot) -> f32 {
     const END_KEYS: usize = 5;
     let at_end = key.index().min(Key::COUNT - 1 - key.index()) < END_KEYS && spot.x_mm() > 0.0;
-    let points = match (at_end, spot.is_black()) {
-        (true, _) => [9.0, 7.0, 6.0, 5.0, 0.0],
-        (false, true) => [8.0, 0.0, 0.0, 5.0, 8.0],
-        (false, false) => [5.0, 0.0, 0.0, 5.0, 6.0],
-    };
-    points[finger.index()]
+    f32::from(at_end && finger != Finger::Little) * 10.0
 }
 
 /// How much a finger `gap_s` ago still counts, from 1 down.
 pub fn memory(gap_s: f64) -> f32 {
     (1.25 - gap_s / FORGOTTEN_S).clamp(0.1, 1.0) as f32
-}
-
-/// The rules' scores for `line[index]`, laid out as the finger network's are.
-pub fn scores(reach: Reach, line: &[Step], index: usize) -> [f32; OUTPUTS] {
-    let note = &line[index];
-    let earlier = |back: usize| index.checked_sub(back).map(|index| &line[index]);
-    let mut points = [0.0; OUTPUTS];
-    for finger in Finger::ALL {
-        let touch = (finger, note.spot);
-        points[ALONE_AT + finger.index()] = alone_points(touch);
-        for before in Finger::ALL {
-            let pair = 5 * before.index() + finger.index();
-            if let Some(step) = earlier(1) {
-                let cost = pair_points(reach, (before, step.spot), touch, step.same_chord(note));
-                points[NEXT_AT + pair] = cost * memory(note.onset_s - step.offset_s);
-            }
-            if let Some(step) = earlier(2) {
-                let cost = skip_points((before, step.spot), touch);
-                points[SKIP_AT + pair] = cost * memory(note.onset_s - step.offset_s);
-            }
-        }
-    }
-    // A leap is dear with every finger: only the differences count.
-    for block in points[..ALONE_AT].chunks_mut(25) {
-        let least = block.iter().copied().fold(f32::MAX, f32::min);
-        block.iter_mut().for_each(|points| *points -= least);
-    }
-    points.map(|points| -NATS_PER_POINT * points)
 }

@@ -5,6 +5,11 @@ use std::ops::Range;
 use super::Foresight;
 use crate::piano::{CHORD_S, Finger, Hand, Key, Note, Spot};
 
+/// A chord whose notes follow each other closely may be spread over this long.
+const MAX_SPREAD_S: f64 = 0.07;
+/// A silence of this length ends a phrase.
+pub const REST_S: f64 = 0.35;
+
 /// A note on one of the 88 keys.
 #[derive(Clone, Copy, Debug)]
 pub struct Strike {
@@ -22,13 +27,40 @@ pub struct Strike {
     pub settled: Option<(Hand, Finger)>,
     /// The onset of the first note of its chord, which names the chord.
     pub chord_s: f64,
+    pub glissando: Option<Glissando>,
+    /// When the key should rise, going by an earlier playing. Infinite if there was none.
+    pub expected_offset_s: f64,
+}
+
+/// A note's part in a glissando.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Glissando {
+    Begins {
+        rises: bool,
+    },
+    /// The finger slides on from the note with this name.
+    Continues {
+        from: usize,
+    },
 }
 
 impl Strike {
     pub fn new(id: usize, note: &Note) -> Option<Self> {
         let &Note { onset_s, offset_s, velocity, hand, finger, .. } = note;
         let key = note.key()?;
-        Some(Self { id, onset_s, offset_s, key, velocity, hand, finger, settled: None, chord_s: onset_s })
+        Some(Self {
+            id,
+            onset_s,
+            offset_s,
+            key,
+            velocity,
+            hand,
+            finger,
+            settled: None,
+            chord_s: onset_s,
+            glissando: None,
+            expected_offset_s: f64::INFINITY,
+        })
     }
 
     /// The playable notes in decoding order, each named by its index in `notes`.
@@ -36,17 +68,22 @@ impl Strike {
         let playable = notes.iter().enumerate().filter_map(|(id, note)| Self::new(id, note));
         let mut strikes: Vec<Self> = playable.collect();
         strikes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
-        let mut chord_s = f64::NEG_INFINITY;
-        for strike in &mut strikes {
-            if strike.onset_s - chord_s > CHORD_S {
-                chord_s = strike.onset_s;
-            }
-            strike.chord_s = chord_s;
+        for index in 1..strikes.len() {
+            let previous = strikes[index - 1];
+            strikes[index].follow(&previous);
         }
         for chord in strikes.chunk_by_mut(Self::same_chord) {
             chord.sort_by_key(|strike| strike.key);
         }
         strikes
+    }
+
+    /// Joins the chord of the note that began just before, if it is close enough. Going by that note and
+    /// not by the chord's first keeps a few milliseconds from splitting a chord.
+    pub fn follow(&mut self, previous: &Self) {
+        if self.onset_s - previous.onset_s <= CHORD_S && self.onset_s - previous.chord_s <= MAX_SPREAD_S {
+            self.chord_s = previous.chord_s;
+        }
     }
 
     pub fn same_chord(&self, other: &Self) -> bool {
@@ -62,8 +99,8 @@ impl Strike {
     }
 
     pub fn step(&self, hand: Hand) -> Step {
-        let &Self { id, onset_s, offset_s, chord_s, finger, .. } = self;
-        Step { id, onset_s, offset_s, chord_s, spot: self.key.spot(hand), finger }
+        let &Self { id, onset_s, offset_s, expected_offset_s, chord_s, finger, .. } = self;
+        Step { id, onset_s, offset_s, expected_offset_s, chord_s, spot: self.key.spot(hand), finger }
     }
 }
 
@@ -73,6 +110,7 @@ pub struct Step {
     pub id: usize,
     pub onset_s: f64,
     pub offset_s: f64,
+    pub expected_offset_s: f64,
     pub chord_s: f64,
     pub spot: Spot,
     /// The given finger, or in training the label.

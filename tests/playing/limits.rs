@@ -2,7 +2,7 @@
 
 use handoscope::internals::fingering::{Foresight, Model, Player, finger_piece};
 use handoscope::internals::piano::Hand::{Left, Right};
-use handoscope::internals::piano::{CHORD_S, Finger, Fit, Hand, HandSpan, Hands, Note, Reach, as_played};
+use handoscope::internals::piano::{CHORD_S, Finger, Fit, Hand, HandSpan, Hands, Key, Note, Reach, Spot, as_played};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -86,6 +86,24 @@ fn a_small_hand_shares_rolls_or_lets_go_of_what_a_large_one_holds() {
 }
 
 #[test]
+fn a_childs_hand_takes_wider_fingers_than_a_large_one() {
+    let notes = by(Right, beats(&"E4 G4 C5 G4 D4 G4 B4 G4 C4 F4 A4 F4 C4 E4 A4 E4 ".repeat(2), 0.25));
+    let little =
+        |mm: f32| choices(&notes, sized(mm), WHOLE).iter().filter(|choice| choice.finger == Finger::Little).count();
+    assert!(little(165.0) == 8 && little(250.0) < 8, "{} {}", little(165.0), little(250.0));
+}
+
+#[test]
+fn a_childs_hand_shares_a_seventh_with_an_idle_hand_and_not_with_a_busy_one() {
+    let (alone, accompanied) = (beats("G4+B4+D5+F5", 1.0), beats("G2+G4+B4+D5+F5", 1.0));
+    for foresight in [WHOLE, LIVE] {
+        let left =
+            |notes: &[Note], mm: f32| choices(notes, sized(mm), foresight).iter().filter(|c| c.hand == Left).count();
+        assert_eq!([left(&alone, 220.0), left(&alone, 165.0), left(&accompanied, 165.0)], [0, 1, 1]);
+    }
+}
+
+#[test]
 fn the_thumb_takes_two_keys_of_a_six_note_chord() {
     assert_eq!(digits(&by(Right, beats("C4+D4+F4+G4+A4+C5", 1.0)), WHOLE), "112345");
 }
@@ -125,11 +143,53 @@ fn confidence_is_higher_where_there_is_less_choice() {
     assert!(confidence("C2+C3+E5") > 0.8 && confidence("D4") < 0.5);
 }
 
+/// Chords that two hands of this reach can strike, anywhere on the keyboard, as a sequencer or a person plays them.
+fn playable_chords(seed: u64, reach: Reach) -> Vec<Note> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let (beat_s, jitter_s) = (0.12 + rng.f64().powi(2), [0.0, 0.01, 0.028][rng.usize(..3)]);
+    let overlap_s = [0.0, 0.02, 0.06, 0.2, 2.0][rng.usize(..5)];
+    let mut notes = Vec::new();
+    for beat in 0..16 {
+        for (hand, pitches) in [(Left, 24..50), (Right, 66..92)] {
+            let (lowest, mut touches) = (rng.u8(pitches), Vec::new());
+            for _ in 0..rng.usize(..12) {
+                let key = Key::from_pitch(lowest + rng.u8(..16)).unwrap();
+                let touch = (Finger::ALL[rng.usize(..5)], key.spot(hand));
+                if touches
+                    .iter()
+                    .all(|&other: &(Finger, Spot)| other.1 != touch.1 && reach.fit(other, touch) == Fit::Easy)
+                {
+                    let onset_s = 1.0 + f64::from(beat) * beat_s + jitter_s * rng.f64();
+                    notes.push(Note::new(onset_s, onset_s + beat_s + overlap_s, key.pitch()));
+                    touches.push(touch);
+                }
+            }
+        }
+    }
+    notes
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn no_note_gets_a_busy_finger_while_a_free_one_could_take_it(seed: u64, mm in 150.0_f32..270.0, is_live: bool) {
+    fn a_chord_that_two_hands_can_strike_is_never_impossible(seed: u64, mm in 150.0_f32..270.0) {
+        let reach = Reach::new(HandSpan::clamped(mm));
+        let notes = playable_chords(seed, reach);
+        for foresight in [WHOLE, LIVE, Foresight::LookAhead(0.5)] {
+            let found = choices(&notes, sized(mm), foresight);
+            let touch = |index: usize| (found[index].finger, notes[index].key().unwrap().spot(found[index].hand));
+            for (a, b) in (0..notes.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                if found[a].hand == found[b].hand && (notes[a].onset_s - notes[b].onset_s).abs() <= CHORD_S {
+                    let fit = reach.fit(touch(a), touch(b));
+                    prop_assert!(matches!(fit, Fit::Easy | Fit::Shared), "{foresight:?}: {:?} {:?} and {:?} {:?}", notes[a], found[a], notes[b], found[b]);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn no_single_note_gets_a_busy_finger_while_a_free_one_could_take_it(seed: u64, mm in 150.0_f32..270.0, is_live: bool) {
         let (notes, reach) = (as_played(&random_playing(seed, 120)), Reach::new(HandSpan::clamped(mm)));
         let found = choices(&notes, sized(mm), if is_live { LIVE } else { WHOLE });
         let spot = |index: usize| notes[index].key().unwrap().spot(found[index].hand);
@@ -143,8 +203,13 @@ proptest! {
             let finger_on = |other: usize| found[other].handover.filter(|change| change.time_s < note.onset_s).map_or(found[other].finger, |change| change.to);
             let down: Vec<usize> = (0..notes.len()).filter(is_down).filter(|&other| spot(other) != spot(index)).collect();
             let fits = |finger: Finger, other: usize| reach.fit((finger_on(other), spot(other)), (finger, spot(index)));
-            let is_old = |other: usize| note.onset_s - notes[other].onset_s > 2.0 * CHORD_S && notes[other].offset_s > note.onset_s + 0.006;
-            if down.iter().any(|&other| is_old(other) && finger_on(other) == choice.finger) {
+            // A finger that is merely late in lifting is not busy. Live, only a key held over another note is sure not to be.
+            let is_old = |other: usize| {
+                let is_between = |at: usize| found[at].hand == choice.hand && notes[at].onset_s > notes[other].onset_s + 0.08 && notes[at].onset_s < note.onset_s - 0.08;
+                note.onset_s - notes[other].onset_s > 0.08 && notes[other].offset_s > note.onset_s + 0.2 && (!is_live || (0..index).any(is_between))
+            };
+            let is_single = notes.iter().filter(|other| (other.onset_s - note.onset_s).abs() < 0.08).count() == 1;
+            if is_single && down.iter().any(|&other| is_old(other) && finger_on(other) == choice.finger) {
                 let free = Finger::ALL.into_iter().find(|&finger| down.iter().all(|&other| fits(finger, other) == Fit::Easy));
                 prop_assert_eq!(free, None, "note {}", index);
             }

@@ -2,11 +2,13 @@
 
 mod body;
 mod editor;
+mod everyday;
 mod following;
 mod idioms;
 mod inspector;
 mod lessons;
 mod limits;
+mod memory;
 mod motion;
 mod music;
 mod pictures;

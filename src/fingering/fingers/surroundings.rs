@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{habits, phrase};
 use crate::fingering::Foresight;
 use crate::fingering::echo;
 use crate::fingering::features::{Features, GAP_KNOTS_S};
@@ -43,8 +44,8 @@ pub fn describe(line: &[Step], index: usize, reading: Reading, out: &mut Feature
     let horizon_s = reading.sight.horizon_s(note.onset_s);
     let heard_s = note.onset_s + horizon_s;
     let is_heard = |step: &&Step| step.onset_s <= heard_s;
-    let ahead = line[index + 1..].iter().take(FURTHEST).take_while(is_heard).count();
-    let line = &line[..=index + ahead];
+    let ahead = line[index + 1..].iter().take(phrase::MAX_NOTES).take_while(is_heard).count();
+    let (heard, line) = (&line[..=index + ahead], &line[..=index + ahead.min(FURTHEST)]);
     let view = View { line, index, note, heard_s };
 
     out.restart(0);
@@ -59,6 +60,8 @@ pub fn describe(line: &[Step], index: usize, reading: Reading, out: &mut Feature
     view.side(line[index + 1..].iter(), out);
     view.chords(out);
     view.expectations(horizon_s.is_finite(), out);
+    phrase::describe(heard, index, out);
+    habits::describe(heard, index, horizon_s.is_finite(), out);
 }
 
 struct View<'a> {

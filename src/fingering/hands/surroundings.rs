@@ -1,7 +1,7 @@
 //! What the hand network is told about a note: the music around it, which all readings share, then
 //! what each hand has played in one reading. Distances are in semitones, upward from the note.
 
-use crate::fingering::Foresight;
+use super::{FORMAT_1_INPUTS, register};
 use crate::fingering::echo;
 use crate::fingering::features::{Features, GAP_KNOTS_S};
 use crate::fingering::strike::{Sight, Strike, chord_around};
@@ -9,7 +9,7 @@ use crate::piano::{CHORD_S, Hand, Note};
 
 const DISTANCE_KNOTS: [f32; 19] =
     [-40.0, -26.0, -19.0, -15.0, -12.0, -9.0, -6.0, -3.0, -1.5, 0.0, 1.5, 3.0, 6.0, 9.0, 12.0, 15.0, 19.0, 26.0, 40.0];
-const PITCH_KNOTS: [f32; 10] = [24.0, 40.0, 48.0, 54.0, 59.0, 65.0, 70.0, 76.0, 84.0, 100.0];
+pub const PITCH_KNOTS: [f32; 10] = [24.0, 40.0, 48.0, 54.0, 59.0, 65.0, 70.0, 76.0, 84.0, 100.0];
 const LOUDER_KNOTS: [f32; 5] = [-35.0, -12.0, 0.0, 12.0, 35.0];
 const LONGER_KNOTS_S: [f32; 7] = [-0.6, -0.15, -0.04, 0.0, 0.04, 0.15, 0.6];
 /// The ends of the spans of time, before and after the note, whose pitches are summed up.
@@ -55,10 +55,9 @@ impl History {
 
 pub fn input_count() -> usize {
     let strikes = Strike::sequence(&[Note::new(0.0, 1.0, 60)]);
-    let sight = Sight::unhurried(Foresight::WholePiece);
     let mut features = Features::default();
-    describe_music(&strikes, 0, sight, false, &mut features);
-    describe_hands(&strikes, 0, echoes(&strikes, 0), History::default(), sight, &mut features);
+    features.restart(FORMAT_1_INPUTS);
+    register::describe(&strikes, 0, f64::INFINITY, &mut features);
     features.end()
 }
 
@@ -160,6 +159,11 @@ pub fn describe_music(strikes: &[Strike], index: usize, sight: Sight, mirrored: 
         later.take(10).filter(|other| (other.onset_s - note.offset_s).abs() < 0.1 && note.offset_s <= view.heard_s);
     let heir = heirs.map(|other| view.distance(other)).min_by(|a, b| a.abs().total_cmp(&b.abs()));
     out.soft(&DISTANCE_KNOTS, heir);
+    // The inputs that format 2 added lie after those of the hands.
+    let hands_at = out.end();
+    out.continue_at(FORMAT_1_INPUTS);
+    register::describe(strikes, index, view.heard_s, out);
+    out.continue_at(hands_at);
 }
 
 /// Ends the description with what each hand has played in the reading `history`.

@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use multiversion::multiversion;
 
+use super::dense::DenseNetwork;
 use crate::fingering::features::Input;
-use crate::fingering::network::{LANES, Layer, Network, rectify};
+use crate::fingering::network::{LANES, rectify};
 
 /// Each step's lessons are split in this many parts, a thread each. It is fixed so that the result
 /// does not depend on the machine.
@@ -27,25 +28,13 @@ pub trait Lessons: Sync {
     fn teach(&self, pupil: &mut Pupil, progress: f32);
 }
 
-pub fn random_network(sizes: &[usize], rng: &mut Rng) -> Network {
-    /// About how many inputs are not zero, where the layer has more.
-    const ACTIVE: usize = 150;
-    let layer = |pair: &[usize]| {
-        let bound = (3.0 / pair[0].min(ACTIVE) as f32).sqrt() * 0.7;
-        let mut weights: Vec<f32> = (0..pair[0] * pair[1]).map(|_| bound * (2.0 * rng.f32() - 1.0)).collect();
-        weights.resize((pair[0] + 1) * pair[1], 0.0);
-        Layer::new(pair[1], &weights)
-    };
-    Network { layers: sizes.windows(2).map(layer).collect() }
-}
-
 /// The inputs that each layer saw for one example.
 #[derive(Clone, Default)]
 pub struct Trace(Vec<Vec<Input>>);
 
 /// A network under instruction, on one thread.
 pub struct Pupil<'a> {
-    network: &'a Network,
+    network: &'a DenseNetwork,
     dropout: [f32; 2],
     gradients: &'a mut [Vec<f32>],
     pub rng: Rng,
@@ -118,7 +107,7 @@ fn blame(weights: &[f32], inputs: &[Input], errors: &[f32], gain: f32, blamed: &
 }
 
 pub fn descend<E>(
-    network: &mut Network,
+    network: &mut DenseNetwork,
     lessons: &impl Lessons,
     schedule: Schedule,
     rng: &mut Rng,

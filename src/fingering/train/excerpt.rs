@@ -37,12 +37,19 @@ pub fn change_tempo(notes: &mut [Note], most: f64, rng: &mut Rng) {
     }
 }
 
-/// Gives a score a player's timing: chords not quite together, and a touch from short to overlapping.
+/// Gives a score a player's timing: an uneven pulse, chords not quite together, and a touch from short
+/// to overlapping.
 pub fn humanise(notes: &mut [Note], rng: &mut Rng) {
     let (length, overlap_s) = if rng.bool() { (1.0, 0.07 * rng.f64()) } else { (0.4 + 0.6 * rng.f64(), 0.0) };
+    let spread_s = 0.01 + 0.03 * rng.f64();
+    let (mut chord_s, mut late_s) = (f64::NAN, 0.0);
     for note in notes {
+        if note.onset_s != chord_s {
+            let gap_s = (note.onset_s - chord_s).abs().min(0.2);
+            (chord_s, late_s) = (note.onset_s, 0.5 * late_s + 0.3 * gap_s * (rng.f64() - 0.5));
+        }
         let duration_s = (note.offset_s - note.onset_s) * length + overlap_s + 0.06 * (rng.f64() - 0.5);
-        note.onset_s += 0.022 * rng.f64();
+        note.onset_s += late_s + spread_s * rng.f64();
         note.offset_s = note.onset_s + duration_s.max(0.03);
     }
 }
@@ -52,5 +59,12 @@ pub fn transpose(notes: &mut [Note], semitones: i8) {
     let moved = |note: &Note| Note { pitch: note.pitch.saturating_add_signed(semitones), ..*note };
     if notes.iter().all(|note| moved(note).key().is_some()) {
         notes.iter_mut().for_each(|note| *note = moved(note));
+    }
+}
+
+/// Moves each onset by a few milliseconds, as another playing would.
+pub fn jitter(notes: &mut [Note], rng: &mut Rng) {
+    for note in notes {
+        note.onset_s = (note.onset_s + 0.005 * (rng.f64() - rng.f64())).min(note.offset_s);
     }
 }

@@ -11,7 +11,7 @@ use crate::fingering::fingers::chain::{self, ALONE_AT, Link, NEXT_AT, NO_BELIEF,
 use crate::piano::Finger;
 
 /// The second part's share of the loss.
-const EACH_SHARE: f32 = 0.5;
+const EACH_SHARE: f32 = 0.4;
 
 /// A weight for the fingers of three notes in a row.
 type Triples = [[[f32; 5]; 5]; 5];

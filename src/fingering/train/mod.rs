@@ -1,25 +1,34 @@
-//! Training both networks from partly labelled pieces. The same pieces and seed give the same model.
+//! Training the networks from partly labelled pieces. The same pieces and seed give the same model.
 
+mod dense;
 mod descent;
 mod excerpt;
 mod finger_lessons;
 mod finger_loss;
 mod hand_lessons;
-mod primer;
+mod pool;
+mod synthetic;
 
 use fastrand::Rng;
 
 use super::network::{LANES, Network};
 use super::{Model, fingers, hands};
 use crate::piano::Piece;
-use descent::{Schedule, descend, random_network};
+use dense::DenseNetwork;
+use descent::{Lessons, Schedule, descend};
 use finger_lessons::FingerLessons;
 use hand_lessons::HandLessons;
 
 /// The widths of the hidden layers. Wider ones are slower and agree no better.
 const HAND_UNITS: [usize; 2] = [96, 32];
-const FINGER_UNITS: [usize; 2] = [128, 64];
-const RATE: f32 = 0.003;
+const FINGER_UNITS: [usize; 2] = [320, 96];
+/// Two finger networks agree with pianists more often than one does, and more add little. A second
+/// hand network adds nothing.
+const HAND_NETWORKS: usize = 1;
+const FINGER_NETWORKS: usize = 2;
+/// There are as many synthetic pieces as real notes, within these limits.
+const MIN_SYNTHETIC_PIECES: usize = 300;
+const MAX_SYNTHETIC_PIECES: usize = 16_000;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TrainError {
@@ -42,8 +51,10 @@ pub struct Course {
 impl Course {
     /// With a model to `start` from, the run adapts it gently instead of beginning from nothing.
     pub fn new(pieces: &[Piece], start: Option<Model>, seed: u64, effort: f32) -> Result<Self, TrainError> {
-        let fingers = FingerLessons::new(pieces).ok_or(TrainError::NoFingers)?;
-        let hands = HandLessons::new(pieces);
+        let notes: usize = pieces.iter().map(|piece| piece.notes.len()).sum();
+        let synthetic = synthetic::pieces(notes.clamp(MIN_SYNTHETIC_PIECES, MAX_SYNTHETIC_PIECES));
+        let fingers = FingerLessons::new(pieces, &synthetic).ok_or(TrainError::NoFingers)?;
+        let hands = HandLessons::new(pieces, &synthetic);
         if hands.is_none() && start.is_none() {
             return Err(TrainError::NoHands);
         }
@@ -53,43 +64,64 @@ impl Course {
     /// For the hands and the fingers. A small collection is seen no more often than a large one.
     fn schedules(&self) -> [Schedule; 2] {
         let gentleness = if self.start.is_some() { 0.2 } else { 1.0 };
-        let schedule = |labels: usize, labels_a_step: f32, most: f32, decay: f32| Schedule {
+        let schedule = |labels: usize, labels_a_step: f32, most: f32, rate: f32, decay: f32| Schedule {
             steps: ((labels as f32 / labels_a_step).clamp(labels.min(200) as f32, most) * self.effort).ceil() as usize,
-            rate: RATE * gentleness,
+            rate: rate * gentleness,
             decay: if self.start.is_some() { 0.0 } else { decay },
         };
         [
-            schedule(self.hands.as_ref().map_or(0, HandLessons::labels), 10.0, 16000.0, 0.05),
-            schedule(self.fingers.labels(), 3.0, 8000.0, 0.15),
+            schedule(self.hands.as_ref().map_or(0, HandLessons::labels), 10.0, 10000.0, 0.003, 0.05),
+            schedule(self.fingers.labels(), 3.0, 7000.0, 0.002, 0.2),
         ]
     }
 
     /// `report` hears the steps that are done and all of them, and may stop the run with an error.
-    pub fn run<E>(mut self, mut report: impl FnMut(usize, usize) -> Result<(), E>) -> Result<Model, E> {
+    pub fn run<E>(self, mut report: impl FnMut(usize, usize) -> Result<(), E>) -> Result<Model, E> {
         let mut rng = Rng::with_seed(self.seed);
-        let fresh = |rng: &mut Rng, inputs: usize, hidden: [usize; 2], outputs: usize| -> Network {
-            random_network(&[inputs, hidden[0], hidden[1], outputs], rng)
-        };
-        let mut model = self.start.clone().unwrap_or_else(|| Model {
-            hands: fresh(&mut rng, hands::input_count(), HAND_UNITS, LANES),
-            fingers: fresh(&mut rng, fingers::input_count(), FINGER_UNITS, fingers::OUTPUTS),
-        });
-        let [for_hands, for_fingers] = self.schedules();
         let (mut hand_rng, mut finger_rng) = (rng.fork(), rng.fork());
-        let for_teacher = Schedule { steps: for_fingers.steps / 2, ..for_fingers };
+        let fresh = |count: usize, sizes: [usize; 4], rng: &mut Rng| -> Vec<DenseNetwork> {
+            (0..count).map(|_| DenseNetwork::random(&sizes, rng)).collect()
+        };
+        let (hand_networks, finger_networks) = match &self.start {
+            Some(Model { hands, fingers }) => {
+                [hands, fingers].map(|all| all.iter().map(DenseNetwork::of).collect()).into()
+            }
+            None => (
+                fresh(HAND_NETWORKS, [hands::input_count(), HAND_UNITS[0], HAND_UNITS[1], LANES], &mut hand_rng),
+                fresh(
+                    FINGER_NETWORKS,
+                    [fingers::input_count(), FINGER_UNITS[0], FINGER_UNITS[1], fingers::OUTPUTS],
+                    &mut finger_rng,
+                ),
+            ),
+        };
+        let [for_hands, for_fingers] = self.schedules();
+        let steps = hand_networks.len() * for_hands.steps + finger_networks.len() * for_fingers.steps;
         let mut done = 0;
         let mut on_step = || {
             done += 1;
-            report(done, for_hands.steps + for_teacher.steps + for_fingers.steps)
+            report(done, steps)
         };
-        if let Some(lessons) = &self.hands {
-            descend(&mut model.hands, lessons, for_hands, &mut hand_rng, &mut on_step)?;
-        }
-        // A first, shorter training gives the teacher of the second.
-        let mut teacher = model.fingers.clone();
-        descend(&mut teacher, &self.fingers, for_teacher, &mut finger_rng, &mut on_step)?;
-        self.fingers.graduate(&teacher);
-        descend(&mut model.fingers, &self.fingers, for_fingers, &mut finger_rng, &mut on_step)?;
-        Ok(model)
+        let hands = match &self.hands {
+            Some(lessons) => train(hand_networks, lessons, for_hands, &mut hand_rng, &mut on_step)?,
+            None => hand_networks.iter().map(DenseNetwork::quantised).collect(),
+        };
+        let fingers = train(finger_networks, &self.fingers, for_fingers, &mut finger_rng, &mut on_step)?;
+        Ok(Model { hands, fingers })
     }
+}
+
+/// Trains each network of an ensemble in turn, on excerpts of its own.
+fn train<E>(
+    networks: Vec<DenseNetwork>,
+    lessons: &impl Lessons,
+    schedule: Schedule,
+    rng: &mut Rng,
+    on_step: &mut impl FnMut() -> Result<(), E>,
+) -> Result<Vec<Network>, E> {
+    let trained = |mut network: DenseNetwork| {
+        descend(&mut network, lessons, schedule, rng, on_step)?;
+        Ok(network.quantised())
+    };
+    networks.into_iter().map(trained).collect()
 }

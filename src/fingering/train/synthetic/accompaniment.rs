@@ -1,0 +1,224 @@
+//! Bass patterns for the left hand, and chord patterns for either.
+
+use fastrand::Rng;
+
+use super::harmony::{Chord, Tonality};
+use super::method;
+use super::score::{Fingered, Score, chance, pick, weighted};
+use crate::piano::Hand::{self, Left};
+
+/// The bars that a pattern fills.
+pub struct Song {
+    pub key: Tonality,
+    /// One for each bar.
+    pub chords: Vec<Chord>,
+    /// Beats in a bar, 3 or 4.
+    pub metre: usize,
+}
+
+impl Song {
+    pub fn random(rng: &mut Rng) -> Self {
+        let key = Tonality::random(rng);
+        Self { key, chords: key.progression(pick(rng, &[4, 4, 4, 8]), rng), metre: pick(rng, &[3, 4, 4, 4]) }
+    }
+
+    /// Each bar's first beat and its chord.
+    pub fn bars(&self) -> impl Iterator<Item = (f64, &Chord)> {
+        self.chords.iter().enumerate().map(|(bar, chord)| ((bar * self.metre) as f64, chord))
+    }
+
+    /// Fills every bar with strikes of `beats` each, going round the `figure` of the bar's chord.
+    fn fill(&self, score: &mut Score, hand: Hand, beats: f64, mut figure: impl FnMut(&Chord) -> Vec<Vec<Fingered>>) {
+        for (start, chord) in self.bars() {
+            let count = (self.metre as f64 / beats).ceil() as usize;
+            for (index, keys) in figure(chord).iter().cycle().take(count).enumerate() {
+                let beat = index as f64 * beats;
+                score.strike(hand, start + beat, beats.min(self.metre as f64 - beat), keys);
+            }
+        }
+    }
+
+    /// Writes one of the left hand's patterns, with its roots in the octave from `floor`.
+    pub fn write_bass(&self, score: &mut Score, floor: i32, rng: &mut Rng) {
+        type Pattern = fn(&Song, &mut Score, i32, &mut Rng);
+        let patterns: [(Pattern, u32); 8] = [
+            (Self::held_bass, 5),
+            (Self::broken_bass, 7),
+            (Self::oom_pah, 4),
+            (Self::boogie, 3),
+            (Self::shuffle, 1),
+            (Self::bass_line, 2),
+            (|song, score, floor, rng| song.write_block_chords(score, Left, floor + 10, rng), 3),
+            (|song, score, floor, rng| song.write_broken_chords(score, Left, floor + 8, rng), 3),
+        ];
+        weighted(rng, &patterns)(self, score, floor, rng);
+    }
+
+    /// The root alone or with its fifth, octave or seventh, held or repeated.
+    fn held_bass(&self, score: &mut Score, floor: i32, rng: &mut Rng) {
+        let (kind, beats) = (rng.usize(..8), pick(rng, &[4.0, 4.0, 2.0, 2.0, 1.0, 0.5]));
+        self.fill(score, Left, beats, |chord| {
+            let (fifth, top) = (chord.steps[2], chord.steps[chord.steps.len() - 1]);
+            let steps: &[i32] = match kind {
+                0 => &[0],
+                1 => &[0, fifth],
+                2 => &[0, top],
+                3 => &[0, fifth, 12],
+                _ => &[0, 12],
+            };
+            let pitches: Vec<i32> = steps.iter().map(|step| chord.root_from(floor) + step).collect();
+            vec![method::chord(Left, &pitches)]
+        });
+    }
+
+    /// Open figures on the root, fifth, octave and tenth.
+    fn broken_bass(&self, score: &mut Score, floor: i32, rng: &mut Rng) {
+        /// Each key is a tone of the chord (0 for its root, 3 for the octave), and a finger.
+        const FIGURES: [&[(i32, u8)]; 9] = [
+            &[(0, 5), (3, 1)],
+            &[(0, 5), (2, 1)],
+            &[(0, 5), (2, 2), (3, 1), (2, 2)],
+            &[(0, 5), (2, 2), (3, 1)],
+            &[(0, 5), (2, 2), (4, 1), (2, 2)],
+            &[(0, 5), (2, 2), (4, 1)],
+            &[(0, 5), (3, 1), (2, 2), (3, 1)],
+            &[(0, 5), (2, 2), (3, 1), (4, 2)],
+            &[(0, 5), (2, 2), (3, 1), (4, 2), (3, 1), (2, 2)],
+        ];
+        let (figure, beats) = (pick(rng, &FIGURES), pick(rng, &[1.0, 0.5]));
+        let holds_last = figure.len() == 3 && (self.metre == 4 || rng.bool());
+        let keys = |chord: &Chord| -> Vec<Fingered> {
+            let pitch = |tone: i32| method::degree_pitch(chord.root_from(floor), &chord.steps[..3], tone);
+            figure.iter().map(|&(tone, finger)| (pitch(tone), finger)).collect()
+        };
+        if !holds_last {
+            return self.fill(score, Left, beats, |chord| keys(chord).into_iter().map(|key| vec![key]).collect());
+        }
+        for (start, chord) in self.bars() {
+            score.line(Left, start, beats, &keys(chord)[..2]);
+            score.strike(Left, start + 2.0 * beats, self.metre as f64 - 2.0 * beats, &keys(chord)[2..]);
+        }
+    }
+
+    /// A waltz, a march or a stride: a bass note, then a chord above it.
+    fn oom_pah(&self, score: &mut Score, floor: i32, rng: &mut Rng) {
+        let (in_octaves, size) = (chance(rng, 0.2), pick(rng, &[2, 3, 3, 3]));
+        let chord_floor = (floor + rng.i32(12..=19)).min(57);
+        let beats = if self.metre == 4 { pick(rng, &[1.0, 1.0, 0.5]) } else { 1.0 };
+        let holds_chord = self.metre == 3 && chance(rng, 0.3);
+        let figure = |chord: &Chord| {
+            let bass = |pitch: i32| if in_octaves { vec![(pitch - 12, 5), (pitch, 1)] } else { vec![(pitch, 5)] };
+            let root = chord.root_from(floor);
+            let fifth = floor + (root + chord.steps[2] - floor) % 12;
+            let mut upper = method::chord(Left, &chord.close_voicing(chord_floor, size));
+            // A close chord leaves the little finger to the bass.
+            if let [(lowest, outer), (_, middle), (highest, _)] = &mut upper[..]
+                && *highest - *lowest <= 7
+                && *middle == 3
+            {
+                (*outer, *middle) = (4, 2);
+            }
+            match self.metre {
+                3 => vec![bass(root), upper.clone(), upper],
+                _ => vec![bass(root), upper.clone(), bass(fifth), upper],
+            }
+        };
+        if !holds_chord {
+            return self.fill(score, Left, beats, figure);
+        }
+        for (start, chord) in self.bars() {
+            score.strike(Left, start, 1.0, &figure(chord)[0]);
+            score.strike(Left, start + 1.0, 2.0, &figure(chord)[1]);
+        }
+    }
+
+    /// Up the chord to its sixth, and perhaps over the thumb to the seventh or the octave.
+    fn boogie(&self, score: &mut Score, floor: i32, rng: &mut Rng) {
+        let top = pick(rng, &[(10, 2), (12, 2), (7, 2), (9, 1)]);
+        self.fill(score, Left, 0.5, |chord| {
+            let rising = [(0, 5), (chord.steps[1], 3), (7, 2), (9, 1)];
+            let figure = rising.into_iter().chain([top]).chain(rising[1..].iter().copied().rev());
+            figure.map(|(step, finger)| vec![(chord.root_from(floor) + step, finger)]).collect()
+        });
+    }
+
+    /// The root under its fifth and its sixth in turn.
+    fn shuffle(&self, score: &mut Score, floor: i32, rng: &mut Rng) {
+        let uppers: [&[i32]; 4] = [&[7, 7, 9, 9], &[7, 9], &[7, 7, 9, 7], &[7, 9, 10, 9]];
+        let (uppers, beats) = (pick(rng, &uppers), pick(rng, &[1.0, 0.5]));
+        self.fill(score, Left, beats, |chord| {
+            let root = chord.root_from(floor);
+            uppers.iter().map(|&step| vec![(root, 5), (root + step, 1 + u8::from(step == 7))]).collect()
+        });
+    }
+
+    /// A walking bass or a riff, from each root along the scale.
+    fn bass_line(&self, score: &mut Score, floor: i32, rng: &mut Rng) {
+        let (beats, is_riff) = (pick(rng, &[1.0, 0.5]), rng.bool());
+        let mut riff: Vec<i32> = Vec::new();
+        self.fill(score, Left, beats, |chord| {
+            if riff.is_empty() || !is_riff {
+                riff = vec![0];
+                for index in 0..7 {
+                    riff.push((riff[index] + pick(rng, &[-2, -1, -1, 0, 1, 1, 2, 2])).clamp(-2, 5));
+                }
+            }
+            let root = self.key.degree_from(chord.root_from(floor));
+            riff.iter().map(|step| vec![(self.key.pitch(root + step), 0)]).collect()
+        });
+    }
+
+    /// A way to voice every chord from `floor` up, for one hand.
+    fn voicing(hand: Hand, floor: i32, rng: &mut Rng) -> impl Fn(&Chord) -> Vec<Fingered> + use<> {
+        let (in_root_position, fills_octave) = (chance(rng, 0.3), chance(rng, 0.3));
+        let rootless = pick(rng, &[None, None, Some(false), Some(true)]);
+        move |chord| {
+            let chord = match rootless {
+                Some(with_ninth) if chord.steps.len() == 4 && !in_root_position => chord.rootless(with_ninth),
+                _ => chord.clone(),
+            };
+            let floor = if in_root_position { chord.root_from(floor - 3) } else { floor };
+            method::chord(hand, &chord.close_voicing(floor, chord.steps.len() + usize::from(fills_octave)))
+        }
+    }
+
+    /// Chords that are held, repeated or stabbed.
+    pub fn write_block_chords(&self, score: &mut Score, hand: Hand, floor: i32, rng: &mut Rng) {
+        let voicing = Self::voicing(hand, floor, rng);
+        let (beats, rhythm): (f64, &[bool]) = pick(
+            rng,
+            &[
+                (4.0, &[true]),
+                (4.0, &[true]),
+                (2.0, &[true]),
+                (2.0, &[true]),
+                (1.0, &[true]),
+                (0.5, &[true]),
+                (1.5, &[true]),
+                (1.5, &[true, true, false]),
+                (1.0, &[false, true]),
+                (0.5, &[false, true]),
+            ],
+        );
+        let strike = |chord: &Chord, is_struck: bool| if is_struck { voicing(chord) } else { Vec::new() };
+        self.fill(score, hand, beats, |chord| rhythm.iter().map(|&is_struck| strike(chord, is_struck)).collect());
+    }
+
+    /// Chords that are broken in one order, each within one position of the hand.
+    pub fn write_broken_chords(&self, score: &mut Score, hand: Hand, floor: i32, rng: &mut Rng) {
+        let voicing = Self::voicing(hand, floor, rng);
+        let (order, beats) = (rng.usize(..6), pick(rng, &[1.0, 0.5, 0.5, 1.0 / 3.0]));
+        self.fill(score, hand, beats, |chord| {
+            let keys = voicing(chord);
+            let top = keys.len() - 1;
+            let places: Vec<usize> = match order {
+                0 => (0..=top).collect(),
+                1 => (0..=top).rev().collect(),
+                2 | 3 => (0..top).chain((1..=top).rev()).collect(),
+                // The Alberti bass.
+                _ => vec![0, top, top - 1, top],
+            };
+            places.into_iter().map(|place| vec![keys[place]]).collect()
+        });
+    }
+}

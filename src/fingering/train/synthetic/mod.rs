@@ -1,0 +1,86 @@
+//! Synthetic training data: the everyday music that concert editions leave out.
+//!
+//! A small grammar writes exercises, tunes, accompaniments and hymns in every key, register and
+//! tempo, and [`performance`] plays them as a person or a sequencer would. Every label is
+//! model-labelled. Hands are always known. Fingers are given where [`method`] has a rule for them,
+//! and are otherwise unknown.
+
+mod accompaniment;
+mod harmony;
+mod method;
+mod performance;
+mod score;
+mod songs;
+mod technique;
+mod tunes;
+
+use fastrand::Rng;
+
+use crate::piano::Note;
+use score::{Score, weighted};
+
+type Texture = fn(&mut Rng) -> Score;
+
+/// Each texture, with its share of the pieces.
+const TEXTURES: [(Texture, u32); 15] = [
+    (technique::scale, 20),
+    (technique::arpeggio, 14),
+    (technique::chromatic_scale, 2),
+    (technique::sequence, 5),
+    (technique::broken_chords, 4),
+    (technique::double_notes, 3),
+    (technique::repeated_keys, 2),
+    (songs::lone_tune, 12),
+    (songs::lone_accompaniment, 7),
+    (songs::tune_with_bass, 11),
+    (songs::chords_with_bass, 11),
+    (songs::shared_arpeggios, 4),
+    (songs::hymn, 2),
+    (songs::crossing_hands, 1),
+    (songs::tune_in_unison, 2),
+];
+
+/// Performances in order of time, each on the piano's keys. The same `count` gives the same ones.
+pub fn pieces(count: usize) -> Vec<Vec<Note>> {
+    let mut rng = Rng::with_seed(1);
+    let scores = std::iter::repeat_with(|| {
+        let score = weighted(&mut rng, &TEXTURES)(&mut rng);
+        score.fits_keyboard().then(|| performance::perform(&score, &mut rng))
+    });
+    scores.flatten().take(count).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::piano::{Fit, HandSpan, Key, Reach};
+
+    #[test]
+    fn the_labelled_fingers_of_a_chord_fit_the_default_hand() {
+        let (mut rng, reach) = (Rng::with_seed(7), Reach::new(HandSpan::DEFAULT));
+        for (texture, _) in TEXTURES {
+            let mut checked = 0;
+            for score in std::iter::repeat_with(|| texture(&mut rng)).filter(Score::fits_keyboard).take(60) {
+                let touch =
+                    |note: &score::Written| Some((note.finger?, Key::from_pitch(note.pitch as u8)?.spot(note.hand)));
+                for (index, a) in score.notes.iter().enumerate() {
+                    for b in score.notes[..index].iter().filter(|b| (b.hand, b.beat) == (a.hand, a.beat)) {
+                        let fit = touch(a).zip(touch(b)).map(|(a, b)| reach.fit(a, b));
+                        assert!(fit.is_none_or(|fit| fit == Fit::Easy), "{a:?} and {b:?}");
+                    }
+                    checked += 1;
+                }
+            }
+            assert!(checked > 300);
+        }
+    }
+
+    #[test]
+    fn every_key_is_played_by_both_hands() {
+        let notes = pieces(300).concat();
+        for hand in crate::piano::Hand::BOTH {
+            let has = |class: u8| notes.iter().any(|note| note.hand == Some(hand) && note.pitch % 12 == class);
+            assert!((0..12).all(has));
+        }
+    }
+}
