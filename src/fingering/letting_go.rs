@@ -21,6 +21,8 @@ const CHORD_OVERLAP_COST: f32 = 0.1;
 const LET_GO_COST: f32 = 4.0;
 /// A key of the same chord, which is spread enough for the arm to roll it.
 const ROLL_COST: f32 = 6.0;
+/// The same with the fingers out of order, which is only better than the impossible.
+const TANGLED_ROLL_COST: f32 = 60.0;
 /// A key whose end is not heard yet: the hand's latest while it is young or gives way to a chord, its
 /// latest otherwise, and one that has already been held over another note.
 const YOUNG_S: f64 = 0.3;
@@ -47,10 +49,12 @@ pub fn losses(reach: Reach, grip: &Grip, step: &Step, is_in_chord: bool) -> [Los
             let is_tangle = matches!(fit, Fit::SameFinger | Fit::Crossed);
             loss.keys += 1;
             loss.is_tangle |= is_tangle && stays;
-            loss.cost += if hold.is_simultaneous(step) || (is_tangle && hold.is_struck_with(step)) {
+            loss.cost += if hold.is_simultaneous(step) {
                 // The arm can roll a chord that is too wide, if the fingers are in order.
                 IMPOSSIBLE_COST * (1.0 + f32::from(is_tangle))
                     + 0.1 * reach.excess_mm(hold.touch(), (finger, step.spot))
+            } else if is_tangle && hold.is_struck_with(step) {
+                TANGLED_ROLL_COST
             } else {
                 cost + f32::from(is_tangle && stays)
             };

@@ -72,15 +72,23 @@ pub fn size_points(reach: Reach, a: Touch, b: Touch) -> f32 {
     const MAX_POINTS: f32 = 6.0;
     let usual = Reach::new(HandSpan::DEFAULT);
     let (inner, outer) = if a.0 <= b.0 { (a, b) } else { (b, a) };
-    if reach == usual || inner.0 == outer.0 {
+    if reach == usual || a.1 == b.1 {
         return 0.0;
     }
-    let share = |reach: Reach| (outer.1.x_mm() - inner.1.x_mm()) / reach.range_mm(inner.0, outer.0).1;
     let points = |share: f32| STRETCH_POINTS * (share - EASY_SHARE).max(0.0).powi(2);
-    // A larger hand gains nothing from what is a leap for the default one.
-    let least = points(share(reach) / share(usual)) - points(1.0);
-    (points(share(reach)) - points(share(usual)))
-        .clamp(if share(usual) > 0.0 { least.min(0.0) } else { 0.0 }, MAX_POINTS)
+    let distance_mm = outer.1.x_mm() - inner.1.x_mm();
+    let [own, default] = [reach, usual].map(|reach| {
+        let widest_mm = |reach: Reach| reach.range_mm(Finger::Thumb, Finger::Little).1;
+        match reach.range_mm(inner.0, outer.0) {
+            (_, most_mm) if distance_mm > 0.0 && most_mm > 0.0 => distance_mm / most_mm,
+            // The thumb's passing under is a stretch too.
+            (least_mm, _) if distance_mm < 0.0 && least_mm < 0.0 => distance_mm / least_mm,
+            // A hop or a crossing is no way out of a stretch, so it counts as more than the widest.
+            _ => 1.1 * widest_mm(usual) / widest_mm(reach),
+        }
+    });
+    // A larger hand gains nothing from what is beyond the default one.
+    (points(own) - points(default)).clamp(if default > 1.0 { 0.0 } else { -MAX_POINTS }, MAX_POINTS)
 }
 
 /// The cost of beginning on `key` with nothing else known. At the keyboard's end the music can only go

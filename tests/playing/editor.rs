@@ -186,8 +186,8 @@ fn compare_says_how_often_the_live_guess_agrees() {
     let mut window = Window::with_script();
     window.click("Compare");
     window.until_shown("Live guess agrees on");
-    // Live, a first note leans to a long finger, and the script has the thumb.
-    assert_eq!(window.link.snapshot().agreement.unwrap()[0], Some(false));
+    // Live, the thumb passes under as for a scale, and the script knows that five fingers will do.
+    assert_eq!(window.link.snapshot().agreement.unwrap()[2..4], [Some(true), Some(false)]);
 }
 
 #[test]

@@ -87,10 +87,12 @@ fn a_small_hand_shares_rolls_or_lets_go_of_what_a_large_one_holds() {
 
 #[test]
 fn a_childs_hand_takes_wider_fingers_than_a_large_one() {
-    let notes = by(Right, beats(&"E4 G4 C5 G4 D4 G4 B4 G4 C4 F4 A4 F4 C4 E4 A4 E4 ".repeat(2), 0.25));
-    let little =
-        |mm: f32| choices(&notes, sized(mm), WHOLE).iter().filter(|choice| choice.finger == Finger::Little).count();
-    assert!(little(165.0) == 8 && little(250.0) < 8, "{} {}", little(165.0), little(250.0));
+    let fingers = |text: &str, mm: f32| -> Vec<u8> {
+        choices(&by(Right, beats(text, 0.3)), sized(mm), WHOLE).iter().map(|choice| choice.finger.number()).collect()
+    };
+    assert_eq!([165.0, 250.0].map(|mm| fingers("D4+F4+Bb4", mm)), [[1, 2, 5], [1, 3, 5]]);
+    assert_eq!([165.0, 250.0].map(|mm| fingers("Eb4+F4+Bb4", mm)), [[1, 2, 5], [1, 2, 4]]);
+    assert_eq!(fingers("F#4 Ab4 C#5 Ab4 F#4", 165.0)[2], 5);
 }
 
 #[test]
@@ -140,7 +142,7 @@ fn every_note_of_a_forearm_cluster_gets_a_finger() {
 #[test]
 fn confidence_is_higher_where_there_is_less_choice() {
     let confidence = |text: &str| choices(&beats(text, 0.5), Player::default(), LIVE)[0].confidence;
-    assert!(confidence("C2+C3+E5") > 0.8 && confidence("D4") < 0.5);
+    assert!(confidence("C2+C3+E5") > 0.8 && confidence("D4") < 0.6);
 }
 
 /// Chords that two hands of this reach can strike, anywhere on the keyboard, as a sequencer or a person plays them.

@@ -3,9 +3,11 @@
 //! The network has learnt from hands of the default size. This step comes before the fingers are
 //! judged, so that each hand's line has the notes that it will really play.
 
+use std::ops::Range;
+
 use super::Opinion;
 use crate::fingering::strike::{Glissando, Strike};
-use crate::piano::{Finger, Hand, HandSpan, Reach};
+use crate::piano::{Finger, Hand, HandSpan, Key, Reach, size};
 
 /// A small hand is stretched beyond this share of its widest reach, where the default hand is not.
 const STRETCHED_SHARE: f32 = 0.85;
@@ -16,51 +18,88 @@ const MAX_DISTANCE: usize = 16;
 /// Changes `opinions`, which are those of the last `strikes`. The notes before have their hands fixed.
 pub fn share(reach: Reach, strikes: &[Strike], opinions: &mut [Opinion]) {
     let first = strikes.len() - opinions.len();
-    let widest_mm = |reach: Reach| reach.range_mm(Finger::Thumb, Finger::Little).1;
-    let stretched_mm = STRETCHED_SHARE * widest_mm(reach)..STRETCHED_SHARE * widest_mm(Reach::new(HandSpan::DEFAULT));
-    let mut start = first;
+    let mut notes = Notes { strikes, first, opinions, chord: first..first };
     for chord in strikes[first..].chunk_by(Strike::same_chord) {
-        let own = start..start + chord.len();
-        let near = own.start.saturating_sub(MAX_DISTANCE)..strikes.len().min(own.end + MAX_DISTANCE);
-        start = own.end;
-        let hand_of = |opinions: &[Opinion], index: usize| match index.checked_sub(first) {
-            Some(pending) => Some(opinions[pending].hand),
-            None => strikes[index].fixed_hand(),
-        };
-        for index in own.clone().filter(|&index| strikes[index].fixed_hand().is_none()) {
-            if let Some(Glissando::Continues { from }) = strikes[index].glissando
-                && let Some(hand) = near.clone().find(|&at| strikes[at].id == from).and_then(|at| hand_of(opinions, at))
-            {
-                opinions[index - first].hand = hand;
-            }
-        }
+        notes.chord = notes.chord.end..notes.chord.end + chord.len();
+        notes.assign_glissando();
+        // Each hand may give away two notes.
         for hand in Hand::BOTH.into_iter().cycle().take(if chord.len() > 1 { 4 } else { 0 }) {
-            let keys =
-                |hand: Hand| own.clone().filter(|&index| opinions[index - first].hand == hand).collect::<Vec<_>>();
-            let width_mm = |keys: &[usize]| {
-                let places_mm = keys.iter().map(|&index| strikes[index].key.centre_mm());
-                places_mm.clone().fold(0.0, f32::max) - places_mm.fold(f32::MAX, f32::min)
-            };
-            let kept = keys(hand);
-            if width_mm(&kept) <= stretched_mm.start {
-                continue;
-            }
-            let inmost = if hand == Hand::Right { kept[0] } else { kept[kept.len() - 1] };
-            let taken = [keys(hand.other()), vec![inmost]].concat();
-            let is_near = |other: &Strike| {
-                other.onset_s < chord[0].onset_s + IDLE_S
-                    && other.offset_s.max(other.onset_s + IDLE_S) > chord[0].onset_s
-            };
-            let is_idle = !near.clone().any(|at| hand_of(opinions, at) == Some(hand.other()) && is_near(&strikes[at]));
-            let is_helped = match width_mm(&kept) {
-                width if width > widest_mm(reach) => {
-                    is_idle || (taken.len() > 1 && taken.len() <= 5 && width_mm(&taken) <= widest_mm(reach))
-                }
-                width => is_idle && stretched_mm.contains(&width),
-            };
-            if is_helped && strikes[inmost].fixed_hand().is_none() {
-                opinions[inmost - first] = Opinion { hand: hand.other(), margin: 0.0 };
+            if let Some(index) = notes.surplus(reach, hand).filter(|&index| strikes[index].fixed_hand().is_none()) {
+                notes.opinions[index - first] = Opinion { hand: hand.other(), margin: 0.0 };
             }
         }
+    }
+}
+
+struct Notes<'a> {
+    strikes: &'a [Strike],
+    /// The index of the first that has an opinion.
+    first: usize,
+    opinions: &'a mut [Opinion],
+    /// The chord that is being shared.
+    chord: Range<usize>,
+}
+
+impl Notes<'_> {
+    fn hand(&self, index: usize) -> Option<Hand> {
+        match index.checked_sub(self.first) {
+            Some(pending) => Some(self.opinions[pending].hand),
+            None => self.strikes[index].fixed_hand(),
+        }
+    }
+
+    fn near(&self) -> Range<usize> {
+        self.chord.start.saturating_sub(MAX_DISTANCE)..self.strikes.len().min(self.chord.end + MAX_DISTANCE)
+    }
+
+    /// Whether `hand` has nothing to do around `onset_s`, besides the notes that are `ignored`.
+    fn is_idle(&self, hand: Hand, onset_s: f64, ignored: impl Fn(&Strike) -> bool) -> bool {
+        let is_near =
+            |other: &Strike| other.onset_s < onset_s + IDLE_S && other.offset_s.max(other.onset_s + IDLE_S) > onset_s;
+        !self.near().any(|at| self.hand(at) == Some(hand) && is_near(&self.strikes[at]) && !ignored(&self.strikes[at]))
+    }
+
+    /// The network has never met a glissando. It goes to the hand of its register if that is idle, and stays there.
+    fn assign_glissando(&mut self) {
+        let strike = &self.strikes[self.chord.start];
+        let hand = match strike.glissando.filter(|_| strike.fixed_hand().is_none()) {
+            Some(Glissando::Continues { from }) => {
+                self.near().find(|&at| self.strikes[at].id == from).and_then(|at| self.hand(at))
+            }
+            Some(Glissando::Begins { .. }) => {
+                let keys = self.strikes[self.chord.start..self.near().end].iter().filter(|s| s.glissando.is_some());
+                let height: f32 = keys.map(|other| other.key.spot(Hand::Right).x_mm()).sum();
+                let hand = if height > 0.0 { Hand::Right } else { Hand::Left };
+                self.is_idle(hand, strike.onset_s, |other| other.glissando.is_some()).then_some(hand)
+            }
+            None => None,
+        };
+        if let Some(hand) = hand {
+            self.opinions[self.chord.start - self.first].hand = hand;
+        }
+    }
+
+    /// The note of the chord that `hand` should leave to the other, if any.
+    fn surplus(&self, reach: Reach, hand: Hand) -> Option<usize> {
+        let widest_mm = |reach: Reach| reach.range_mm(Finger::Thumb, Finger::Little).1;
+        let of = |hand: Hand| self.chord.clone().filter(move |&index| self.hand(index) == Some(hand));
+        let inmost = of(hand).min_by_key(|&index| self.strikes[index].key.spot(hand))?;
+        let Strike { key, onset_s, .. } = self.strikes[inmost];
+        let distance_mm = |index: usize| (self.strikes[index].key.centre_mm() - key.centre_mm()).abs();
+        let [width_mm, other_width_mm] = [hand, hand.other()].map(|hand| of(hand).map(distance_mm).fold(0.0, f32::max));
+
+        // A hand that has just helped with this key may do so again.
+        let is_idle = || self.is_idle(hand.other(), onset_s, |other| other.key == key);
+        let is_helped = if width_mm > widest_mm(reach) {
+            is_idle() || ((1..5).contains(&of(hand.other()).count()) && other_width_mm <= widest_mm(reach))
+        } else {
+            let [own_mm, usual_mm] =
+                [reach, Reach::new(HandSpan::DEFAULT)].map(|reach| STRETCHED_SHARE * widest_mm(reach));
+            // Four voices around middle C are a chord for two hands, as in a hymn.
+            let is_across = key.spot(hand) < Key::MIDDLE_C.spot(hand);
+            let is_full = of(hand).count() >= 4 && width_mm > size::OCTAVE_MM - 1.0 && is_across;
+            (is_full || (own_mm..usual_mm).contains(&width_mm)) && is_idle()
+        };
+        is_helped.then_some(inmost)
     }
 }

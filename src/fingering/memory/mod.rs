@@ -20,7 +20,7 @@ use track::{Entry, Match, Query, Track};
 const MAX_HELD_DISTANCE: usize = 256;
 /// Live, a long likeness tells one bar of a loop from another that begins alike.
 const WHOLE_QUERY: Query =
-    Query { max_score: 10.0, min_exact_score: 4.0, max_places: 24, is_live: false, score: whole_score };
+    Query { max_score: 10.0, min_exact_score: 4.0, max_places: 96, is_live: false, score: whole_score };
 const LIVE_QUERY: Query =
     Query { max_score: 40.0, min_exact_score: 2.0, max_places: 64, is_live: true, score: live_score };
 /// The scores at which a match has a weight of 0, and of 1.
