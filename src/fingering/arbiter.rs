@@ -207,9 +207,9 @@ impl Search {
                         start..ways.len()
                     }
                 };
-                let crossing = hearing.crossing(hand, &reading.positions[hand.other()].grip);
-                for way in span.clone() {
-                    let cost = reading.cost + toll + crossing + ways[way].cost;
+                let helping = hearing.helping(hand, &reading.positions[hand.other()].grip);
+                for way in span.clone().filter(|_| limits.allows_impossible || helping < IMPOSSIBLE_COST) {
+                    let cost = reading.cost + toll + helping + ways[way].cost;
                     least = least.min(cost);
                     if cost < least + limits.cost {
                         offers.push(Offer { cost, reading: index, way });

@@ -10,7 +10,7 @@ use super::grip::{Grip, HANDOVER_S, Hold};
 use super::letting_go::{self, IMPOSSIBLE_COST, OVERLAP_S};
 use super::rules;
 use super::strike::{Glissando, Sight, Step};
-use crate::piano::{Finger, Fit, Hand, Reach, Spot};
+use crate::piano::{Finger, Fit, Hand, HandSpan, Reach, Spot};
 
 /// A hop or a crossing without the thumb, at speed.
 const STUMBLE_COST: f32 = 14.0;
@@ -24,10 +24,17 @@ const REPEAT_COST: f32 = 8.0;
 const SLOW_REPEAT_S: f64 = 0.3;
 /// The thumb on two keys, which editions write so seldom that the network hardly knows it.
 const SHARED_COST: f32 = 4.5;
+/// A hop this quick that is recalled with this weight is the start of a glissando.
+const SLIDE_S: f64 = 0.08;
+const SLIDE_WEIGHT: f32 = 0.7;
 /// A glissando that changes finger, or begins with an unusual one.
 const GLISSANDO_COST: f32 = 20.0;
 /// The other hand helps, but across the first.
 const CROSSED_HANDS_COST: f32 = 8.0;
+const CROSSED_ARMS_MM: f32 = 80.0;
+const CROSSED_ARMS_COST: f32 = 4.0 * IMPOSSIBLE_COST;
+/// The other hand takes a single note from one that holds no key.
+const NEEDLESS_HELP_COST: f32 = 12.0;
 const HANDOVER_COST: f32 = 3.0;
 /// A note after this much silence in its hand opens a phrase.
 const OPENING_S: f64 = 3.0;
@@ -132,11 +139,22 @@ impl<'a> Hearing<'a> {
         }
     }
 
-    /// The cost of `hand` striking on the wrong side of a key that the `other` has, against the network's opinion.
-    pub fn crossing(&self, hand: Hand, other: &Grip) -> f32 {
+    /// What it costs for `hand` to take a note that the network gave to the `other`, beyond overruling it.
+    pub fn helping(&self, hand: Hand, other: &Grip) -> f32 {
+        if hand == self.case.hand.hand {
+            return 0.0;
+        }
         let step = self.case.strike.step(hand.other());
-        let crosses = hand != self.case.hand.hand && other.held(&step).any(|hold| hold.spot < step.spot);
-        f32::from(crosses) * CROSSED_HANDS_COST
+        let [own_mm, usual_mm] =
+            [self.reach, Reach::new(HandSpan::DEFAULT)].map(|reach| reach.range_mm(Finger::Thumb, Finger::Little).1);
+        let is_small = own_mm < usual_mm;
+        let cost = |hold: &Hold| match step.spot.x_mm() - hold.spot.x_mm() {
+            // A small hand rolls a chord that is too wide for it, sooner than cross the arms to strike it.
+            past_mm if is_small && past_mm > CROSSED_ARMS_MM && hold.is_struck_with(&step) => CROSSED_ARMS_COST,
+            past_mm => f32::from(past_mm > 0.0) * CROSSED_HANDS_COST,
+        };
+        let needless = f32::from(!self.case.accompanied) * NEEDLESS_HELP_COST;
+        other.held(&step).map(cost).reduce(f32::max).unwrap_or(needless)
     }
 
     /// The more surely the passage has been played before, the more its finger then counts, and the less all else.
@@ -194,7 +212,8 @@ impl<'a> Hearing<'a> {
     fn stumble(&self, hand: Hand, grip: &Grip, step: &Step, finger: Finger) -> f32 {
         let Some(last) = grip.last else { return 0.0 };
         let gap_s = step.onset_s - last.onset_s;
-        if last.is_struck_with(step) {
+        let is_recalled = self.recalled.is_some_and(|(recalled, weight)| recalled == finger && weight >= SLIDE_WEIGHT);
+        if last.is_struck_with(step) || (is_recalled && finger == last.finger && gap_s < SLIDE_S) {
             return 0.0;
         }
         let touch = (finger, step.spot);

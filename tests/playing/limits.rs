@@ -106,6 +106,18 @@ fn a_childs_hand_shares_a_seventh_with_an_idle_hand_and_not_with_a_busy_one() {
 }
 
 #[test]
+fn small_hands_roll_a_chord_sooner_than_cross_their_arms_and_keep_a_tune_in_one_hand() {
+    for (mm, foresight) in [165.0, 175.0, 185.0].into_iter().flat_map(|mm| [(mm, WHOLE), (mm, LIVE)]) {
+        for text in ["C2+C3+C4+E4+G4+C5", "C2+C3+E4+G4+C5", "G2+G3+D4+B4"] {
+            let found = choices(&beats(text, 1.0), sized(mm), foresight);
+            assert!(found.is_sorted_by_key(|choice| choice.hand), "{mm} {text}: {found:?}");
+        }
+        let tune = choices(&beats("C4 C4 G4 G4 A4 A4 G4", 0.5), sized(mm), foresight);
+        assert!(tune.iter().all(|choice| choice.hand == Right), "{mm}: {tune:?}");
+    }
+}
+
+#[test]
 fn the_thumb_takes_two_keys_of_a_six_note_chord() {
     assert_eq!(digits(&by(Right, beats("C4+D4+F4+G4+A4+C5", 1.0)), WHOLE), "112345");
 }

@@ -56,6 +56,12 @@ fn the_second_playing_of_a_tune_is_fingered_as_a_whole_piece_from_its_first_note
 }
 
 #[test]
+fn a_glissando_that_returns_is_one_finger_from_its_first_key() {
+    let found = digits(&repeated(&line(major_scale(60, 2), 0.045), 2, 3.0), LIVE);
+    assert_eq!(found[15..], "3".repeat(15));
+}
+
+#[test]
 fn a_loop_without_a_pause_comes_to_the_fingers_of_the_script() {
     let piece: Vec<Note> = demo_piece().notes.iter().map(|&note| Note { hand: None, finger: None, ..note }).collect();
     let (start_s, count) = (piece[0].onset_s, piece.len());
