@@ -29,10 +29,10 @@ const SLIDE_S: f64 = 0.08;
 const SLIDE_WEIGHT: f32 = 0.7;
 /// A glissando that changes finger, or begins with an unusual one.
 const GLISSANDO_COST: f32 = 20.0;
-/// The other hand helps, but across the first.
+/// The other hand helps, but across the first: by a finger or two, or with the whole arm.
 const CROSSED_HANDS_COST: f32 = 8.0;
 const CROSSED_ARMS_MM: f32 = 80.0;
-const CROSSED_ARMS_COST: f32 = 4.0 * IMPOSSIBLE_COST;
+const CROSSED_ARMS_COST: f32 = 80.0;
 /// The other hand takes a single note from one that holds no key.
 const NEEDLESS_HELP_COST: f32 = 12.0;
 const HANDOVER_COST: f32 = 3.0;
@@ -147,10 +147,10 @@ impl<'a> Hearing<'a> {
         let step = self.case.strike.step(hand.other());
         let [own_mm, usual_mm] =
             [self.reach, Reach::new(HandSpan::DEFAULT)].map(|reach| reach.range_mm(Finger::Thumb, Finger::Little).1);
-        let is_small = own_mm < usual_mm;
+        // A small hand rolls a chord that is too wide for it, sooner than cross the arms to strike it.
+        let crossed_arms = if own_mm < usual_mm { 4.0 * IMPOSSIBLE_COST } else { CROSSED_ARMS_COST };
         let cost = |hold: &Hold| match step.spot.x_mm() - hold.spot.x_mm() {
-            // A small hand rolls a chord that is too wide for it, sooner than cross the arms to strike it.
-            past_mm if is_small && past_mm > CROSSED_ARMS_MM && hold.is_struck_with(&step) => CROSSED_ARMS_COST,
+            past_mm if past_mm > CROSSED_ARMS_MM && hold.is_struck_with(&step) => crossed_arms,
             past_mm => f32::from(past_mm > 0.0) * CROSSED_HANDS_COST,
         };
         let needless = f32::from(!self.case.accompanied) * NEEDLESS_HELP_COST;

@@ -112,6 +112,8 @@ impl Lessons for HandLessons {
             let (notes, before, mirrored) = self.excerpt(rng);
             let strikes = Strike::sequence(&notes);
             let sight = excerpt::random_sight(rng);
+            // The built-in model was trained with one random number skipped here, and is rebuilt only so.
+            let _ = rng.f32();
             let trusts_itself = progress > 0.1 && rng.f32() < OWN_HISTORY_SHARES[usize::from(!sight.is_whole())];
             let first = before.min(strikes.len().saturating_sub(TAUGHT));
             let mut history = History::of(&strikes[..first]);
