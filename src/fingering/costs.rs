@@ -145,8 +145,7 @@ impl<'a> Hearing<'a> {
             return 0.0;
         }
         let step = self.case.strike.step(hand.other());
-        let [own_mm, usual_mm] =
-            [self.reach, Reach::new(HandSpan::DEFAULT)].map(|reach| reach.range_mm(Finger::Thumb, Finger::Little).1);
+        let [own_mm, usual_mm] = [self.reach, Reach::new(HandSpan::DEFAULT)].map(Reach::widest_mm);
         // A small hand rolls a chord that is too wide for it, sooner than cross the arms to strike it.
         let crossed_arms = if own_mm < usual_mm { 4.0 * IMPOSSIBLE_COST } else { CROSSED_ARMS_COST };
         let cost = |hold: &Hold| match step.spot.x_mm() - hold.spot.x_mm() {

@@ -78,13 +78,12 @@ pub fn size_points(reach: Reach, a: Touch, b: Touch) -> f32 {
     let points = |share: f32| STRETCH_POINTS * (share - EASY_SHARE).max(0.0).powi(2);
     let distance_mm = outer.1.x_mm() - inner.1.x_mm();
     let [own, default] = [reach, usual].map(|reach| {
-        let widest_mm = |reach: Reach| reach.range_mm(Finger::Thumb, Finger::Little).1;
         match reach.range_mm(inner.0, outer.0) {
             (_, most_mm) if distance_mm > 0.0 && most_mm > 0.0 => distance_mm / most_mm,
             // The thumb's passing under is a stretch too.
             (least_mm, _) if distance_mm < 0.0 && least_mm < 0.0 => distance_mm / least_mm,
             // A hop or a crossing is no way out of a stretch, so it counts as more than the widest.
-            _ => 1.1 * widest_mm(usual) / widest_mm(reach),
+            _ => 1.1 * usual.widest_mm() / reach.widest_mm(),
         }
     });
     // A larger hand gains nothing from what is beyond the default one.

@@ -55,6 +55,11 @@ impl Reach {
         if a < b { (-pass, widest) } else { (-widest, pass) }
     }
 
+    /// The greatest distance from the thumb's key to the little finger's.
+    pub fn widest_mm(self) -> f32 {
+        self.range_mm(Finger::Thumb, Finger::Little).1
+    }
+
     /// How far the hand must travel between these two touches; 0 if it can hold both.
     pub fn excess_mm(self, a: (Finger, Spot), b: (Finger, Spot)) -> f32 {
         let (least, most) = self.range_mm(a.0, b.0);

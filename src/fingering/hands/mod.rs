@@ -15,7 +15,7 @@ use super::memory::{Recall, Source};
 use super::network::{Network, Scratch};
 use super::strike::{Sight, Strike};
 use super::trail::{Node, Trail};
-use crate::piano::{CHORD_S, Finger, Hand, Reach};
+use crate::piano::{CHORD_S, Hand, Reach};
 
 /// The inputs that a model of format 1 has.
 pub const FORMAT_1_INPUTS: usize = 1582;
@@ -152,7 +152,7 @@ fn softplus(x: f32) -> f32 {
 /// Whether `hand` could not strike this note together with those that it already has.
 fn is_overloaded(reach: Reach, strikes: &[Strike], index: usize, history: History, hand: Hand) -> bool {
     let note = &strikes[index];
-    let widest_mm = reach.range_mm(Finger::Thumb, Finger::Little).1;
+    let widest_mm = reach.widest_mm();
     let together = history.notes_of(hand, &strikes[..index]).take(6);
     let together = together.filter(|other| (other.onset_s - note.onset_s).abs() <= CHORD_S);
     together

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Opinion;
 use crate::fingering::strike::{Glissando, Strike};
-use crate::piano::{Finger, Hand, HandSpan, Key, Reach, size};
+use crate::piano::{Hand, HandSpan, Key, Reach, size};
 
 /// A small hand is stretched beyond this share of its widest reach, where the default hand is not.
 const STRETCHED_SHARE: f32 = 0.85;
@@ -81,7 +81,6 @@ impl Notes<'_> {
 
     /// The note of the chord that `hand` should leave to the other, if any.
     fn surplus(&self, reach: Reach, hand: Hand) -> Option<usize> {
-        let widest_mm = |reach: Reach| reach.range_mm(Finger::Thumb, Finger::Little).1;
         let of = |hand: Hand| self.chord.clone().filter(move |&index| self.hand(index) == Some(hand));
         let inmost = of(hand).min_by_key(|&index| self.strikes[index].key.spot(hand))?;
         let Strike { key, onset_s, .. } = self.strikes[inmost];
@@ -90,11 +89,11 @@ impl Notes<'_> {
 
         // A hand that has just helped with this key may do so again.
         let is_idle = || self.is_idle(hand.other(), onset_s, |other| other.key == key);
-        let is_helped = if width_mm > widest_mm(reach) {
-            is_idle() || ((1..5).contains(&of(hand.other()).count()) && other_width_mm <= widest_mm(reach))
+        let is_helped = if width_mm > reach.widest_mm() {
+            is_idle() || ((1..5).contains(&of(hand.other()).count()) && other_width_mm <= reach.widest_mm())
         } else {
             let [own_mm, usual_mm] =
-                [reach, Reach::new(HandSpan::DEFAULT)].map(|reach| STRETCHED_SHARE * widest_mm(reach));
+                [reach, Reach::new(HandSpan::DEFAULT)].map(|reach| STRETCHED_SHARE * reach.widest_mm());
             // Four voices around middle C are a chord for two hands, as in a hymn.
             let is_across = key.spot(hand) < Key::MIDDLE_C.spot(hand);
             let is_full = of(hand).count() >= 4 && width_mm > size::OCTAVE_MM - 1.0 && is_across;
