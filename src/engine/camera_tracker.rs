@@ -38,6 +38,8 @@ impl Default for CameraTracker {
 
 impl CameraTracker {
     pub fn step(&mut self, time_s: f64, motion: &Motion) {
+        // The view stays as it is while both hands go to the lap.
+        let is_empty = Hand::BOTH.into_iter().all(|hand| !motion.is_at_keyboard(hand));
         for side in Hand::BOTH {
             let outward = |hand: Hand, x_mm: f32| x_mm * hand.outward() * side.outward();
             let hands = Hand::BOTH.into_iter().filter(|&hand| motion.is_at_keyboard(hand));
@@ -59,7 +61,7 @@ impl CameraTracker {
                 edge.since_s = time_s;
             }
             edge.calm.follow(edge.goal_mm, if edge.goal_mm > edge.calm.value { 0.3 } else { 1.2 });
-            let close_mm = outer_mm + CLOSE_MARGIN_MM;
+            let close_mm = if is_empty && keys_mm.is_none() { edge.close.value } else { outer_mm + CLOSE_MARGIN_MM };
             edge.close.follow(close_mm, if close_mm > edge.close.value { 0.2 } else { 0.9 });
         }
     }

@@ -48,6 +48,11 @@ const LEAP_COST_PER_MM_S: f32 = 0.003;
 const SLOW_REPEAT_S: f64 = 0.3;
 /// The cost of a bare octave without the little finger.
 const OCTAVE_COST: f32 = 2.5;
+/// The cost of the thumb on a single note for which the hand leaps over to the other's side. Its arm then lies across
+/// the keys, and the thumb points away from them. The leap and the key are at least this far inward.
+const CROSSING_THUMB_COST: f32 = 6.0;
+const CROSSING_LEAP_MM: f32 = 260.0;
+const CROSSING_KEY_MM: f32 = 110.0;
 /// The cost of a change of finger in a trill.
 const TRILL_COST: f32 = 3.0;
 /// The cost of the thumb on two keys, which editions write so seldom that the networks hardly know it.
@@ -310,7 +315,7 @@ impl<'a> CostModel<'a> {
     }
 
     /// The cost of breaking one of these conventions: a slowly repeated key keeps its finger, a bare
-    /// octave ends on the little finger, and a key that the hand returns to keeps its finger.
+    /// octave ends on the little finger, a hand crosses over to a long finger, and a key that the hand returns to keeps its finger.
     fn convention_cost(&self, grip: &Grip, note: &HandNote, finger: Finger) -> f32 {
         let Some(last) = grip.last else { return 0.0 };
         if let Some(hold) = grip.repeated(note).filter(|hold| note.onset_s - hold.onset_s > SLOW_REPEAT_S) {
@@ -320,6 +325,11 @@ impl<'a> CostModel<'a> {
             let is_two_keys = grip.last_begins_chord && !self.scores.chord_continues;
             let is_octave = is_two_keys && note.spot.pitch() - last.spot.pitch() == 12;
             return f32::from(is_octave && finger != Finger::Little) * OCTAVE_COST;
+        }
+        let crosses_over =
+            last.spot.x_mm() - note.spot.x_mm() > CROSSING_LEAP_MM && -note.spot.x_mm() > CROSSING_KEY_MM;
+        if crosses_over && !self.scores.chord_continues && finger == Finger::Thumb {
+            return CROSSING_THUMB_COST;
         }
         let [Some((earlier_finger, earlier_spot)), third_last] = grip.earlier else { return 0.0 };
         let is_return = earlier_spot == note.spot && earlier_spot != last.spot;

@@ -7,7 +7,7 @@ use super::clearance::{self, Obstacles};
 use super::costs::PlanInput;
 use super::curve::{Spring, ease};
 use super::drift::Drift;
-use super::forearm::Forearm;
+use super::forearm::{ElbowLead, Forearm};
 use super::geometry::{HandGeometry, PITCH};
 use super::path::{LAP_MM, Level, WristPath};
 use super::planner::Planner;
@@ -135,8 +135,8 @@ impl Arm {
         let over = level
             .map_or(0.0, |level| self.path.crossing(&neighbour.path) * if level == Level::Upper { 1.0 } else { -1.0 });
         let coming_x_mm = self.path.wrist_pose(ELBOW_LEAD_S).wrist.x;
-        self.pose.forearm =
-            self.forearm.follow(&self.geometry, self.pose.wrist, coming_x_mm, self.pose.wrist_angles.x, over);
+        let lead = ElbowLead { coming_x_mm, outward_mm: self.weight.elbow_mm(), over };
+        self.pose.forearm = self.forearm.follow(&self.geometry, self.pose.wrist, self.pose.wrist_angles.x, &lead);
         self.posed = self.pose.apply_to(&self.geometry.skeleton);
     }
 

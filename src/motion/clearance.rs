@@ -48,7 +48,8 @@ pub fn idle_positions(
         let digit = geometry.digit(finger);
         let drop_mm =
             wrist_pose.wrist.z + digit.base.z - floor_mm(wrist_pose.to_hand_space(digit.rest).y + 8.0) - HOVER_MM;
-        // In a spread hand it lies long.
+        // In a bare octave it lies long. In a full chord it keeps the curve of its neighbours.
+        let stretch = stretch * (1.0 - 0.8 * engaged[1..4].iter().copied().fold(0.0, f32::max));
         let length_mm = digit.resting_mm + 0.6 * stretch * (digit.max_reach_mm - digit.resting_mm);
         let flat_mm = (length_mm.powi(2) - drop_mm.powi(2)).max(0.0).sqrt();
         let reach = digit.rest - digit.base.xy();

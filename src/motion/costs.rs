@@ -43,7 +43,11 @@ const RELAXED_BACK_MM: f32 = 14.0;
 const LEAVING_RISE_MM: f32 = 22.0;
 /// A spread hand turns outward by this many radians, which brings the short thumb to the keys, and lies this much lower.
 const STRETCHED_YAW: f32 = 0.25;
-const STRETCHED_DROP_MM: f32 = 4.0;
+const STRETCHED_DROP_MM: f32 = 2.0;
+/// It moves this far into the keys, because a digit that reaches sideways reaches less far forward.
+const STRETCHED_ADVANCE_MM: f32 = 13.0;
+/// Its digits lie this much further outward, so that the thumb and the little finger share the stretch.
+const STRETCHED_SPREAD_MM: [f32; 5] = [-20.0, 0.0, 0.0, 8.0, 30.0];
 /// In a run the hand keeps one angle, turned inward so that the thumb can pass. The arm carries it along.
 const GLIDING_YAW: f32 = -0.05;
 const GLIDING_YAW_WEIGHT: f32 = 10.0;
@@ -231,14 +235,20 @@ impl CostTerms<'_> {
         let comfort_weight = comfort_weight * if finger == Finger::Thumb { 0.4 } else { 1.0 };
         let centre_mm = geometry.digit(Finger::Index).rest.x.midpoint(geometry.digit(Finger::Middle).rest.x);
         let gliding_mm = GLIDING_SHARE * input.glide * (centre_mm - digit.rest.x);
-        self.add_equality(comfort_weight, rest.x + gliding_mm - area.band(rest.y).middle, along(Vec3::x(), arm));
-        self.add_limit(contact * COMFORT_WEIGHT, area.min_depth_mm + 3.0 - rest.y, along(-Vec3::y(), arm));
+        let spread_mm = STRETCHED_SPREAD_MM[finger.index()] * geometry.scale * input.stretch;
+        self.add_equality(
+            comfort_weight,
+            rest.x + gliding_mm + spread_mm - area.band(rest.y).middle,
+            along(Vec3::x(), arm),
+        );
+        let advance_mm = if area.spot.is_black() { 0.0 } else { STRETCHED_ADVANCE_MM * input.stretch };
+        self.add_limit(contact * COMFORT_WEIGHT, area.min_depth_mm + 3.0 + advance_mm - rest.y, along(-Vec3::y(), arm));
         if !area.spot.is_black() {
             let weight = if finger == Finger::Thumb || stroke.slides { THUMB_SHALLOW_WEIGHT } else { SHALLOW_WEIGHT };
             // A long finger must lie deeper, or it would draw the thumb off the keys.
             let beside_thumb_mm = digit.rest.y - geometry.digit(Finger::Thumb).rest.y + EDGE_MM + 5.0;
             let max_depth_mm = if stroke.slides { SLIDING_DEPTH_MM } else { beside_thumb_mm.max(CLEAR_DEPTH_MM + 5.0) };
-            self.add_limit(contact * weight, rest.y - max_depth_mm, along(Vec3::y(), arm));
+            self.add_limit(contact * weight, rest.y - max_depth_mm - advance_mm, along(Vec3::y(), arm));
         }
 
         if firmness == 0.0 {

@@ -23,6 +23,16 @@ pub fn comfortable_yaw(skeleton: &HandSkeleton, wrist_x_mm: f32) -> f32 {
     0.4 * swivel(skeleton, wrist_x_mm) + OUTWARD_DEGREES.to_radians()
 }
 
+/// What moves the elbow, besides the wrist.
+pub struct ElbowLead {
+    /// Where the wrist will soon be.
+    pub coming_x_mm: f32,
+    /// How far the elbow swings out from the body.
+    pub outward_mm: f32,
+    /// It is 1 for an arm that lies across the other, and -1 for that other.
+    pub over: f32,
+}
+
 /// The elbow's position.
 pub struct Forearm {
     elbow_x: Spring,
@@ -35,13 +45,13 @@ impl Forearm {
         Self { elbow_x, elbow_z: Spring::at(wrist.z) }
     }
 
-    /// Moves the elbow on by a tick, and returns the direction from it to the wrist. `over` is
-    /// 1 for an arm that lies across the other, and -1 for that other. `coming_x_mm` is where the wrist will soon be.
-    pub fn follow(&mut self, geometry: &HandGeometry, wrist: Vec3, coming_x_mm: f32, yaw: f32, over: f32) -> Vec3 {
+    /// Moves the elbow on by a tick, and returns the direction from it to the wrist.
+    pub fn follow(&mut self, geometry: &HandGeometry, wrist: Vec3, yaw: f32, lead: &ElbowLead) -> Vec3 {
+        let &ElbowLead { coming_x_mm, outward_mm, over } = lead;
         let skeleton = &geometry.skeleton;
         let length_mm = skeleton.forearm_mm * geometry.scale;
         let goal_yaw = swivel(skeleton, coming_x_mm) + 0.4 * (yaw - comfortable_yaw(skeleton, wrist.x));
-        self.elbow_x.follow(coming_x_mm - length_mm * goal_yaw.sin(), 0.12);
+        self.elbow_x.follow(coming_x_mm - length_mm * goal_yaw.sin() + outward_mm, 0.12);
         self.elbow_z.follow(
             0.25 * wrist.z + 0.75 * geometry.height_mm + 6.0 + (OVER_MM * over).max(0.5 * OVER_MM * over),
             0.07,

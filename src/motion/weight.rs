@@ -23,13 +23,16 @@ const CONTOUR_MM: f32 = 4.5;
 /// It arches this high over the other arm.
 const CROSSING_MM: f32 = 22.0;
 /// How far the hand lifts for the loudest chord, and for a staccato.
-const ARM_LIFT_MM: f32 = 42.0;
+const ARM_LIFT_MM: f32 = 62.0;
 const STACCATO_LIFT_MM: f32 = 16.0;
+/// The elbow swings out by this share of the lift, and stays this far out through loud chords.
+const ELBOW_PER_LIFT: f32 = 0.7;
+const LOUD_ELBOW_MM: f32 = 30.0;
 /// A lift never asks more of the arm than this.
 const MAX_LIFT_MM_S2: f32 = 11_000.0;
 /// The forearm rolls this far towards a thumb or little finger, and further in a tremolo or an Alberti bass.
 const ROCK_DEGREES: f32 = 8.0;
-const TREMOLO_DEGREES: f32 = 9.0;
+const TREMOLO_DEGREES: f32 = 15.0;
 const BREATH_DEGREES: f32 = 4.0;
 /// In a glissando the hand leans on the nail: this far outward for a finger, and inward for the thumb.
 const GLISSANDO_DEGREES: [f32; 2] = [22.0, -16.0];
@@ -114,6 +117,8 @@ pub struct ArmWeight {
     roll: Spring,
     /// From 0 to 1, how far the fingers go back and forth between the hand's two sides.
     rocking: Spring,
+    /// From 0 to 1, how far the latest strokes have come from the arm.
+    breadth: Spring,
     /// From 0 to 1, how loud the playing is.
     pub energy: Spring,
     /// From 0 to 1, how far the arm and not the fingers will make the next stroke.
@@ -132,6 +137,7 @@ impl Default for ArmWeight {
             wrist_share: Spring::at(1.0),
             roll: Spring::at(ROLL),
             rocking: Spring::default(),
+            breadth: Spring::default(),
             energy: Spring::at(Attack::NONE.force),
             arm_share: 0.0,
             sliding: Spring::default(),
@@ -148,6 +154,11 @@ impl ArmWeight {
     /// How far the wrist is above the knuckles' level.
     pub fn flexion_mm(&self) -> f32 {
         self.flexion.value + self.lift.value * (self.wrist_share.value - 1.0)
+    }
+
+    /// How far the elbow swings out from the body. It opens as the arm lifts, and stays wider in loud playing.
+    pub fn elbow_mm(&self) -> f32 {
+        ELBOW_PER_LIFT * self.lift.value * self.wrist_share.value + LOUD_ELBOW_MM * self.breadth.value
     }
 
     /// The forearm's roll in radians, towards the little finger.
@@ -175,6 +186,8 @@ impl ArmWeight {
         let soon = next.filter(|next| next.land_s - time_s < 0.4);
         self.energy.follow(soon.unwrap_or(self.past[0]).force, 0.15);
         self.arm_share = soon.map_or(0.0, |next| next.fullness * next.arm_share());
+        let chord = soon.unwrap_or(self.past[0]);
+        self.breadth.follow(chord.arm_share() * (1.0 - input.relaxed), 0.25);
         let slide = input.strokes.iter().find(|stroke| stroke.slides && (stroke.land_s - time_s).abs() < 0.09);
         self.sliding.follow(f32::from(slide.is_some()), 0.07);
         self.step_lift(input, next);
@@ -226,8 +239,8 @@ impl ArmWeight {
 
     /// While no key is down the hand bounces up, and falls onto the next keys as they land.
     fn step_lift(&mut self, input: &WeightInput, next: Option<Attack>) {
-        const MAX_FALL_S: f64 = 0.14;
-        const MAX_UPBEAT_S: f64 = 0.45;
+        const MAX_FALL_S: f64 = 0.18;
+        const MAX_UPBEAT_S: f64 = 0.5;
         let last = self.past[0];
         let since_s = (input.time_s - self.release_s).min(10.0);
         let staccato = ease(0.22, 0.1, (self.release_s - last.land_s).min(1.0) as f32) * ease(0.5, 0.3, since_s as f32);

@@ -174,3 +174,11 @@ fn a_long_piece_keeps_each_hands_fingering() {
     let notes: Vec<Note> = scales(Right, 60).chain(scales(Left, 48)).collect();
     assert_eq!(digits(&notes, WHOLE), "12312345".repeat(150) + &"54321321".repeat(150));
 }
+
+#[test]
+fn a_hand_that_crosses_over_for_one_note_does_not_take_the_thumb() {
+    for note in ["C5", "E5", "G5", "C6"] {
+        let fingers = digits(&by(Left, beats(&format!("C3 {note} C3"), 1.0)), WHOLE);
+        assert!(["2", "3"].contains(&&fingers[1..2]), "{note}: {fingers}");
+    }
+}
