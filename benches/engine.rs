@@ -142,25 +142,6 @@ fn with_long_script() -> Running {
     running
 }
 
-/// From the click until the script has the new fingering.
-#[divan::bench(sample_count = 50)]
-fn correct_among_50_000_notes(bencher: Bencher) {
-    let running = with_long_script();
-    let solver = &running.instance.solver;
-    let mut index = 0;
-    bencher.bench_local(|| {
-        index = (index + 997) % 50_000;
-        solver.edit(|project| {
-            let shown = project.document().current().unwrap().clone();
-            project.correct(&shown, &[index], Correction::Finger(Finger::Ring))
-        });
-        while solver.read(|project| project.needs_guesses().is_some()) {
-            std::thread::sleep(std::time::Duration::from_micros(100));
-        }
-        solver.script()
-    });
-}
-
 struct NoHost;
 
 impl Host for NoHost {
@@ -180,12 +161,48 @@ impl Host for NoHost {
 }
 
 /// The whole window's layout and triangles, without drawing them.
-#[divan::bench(sample_count = 500)]
-fn scroll_lane_of_50_000_notes(bencher: Bencher) {
-    let running = with_long_script();
+fn window(running: &Running, view: &str) -> impl FnMut(Vec<egui::Event>) -> Vec<egui::ClippedPrimitive> + use<> {
     let context = egui::Context::default();
-    running.instance.change_preferences(|preferences| preferences.lane_open = true);
+    running.instance.change_preferences(|it| (it.lane_open, it.shows_staff) = (true, view == "staff"));
     let mut editor = Editor::new(Arc::clone(&running.instance));
+    let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1600.0, 900.0)));
+    let mut frame = move |events| {
+        let input = egui::RawInput { screen_rect, events, ..Default::default() };
+        let mut output = context.run_ui(input, |ui| editor.show(ui, &mut NoHost));
+        output.textures_delta.clear();
+        context.tessellate(output.shapes, 1.0)
+    };
+    for _ in 0..5 {
+        frame(Vec::new());
+    }
+    frame
+}
+
+/// From the click until the window has been laid out with the new fingering.
+#[divan::bench(args = ["roll", "staff"], sample_count = 50)]
+fn correct_among_50_000_notes(bencher: Bencher, view: &str) {
+    let running = with_long_script();
+    let mut frame = window(&running, view);
+    let solver = &running.instance.solver;
+    let mut index = 0;
+    bencher.bench_local(|| {
+        index = (index + 997) % 50_000;
+        solver.edit(|project| {
+            let shown = project.document().current().unwrap().clone();
+            project.correct(&shown, &[index], Correction::Finger(Finger::Ring))
+        });
+        while solver.read(|project| project.needs_guesses().is_some()) {
+            std::thread::sleep(std::time::Duration::from_micros(100));
+        }
+        frame(Vec::new())
+    });
+}
+
+/// Each frame brings more than half a window of music that has not been laid out yet.
+#[divan::bench(args = ["roll", "staff"], sample_count = 500)]
+fn scroll_50_000_notes(bencher: Bencher, view: &str) {
+    let running = with_long_script();
+    let mut frame = window(&running, view);
     let unit = egui::MouseWheelUnit::Point;
     let phase = egui::TouchPhase::Move;
     let modifiers = egui::Modifiers::NONE;
@@ -196,14 +213,5 @@ fn scroll_lane_of_50_000_notes(bencher: Bencher) {
         modifiers,
         source: egui::MouseWheelSource::Trackpad,
     };
-    let input = egui::RawInput {
-        screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1600.0, 900.0))),
-        events: vec![egui::Event::PointerMoved(egui::pos2(800.0, 800.0)), wheel],
-        ..Default::default()
-    };
-    bencher.bench_local(|| {
-        let mut output = context.run_ui(input.clone(), |ui| editor.show(ui, &mut NoHost));
-        output.textures_delta.clear();
-        context.tessellate(output.shapes, 1.0)
-    });
+    bencher.bench_local(|| frame(vec![egui::Event::PointerMoved(egui::pos2(800.0, 800.0)), wheel.clone()]));
 }

@@ -49,6 +49,7 @@ mod fingering;
 mod instance;
 mod mesh;
 mod motion;
+mod notation;
 mod piano;
 mod playback;
 #[cfg(feature = "gui")]
@@ -79,7 +80,7 @@ pub mod internals {
         ($($name:ident),*) => {$(pub mod $name { pub use crate::$name::*; })*};
     }
     open!(animation, body, document, engine, export, files, fingering, mesh, motion, piano, playback, render, rig);
-    open!(script, sound, system, training);
+    open!(notation, script, sound, system, training);
     #[cfg(feature = "gui")]
     open!(editor, instance, plugin, solver, stream);
 }

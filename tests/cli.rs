@@ -204,6 +204,7 @@ fn a_missing_program_is_explained() {
     let desk = Desk::new();
     desk.write("a.mscx", "<?xml version=\"1.0\"?>\n<museScore version=\"4.20\"/>");
     assert_fails(desk.command("finger a.mscx").env("HANDOSCOPE_MUSESCORE", "absent"), "File > Export > MusicXML");
+    assert_fails(desk.command("finger in.tsv -o a.pdf").env("HANDOSCOPE_MUSESCORE", "absent"), "musescore.org");
     assert_fails(desk.command("render in.tsv -o a.mp4").env("HANDOSCOPE_FFMPEG", "absent"), "brew install ffmpeg");
     assert_eq!(desk.file_count(), 2);
 }
@@ -222,6 +223,35 @@ fn musescore_converts_its_own_files() {
 
     desk.stand_in("echo No display >&2; exit 1", "echo No display>&2\nexit /b 1");
     assert_fails(&mut command, "No display");
+}
+
+#[test]
+fn musescore_is_given_the_heading_as_text_and_the_chosen_numbers() {
+    let desk = Desk::new();
+    let musescore = desk.stand_in(r#"grep -q museScore "$2" && cp "$5" "$4""#, "copy %5 %4");
+    let page = |options: &str| {
+        succeed(desk.command(&format!("finger in.tsv -o a.pdf{options}")).env("HANDOSCOPE_MUSESCORE", musescore));
+        String::from_utf8(desk.read("a.pdf")).unwrap()
+    };
+    let [plain, chosen] = ["", " --numbers given --title <R&B> --composer Dvořák"].map(page);
+    assert!(plain.contains("<work-title>in</work-title>") && plain.matches("<fingering").count() == 3);
+    assert!(chosen.contains(">&lt;R&amp;B&gt;<") && chosen.contains(">Dvořák<"));
+    assert_eq!(chosen.matches("<fingering").count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_musescore_too() {
+    let desk = Desk::new();
+    let musescore = desk.stand_in("echo $$ > pid.new; mv pid.new pid; exec sleep 100", "");
+    let mut child = desk.command("finger in.tsv -o a.pdf").env("HANDOSCOPE_MUSESCORE", musescore).spawn().unwrap();
+    while !desk.0.path().join("pid").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    succeed(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]));
+    assert!(!child.wait().unwrap().success());
+    succeed(Command::new("sh").current_dir(&desk.0).args(["-c", "! kill -0 $(cat pid)"]));
+    assert_eq!(desk.file_count(), 3);
 }
 
 #[test]

@@ -19,7 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["document", "playback"],
     &["sound"],
     &["files", "mesh"],
-    &["engine"],
+    &["engine", "notation"],
     &["body", "script", "training"],
     &["motion"],
     &["fingering", "rig"],
@@ -34,7 +34,7 @@ const FORBIDDEN: &[(&[&str], &[&str])] = &[
     (&["solver"], &["render"]),
     (&["render", "animation", "sound", "export", "stream"], &["clap"]),
     (&["document", "playback", "engine"], &["thread", "mpsc", "parking_lot", "Instant"]),
-    (&["files", "mesh"], &["glow"]),
+    (&["files", "mesh", "notation"], &["glow", "egui"]),
     (&["engine"], &["system", "fs"]),
 ];
 

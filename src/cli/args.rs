@@ -10,6 +10,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::engine::Settings;
 use crate::export::{ExportOptions, MOTION_FPS, PICTURE_FPS, Preset, SIDE_PIXELS, TIMES_S};
+use crate::notation::Numbers;
 use crate::piano::HandSpan;
 use crate::render::{Background, Keyboard, Quality, SkinTone, View};
 use crate::rig::Rig;
@@ -28,7 +29,8 @@ Examples:
   handoscope finger song.mid --mode live             guessed note by note, as in the plugin
   handoscope finger song.mid -o hands.mid            a track for each hand
   handoscope finger song.mid -o song.synthesia       the fingers, for Synthesia
-  handoscope finger song.mxl -o fingered.musicxml    the score, with finger numbers";
+  handoscope finger song.mxl -o fingered.musicxml    the score, with finger numbers
+  handoscope finger song.mxl -o song.pdf --numbers needed    pages to hand out; needs MuseScore";
 
 const ANIMATE_EXAMPLES: &str = "\
 Examples:
@@ -82,12 +84,21 @@ pub enum Command {
 pub struct Finger {
     #[command(flatten)]
     pub input: Input,
-    /// A .tsv, .csv, .txt (PIG), .mid, .synthesia, .musicxml or .mxl file; without it, a note table goes to stdout
+    /// A .tsv, .csv, .txt (PIG), .mid, .synthesia, .musicxml, .mxl or .pdf file; without it, a note table goes to stdout
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// In a .mid file, give each finger its channel, and write a .synthesia file beside it
     #[arg(long, requires = "output")]
     pub synthesia: bool,
+    /// The fingers that a score or a page shows [default: all]
+    #[arg(long, value_enum, requires = "output")]
+    pub numbers: Option<Numbers>,
+    /// A page's title [default: the piece's own, or the name of IN]
+    #[arg(long, value_name = "TEXT", requires = "output")]
+    pub title: Option<String>,
+    /// A page's composer [default: the score's own]
+    #[arg(long, value_name = "TEXT", requires = "output")]
+    pub composer: Option<String>,
 }
 
 #[derive(Args)]
@@ -133,6 +144,12 @@ pub struct Render {
     /// Frames a second [default: 30, or 25 for a GIF]
     #[arg(long, value_parser = within(PICTURE_FPS))]
     pub fps: Option<f64>,
+    /// Show the music on a staff, above the hands
+    #[arg(long)]
+    pub staff: bool,
+    /// The fingers that the staff shows
+    #[arg(long, value_enum, default_value_t, requires = "staff")]
+    pub numbers: Numbers,
     /// Leave an .mp4 file silent
     #[arg(long, conflicts_with_all = ["audio", "soundfont"])]
     pub no_sound: bool,
@@ -346,6 +363,11 @@ command_line_values!(Keyboard {
     Keys61 = "61",
     Keys76 = "76",
     Keys88 = "88",
+});
+command_line_values!(Numbers {
+    All = "all": "Every note's",
+    Needed = "needed": "Those that a reader needs: at a start, a change of position or a surprise",
+    Given = "given": "Only yours and the score's own",
 });
 command_line_values!(SkinTone { Fair = "fair", Light = "light", Tan = "tan", Brown = "brown", Dark = "dark" });
 command_line_values!(Background {

@@ -7,6 +7,7 @@ use crate::engine::Settings;
 use crate::error::Error;
 use crate::export::{self, ExportOptions, ExportSource, Format, FormatKind, Mode, Preset, Recording, Soundtrack};
 use crate::files::demo_piece;
+use crate::files::musicxml::Heading;
 use crate::fingering::Model;
 use crate::render::{Look, Orbit};
 
@@ -20,7 +21,19 @@ pub fn finger(arguments: &args::Finger) -> Result<(), Error> {
             }
             (format, false) => format,
         };
-        return write(&arguments.input, output, format, ExportOptions::default());
+        let is_score = matches!(format, Format::MusicXml | Format::Mxl | Format::Pdf);
+        if arguments.numbers.is_some() && !is_score {
+            return Err(Error::bad_options("--numbers is for a .musicxml, .mxl or .pdf file").in_file(output));
+        }
+        if (arguments.title.is_some() || arguments.composer.is_some()) && format != Format::Pdf {
+            return Err(Error::bad_options("--title and --composer are for a .pdf file").in_file(output));
+        }
+        let [title, composer] = [&arguments.title, &arguments.composer].map(|text| text.clone().unwrap_or_default());
+        let numbers = arguments.numbers.unwrap_or_default();
+        let untitled = arguments.input.path.file_stem().unwrap_or_default().to_string_lossy().into();
+        let options =
+            ExportOptions { numbers, heading: Heading { title, composer, untitled }, ..ExportOptions::default() };
+        return write(&arguments.input, output, format, options);
     }
     let source = arguments.input.source()?;
     Ok(console::print(|output| source.write_table(output, '\t'))?)
@@ -45,6 +58,8 @@ pub fn render(arguments: &args::Render) -> Result<(), Error> {
         fps: arguments.fps.unwrap_or(options.fps),
         lead_in_s: arguments.lead_in,
         look: arguments.look.look(),
+        has_staff: arguments.staff,
+        numbers: arguments.numbers,
         soundtrack: match arguments.audio.clone() {
             Some(path) => Soundtrack::Recording(Recording { path, offset_s: arguments.audio_offset }),
             None if arguments.no_sound => Soundtrack::Silence,

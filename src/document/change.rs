@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::fingering::Model;
 use crate::piano::PieceNote;
-use crate::script::{Lesson, Pass};
+use crate::script::{Lesson, Pass, Section};
 
 /// One change to a slot of the document.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub enum Change {
     Delete(Arc<[(usize, PieceNote)]>),
     /// The loop was set to these beats.
     SetLoop(Option<Range<f64>>),
+    /// The assignment became these sections.
+    Assign(Arc<[Section]>),
     Record(Arc<Pass>),
 }
 

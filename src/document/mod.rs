@@ -11,6 +11,7 @@ mod hand_size;
 mod history;
 mod open;
 mod passes;
+mod practice;
 mod project;
 mod recording;
 mod saving;

@@ -36,9 +36,9 @@ pub struct Losses {
 /// The owner of the user's work: the current document, its undo history, and each piece's file.
 #[derive(Default)]
 pub struct Project {
-    document: Document,
+    pub(super) document: Document,
     history: UndoHistory,
-    pieces: BTreeMap<PieceId, PieceInfo>,
+    pub(super) pieces: BTreeMap<PieceId, PieceInfo>,
     player: HostPlayer,
     /// The name of the host's track, if it has told one.
     pub(super) track_name: Option<String>,
@@ -204,6 +204,7 @@ impl Project {
             (Change::Replace, _) => other,
             (Change::Record(pass), _) => return self.record(Arc::clone(pass)),
             (Change::SetLoop(beats), Some(current)) => Some(with_loop(&current, beats.clone())),
+            (Change::Assign(sections), Some(current)) => Some(self.with_sections(&current, sections)),
             (Change::Correct(notes), Some(current)) => {
                 let corrected = change::correct(&current.lesson, notes);
                 report.lost_corrections = corrected.missing_notes;
@@ -214,7 +215,7 @@ impl Project {
                 let Some(lesson) = change::delete(&current.lesson, notes) else { return report };
                 Some(self.new_entry(Some(current.id), lesson))
             }
-            (Change::SetLoop(_) | Change::Correct(_) | Change::Delete(_), None) => return report,
+            (Change::SetLoop(_) | Change::Assign(_) | Change::Correct(_) | Change::Delete(_), None) => return report,
         };
         self.apply(slot, entry, change, weight);
         report
@@ -285,11 +286,11 @@ impl Project {
     }
 
     /// Applies a change that the user has made.
-    fn edit(&mut self, slot: Slot, entry: Option<Entry>, change: Change) {
+    pub(super) fn edit(&mut self, slot: Slot, entry: Option<Entry>, change: Change) {
         let weight = match &change {
             Change::Correct(notes) | Change::Delete(notes) => notes.len(),
             Change::Replace => self.document.get(slot).map_or(0, |old| old.lesson.piece.notes.len()),
-            Change::SetLoop(_) | Change::Record(_) => 0,
+            Change::SetLoop(_) | Change::Assign(_) | Change::Record(_) => 0,
         };
         self.history.clear_redo();
         self.apply(slot, entry, change, weight);
@@ -305,6 +306,11 @@ impl Project {
 
     /// Puts `entry` in `slot`, and returns what was there.
     pub(super) fn replace(&mut self, slot: Slot, entry: Option<Entry>) -> Option<Entry> {
+        // Practice is no step of undo, so a piece keeps its history whichever state of it comes back.
+        let entry = entry.map(|entry| match self.document.get(slot).filter(|old| old.id == entry.id) {
+            Some(old) => entry.with_history(&old.lesson.history),
+            None => entry,
+        });
         let next = self.document.with(slot, entry);
         let old = std::mem::replace(&mut self.document, next);
         let [left, entered] = [&old, &self.document].map(|document| document.current().map(|entry| entry.id));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::script::Lesson;
+use crate::script::{Attempt, Lesson};
 
 /// The identity of a piece within one project. Each opening of a file makes a new one, as does the
 /// first pass of a take. It has nothing to do with the notes.
@@ -20,6 +20,16 @@ pub struct Entry {
     pub id: PieceId,
     pub revision: Revision,
     pub lesson: Arc<Lesson>,
+}
+
+impl Entry {
+    /// The same revision, with this `history` of practice.
+    pub(super) fn with_history(self, history: &Arc<[Attempt]>) -> Self {
+        if Arc::ptr_eq(history, &self.lesson.history) || history.is_empty() && self.lesson.history.is_empty() {
+            return self;
+        }
+        Self { lesson: Arc::new(Lesson { history: Arc::clone(history), ..Lesson::clone(&self.lesson) }), ..self }
+    }
 }
 
 /// The two places in a document that hold a lesson.

@@ -17,6 +17,7 @@ mod scene;
 mod session;
 mod settings;
 mod status;
+mod task;
 mod theme;
 mod widgets;
 

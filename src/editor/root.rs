@@ -102,7 +102,7 @@ impl Editor {
         }
         let window = ui.max_rect();
         session.preferences.set_window(window.size().into());
-        self.lane.update(&session);
+        self.lane.update(&mut session);
         // A text field, a question and the rig inspector have their own use for keys.
         let has_modal = ui.memory(|memory| memory.top_modal_layer().is_some());
         if !ui.ctx().text_edit_focused() && !has_modal && self.avatar.inspector().is_none() {
@@ -126,12 +126,17 @@ impl Editor {
             .frame(theme::strip().inner_margin(egui::Margin::symmetric(8, 2)))
             .show(ui, |ui| self.status.show(ui, &mut session, &self.files, &mut self.lane));
         if session.preferences.lane_open {
-            let height = (0.4 * window.height()).clamp(170.0, 340.0);
-            Panel::bottom("lane")
+            // The staff needs more height than the roll, and each keeps the height that the user gives it.
+            let (id, height) = if session.preferences.shows_staff {
+                ("staff", (0.52 * window.height()).clamp(200.0, 440.0))
+            } else {
+                ("lane", (0.4 * window.height()).clamp(170.0, 340.0))
+            };
+            Panel::bottom(id)
                 .frame(theme::strip())
                 .resizable(true)
                 .default_size(height)
-                .size_range(170.0..=(0.7 * window.height()).max(170.0))
+                .size_range(170.0..=(0.8 * window.height()).max(170.0))
                 .show(ui, |ui| self.lane.show(ui, &mut session));
         }
         if self.avatar.is_open() {
@@ -142,6 +147,7 @@ impl Editor {
                 .show(ui, |ui| self.avatar.show(ui, &mut session));
         }
         self.lane.show_popup(ui, &mut session);
+        self.lane.show_assignment_window(ui, &mut session);
         let central = CentralPanel::default()
             .frame(egui::Frame::NONE.fill(theme::BACKGROUND))
             .show(ui, |ui| self.scene.show(ui, &mut session, self.avatar.inspector(), &mut self.lane));

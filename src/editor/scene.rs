@@ -10,7 +10,7 @@ use super::lane::Lane;
 use super::session::Session;
 use super::theme;
 use crate::error::Error;
-use crate::piano::{Input, Key};
+use crate::piano::{Input, Key, estimate_key};
 use crate::render::{Orbit, Renderer, Scene, driver_error};
 use crate::rig::Vec2;
 use crate::solver::SolverHandle;
@@ -67,13 +67,15 @@ impl SceneView {
         let rect = ui.max_rect();
         let response = ui.interact(rect, ui.scope_id().with("scene"), Sense::click_and_drag());
         let Some(playback) = session.view.as_ref().map(|view| &view.playback) else { return true };
-        let flow = playback.flow.as_ref().map(|flow| (&*flow.script, flow.position_s));
         let size = [rect.width() as u32, rect.height() as u32];
         let scene = match &mut inspector {
             Some(inspector) => inspector.scene(&playback.frame, session.preferences.look, size),
             None => Scene::new(&playback.frame, session.preferences.look, size),
         };
-        let scene = scene.with_music(playback.key_range, flow);
+        let mut scene = scene.with_music(playback.key_range, playback.flow.as_ref());
+        if playback.flow.is_none() && scene.look.note_names {
+            scene.key = estimate_key(playback.recent.iter().map(|note| note.key.pitch()));
+        }
         let pointer = response.hover_pos().filter(|_| inspector.is_none() && self.clicked.is_none());
         let hovered_number = pointer.and_then(|pointer| {
             let (key, middle) = scene.number_at(Vec2::new(pointer.x - rect.left(), pointer.y - rect.top()))?;

@@ -61,7 +61,7 @@ impl<'a> Session<'a> {
     pub fn place_in(&self, script: &Script) -> Option<f64> {
         let view = self.view.as_ref()?;
         let song_beat = view.song_beat.filter(|_| script.is_recorded && self.activity() == Activity::Listening);
-        song_beat.map(|beat| script.grid.timeline.seconds(beat)).or(view.playback.position_s)
+        song_beat.map(|beat| script.song.seconds(beat)).or(view.playback.position_s)
     }
 
     /// Shows good news for a moment.

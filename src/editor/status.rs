@@ -1,5 +1,5 @@
-//! The strip under the bar: the piece's name, one line on what is going on, and below it any
-//! problems. It lies outside the picture, so nothing in it covers the hands.
+//! The strip under the bar: the piece's name, one line on what is going on, and below it the assignment,
+//! the results of practice and any problems. It lies outside the picture, so nothing in it covers the hands.
 
 use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui, Vec2};
 
@@ -21,7 +21,7 @@ const NEWS_S: f64 = 5.0;
 #[derive(Clone, Copy)]
 enum Offer {
     PlayDemo,
-    StopDemo,
+    Stop,
     UpdateTake,
     UseScript,
     DeclineScript,
@@ -68,6 +68,10 @@ impl StatusStrip {
                 accept(offer, session, lane);
             }
         });
+        if session.preferences.lane_open {
+            lane.show_assignment(ui, session);
+            lane.show_results(ui, session);
+        }
         problems(ui, session, &notices);
         avatar::ask_consent(ui, session);
     }
@@ -100,9 +104,18 @@ fn line(session: &mut Session, files: &Files) -> Option<Line> {
     match playback.activity {
         Activity::Demo => {
             let line = Line::new(DEMO_TITLE, theme::GOOD);
-            return Some(line.offering(Offer::StopDemo, "Stop the demo", "Give the hands back"));
+            return Some(line.offering(Offer::Stop, "Stop the demo", "Give the hands back"));
         }
         Activity::Practice => return Some(Line::new("Waiting for you: play the lit keys", theme::GOOD)),
+        Activity::PlayingAlong => {
+            let count =
+                playback.beat.filter(|beat| beat.is_count_in).map(|beat| format!("Counting in: {}", beat.count));
+            return Some(Line::new(count.unwrap_or("Play along, in time".into()), theme::GOOD));
+        }
+        Activity::Hearing => {
+            let line = Line::new("Playing the recording against the piece", theme::GOOD);
+            return Some(line.offering(Offer::Stop, "Stop the recording", "Its slips stay marked"));
+        }
         Activity::Listening | Activity::Playing => {}
     }
     let recorded_notes = view.recorded_notes.filter(|&notes| notes > 0 || session.instance.solver.is_record_on());
@@ -163,7 +176,7 @@ fn offer_script(session: &Session) -> Option<Line> {
 fn accept(offer: Offer, session: &mut Session, lane: &mut Lane) {
     match offer {
         Offer::PlayDemo => session.send(Command::PlayDemo),
-        Offer::StopDemo => session.send(Command::Stop),
+        Offer::Stop => session.send(Command::Stop),
         Offer::UpdateTake => {
             session.instance.solver.update_take();
             session.announce("The take has what the DAW played".into());

@@ -1,7 +1,9 @@
 //! Colours, spacing and frames.
 
-use egui::{Color32, CornerRadius, Frame, Margin, Stroke, Visuals, vec2};
+use egui::epaint::text::{FontData, FontInsert, FontPriority, InsertFontFamily};
+use egui::{Color32, CornerRadius, FontFamily, Frame, Margin, Stroke, Visuals, vec2};
 
+use crate::notation::LELAND;
 use crate::piano::Hand;
 use crate::render::hand_colour;
 
@@ -18,7 +20,13 @@ pub fn of_hand(hand: Hand) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
+pub fn music_font() -> FontFamily {
+    FontFamily::Name("music".into())
+}
+
 pub fn apply(context: &egui::Context) {
+    let family = InsertFontFamily { family: music_font(), priority: FontPriority::Highest };
+    context.add_font(FontInsert::new("Leland", FontData::from_static(LELAND), vec![family]));
     let mut visuals = Visuals::dark();
     visuals.panel_fill = PANEL;
     visuals.window_fill = PANEL;

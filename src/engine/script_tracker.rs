@@ -78,7 +78,7 @@ impl ScriptTracker {
     /// Where the song position lies in the script. It is `None` unless the script is the take.
     fn song_s(&self, time_s: f64) -> Option<f64> {
         let script = self.follower.as_ref()?.script();
-        self.song_beat(time_s).filter(|_| script.is_recorded).map(|beat| script.grid.timeline.seconds(beat))
+        self.song_beat(time_s).filter(|_| script.is_recorded).map(|beat| script.song.seconds(beat))
     }
 
     fn song_beat(&self, time_s: f64) -> Option<f64> {
@@ -99,7 +99,7 @@ impl ScriptTracker {
         let script = follower.script();
         let recognised = follower.recognised(song_s);
         if let Some((index, song_beat)) = recognised.zip(song_beat) {
-            self.song_offset_beats = Some(script.grid.timeline.beat(script.note(index).onset_s) - song_beat);
+            self.song_offset_beats = Some(script.song.beat(script.note(index).onset_s) - song_beat);
         }
         let is_corrected = recognised.is_some_and(|index| script.is_near_correction(index, CORRECTION_REACH_NOTES));
         choice.filter(|_| self.used == Use::Everything || is_corrected)

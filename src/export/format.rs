@@ -26,6 +26,8 @@ pub enum Format {
     Synthesia,
     MusicXml,
     Mxl,
+    /// Pages that MuseScore engraves.
+    Pdf,
     Bvh,
     Gltf,
     Png,
@@ -37,7 +39,7 @@ pub enum Format {
 
 impl Format {
     /// Every format. Of two with one extension, the first is the usual.
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Table,
         Self::Csv,
         Self::Pig,
@@ -46,6 +48,7 @@ impl Format {
         Self::Synthesia,
         Self::MusicXml,
         Self::Mxl,
+        Self::Pdf,
         Self::Bvh,
         Self::Gltf,
         Self::Png,
@@ -75,7 +78,8 @@ impl Format {
             | Self::FingerChannels
             | Self::Synthesia
             | Self::MusicXml
-            | Self::Mxl => FormatKind::Fingering,
+            | Self::Mxl
+            | Self::Pdf => FormatKind::Fingering,
             Self::Bvh | Self::Gltf => FormatKind::Motion,
             Self::Png | Self::PngSequence | Self::Gif | Self::Mp4 => FormatKind::Picture,
         }
@@ -96,6 +100,7 @@ impl Format {
             Self::Synthesia => &[synthesia::EXTENSION],
             Self::MusicXml => &["musicxml", "xml"],
             Self::Mxl => &["mxl"],
+            Self::Pdf => &["pdf"],
             Self::Bvh => &["bvh"],
             Self::Gltf => &["glb"],
             Self::Png | Self::PngSequence => &["png"],
@@ -115,6 +120,7 @@ impl Format {
             Self::Synthesia => "Finger hints for Synthesia",
             Self::MusicXml => "MusicXML score",
             Self::Mxl => "Compressed MusicXML score",
+            Self::Pdf => "Printed pages",
             Self::Bvh => "BVH motion",
             Self::Gltf => "glTF hands and piano",
             Self::Png => "PNG picture",

@@ -1,10 +1,14 @@
 //! The frames of an export. They are made one at a time, so length costs no memory.
 
+use std::sync::Arc;
+
 use super::options::ExportOptions;
 use super::source::ExportSource;
+use super::staff::StaffBand;
 use crate::engine::{Event, Frame};
 use crate::error::Error;
-use crate::render::{Image, Look, Offscreen, Scene, View};
+use crate::playback::Flow;
+use crate::render::{Image, Offscreen, Scene, View};
 use crate::rig::Rig;
 use crate::system::progress::Progress;
 
@@ -73,18 +77,26 @@ impl<'a> FrameRange<'a> {
     /// Draws each frame, and hands it to `take` with its index.
     pub fn draw(
         self,
-        look: Look,
-        size: [u32; 2],
+        options: &ExportOptions,
         mut take: impl FnMut(usize, Image) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        let ExportOptions { look, size, .. } = *options;
         let mut canvas = Offscreen::new()?;
         let played = self.source.piece.key_range();
-        let script = look.falling_notes.then(|| self.source.script());
+        let script =
+            (look.falling_notes || look.note_names || options.has_staff).then(|| Arc::new(self.source.script()));
+        let staff = script.as_ref().filter(|_| options.has_staff);
+        let mut staff =
+            staff.map(|script| StaffBand::new(script, self.source.piece.score.as_deref(), options)).transpose()?;
+        let scene_size = [size[0], size[1] - staff.as_ref().map_or(0, StaffBand::height)];
         for (index, frame) in (Self { has_body: look.view == View::Pianist, ..self }).frames().enumerate() {
             let frame = frame?;
-            let scene = Scene::new(&frame, look, size);
-            let flow = script.as_ref().map(|script| (script, frame.time_s));
-            take(index, canvas.draw(&scene.with_music(played, flow))?)?;
+            let flow = script.as_ref().map(|script| Flow::new(Arc::clone(script), frame.time_s));
+            let mut image = canvas.draw(&Scene::new(&frame, look, scene_size).with_music(played, flow.as_ref()))?;
+            if let Some(staff) = &mut staff {
+                image = Image { size, rgba: [staff.draw(frame.time_s), image.rgba].concat() };
+            }
+            take(index, image)?;
         }
         Ok(())
     }

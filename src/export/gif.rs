@@ -39,7 +39,7 @@ pub fn write(output: &mut dyn Write, range: FrameRange, options: &ExportOptions)
     let dispose = if is_transparent { DisposalMethod::Background } else { DisposalMethod::Keep };
     let mut shown = vec![CLEAR; usize::from(width) * usize::from(height)];
     let hundredths = |index: usize| (100.0 * index as f64 / range.fps).round();
-    range.draw(options.look, options.size, |index, image| {
+    range.draw(options, |index, image| {
         let change = |(&pixel, shown): (&[u8; 4], &mut u8)| {
             let entry = palette.entry(pixel);
             if is_transparent || std::mem::replace(shown, entry) != entry { entry } else { CLEAR }
@@ -61,7 +61,7 @@ struct Palette {
 impl Palette {
     fn learn(range: FrameRange, options: &ExportOptions) -> Result<Self, Error> {
         let mut samples: Vec<[u8; 4]> = Vec::new();
-        range.thinned(SAMPLE_FRAMES).draw(options.look, options.size, |_, image| {
+        range.thinned(SAMPLE_FRAMES).draw(options, |_, image| {
             let pixels = image.rgba.as_chunks::<4>().0;
             let spread = pixels.iter().step_by((pixels.len() / SAMPLE_PIXELS) | 1);
             let before = samples.len();

@@ -8,6 +8,7 @@ mod motion;
 mod options;
 mod pictures;
 mod source;
+mod staff;
 mod synthesia;
 mod video;
 mod write;

@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use crate::files::MAX_DURATION_S;
+use crate::files::musicxml::Heading;
+use crate::notation::Numbers;
 use crate::render::Look;
 use crate::rig::Rig;
 
@@ -33,6 +35,12 @@ pub struct ExportOptions {
     /// The width and the height of pictures, in pixels.
     pub size: [u32; 2],
     pub look: Look,
+    /// Whether a picture has the staff above the hands.
+    pub has_staff: bool,
+    /// The fingers that a score, a page or the staff shows.
+    pub numbers: Numbers,
+    /// A page's title and composer.
+    pub heading: Heading,
     /// The joints of a motion file.
     pub rig: Rig,
     pub soundtrack: Soundtrack,
@@ -51,6 +59,9 @@ impl Default for ExportOptions {
             ring_out_s: 1.0,
             size: [1280, 720],
             look: Look::default(),
+            has_staff: false,
+            numbers: Numbers::All,
+            heading: Heading::default(),
             rig: Rig::Hands,
             soundtrack: Soundtrack::Piano(None),
             inputs: Vec::new(),

@@ -71,7 +71,7 @@ impl ExportSource {
 
     /// The piece with the fingering that it is played with.
     pub fn script(&self) -> Script {
-        Script::new(self.piece.notes.clone(), self.fingering().choices.clone())
+        Script::of_timed(&self.piece, &self.fingering().choices, self.settings.player.span)
     }
 
     /// The motion, from the beginning.

@@ -91,11 +91,12 @@ impl Ffmpeg {
         let background =
             Some(options.look.background).filter(|&own| own != Background::Transparent).unwrap_or_default();
         let mut is_pipe_broken = false;
-        let drawn = range.draw(Look { background, ..options.look }, options.size, |_, image| {
-            let sent = ffmpeg.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(&image.rgba));
-            is_pipe_broken = sent.is_err();
-            Ok(sent?)
-        });
+        let drawn =
+            range.draw(&ExportOptions { look: Look { background, ..options.look }, ..options.clone() }, |_, image| {
+                let sent = ffmpeg.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(&image.rgba));
+                is_pipe_broken = sent.is_err();
+                Ok(sent?)
+            });
         // If ffmpeg stopped listening, its error output says more than the broken pipe does.
         if !is_pipe_broken {
             drawn?;

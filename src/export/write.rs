@@ -11,7 +11,7 @@ use super::video::Ffmpeg;
 use super::{gif, motion, pictures, synthesia};
 use crate::error::Error;
 use crate::files::midi::{self, Channels};
-use crate::files::{musicxml, pig};
+use crate::files::{MuseScore, musicxml, pig};
 use crate::system::atomic::{refuse_to_replace_inputs, replace_atomically, write_atomically};
 use crate::system::progress::Progress;
 
@@ -31,6 +31,7 @@ pub fn export(
     };
     let piece = &source.piece;
     let choices = || source.fingering().choices.as_slice();
+    let score = || musicxml::fingered(piece, choices(), options.numbers);
     let motion_range = || FrameRange::of_motion(source, options, progress);
     let picture_range = || FrameRange::of_pictures(source, options, progress);
     match format {
@@ -42,15 +43,19 @@ pub fn export(
         Format::Midi => file(&|output| Ok(midi::write(output, piece, choices(), Channels::Hands)?)),
         Format::FingerChannels => synthesia::write_both(source, path, Channels::Fingers, progress),
         Format::Synthesia => synthesia::write_hints(source, path, progress),
-        Format::MusicXml => file(&|output| Ok(output.write_all(&musicxml::fingered(piece, choices())?)?)),
-        Format::Mxl => file(&|output| Ok(output.write_all(&musicxml::pack(&musicxml::fingered(piece, choices())?)?)?)),
+        Format::MusicXml => file(&|output| Ok(output.write_all(&score()?)?)),
+        Format::Mxl => file(&|output| Ok(output.write_all(&musicxml::pack(&score()?)?)?)),
+        Format::Pdf => file(&|output| {
+            let musescore = MuseScore::find()?;
+            let text = musicxml::fingered_text(piece, choices(), options.numbers)?;
+            let page = musicxml::for_page(&text, &options.heading)?;
+            Ok(output.write_all(&musescore.engrave(&musicxml::encode(page), progress)?)?)
+        }),
         Format::Bvh => file(&|output| motion::write_bvh(output, motion_range()?)),
         Format::Gltf => file(&|output| motion::write_gltf(output, motion_range()?, options.look.skin, &piece.title)),
         Format::Png => file(&|output| {
             let still = FrameRange::still(source, options.at_s, progress);
-            still.draw(options.look, options.size, |_, image| {
-                pictures::write_png(output, &image, png::Compression::Balanced)
-            })
+            still.draw(options, |_, image| pictures::write_png(output, &image, png::Compression::Balanced))
         }),
         Format::PngSequence => {
             picture_range().and_then(|range| pictures::write_sequence(path, range, options)).map_err(in_file)

@@ -21,6 +21,7 @@ mod ticks;
 pub use demo::{DEMO_TITLE, demo_piece};
 pub use digest::Digest;
 pub use limits::{MAX_DURATION_S, check_bytes, check_notes, read_bytes};
+pub use musescore::MuseScore;
 pub use open::{EXTENSIONS, Loaded, parse, warn_of_missing_keys};
 pub use options::ReadOptions;
 pub use rearrange::rearranged;

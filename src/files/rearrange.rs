@@ -1,13 +1,14 @@
 //! Reading an opened score or MIDI file again with other choices, and keeping its corrections.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::options::ReadOptions;
 use super::{limits, midi, musicxml};
 use crate::error::Error;
-use crate::piano::{Arrangement, Given, PieceNote, UnusedCorrection};
-use crate::script::Lesson;
+use crate::piano::{Arrangement, Bar, Given, PieceNote, UnusedCorrection};
+use crate::script::{Lesson, Section};
 
 /// `lesson` with the parts and the switches of `wanted`. A correction whose note is no longer played is kept
 /// for when it is again.
@@ -48,6 +49,22 @@ pub fn rearranged(lesson: &Lesson, wanted: &Arrangement) -> Result<Lesson, Error
     if let Some(arrangement) = &mut piece.arrangement {
         Arc::make_mut(arrangement).unused_corrections = corrections;
     }
+    let moved = |section: &Section| Section { beats: moved(&section.beats, &old.bars, &piece.bars), ..section.clone() };
+    let sections = lesson.sections.iter().map(moved).collect();
     let loop_beats = lesson.loop_beats.clone().filter(|_| piece.bars.len() == old.bars.len());
-    Ok(Lesson { loop_beats, ..Lesson::new(lesson.name.clone(), piece) })
+    Ok(Lesson { loop_beats, sections, history: Arc::clone(&lesson.history), ..Lesson::new(lesson.name.clone(), piece) })
+}
+
+/// Where `beats` lie once repeats have been put in or taken out: on the bars that have the same printed numbers.
+fn moved(beats: &Range<f64>, old: &[Bar], new: &[Bar]) -> Range<f64> {
+    let at = |beat: f64| &old[old.partition_point(|bar| bar.beat <= beat).saturating_sub(1)];
+    let find = |bar: &Bar, from: usize| (from..new.len()).find(|&index| new[index].number == bar.number);
+    let found = || {
+        let [first, last] = [beats.start + 1e-6, beats.end - 1e-6].map(at);
+        let new_first = find(first, 0)?;
+        let new_last = find(last, new_first)?;
+        let start = beats.start - first.beat + new[new_first].beat;
+        Some(start..(beats.end - last.beat + new[new_last].beat).max(start))
+    };
+    (old.len() != new.len() && !old.is_empty()).then(found).flatten().unwrap_or(beats.clone())
 }

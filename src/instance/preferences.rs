@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::notation::Numbers;
 use crate::render::Look;
 use crate::stream::StreamSettings;
 
@@ -13,6 +14,14 @@ pub struct Preferences {
     /// Width and height in points.
     window: [f32; 2],
     pub lane_open: bool,
+    /// Whether the lane shows the staff, and not the roll.
+    pub shows_staff: bool,
+    /// The fingers that the staff, a score and a page show.
+    pub numbers: Numbers,
+    pub has_metronome: bool,
+    pub has_count_in: bool,
+    /// Whether a loop gets faster after each clean pass.
+    pub speeds_up: bool,
     /// Whether the user has been in Script mode or has declined it, and so is not offered it again.
     pub knows_script_mode: bool,
     #[serde(rename = "wiring")]
@@ -43,6 +52,11 @@ impl Default for Preferences {
             look: Look::default(),
             window: [1000.0, 580.0],
             lane_open: false,
+            shows_staff: false,
+            numbers: Numbers::All,
+            has_metronome: false,
+            has_count_in: true,
+            speeds_up: false,
             knows_script_mode: false,
             streams: StreamSettings::default(),
             own_gesture: String::new(),

@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::piece::Piece;
+use super::piece::{Bar, MAX_BARS, Piece};
 use super::signature::Metre;
-use super::tempo_map::Timeline;
+use super::tempo_map::{AtBeat, Timeline};
+use super::timed::TimedPiece;
 
 /// A note that comes this many beats before a bar line or a beat counts as on it.
 const EARLY_BEATS: f64 = 0.02;
@@ -80,6 +81,24 @@ struct GridBar {
     pass: u16,
 }
 
+/// A bar in quarter notes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measure {
+    pub start: f64,
+    pub length: f64,
+    /// Where its first beat is. In a pickup, that is before the bar begins.
+    pub downbeat: f64,
+    pub metre: Metre,
+}
+
+/// A beat that a metronome gives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pulse {
+    pub time_s: f64,
+    /// Its number in its bar, from 1.
+    pub count: u8,
+}
+
 /// The bars and beats of a piece, in its seconds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BarGrid {
@@ -89,6 +108,8 @@ pub struct BarGrid {
     bars: Vec<GridBar>,
     /// How many bars come before bar 1.
     lead_in_bars: usize,
+    /// If the beat was found in a performance, the usual length of its quarter note.
+    pub usual_quarter_s: Option<f64>,
 }
 
 impl BarGrid {
@@ -117,7 +138,132 @@ impl BarGrid {
             }
         }
         let bars_s = beats.iter().map(|&beat| timeline.seconds(beat)).collect();
-        Self { timeline, bars_s, bars, lead_in_bars: piece.lead_in_bars() }
+        Self { timeline, bars_s, bars, lead_in_bars: piece.lead_in_bars(), usual_quarter_s: None }
+    }
+
+    /// The grid of a piece in seconds. If that has metres and lists no bars, the metres give them.
+    pub fn of_timed(timed: &TimedPiece) -> Self {
+        let TimedPiece { tempos, metres, bars_s, .. } = timed;
+        let frame = TimedPiece {
+            tempos: tempos.clone(),
+            metres: metres.clone(),
+            bars_s: bars_s.clone(),
+            ..TimedPiece::default()
+        };
+        let mut piece = Piece::from_timed(frame);
+        if bars_s.is_empty() && !metres.is_empty() {
+            let end_beat = piece.timeline().beat(timed.end_s());
+            let lines = piece.tempo_map.bar_lines().take_while(|&beat| beat < end_beat).take(MAX_BARS);
+            piece.bars = lines.map(|beat| Bar { beat, number: None, pass: 1 }).collect();
+        }
+        Self { lead_in_bars: timed.lead_in_bars, ..Self::of(&piece) }
+    }
+
+    /// The grid of bars that were found in a performance, of which there is at least one. A pickup fills the beats from
+    /// 0 to the first.
+    pub(super) fn of_found(timeline: Timeline, whole_bars: &[AtBeat<Metre>], usual_quarter_s: f64) -> Self {
+        let whole = |bar: &AtBeat<Metre>| GridBar {
+            start: bar.beat,
+            downbeat: bar.beat,
+            metre: bar.value,
+            printed_number: None,
+            pass: 1,
+        };
+        let first = whole(&whole_bars[0]);
+        let downbeat = (first.start - first.metre.bar_beats()).min(0.0);
+        let pickup = (first.start > 0.0).then_some(GridBar { start: 0.0, downbeat, ..first });
+        let lead_in_bars = usize::from(pickup.is_some());
+        let bars: Vec<GridBar> = pickup.into_iter().chain(whole_bars.iter().map(whole)).collect();
+        let bars_s = bars.iter().map(|bar| timeline.seconds(bar.start)).collect();
+        Self { timeline, bars_s, bars, lead_in_bars, usual_quarter_s: Some(usual_quarter_s) }
+    }
+
+    /// The beat at which each bar begins.
+    pub fn bar_beats(&self) -> impl Iterator<Item = f64> {
+        self.bars.iter().map(|bar| bar.start)
+    }
+
+    /// The number that a score prints on the bar at `index`.
+    pub fn printed_number(&self, index: usize) -> Option<&str> {
+        self.bars.get(index)?.printed_number.as_deref()
+    }
+
+    /// The bar at `index`. Bars go on after the last in its metre, and a piece that has none is in 4/4.
+    pub fn measure(&self, index: usize) -> Measure {
+        let own = index.min(self.bars.len().saturating_sub(1));
+        let (start, downbeat, metre) =
+            self.bars.get(own).map_or((0.0, 0.0, Metre::COMMON), |it| (it.start, it.downbeat, it.metre));
+        let downbeat = downbeat + (index - own) as f64 * metre.bar_beats();
+        let start = if index > own { downbeat } else { start };
+        let end = self.bars.get(index + 1).map_or(downbeat + metre.bar_beats(), |next| next.start);
+        Measure { start, length: end - start, downbeat, metre }
+    }
+
+    /// All bars, without end.
+    pub fn measures(&self) -> impl Iterator<Item = Measure> {
+        (0..).map(|index| self.measure(index))
+    }
+
+    /// The index of the [bar](Self::measure) that holds `beat`.
+    pub fn measure_at(&self, beat: f64) -> usize {
+        let index = self.bars.partition_point(|bar| bar.start <= beat + EARLY_BEATS).saturating_sub(1);
+        let last = self.measure(index);
+        let after = if index + 1 >= self.bars.len() {
+            (beat + EARLY_BEATS - last.downbeat) / last.metre.bar_beats()
+        } else {
+            0.0
+        };
+        index + (after as usize).min(usize::MAX / 2)
+    }
+
+    /// The same for a time.
+    pub fn bar_at(&self, time_s: f64) -> usize {
+        self.measure_at(self.timeline.beat(time_s))
+    }
+
+    /// When the bar at `index` begins and ends.
+    pub fn measure_s(&self, index: usize) -> Range<f64> {
+        let Measure { start, length, .. } = self.measure(index);
+        self.timeline.seconds(start)..self.timeline.seconds(start + length)
+    }
+
+    /// The metronome's beats from the bar that holds `time_s` on, without end.
+    pub fn pulses_around(&self, time_s: f64) -> impl Iterator<Item = Pulse> {
+        let first = self.measure_at(self.timeline.beat(time_s) - 2.0 * EARLY_BEATS);
+        (first..).map(|index| self.measure(index)).flat_map(move |bar| {
+            let beats =
+                (1..=u8::MAX).map(move |count| (count, bar.downbeat + f64::from(count - 1) * bar.metre.pulse_beats()));
+            let own = beats.take_while(move |beat| beat.1 < bar.start + bar.length - EARLY_BEATS);
+            let own = own.filter(move |beat| beat.1 > bar.start - EARLY_BEATS);
+            own.map(|(count, beat)| Pulse { time_s: self.timeline.seconds(beat), count })
+        })
+    }
+
+    /// The beats that lead up to `time_s`, in its tempo: at least three, from the beginning of a bar on.
+    pub fn count_in(&self, time_s: f64) -> Vec<Pulse> {
+        const MIN_PULSES: f64 = 3.0;
+        let beat = self.timeline.beat(time_s);
+        let bar = self.measure(self.measure_at(beat));
+        let pulse = bar.metre.pulse_beats();
+        let in_bar = (bar.metre.bar_beats() / pulse).round();
+        let elapsed = ((beat - bar.downbeat - EARLY_BEATS) / pulse).ceil().clamp(0.0, in_bar);
+        let bars_before = ((MIN_PULSES - elapsed) / in_bar).ceil().max(0.0);
+        let pulse_of = |number: i32| Pulse {
+            time_s: time_s + (bar.downbeat + f64::from(number) * pulse - beat) * self.quarter_s_at(time_s),
+            count: number.rem_euclid(in_bar as i32) as u8 + 1,
+        };
+        ((-bars_before * in_bar) as i32..elapsed as i32).map(pulse_of).collect()
+    }
+
+    /// The metronome's beats a minute at `time_s`.
+    pub fn pulses_a_minute(&self, time_s: f64) -> f64 {
+        let bar = self.measure(self.bar_at(time_s));
+        60.0 / (self.quarter_s_at(time_s) * bar.metre.pulse_beats())
+    }
+
+    /// The length of the quarter note that begins at `time_s`.
+    fn quarter_s_at(&self, time_s: f64) -> f64 {
+        self.usual_quarter_s.unwrap_or_else(|| self.timeline.seconds(self.timeline.beat(time_s) + 1.0) - time_s)
     }
 
     /// The name of the bar at `index`. Bars go on after the last.
@@ -156,8 +302,13 @@ impl BarGrid {
 
     /// When `place` comes, if the piece has such a bar.
     pub fn time_s(&self, place: &Place) -> Option<f64> {
-        let bar = &self.bars[(0..self.bars.len()).find(|&index| self.bar_name(index) == place.bar)?];
+        let bar = &self.bars[self.index_of(place, self.bars.len())?];
         Some(self.timeline.seconds(bar.downbeat + (place.beat - 1.0) * bar.metre.unit_beats()))
+    }
+
+    /// The index of the bar of `place`, among the first `count`.
+    pub fn index_of(&self, place: &Place, count: usize) -> Option<usize> {
+        (0..count).find(|&index| self.bar_name(index) == place.bar)
     }
 
     /// The indices of the bars that lie at least partly within `span_s`.

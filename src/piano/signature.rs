@@ -23,6 +23,11 @@ impl Metre {
         4.0 / f64::from(self.unit)
     }
 
+    /// The length of the beat that a metronome gives, in quarter notes. In 6/8 and its kin it is a dotted note.
+    pub fn pulse_beats(self) -> f64 {
+        self.unit_beats() * if self.count > 3 && self.count.is_multiple_of(3) && self.unit >= 8 { 3.0 } else { 1.0 }
+    }
+
     /// The metre of a bar of `bar_beats` quarter notes, with the coarsest unit from `unit` on that
     /// counts it exactly.
     pub fn of_length(bar_beats: f64, unit: u8) -> Option<Self> {
@@ -39,4 +44,15 @@ pub struct KeySignature {
     /// The number of sharps, or minus the number of flats.
     pub fifths: i8,
     pub is_minor: bool,
+}
+
+impl KeySignature {
+    pub const C_MAJOR: Self = Self { fifths: 0, is_minor: false };
+
+    /// The semitones by which it raises the letter of a [degree](super::Spelling::degree).
+    pub fn alteration_of(self, degree: i32) -> i8 {
+        // F is the first letter to get a sharp, and the last to get a flat.
+        let order = [1, 3, 5, 0, 2, 4, 6][degree.rem_euclid(7) as usize];
+        (i32::from(self.fifths) + 6 - order).div_euclid(7) as i8
+    }
 }

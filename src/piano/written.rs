@@ -1,9 +1,9 @@
 //! The written note behind a played one.
 
 use std::collections::HashMap;
-use std::fmt;
 
 use super::note::{Choice, Note};
+use super::spelling::Spelling;
 
 /// How a score writes a note. A repeat or an ornament gives several played notes for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,24 +71,6 @@ pub fn written_rows(notes: &[Note], written: &[Option<WrittenNote>]) -> Vec<Writ
     }
     rows.sort_by(|a, b| a.note.onset_s.total_cmp(&b.note.onset_s).then(a.note.pitch.cmp(&b.note.pitch)));
     rows
-}
-
-/// A pitch as it is written, which tells C sharp from D flat.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spelling {
-    /// The letter, from `b'A'` to `b'G'`.
-    pub letter: u8,
-    /// Semitones up from the letter's own pitch.
-    pub alter: i8,
-    /// Middle C begins octave 4.
-    pub octave: i8,
-}
-
-impl fmt::Display for Spelling {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if self.alter < 0 { "b" } else { "#" };
-        write!(f, "{}{}{}", char::from(self.letter), sign.repeat(self.alter.unsigned_abs().into()), self.octave)
-    }
 }
 
 /// An ornament that a written note is, or carries.

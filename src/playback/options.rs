@@ -15,11 +15,24 @@ pub struct PlaybackOptions {
     pub loop_s: Option<Range<f64>>,
     /// The hands that are played. In practice they are the learner's.
     pub hands: Hands,
+    /// These count for playing and for playing along.
+    pub has_metronome: bool,
+    pub has_count_in: bool,
+    /// Whether a loop that is played along with gets faster after each clean pass.
+    pub speeds_up: bool,
 }
 
 impl Default for PlaybackOptions {
     fn default() -> Self {
-        Self { from_s: 0.0, speed: 1.0, loop_s: None, hands: Hands::Both }
+        Self {
+            from_s: 0.0,
+            speed: 1.0,
+            loop_s: None,
+            hands: Hands::Both,
+            has_metronome: false,
+            has_count_in: false,
+            speeds_up: false,
+        }
     }
 }
 

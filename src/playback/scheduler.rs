@@ -6,8 +6,12 @@ use crate::engine::{Event, Timed};
 use crate::piano::{CHORD_S, Input, Key, KeySet};
 use crate::sound::{SynthSender, Timing};
 
-/// Notes go to the synth this far ahead, which hides the unevenness of both threads.
+/// Notes go to the synth this far ahead, which hides the unevenness of both threads. Music that keeps its own time goes
+/// further ahead, so that it stays exact with large audio buffers too.
 const AHEAD_S: f64 = 0.015;
+const IN_TIME_AHEAD_S: f64 = 0.06;
+/// A MIDI port sounds a note as it arrives, and the solver comes by once in twice this time.
+const MIDI_AHEAD_S: f64 = 0.002;
 
 /// Sends one MIDI message to a port.
 pub type MidiOut = Box<dyn FnMut(&[u8]) + Send>;
@@ -19,6 +23,12 @@ pub struct NoteScheduler {
     pub midi: Option<MidiOut>,
     /// What is yet to be sent, in order of time.
     due: VecDeque<(f64, Input)>,
+    /// The metronome's beats that are yet to be sent, each with whether it begins a bar.
+    clicks: VecDeque<(f64, bool)>,
+    /// What the synth has been sent, and the MIDI port has not.
+    for_midi: VecDeque<(f64, Input)>,
+    /// Whether nothing that is scheduled will be withdrawn.
+    pub keeps_time: bool,
     /// The keys that the scheduler itself holds down.
     down: KeySet,
     pedal: bool,
@@ -45,6 +55,11 @@ impl NoteScheduler {
             Event::Pedal(down) => self.add(timed.time_s + delay_s, Input::Pedal(down)),
             _ => {}
         }
+    }
+
+    /// Sounds a beat of the metronome, which never goes to a MIDI port. Beats must come in order.
+    pub fn click(&mut self, time_s: f64, is_downbeat: bool) {
+        self.clicks.push_back((time_s, is_downbeat));
     }
 
     fn add(&mut self, time_s: f64, input: Input) {
@@ -85,16 +100,40 @@ impl NoteScheduler {
     /// Ends all that was scheduled.
     pub fn silence(&mut self) {
         self.due.clear();
+        self.clicks.clear();
+        self.for_midi.retain(|(_, input)| !matches!(input, Input::Press(..)));
         let releases = self.down.iter().map(Input::Release).chain(self.pedal.then_some(Input::Pedal(false)));
         for input in releases {
             self.send(Timing::Now, input);
         }
+        self.send_midi(f64::INFINITY);
     }
 
     /// Sends what is due at `now_s`.
     pub fn advance(&mut self, now_s: f64) {
-        while let Some((time_s, input)) = self.due.pop_front_if(|(time_s, _)| *time_s <= now_s + AHEAD_S) {
-            self.send(Timing::At(time_s), input);
+        let until_s = now_s + if self.keeps_time { IN_TIME_AHEAD_S } else { AHEAD_S };
+        // The synth takes its events in order of time.
+        loop {
+            let click = self.clicks.pop_front_if(|(time_s, _)| *time_s <= until_s);
+            let due_s = click.map_or(until_s, |(time_s, _)| time_s);
+            while let Some((time_s, input)) = self.due.pop_front_if(|(time_s, _)| *time_s <= due_s) {
+                self.send(Timing::At { time_s, sent_s: now_s }, input);
+            }
+            let Some((time_s, is_downbeat)) = click else { break };
+            if let Some(synth) = &mut self.synth {
+                synth.click(Timing::At { time_s, sent_s: now_s }, is_downbeat);
+            }
+        }
+        self.send_midi(now_s + MIDI_AHEAD_S);
+    }
+
+    fn send_midi(&mut self, until_s: f64) {
+        while let Some((_, input)) = self.for_midi.pop_front_if(|(time_s, _)| *time_s <= until_s) {
+            if let Some(midi) = &mut self.midi {
+                for bytes in input.midi() {
+                    midi(&bytes);
+                }
+            }
         }
     }
 
@@ -107,11 +146,7 @@ impl NoteScheduler {
         if let Some(synth) = &mut self.synth {
             synth.send(timing, input);
         }
-        if let Some(midi) = &mut self.midi {
-            for bytes in input.midi() {
-                midi(&bytes);
-            }
-        }
+        self.for_midi.push_back((if let Timing::At { time_s, .. } = timing { time_s } else { f64::MIN }, input));
     }
 }
 

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use super::hearing::HeardRecording;
 use super::held_chord::HeldChord;
 use super::options::PlaybackOptions;
+use super::play_along::PlayAlong;
+use super::recent::RecentNotes;
 use super::scheduler::NoteScheduler;
-use super::sequencer::Sequencer;
+use super::sequencer::{Due, Role, Sequencer};
 use super::tutor::Tutor;
 use super::view::{Activity, Flow, PlaybackView};
 use crate::engine::{Engine, Event, Mark, Prompt, Settings, Timed};
@@ -13,7 +16,7 @@ use crate::files::demo_piece;
 use crate::fingering::{Model, Player};
 use crate::motion::PLANNING_HORIZON_S;
 use crate::piano::{Choice, Hands, Input, Key, KeyRange, KeySet, Note};
-use crate::script::{Lesson, Script, SongPosition};
+use crate::script::{Attempt, Lesson, Script, SongPosition};
 
 /// A piano string is silent long before this. A key that is down longer has lost its note-off.
 const MAX_HOLD_S: f64 = 45.0;
@@ -32,6 +35,8 @@ enum State {
     Playing(Sequencer),
     Demo(Sequencer),
     Practice(Tutor),
+    PlayingAlong(PlayAlong),
+    Hearing(Sequencer, Arc<HeardRecording>),
 }
 
 /// The latest press of a key.
@@ -56,6 +61,11 @@ pub struct Playback {
     awaited: Vec<(u8, Choice)>,
     /// The last [`Event::Highlight`] that the engine was sent.
     highlight: Option<Event>,
+    recent: RecentNotes,
+    /// The time that it has been advanced to.
+    now_s: f64,
+    /// The passes of practice that are over, each with its script. The caller takes them.
+    pub attempts: Vec<(Arc<Script>, Attempt)>,
 }
 
 impl Playback {
@@ -70,6 +80,9 @@ impl Playback {
             presses: [None; Key::COUNT],
             awaited: Vec::new(),
             highlight: None,
+            recent: RecentNotes::default(),
+            now_s,
+            attempts: Vec::new(),
         }
     }
 
@@ -84,8 +97,13 @@ impl Playback {
         match input {
             Input::Press(key, velocity) => {
                 self.presses[key.index()] = Some(Press { time_s, is_down: true });
-                if let State::Practice(tutor) = &mut self.state {
-                    let choice = tutor.press(key, time_s);
+                self.recent.press(key, time_s);
+                let practised = match &mut self.state {
+                    State::Practice(tutor) => Some(tutor.press(key, time_s)),
+                    State::PlayingAlong(along) => Some(along.press(key, time_s)),
+                    _ => None,
+                };
+                if let Some(choice) = practised {
                     let hand = choice.map(|choice| choice.hand);
                     event = Event::Press { key, velocity, hand, finger: choice.map(|choice| choice.finger) };
                     // The same chord may be awaited again, at another time.
@@ -121,8 +139,9 @@ impl Playback {
         match (&mut self.state, &script) {
             (State::Playing(sequencer), Some(script)) if has_same_notes => sequencer.script = Arc::clone(script),
             (State::Practice(tutor), Some(script)) if has_same_notes => tutor.set_script(script, time_s),
-            (State::Holding(HeldChord { playhead_beat: Some(_), .. }), _) => {}
-            (State::Playing(_) | State::Holding(_) | State::Practice(_), _) if !has_same_notes => self.stop(time_s),
+            (State::PlayingAlong(along), Some(script)) if has_same_notes => along.sequencer.script = Arc::clone(script),
+            (State::Holding(HeldChord { playhead_beat: Some(_), .. }) | State::Demo(_), _) => {}
+            _ if !has_same_notes => self.stop(time_s),
             _ => {}
         }
         if !has_same_notes {
@@ -167,7 +186,7 @@ impl Playback {
 
     pub fn play(&mut self, options: PlaybackOptions, now_s: f64) {
         if let Some(script) = self.script.clone() {
-            self.enter(State::Playing(Sequencer::new(script, options, now_s)), now_s);
+            self.enter(State::Playing(Sequencer::new(script, options, Role::Soloist, now_s)), now_s);
         }
     }
 
@@ -177,10 +196,27 @@ impl Playback {
         }
     }
 
+    pub fn play_along(&mut self, options: PlaybackOptions, now_s: f64) {
+        if let Some(script) = self.script.clone() {
+            self.enter(State::PlayingAlong(PlayAlong::new(script, options, now_s)), now_s);
+        }
+    }
+
+    /// Plays a recording from its first note, and shows its place in the script.
+    pub fn hear(&mut self, recording: Arc<HeardRecording>, now_s: f64) {
+        let from_s = recording.notes.next_chord_s(f64::MIN).unwrap_or(0.0);
+        let options = PlaybackOptions { from_s, ..PlaybackOptions::default() };
+        let sequencer = Sequencer::new(Arc::clone(&recording.notes), options, Role::Soloist, now_s);
+        self.enter(State::Hearing(sequencer, recording), now_s);
+    }
+
     pub fn play_demo(&mut self, player: Player, now_s: f64) {
         let player = Player { hands: Hands::Both, ..player };
         let script = Lesson::new(String::new(), demo_piece()).fingered(&Model::built_in(), player).script();
-        self.enter(State::Demo(Sequencer::new(Arc::new(script), PlaybackOptions::default(), now_s)), now_s);
+        self.enter(
+            State::Demo(Sequencer::new(Arc::new(script), PlaybackOptions::default(), Role::Soloist, now_s)),
+            now_s,
+        );
     }
 
     /// Ends a playback, a practice or a pose. The player is then expected to go on from that place.
@@ -211,15 +247,26 @@ impl Playback {
                 self.handle_input(Input::Release(key), now_s);
             }
         }
+        self.now_s = now_s;
         self.run_tutor(now_s);
         let shown_s = self.engine.time_s() - END_DELAY_S;
         let is_over = match &mut self.state {
-            State::Playing(sequencer) | State::Demo(sequencer) => {
-                for timed in sequencer.due_events(now_s) {
-                    self.scheduler.schedule(&timed, self.engine.delay_s());
-                    self.engine.send(timed);
-                }
-                sequencer.is_over(shown_s)
+            State::Playing(sequencer) | State::Demo(sequencer) | State::Hearing(sequencer, _) => {
+                let due = sequencer.due(now_s);
+                let is_over = sequencer.is_over(shown_s);
+                self.perform(due, self.engine.delay_s());
+                is_over
+            }
+            State::PlayingAlong(along) => {
+                let attempt = along.finish_lap(now_s);
+                let (due, awaited, wrong) = (along.sequencer.due(now_s), along.awaited(now_s), along.wrong);
+                let is_over = along.is_over();
+                self.keep(attempt);
+                // The learner keeps time with the sound, which therefore does not wait for the picture.
+                self.perform(due, 0.0);
+                self.await_notes(awaited, now_s);
+                self.highlight(Vec::new(), wrong, now_s);
+                is_over
             }
             State::Practice(tutor) => tutor.is_over(shown_s),
             State::Listening | State::Holding(_) => false,
@@ -232,28 +279,53 @@ impl Playback {
         self.engine.skip_to(now_s - posed_s);
         while self.engine.next_due_s() <= now_s {
             self.engine.step();
+            self.recent.update(&self.engine);
+        }
+    }
+
+    /// Sounds what is `due` so much late, and passes it to the engine.
+    fn perform(&mut self, due: Due, delay_s: f64) {
+        for timed in due.events {
+            self.scheduler.schedule(&timed, delay_s);
+            self.engine.send(timed);
+        }
+        for click in due.clicks {
+            self.scheduler.click(click.time_s + delay_s, click.count == 1);
+        }
+    }
+
+    fn keep(&mut self, attempts: impl IntoIterator<Item = Attempt>) {
+        if let Some(script) = &self.script {
+            self.attempts.extend(attempts.into_iter().filter(|it| it.notes > 0).map(|it| (Arc::clone(script), it)));
         }
     }
 
     pub fn view(&self) -> PlaybackView {
         let frame = self.engine.frame();
         let position_s = self.position_s();
-        let (activity, script, smoothed_position_s) = match &self.state {
-            State::Listening => (Activity::Listening, self.script.as_ref(), self.engine.smoothed_position_s()),
-            State::Holding(_) => (Activity::Listening, self.script.as_ref(), position_s),
-            State::Playing(_) => (Activity::Playing, self.script.as_ref(), position_s),
-            State::Practice(_) => (Activity::Practice, self.script.as_ref(), position_s),
-            State::Demo(sequencer) => {
-                (Activity::Demo, Some(&sequencer.script), Some(sequencer.position_s(frame.time_s)))
-            }
+        let flow_at = |position_s: Option<f64>| Some(Flow::new(self.script.clone()?, position_s?));
+        let in_time =
+            |activity, sequencer: &Sequencer, time_s| (activity, Some(sequencer.flow(time_s)), sequencer.beat(time_s));
+        let (activity, flow, beat) = match &self.state {
+            State::Listening => (Activity::Listening, flow_at(self.engine.smoothed_position_s()), None),
+            State::Holding(_) => (Activity::Listening, flow_at(position_s), None),
+            State::Playing(sequencer) => in_time(Activity::Playing, sequencer, frame.time_s),
+            State::Demo(sequencer) => in_time(Activity::Demo, sequencer, frame.time_s),
+            State::PlayingAlong(along) => in_time(Activity::PlayingAlong, &along.sequencer, self.now_s),
+            State::Practice(tutor) => (Activity::Practice, Some(tutor.flow(frame.time_s)), None),
+            State::Hearing(..) => (Activity::Hearing, flow_at(position_s), None),
         };
         let is_recent =
             |key: &Key| self.presses[key.index()].is_some_and(|press| frame.time_s - press.time_s < RECENT_KEY_S);
+        let script = flow.as_ref().map(|flow| &flow.script).or(self.script.as_ref());
         let script_keys = script.map_or(KeyRange::default(), |script| script.key_range());
         PlaybackView {
             activity,
             position_s,
-            flow: script.cloned().zip(smoothed_position_s).map(|(script, position_s)| Flow { script, position_s }),
+            beat,
+            speed: if let State::PlayingAlong(along) = &self.state { Some(along.options.speed) } else { None },
+            recent: Arc::clone(&self.recent.notes),
+            flow,
             key_range: script_keys.with(Key::all().filter(is_recent)),
             frame,
         }
@@ -265,6 +337,8 @@ impl Playback {
             State::Holding(pose) => self.script.as_ref().map(|_| pose.script_s),
             State::Playing(sequencer) => Some(sequencer.position_s(self.engine.time_s())),
             State::Practice(tutor) => Some(tutor.position_s(self.engine.time_s())),
+            State::PlayingAlong(along) => Some(along.sequencer.position_s(self.now_s)),
+            State::Hearing(sequencer, recording) => Some(recording.place_s(sequencer.position_s(self.engine.time_s()))),
             State::Demo(_) => None,
         }
     }
@@ -272,7 +346,7 @@ impl Playback {
     fn pose_at_playhead(&mut self, beat: f64, now_s: f64) {
         let script = self.script.clone().unwrap_or_default();
         let offset_beats = if script.is_recorded { 0.0 } else { self.song_offset_beats };
-        let mut pose = HeldChord::new(&script, script.grid.timeline.seconds(beat + offset_beats), Hands::Both);
+        let mut pose = HeldChord::new(&script, script.song.seconds(beat + offset_beats), Hands::Both);
         pose.playhead_beat = Some(beat);
         self.hold(pose, now_s);
     }
@@ -296,7 +370,15 @@ impl Playback {
     fn enter(&mut self, state: State, now_s: f64) {
         self.engine.forget_pedal_after(now_s);
         self.scheduler.silence();
-        self.state = state;
+        self.scheduler.keeps_time = !matches!(state, State::Practice(_));
+        match std::mem::replace(&mut self.state, state) {
+            State::PlayingAlong(mut along) => self.keep(along.break_off()),
+            State::Practice(mut tutor) => {
+                tutor.break_off();
+                self.keep(tutor.attempts);
+            }
+            _ => {}
+        }
         self.send(now_s, Event::Silence);
         self.await_notes(Vec::new(), now_s);
         self.highlight(Vec::new(), KeySet::default(), now_s);
@@ -332,6 +414,8 @@ impl Playback {
         let prompt = |(note, choice): (Note, Choice)| Some(Prompt { key: note.key()?, mark: Mark::scripted(choice) });
         let prompts = tutor.awaited(now_s).filter_map(prompt).collect();
         let wrong = tutor.wrong;
+        let attempts = std::mem::take(&mut tutor.attempts);
+        self.keep(attempts);
         self.await_notes(notes, now_s);
         self.highlight(prompts, wrong, now_s);
     }

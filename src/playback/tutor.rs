@@ -7,9 +7,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::judge::Judge;
 use super::options::PlaybackOptions;
+use super::view::Flow;
 use crate::piano::{Choice, Hands, Key, KeySet, Note};
-use crate::script::{ORNAMENT_GAP_S, Script, TOGETHER_S};
+use crate::script::{Attempt, AttemptKind, MAX_SLIPS, ORNAMENT_GAP_S, Script, Slip, SlipKind, TOGETHER_S};
 
 /// The written note that follows an ornament is not played before this share of the ornament is over.
 const MIN_ORNAMENT_SHARE: f64 = 0.75;
@@ -39,11 +41,17 @@ pub struct Tutor {
     /// Whether notes that `accompany` has returned, and that have not begun, must be dropped. The
     /// caller clears this.
     pub must_withdraw: bool,
+    /// The part of the script that the learner has played in this pass, and their wrong keys in it.
+    pass_s: Option<Range<f64>>,
+    slips: Vec<Slip>,
+    has_marked_a_pass: bool,
+    /// The passes that are over. The caller takes them.
+    pub attempts: Vec<Attempt>,
 }
 
 impl Tutor {
     pub fn new(script: Arc<Script>, options: PlaybackOptions, now_s: f64) -> Self {
-        let PlaybackOptions { from_s, speed, loop_s, hands } = options.within_loop();
+        let PlaybackOptions { from_s, speed, loop_s, hands, .. } = options.within_loop();
         let mut tutor = Self {
             script,
             hands,
@@ -58,6 +66,10 @@ impl Tutor {
             resumed_script_s: from_s,
             accompaniment: 0..0,
             must_withdraw: false,
+            pass_s: None,
+            slips: Vec::new(),
+            has_marked_a_pass: false,
+            attempts: Vec::new(),
         };
         tutor.begin_at(from_s, now_s);
         tutor
@@ -169,6 +181,9 @@ impl Tutor {
         let near_s = self.resumed_script_s - TOGETHER_S..self.chord_s().unwrap_or(f64::INFINITY) + TOGETHER_S;
         let free = script.ornament_with(key, near_s);
         self.wrong.set(key, choice.is_none() && free.is_none() && self.is_ready());
+        if self.wrong.contains(key) {
+            self.add_slip(key);
+        }
         self.ornament_s = if free.is_some() { now_s } else { self.ornament_s };
         // Once a part of the chord has been played, its time has come.
         let has_chord_begun = choice.is_some() && self.awaited(now_s).count() < self.chord.len();
@@ -196,6 +211,50 @@ impl Tutor {
             self.accompaniment.start = self.accompaniment.end;
             self.must_withdraw = true;
             self.find_chord(last + 1);
+            self.pass_s = Some(self.pass_s.as_ref().map_or(chord_s, |pass_s| pass_s.start)..chord_s + TOGETHER_S);
+            if self.chord.is_empty() {
+                self.mark_pass();
+            }
+        }
+    }
+
+    /// A wrong key is marked at the awaited note that is nearest to it.
+    fn add_slip(&mut self, key: Key) {
+        let required = self.script.required();
+        let awaited = self
+            .chord
+            .iter()
+            .filter(|&&index| required.note(index).key().is_some_and(|key| !self.played.contains(key)));
+        let meant = awaited.min_by_key(|&&index| required.note(index).pitch.abs_diff(key.pitch()));
+        let slip = |&index: &usize| {
+            Slip::on_note(SlipKind::Wrong { played: key.pitch() }, &self.script, self.script.index_of_required(index))
+        };
+        self.slips.extend(meant.filter(|_| self.slips.len() < MAX_SLIPS).map(slip));
+    }
+
+    fn mark_pass(&mut self) {
+        let Some(span_s) = self.pass_s.take() else { return };
+        let judge =
+            Judge { script: &self.script, span_s, hands: self.hands, speed: self.speed, kind: AttemptKind::Waiting };
+        self.attempts.push(judge.attempt(std::mem::take(&mut self.slips)));
+        self.has_marked_a_pass = true;
+    }
+
+    /// Marks a pass that is broken off, unless a whole one has come before it.
+    pub fn break_off(&mut self) {
+        if !self.has_marked_a_pass {
+            self.mark_pass();
+        }
+    }
+
+    /// The notes as they fall at `now_s`.
+    pub fn flow(&self, now_s: f64) -> Flow {
+        let span_s = self.loop_s.clone().unwrap_or(f64::NEG_INFINITY..f64::INFINITY);
+        Flow {
+            span_s,
+            lap_s: self.loop_s.clone(),
+            hands: self.hands,
+            ..Flow::new(Arc::clone(&self.script), self.position_s(now_s))
         }
     }
 

@@ -1,10 +1,11 @@
 //! What playback shows at one instant.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::engine::Frame;
-use crate::piano::KeyRange;
-use crate::script::Script;
+use crate::piano::{Hands, KeyRange};
+use crate::script::{PlayedNote, Script};
 
 /// The hands, and where they are in the music.
 #[derive(Clone, Debug)]
@@ -17,6 +18,19 @@ pub struct PlaybackView {
     pub flow: Option<Flow>,
     /// The keys of the script, and those that were lately played.
     pub key_range: KeyRange,
+    pub beat: Option<Beat>,
+    /// The speed of playing along, which a loop may have raised.
+    pub speed: Option<f64>,
+    /// The player's latest notes, oldest first.
+    pub recent: Arc<[PlayedNote]>,
+}
+
+/// The beat that the metronome has last given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Beat {
+    /// Its number in its bar, from 1.
+    pub count: u8,
+    pub is_count_in: bool,
 }
 
 /// The script whose notes fall, and a place in it that moves evenly between notes.
@@ -24,6 +38,18 @@ pub struct PlaybackView {
 pub struct Flow {
     pub script: Arc<Script>,
     pub position_s: f64,
+    /// Only the notes that begin within this are played, and then those of `lap_s` again and again.
+    pub span_s: Range<f64>,
+    pub lap_s: Option<Range<f64>>,
+    /// The other hand's notes are dimmed.
+    pub hands: Hands,
+}
+
+impl Flow {
+    /// All of `script`, at `position_s`.
+    pub fn new(script: Arc<Script>, position_s: f64) -> Self {
+        Self { script, position_s, span_s: f64::NEG_INFINITY..f64::INFINITY, lap_s: None, hands: Hands::Both }
+    }
 }
 
 /// Who leads the hands.
@@ -38,4 +64,8 @@ pub enum Activity {
     Demo,
     /// The script waits for a learner.
     Practice,
+    /// The script keeps its own time, and a learner plays with it.
+    PlayingAlong,
+    /// The product plays a learner's recording.
+    Hearing,
 }

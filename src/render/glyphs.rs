@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 
-const CHARACTERS: &str = "0123456789ABCDEFG#XPedal";
+const CHARACTERS: &str = "0123456789ABCDEFG#bXPedal";
 /// The side of a cell.
 pub const CELL_PX: usize = 64;
 const FONT_PX: f32 = 56.0;

@@ -83,10 +83,8 @@ fn draw_label(overlay: &mut Overlay, scene: &Scene, label: &KeyLabel) {
         middle.y -= 1.95 * radius;
     }
     if scene.look.note_names {
-        let name = key.to_string();
-        let letter = name.trim_end_matches(|c: char| c.is_ascii_digit());
         overlay.plate(middle, Vec2::new(0.98, 0.72) * radius, 0.3 * radius, Ink::new(DARK, 0.8 * opacity));
-        overlay.text(letter, middle, 1.55 * radius, Ink::new(PALE, opacity));
+        overlay.text(&scene.name_of(key), middle, 1.55 * radius, Ink::new(PALE, opacity));
     }
 }
 
@@ -98,7 +96,7 @@ fn falling_notes(overlay: &mut Overlay, scene: &Scene, camera: &Camera, taken: &
     for (note, foot, px_per_mm) in transforms.clone() {
         let [bottom, top] = note.heights.map(|height| foot.y * (1.0 - height.max(0.0)));
         let half_mm = if note.key.is_black() { 5.5 } else { 8.0 };
-        let shade = if note.key.is_black() { 0.5 } else { 0.72 };
+        let shade = if note.key.is_black() { 0.5 } else { 0.72 } * if note.is_dimmed { 0.35 } else { 1.0 };
         let half = Vec2::new(half_mm * px_per_mm, (bottom - top) / 2.0);
         let middle = Vec2::new(foot.x, bottom - half.y);
         let colour = hand_colour(note.mark.hand).map(|channel| (f32::from(channel) * shade) as u8);
@@ -114,7 +112,7 @@ fn falling_notes(overlay: &mut Overlay, scene: &Scene, camera: &Camera, taken: &
     for (note, foot, px_per_mm) in transforms.filter(|(note, ..)| needs_number(note) && scene.look.finger_numbers) {
         let radius = badge_radius(scene, px_per_mm);
         let middle = free_place(taken, Vec2::new(foot.x, foot.y * (1.0 - note.heights[0]) - 0.6 * radius), radius);
-        badge(overlay, middle, radius, note.mark, 1.0);
+        badge(overlay, middle, radius, note.mark, if note.is_dimmed { 0.3 } else { 1.0 });
     }
 }
 

@@ -5,8 +5,8 @@ use super::falling::FallingNote;
 use super::look::{Keyboard, Look, View};
 use crate::body::{Body, Figure};
 use crate::engine::{Focus, Frame, KeyState};
-use crate::piano::{Key, KeyRange};
-use crate::script::Script;
+use crate::piano::{Key, KeyRange, KeySignature, Spelling};
+use crate::playback::Flow;
 
 /// Everything that decides the pixels of a picture, and nothing else. Equal scenes give equal pictures, so it
 /// does not hold the frame's time.
@@ -26,6 +26,9 @@ pub struct Scene {
     pub played: KeyRange,
     /// `None` if no notes fall, and so need no room.
     pub falling: Option<Vec<FallingNote>>,
+    /// The key in which the notes are named, and the spellings that go before that, latest first.
+    pub key: KeySignature,
+    pub spellings: Vec<Spelling>,
 }
 
 impl Scene {
@@ -41,13 +44,29 @@ impl Scene {
             size,
             played: KeyRange::default(),
             falling: None,
+            key: KeySignature::C_MAJOR,
+            spellings: Vec::new(),
         }
     }
 
     /// This scene as part of a piece: one that uses the `played` keys, and is at a place in a script.
-    pub fn with_music(self, played: KeyRange, flow: Option<(&Script, f64)>) -> Self {
+    pub fn with_music(mut self, played: KeyRange, flow: Option<&Flow>) -> Self {
+        /// A key's label is still shown this long after its note, and may be this long before.
+        const LABEL_S: f64 = 0.5;
+        if let Some(Flow { script, position_s, .. }) = flow.filter(|_| self.look.note_names) {
+            self.key = script.key_at(*position_s);
+            let mut near: Vec<usize> = script.sounding(position_s - LABEL_S..position_s + 0.2 * LABEL_S).collect();
+            near.reverse();
+            self.spellings = near.into_iter().map(|index| script.spelling(index)).collect();
+        }
         let flow = flow.filter(|_| self.look.falling_notes && self.look.view != View::Pianist);
-        Self { played, falling: flow.map(|(script, position_s)| FallingNote::of(script, position_s)), ..self }
+        Self { played, falling: flow.map(FallingNote::of), ..self }
+    }
+
+    /// The name on the label of `key`.
+    pub fn name_of(&self, key: Key) -> String {
+        let spelling = self.spellings.iter().find(|spelling| spelling.pitch() == i32::from(key.pitch()));
+        spelling.copied().unwrap_or_else(|| Spelling::in_key(key.pitch(), self.key)).name()
     }
 
     /// The keys that are drawn.

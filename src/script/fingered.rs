@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use super::outline::{FreeKeys, Outline};
 use crate::fingering::{LookAhead, Model, Player, finger_piece};
-use crate::piano::{BarGrid, CHORD_S, Choice, Fit, Key, KeyRange, Note, Pedal, WrittenNote, rows_by_onset};
+use crate::piano::{
+    BarGrid, CHORD_S, Choice, Fit, HandSpan, Key, KeyChange, KeyRange, Note, Pedal, Timeline, WrittenNote,
+    rows_by_onset,
+};
 
 /// Script notes this close are one chord, in whatever order they were recorded or are played.
 pub const TOGETHER_S: f64 = 0.06;
@@ -22,7 +25,18 @@ pub struct Script {
     end_s: f64,
     key_range: KeyRange,
     pub(crate) pedal: Vec<Pedal>,
+    /// The bars that it is read and counted in.
     pub(crate) grid: BarGrid,
+    /// The piece's own beats, which are the DAW's in a take, and in which places are saved.
+    pub(crate) song: Timeline,
+    /// Whether the notes do not keep to those beats.
+    pub(crate) is_in_free_time: bool,
+    /// The file's keys or, if it names none, those that its notes suggest.
+    pub(crate) keys: Vec<KeyChange>,
+    /// One for each note, or none at all if it comes from no score.
+    pub(super) written: Vec<Option<WrittenNote>>,
+    /// The hand size that it is fingered for.
+    pub(super) span: Option<HandSpan>,
     /// Whether every note has been fingered.
     pub(crate) is_fingered: bool,
     /// Whether it was recorded, so that its beats are those of the DAW's song.
@@ -71,9 +85,9 @@ impl Script {
         }
     }
 
-    /// Lets a player take the script's ornaments as they like. `written` has an item for each note.
-    pub(super) fn free_ornaments(&mut self, written: &[Option<WrittenNote>]) {
-        self.outline = Outline::of(&self.notes, &self.choices, written).map(|(outline, notes)| {
+    /// Lets a player take the script's ornaments as they like.
+    pub(super) fn free_ornaments(&mut self) {
+        self.outline = Outline::of(&self.notes, &self.choices, &self.written).map(|(outline, notes)| {
             let choices = outline.indices.iter().map(|&index| self.choices[index]).collect();
             Arc::new((outline, Self::new(notes, choices)))
         });
@@ -166,6 +180,13 @@ impl Script {
     /// The onset of the first chord after `time_s`.
     pub fn next_chord_s(&self, time_s: f64) -> Option<f64> {
         self.notes.get(self.index_at(time_s + CHORD_S)).map(|note| note.onset_s)
+    }
+
+    /// The onset of the chord that is nearest to `time_s`.
+    pub fn nearest_chord_s(&self, time_s: f64) -> Option<f64> {
+        let after = self.notes.get(self.index_at(time_s)).map(|note| note.onset_s);
+        let distance = |onset_s: &f64| (onset_s - time_s).abs();
+        self.previous_chord_s(time_s).into_iter().chain(after).min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
     /// The onset of the last chord before `time_s`.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::align::Onset;
 use super::fingered::Script;
 use super::guesses::Guesses;
+use super::practice::{Attempt, Section};
 use super::song::SongPosition;
 use super::unplayable;
 use crate::fingering::{Model, Player};
-use crate::piano::{BarGrid, Choice, Piece, Timeline};
+use crate::piano::{AtBeat, BarGrid, Choice, KeyChange, KeySignature, Piece, Timeline, find_keys};
 
 /// Corrected notes and those around them, in order of onset.
 pub type Passage = Vec<Onset>;
@@ -26,12 +27,16 @@ pub struct Lesson {
     pub loop_beats: Option<Range<f64>>,
     /// Corrections whose notes a pass has replaced, oldest first. A later pass may bring those notes back.
     pub set_aside: Arc<[Passage]>,
+    /// The assignment.
+    pub sections: Arc<[Section]>,
+    /// The latest passes of practice, oldest first.
+    pub history: Arc<[Attempt]>,
 }
 
 impl Lesson {
     /// A lesson that is not fingered yet.
     pub fn new(name: String, piece: Piece) -> Self {
-        Self { name, guesses: Guesses::none(piece.notes.len()), piece, loop_beats: None, set_aside: Arc::default() }
+        Self { name, guesses: Guesses::none(piece.notes.len()), piece, ..Self::default() }
     }
 
     /// This lesson, fingered for `player`.
@@ -51,9 +56,13 @@ impl Lesson {
 
     /// The loop in seconds.
     pub fn loop_s(&self) -> Option<Range<f64>> {
-        let beats = self.loop_beats.as_ref()?;
+        self.loop_beats.as_ref().map(|beats| self.seconds_of(beats))
+    }
+
+    /// The seconds of a stretch of the lesson's beats.
+    pub fn seconds_of(&self, beats: &Range<f64>) -> Range<f64> {
         let timeline = self.piece.timeline();
-        Some(timeline.seconds(beats.start)..timeline.seconds(beats.end))
+        timeline.seconds(beats.start)..timeline.seconds(beats.end)
     }
 
     /// The beats of a stretch of the lesson's seconds.
@@ -70,12 +79,30 @@ impl Lesson {
 
     /// Derives the script, which takes time in step with the number of notes.
     pub fn script(&self) -> Script {
+        self.script_after(None)
+    }
+
+    /// The same. Bars that were found for the notes of an `earlier` script are not looked for again.
+    pub fn script_after(&self, earlier: Option<&Script>) -> Script {
+        self.script_in_own_bars().with_found_bars(earlier)
+    }
+
+    /// The script with the piece's own bars, even if it is in free time.
+    pub fn script_in_own_bars(&self) -> Script {
         let grid = BarGrid::of(&self.piece);
         let mut script = Script::new(self.piece.notes_by_onset(&grid.timeline), self.choices_by_onset(&grid.timeline));
         script.pedal = self.piece.timed_pedal(&grid.timeline);
-        script.grid = grid;
+        let key_change =
+            |key: &AtBeat<KeySignature>| KeyChange { time_s: grid.timeline.seconds(key.beat), key: key.value };
+        let keys = self.piece.tempo_map.keys.iter().map(key_change).collect();
+        script.set_grid(grid, self.piece.score.is_some());
+        script.span = self.guesses.player.map(|player| player.span);
         if self.piece.score.is_some() {
-            script.free_ornaments(&self.piece.notes.iter().map(|note| note.written).collect::<Vec<_>>());
+            script.written = self.piece.notes.iter().map(|note| note.written).collect();
+            script.keys = keys;
+            script.free_ornaments();
+        } else {
+            script.keys = find_keys(script.notes(), keys);
         }
         script.is_fingered = self.guesses.are_complete();
         script.is_recorded = self.piece.is_recorded;

@@ -16,12 +16,14 @@ mod inherit;
 mod lesson;
 mod metres;
 mod outline;
+mod practice;
 mod recorder;
 mod song;
 mod splice;
 mod take;
 mod tempos;
 mod unplayable;
+mod writing;
 
 pub use align::Onset;
 pub use correct::Correction;
@@ -30,6 +32,9 @@ pub use follower::{Expected, Follower};
 pub use guesses::{Guess, Guesses, QUICK_NOTES};
 pub use lesson::Lesson;
 pub use outline::ORNAMENT_GAP_S;
+pub use practice::{
+    Attempt, AttemptKind, MAX_ATTEMPTS, MAX_SECTIONS, MAX_SLIPS, PlayedNote, SPEEDS, Section, Slip, SlipKind,
+};
 pub use recorder::{MAX_TAKE_NOTES, Pass, Recorder};
 pub use song::{HostBar, HostTransport, LoopRange, SongPosition};
 pub use take::TAKE_TITLE;

@@ -1,10 +1,12 @@
 //! What the solver's thread can be told to do. Changes to the user's work are no commands: they are
 //! made at once, through [`SolverHandle::edit`](super::SolverHandle::edit).
 
+use std::sync::Arc;
+
 use super::avatar_driver::AvatarSettings;
 use super::controls::NamedGesture;
 use crate::piano::{Hands, Input};
-use crate::playback::{MidiOut, PlaybackOptions};
+use crate::playback::{HeardRecording, MidiOut, PlaybackOptions};
 use crate::sound::SynthSender;
 
 /// A message to the solver's thread.
@@ -22,6 +24,9 @@ pub enum Command {
     Play(PlaybackOptions),
     /// Waits at each of the learner's chords until they have played it.
     Practise(PlaybackOptions),
+    /// Keeps time, and plays what is not the learner's.
+    PlayAlong(PlaybackOptions),
+    PlayRecording(Arc<HeardRecording>),
     PlayDemo,
     /// Ends a playback, a practice or a pose.
     Stop,

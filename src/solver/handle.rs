@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
+use std::time::UNIX_EPOCH;
 
 use parking_lot::Mutex;
 
@@ -15,7 +16,7 @@ use super::notices::{NoticeKind, Notices};
 use super::view::{Preview, ViewState};
 use crate::document::Project;
 use crate::piano::Input;
-use crate::script::{Lesson, Pass, Script, SongPosition};
+use crate::script::{Attempt, Lesson, Pass, Script, SongPosition};
 
 /// A script, and the lesson that it was derived from.
 struct Derived {
@@ -122,6 +123,14 @@ impl SolverHandle {
         result
     }
 
+    /// Adds a pass through `script` to the current piece's history, unless that piece has other notes by now.
+    pub fn add_attempt(&self, script: &Script, attempt: Attempt) {
+        if self.script().is_some_and(|current| current.has_notes_of(script)) {
+            let unix_s = UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
+            self.edit(|project| project.add_attempt(Attempt { unix_s, ..attempt }));
+        }
+    }
+
     /// Clears the take, together with the pass that is being recorded. Undo brings both back.
     pub fn clear_take(&self) {
         self.with_inbox(|inbox| {
@@ -176,8 +185,9 @@ impl SolverHandle {
     /// The script of `lesson`. It is derived when it is first asked for.
     pub fn script_of(&self, lesson: &Arc<Lesson>) -> Arc<Script> {
         let mut latest = self.derived.lock();
-        latest.take_if(|derived| !Arc::ptr_eq(&derived.lesson, lesson));
-        let derive = || Derived { lesson: Arc::clone(lesson), script: Arc::new(lesson.script()) };
+        let earlier = latest.take_if(|derived| !Arc::ptr_eq(&derived.lesson, lesson)).map(|derived| derived.script);
+        let derive =
+            || Derived { lesson: Arc::clone(lesson), script: Arc::new(lesson.script_after(earlier.as_deref())) };
         Arc::clone(&latest.get_or_insert_with(derive).script)
     }
 

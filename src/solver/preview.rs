@@ -67,5 +67,9 @@ fn preview(pass: Pass, mut project: Project) -> Option<Preview> {
     if lesson.piece.notes.len() <= QUICK_NOTES {
         lesson = lesson.fingered(&Model::built_in(), project.player());
     }
-    Some(Preview { base, script: Arc::new(lesson.script()), entry: Entry { lesson: Arc::new(lesson), ..take } })
+    Some(Preview {
+        base,
+        script: Arc::new(lesson.script_in_own_bars()),
+        entry: Entry { lesson: Arc::new(lesson), ..take },
+    })
 }

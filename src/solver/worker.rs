@@ -112,7 +112,16 @@ impl Worker {
             self.watched.is_some_and(|watched| watched.elapsed() < WATCH_TIMEOUT) || self.avatar.streams.is_sending();
         self.fingering_jobs.poll(&self.handle, self.controls.settings);
         // Deriving a script costs time in step with the whole take, so it waits until one is needed.
-        let starts_playback = matches!(command, Some(Command::Seek { .. } | Command::Play(_) | Command::Practise(_)));
+        let starts_playback = matches!(
+            command,
+            Some(
+                Command::Seek { .. }
+                    | Command::Play(_)
+                    | Command::Practise(_)
+                    | Command::PlayAlong(_)
+                    | Command::PlayRecording(_)
+            )
+        );
         if is_watched || starts_playback || self.playback.is_running() || self.follows_script() {
             self.update_script(self.now_s);
         }
@@ -122,6 +131,9 @@ impl Worker {
         }
         self.avatar.update(&mut self.playback, self.now_s);
         self.playback.advance(self.now_s, is_watched && backlog_start_s.is_none());
+        for (script, attempt) in self.playback.attempts.drain(..) {
+            self.handle.add_attempt(&script, attempt);
+        }
         if is_watched {
             // The engine must have heard all that came before the stop.
             if let Some(beat) = self.playhead_beat.take_if(|_| backlog_start_s.is_none() && self.now_s >= self.heard_s)
@@ -222,6 +234,8 @@ impl Worker {
             Command::Seek { script_s, hands } => self.playback.seek(script_s, hands, now_s),
             Command::Play(options) => self.playback.play(options, now_s),
             Command::Practise(options) => self.playback.practise(options, now_s),
+            Command::PlayAlong(options) => self.playback.play_along(options, now_s),
+            Command::PlayRecording(recording) => self.playback.hear(recording, now_s),
             Command::PlayDemo => self.playback.play_demo(self.controls.settings.player, now_s),
             Command::Stop => self.playback.stop(now_s),
             Command::SetSynth(synth) => self.playback.scheduler.synth = Some(synth),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustysynth::{SoundFont, Synthesizer, SynthesizerSettings};
 
+use super::click::Click;
 use super::synth::Synth;
 use crate::error::Error;
 use crate::piano::Input;
@@ -41,6 +42,7 @@ enum Source {
 /// The built-in piano or a SoundFont, with a limiter on its output.
 pub struct Instrument {
     source: Source,
+    click: Click,
     sample_rate: f32,
     /// The recent peak level.
     peak: f32,
@@ -50,7 +52,13 @@ pub struct Instrument {
 
 impl Instrument {
     pub fn built_in(sample_rate: f32) -> Self {
-        Self { source: Source::Synth(Synth::new(sample_rate)), sample_rate, peak: 0.0, gain: 1.0 }
+        Self {
+            source: Source::Synth(Synth::new(sample_rate)),
+            click: Click::default(),
+            sample_rate,
+            peak: 0.0,
+            gain: 1.0,
+        }
     }
 
     /// The font's first program, or without a font the built-in piano.
@@ -76,12 +84,18 @@ impl Instrument {
         }
     }
 
+    /// Sounds a beat of the metronome.
+    pub fn click(&mut self, is_downbeat: bool) {
+        self.click = Click::new(is_downbeat, self.sample_rate);
+    }
+
     /// Fills both channels. No sample reaches 1.
     pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
         match &mut self.source {
             Source::Synth(synth) => synth.render(left, right),
             Source::Font(synthesizer) => synthesizer.render(left, right),
         }
+        self.click.add_to(left, right);
         let [attack, release] = [LIMITER_ATTACK_S, LIMITER_RELEASE_S].map(|seconds| 1.0 / (seconds * self.sample_rate));
         for (left, right) in left.iter_mut().zip(right) {
             self.peak = (self.peak * (1.0 - release)).max(left.abs()).max(right.abs()).max(CEILING);

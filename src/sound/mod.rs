@@ -2,6 +2,7 @@
 //!
 //! Once made, nothing here allocates, so it can run on an audio thread.
 
+mod click;
 mod instrument;
 mod offline;
 mod player;

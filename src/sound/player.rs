@@ -10,24 +10,36 @@ const QUEUE_EVENTS: usize = 4096;
 pub enum Timing {
     /// As soon as possible.
     Now,
-    /// At this time on the sender's clock. The player keeps the gaps between such events exact, whenever they arrive.
-    At(f64),
+    /// At `time_s` on the sender's clock, which read `sent_s` when it was sent. The player keeps the gaps between such
+    /// events exact, as long as each arrives in time.
+    At { time_s: f64, sent_s: f64 },
+}
+
+#[derive(Clone, Copy)]
+enum Sound {
+    Piano(Input),
+    Click { is_downbeat: bool },
 }
 
 /// The end of the queue that sends events to a [`SynthPlayer`]. It never waits.
-pub struct SynthSender(rtrb::Producer<(Timing, Input)>);
+pub struct SynthSender(rtrb::Producer<(Timing, Sound)>);
 
 impl SynthSender {
     /// Queues an event. It is dropped if the queue is full, as when no audio is running.
     pub fn send(&mut self, timing: Timing, input: Input) {
-        let _ = self.0.push((timing, input));
+        let _ = self.0.push((timing, Sound::Piano(input)));
+    }
+
+    /// Queues a beat of the metronome.
+    pub fn click(&mut self, timing: Timing, is_downbeat: bool) {
+        let _ = self.0.push((timing, Sound::Click { is_downbeat }));
     }
 }
 
 /// An instrument and the end of the queue that its events come from. It belongs to an audio thread.
 pub struct SynthPlayer {
     pub instrument: Instrument,
-    output: rtrb::Consumer<(Timing, Input)>,
+    output: rtrb::Consumer<(Timing, Sound)>,
     /// The sender's time at the next sample, as far as it is known.
     sender_s: Option<f64>,
     /// The keys that the player holds down. An event from the queue does not release them.
@@ -56,28 +68,31 @@ impl SynthPlayer {
     }
 
     pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
-        /// An event that comes late sets the clock back so that the next have this much to spare.
+        /// An event that comes late sets the clock back so that the next have at least this much to spare.
         const SPARE_S: f64 = 0.004;
-        /// One that seems earlier than this shows that the clocks have drifted apart.
+        /// One that seems this much earlier than it was sent shows that the clocks have drifted apart.
         const EARLIEST_S: f64 = 0.05;
         let rate = f64::from(self.instrument.sample_rate());
         let mut done = 0;
         while done < left.len() {
             let mut count = left.len() - done;
-            if let Ok(&(timing, input)) = self.output.peek() {
+            if let Ok(&(timing, sound)) = self.output.peek() {
                 let mut wait = 0;
-                if let Timing::At(time_s) = timing {
-                    let allowed_s = -1.0 / rate..EARLIEST_S + left.len() as f64 / rate;
+                if let Timing::At { time_s, sent_s } = timing {
+                    let lead_s = (time_s - sent_s).max(SPARE_S);
+                    let allowed_s = -1.0 / rate..lead_s + EARLIEST_S + left.len() as f64 / rate;
                     let sender_s = self
                         .sender_s
                         .filter(|sender_s| allowed_s.contains(&(time_s - sender_s)))
-                        .unwrap_or(time_s - SPARE_S);
+                        .unwrap_or(time_s - lead_s);
                     self.sender_s = Some(sender_s);
                     wait = ((time_s - sender_s) * rate).round() as usize;
                 }
                 if wait == 0 {
-                    if !matches!(input, Input::Release(key) if self.held.contains(key)) {
-                        self.instrument.play(input);
+                    match sound {
+                        Sound::Piano(Input::Release(key)) if self.held.contains(key) => {}
+                        Sound::Piano(input) => self.instrument.play(input),
+                        Sound::Click { is_downbeat } => self.instrument.click(is_downbeat),
                     }
                     let _ = self.output.pop();
                 }

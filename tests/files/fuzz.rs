@@ -10,6 +10,7 @@ use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::files::midi::{self, Channels};
 use handoscope::internals::files::{self, ReadOptions, musicxml};
 use handoscope::internals::fingering::Model;
+use handoscope::internals::notation::{Highlights, Numbers, Position};
 use handoscope::internals::piano::{Choice, Finger, Note, TimedPiece};
 
 use crate::midi::{file, track};
@@ -46,7 +47,8 @@ fn samples(format: &str) -> Vec<Vec<u8>> {
             ]
         }
         "lesson" => {
-            vec![crate::lessons::FORMAT_1.into(), crate::lessons::FORMAT_2.into(), crate::lessons::PERFORMED.into()]
+            use crate::lessons::{ASSIGNED, FORMAT_1, FORMAT_2, PERFORMED};
+            [FORMAT_1, FORMAT_2, PERFORMED, ASSIGNED].map(Vec::from).to_vec()
         }
         "synthesia" => {
             let (song, piece, choices) = hinted_song();
@@ -115,6 +117,9 @@ fn check(bytes: &[u8]) -> bool {
     if loaded.lesson.piece.notes.len() < 500 {
         let lesson = loaded.lesson.clone().fingered(&Model::built_in(), loaded.player());
         assert_eq!(lesson.script().len(), lesson.piece.notes.len());
+        let mut engraving = crate::staff::engraved(&lesson, Numbers::Needed);
+        let highlights = Highlights { cursor_s: Some(1.0), ..Highlights::default() };
+        assert!(engraving.picture(Position::default(), 300.0, &highlights).items.len() > 10);
         let saved = LessonFile { lesson, span: loaded.player().span }.to_bytes();
         assert_eq!(LessonFile::read(&saved).unwrap().lesson.piece.notes, loaded.lesson.piece.notes);
     }
@@ -127,7 +132,7 @@ fn check(bytes: &[u8]) -> bool {
     let choices =
         as_given(&piece.notes.iter().map(|&note| Note { finger: Some(Finger::Index), ..note }).collect::<Vec<_>>());
     midi::write(&mut Vec::new(), &piece, &choices, Channels::Fingers).unwrap();
-    match musicxml::fingered(&piece, &choices) {
+    match musicxml::fingered(&piece, &choices, Numbers::All) {
         Ok(score) if piece.score.is_some() && loaded.span.is_none() => {
             assert_eq!(crate::timed(&crate::read(score)), crate::timed(&piece))
         }

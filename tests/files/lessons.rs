@@ -4,8 +4,9 @@ use handoscope::internals::document::Project;
 use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::fingering::{Model, Player};
-use handoscope::internals::piano::{HandSpan, Hands};
-use handoscope::internals::script::{Correction, Lesson};
+use handoscope::internals::notation::Numbers;
+use handoscope::internals::piano::{Hand, HandSpan, Hands};
+use handoscope::internals::script::{AttemptKind, Correction, Lesson, SlipKind};
 use handoscope::{ErrorKind, ExportOptions, Finger};
 
 use crate::{assert_refused, open, timed, utf16};
@@ -14,6 +15,8 @@ pub const FORMAT_1: &str = include_str!("../fixtures/lesson-1.handoscope");
 pub const FORMAT_2: &str = include_str!("../fixtures/lesson-2.handoscope");
 /// Format 2 with ornaments and an arrangement.
 pub const PERFORMED: &str = include_str!("../fixtures/lesson-2-performed.handoscope");
+/// Format 2 with a section and a pass of practice.
+pub const ASSIGNED: &str = include_str!("../fixtures/lesson-2-assigned.handoscope");
 
 fn lesson() -> LessonFile {
     let player = Player { span: HandSpan::clamped(185.0), hands: Hands::Both };
@@ -56,11 +59,23 @@ fn a_lesson_survives_a_round_trip() {
 
 #[test]
 fn a_lesson_of_each_released_format_opens_however_an_editor_has_saved_it() {
-    for text in [FORMAT_1, FORMAT_2] {
+    for text in [FORMAT_1, FORMAT_2, ASSIGNED] {
         for bytes in [text.into(), format!("\u{FEFF}{text}\r\n").into(), utf16(text, u16::to_le_bytes)] {
             assert_is_the_lesson(&bytes);
         }
     }
+}
+
+#[test]
+fn an_assignment_opens_with_its_sections_and_history() {
+    let file = LessonFile::read(ASSIGNED.as_bytes()).unwrap();
+    let (section, pass) = (&file.lesson.sections[0], &file.lesson.history[0]);
+    assert_eq!((&*section.name, &*section.comment, section.beats.clone()), ("The opening", "Légèrement", 0.0..4.0));
+    assert_eq!((section.hands, section.speed, pass.kind), (Hands::Only(Hand::Right), 0.75, AttemptKind::InTime));
+    let kinds: Vec<SlipKind> = pass.slips.iter().map(|slip| slip.kind).collect();
+    assert_eq!(kinds, [SlipKind::Wrong { played: 61 }, SlipKind::Missed, SlipKind::Late]);
+    let again = LessonFile::read(&file.to_bytes()).unwrap().lesson;
+    assert_eq!((&again.sections, &again.history), (&file.lesson.sections, &file.lesson.history));
 }
 
 #[test]
@@ -79,7 +94,7 @@ fn a_score_in_a_code_page_that_format_1_stored_is_exported_in_that_code_page() {
     let text = FORMAT_1.replace("?>", " encoding='Shift_JIS'?><!--\u{8C}\u{8E}-->");
     let piece = LessonFile::read(text.as_bytes()).unwrap().lesson.piece.timed();
     assert!(piece.score.as_ref().unwrap().contains("<!--月-->"));
-    let bytes = files::musicxml::fingered(&piece, &crate::as_given(&piece.notes)).unwrap();
+    let bytes = files::musicxml::fingered(&piece, &crate::as_given(&piece.notes), Numbers::All).unwrap();
     assert!(bytes.windows(9).any(|window| window == b"<!--\x8C\x8E-->"));
 }
 

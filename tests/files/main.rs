@@ -10,7 +10,9 @@ mod own_exports;
 mod performed;
 mod round_trip;
 mod shorthand;
+mod staff;
 mod tables;
+mod transcription;
 
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::piano::{Choice, Hand, Note, TimedPiece};

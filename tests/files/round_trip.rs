@@ -2,6 +2,7 @@
 
 use handoscope::internals::files::midi::{self, Channels};
 use handoscope::internals::files::{ReadOptions, musicxml, pig, table};
+use handoscope::internals::notation::Numbers;
 use handoscope::internals::piano::{Finger, Hand, Metre, MetreChange, Note, Pedal, Tempo, TimedPiece};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
@@ -83,20 +84,20 @@ proptest! {
     #[test]
     fn a_new_score_and_then_its_fingering(mut piece in pieces(0.25), beats in 1..13_u8, unit in 1..4_u8) {
         piece.metres = vec![MetreChange { time_s: 0.0, metre: Metre { count: beats, unit: 1 << unit } }];
-        let bare = read(musicxml::fingered(&piece, &vec![None; piece.notes.len()]).unwrap());
+        let bare = read(musicxml::fingered(&piece, &vec![None; piece.notes.len()], Numbers::All).unwrap());
         prop_assert_eq!(timed(&bare), timed(&piece));
-        let score = musicxml::fingered(&bare, &as_given(&piece.notes)).unwrap();
+        let score = musicxml::fingered(&bare, &as_given(&piece.notes), Numbers::All).unwrap();
         for bytes in [score.clone(), musicxml::pack(&score).unwrap()] {
             let back = TimedPiece::of_notes(crate::Notes::list(&crate::open(&bytes).finger(Default::default())));
             prop_assert_eq!((timed(&back), given(&back)), (timed(&piece), given(&piece)));
-            prop_assert_eq!(&musicxml::fingered(&read(&bytes), &as_given(&back.notes)).unwrap(), &score);
+            prop_assert_eq!(&musicxml::fingered(&read(&bytes), &as_given(&back.notes), Numbers::All).unwrap(), &score);
         }
     }
 
     #[test]
     fn a_new_score_of_free_playing_keeps_every_note_near_its_time(piece in pieces(0.093_7), beats in 1..13_u8) {
         let piece = TimedPiece { metres: vec![MetreChange { time_s: 0.0, metre: Metre { count: beats, unit: 8 } }], ..piece };
-        let [mut before, mut after] = [read(musicxml::fingered(&piece, &as_given(&piece.notes)).unwrap()), piece];
+        let [mut before, mut after] = [read(musicxml::fingered(&piece, &as_given(&piece.notes), Numbers::All).unwrap()), piece];
         for piece in [&mut before, &mut after] {
             piece.notes.sort_by_key(|note| note.pitch);
         }

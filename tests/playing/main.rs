@@ -14,6 +14,8 @@ mod motion;
 mod music;
 mod pictures;
 mod practice;
+mod results;
 mod sound;
 mod streams;
+mod teaching;
 mod window;

@@ -4,6 +4,7 @@ use handoscope::ErrorKind;
 use handoscope::internals::engine::Settings;
 use handoscope::internals::export::Mode;
 use handoscope::internals::piano::{Hand, Key, Pedal};
+use handoscope::internals::playback::Flow;
 use handoscope::internals::render::{
     Background, Image, Keyboard, Look, Offscreen, Quality, Scene, SkinTone, View, hand_colour,
 };
@@ -83,7 +84,8 @@ fn a_size_that_the_driver_cannot_draw_is_an_error() {
 #[test]
 fn notes_fall_above_the_keys_and_a_smaller_keyboard_grows_to_hold_the_piece() {
     let script = rendition(beats("C3 E4 - A1", 0.4), Settings::default(), Mode::WholePiece).script();
-    let within = |look: Look| scene(look).with_music(script.key_range(), Some((&script, 0.9)));
+    let flow = Flow::new(script.into(), 0.9);
+    let within = |look: Look| scene(look).with_music(flow.script.key_range(), Some(&flow));
     let mut canvas = Offscreen::new().unwrap();
     let mut above = |falling_notes: bool| {
         let mut image = canvas.draw(&within(Look { falling_notes, ..Look::default() })).unwrap();
@@ -94,4 +96,16 @@ fn notes_fall_above_the_keys_and_a_smaller_keyboard_grows_to_hold_the_piece() {
     let keys = |keyboard: Keyboard| scene(Look { keyboard, ..Look::default() }).keyboard().keys().count();
     assert_eq!([Keyboard::Keys49, Keyboard::Keys61, Keyboard::Keys76, Keyboard::Keys88].map(keys), [49, 61, 76, 88]);
     assert_eq!(within(Look { keyboard: Keyboard::Keys49, ..Look::default() }).keyboard().keys().count(), 52);
+}
+
+#[test]
+fn a_key_is_named_as_the_music_spells_it() {
+    let name = |music: &str, pitch: u8| {
+        let flow = Flow::new(rendition(beats(music, 0.4), Settings::default(), Mode::WholePiece).script().into(), 1.9);
+        let scene =
+            scene(Look { note_names: true, ..Look::default() }).with_music(flow.script.key_range(), Some(&flow));
+        scene.name_of(Key::from_pitch(pitch).unwrap())
+    };
+    assert!(name("F4 G4 A4 Bb4 C5 D5 E5 F5 C5 A4 F4", 70).starts_with('B'));
+    assert!(name("B3 C#4 D#4 E4 F#4 G#4 A#4 B4 F#4 D#4 B3", 70).starts_with('A'));
 }

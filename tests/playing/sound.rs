@@ -82,8 +82,8 @@ fn a_speaker_keeps_the_gaps_between_notes_whatever_the_blocks() {
     let (mut speaker, mut cable) = SynthPlayer::new(Instrument::built_in(RATE as f32));
     let (mut left, mut right, mut reference) = (vec![0.0; 2400], vec![0.0; 2400], Instrument::built_in(RATE as f32));
     let presses = [60, 67].map(|pitch| Input::Press(Key::from_pitch(pitch).unwrap(), 90));
-    cable.send(Timing::At(7.0), presses[0]);
-    cable.send(Timing::At(7.01), presses[1]);
+    cable.send(Timing::At { time_s: 7.0, sent_s: 7.0 }, presses[0]);
+    cable.send(Timing::At { time_s: 7.01, sent_s: 7.0 }, presses[1]);
     left.chunks_mut(333).zip(right.chunks_mut(333)).for_each(|(left, right)| speaker.render(left, right));
     let mut expected = vec![0.0; 2400];
     for (press, span) in presses.into_iter().zip([192..672, 672..2400]) {

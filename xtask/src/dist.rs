@@ -37,7 +37,7 @@ pub fn pack() -> Result<()> {
     Ok(())
 }
 
-/// Each crate that is built in with its licence, then each distinct licence text once.
+/// The music font and each crate that is built in with its licence, then each distinct licence text once.
 fn notices(metadata: &Metadata) -> Result<String> {
     let tree = cargo()
         .args(["tree", "--package", "handoscope", "--all-features", "--edges", "normal", "--prefix", "none"])
@@ -45,8 +45,8 @@ fn notices(metadata: &Metadata) -> Result<String> {
     ensure!(tree.status.success(), "cargo tree failed");
     let tree = String::from_utf8(tree.stdout)?;
     let used: BTreeSet<Vec<&str>> = tree.lines().map(|line| line.split(' ').take(2).collect()).collect();
-    let mut notices = String::new();
-    let mut texts = BTreeMap::<String, Vec<&str>>::new();
+    let mut notices = String::from("Leland: OFL-1.1\n");
+    let mut texts = BTreeMap::from([(fs::read_to_string("assets/leland-LICENSE.txt")?, vec!["Leland"])]);
     for package in metadata.packages.iter().filter(|package| package.source.is_some()) {
         if used.contains(&vec![package.name.as_str(), &format!("v{}", package.version)]) {
             notices += &format!(

@@ -22,15 +22,17 @@ pub fn refresh() -> Result<()> {
     ] {
         run(handoscope().arg("render").arg(&piece).args(options.split(' ')))?;
     }
-    screenshot("editor", "[1100,520]", r#""orbit":{"zoom":1.1}"#, &["demo".as_ref()], 20.3)?;
-    screenshot("lane", "[1100,680]", r#""falling_notes":true"#, &["open".as_ref(), piece.as_os_str()], 4.0)
+    screenshot("editor", r#""window":[1100,520]"#, r#""orbit":{"zoom":1.1}"#, &["demo".as_ref()], 20.3)?;
+    let open = ["open".as_ref(), piece.as_os_str()];
+    screenshot("lane", r#""window":[1100,680]"#, r#""falling_notes":true"#, &open, 4.0)?;
+    screenshot("staff", r#""window":[1100,720],"shows_staff":true"#, r#""note_names":true"#, &open, 4.0)
 }
 
 /// The app runs with settings of its own, so that the user's are neither shown nor changed.
-fn screenshot(name: &str, size: &str, look: &str, arguments: &[&OsStr], after_s: f64) -> Result<()> {
+fn screenshot(name: &str, layout: &str, look: &str, arguments: &[&OsStr], after_s: f64) -> Result<()> {
     let settings = target_folder().join("pictures");
     fs::create_dir_all(&settings)?;
-    let preferences = format!(r#"{{"window":{size},"look":{{"quality":"fine",{look}}}}}"#);
+    let preferences = format!(r#"{{{layout},"look":{{"quality":"fine",{look}}}}}"#);
     fs::write(settings.join("state.json"), format!(r#"{{"format":1,"preferences":{preferences}}}"#))?;
     fs::write(settings.join("setup.json"), r#"{"format":1,"output":{"muted":true}}"#)?;
     let mut app = Command::new(target_folder().join("release/handoscope"))

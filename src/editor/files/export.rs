@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
-use egui::{DragValue, Grid, ScrollArea, Ui};
+use egui::{DragValue, Grid, ScrollArea, TextEdit, Ui};
 
 use crate::document::Project;
 use crate::editor::dialog::Dialog;
 use crate::editor::file_request::FileRequest;
+use crate::editor::lane::NUMBERS;
 use crate::editor::session::Session;
 use crate::editor::widgets::{Action, row};
 use crate::editor::{theme, widgets};
 use crate::export::{ExportOptions, Ffmpeg, Format, FormatKind, Preset, Recording, Soundtrack};
+use crate::files::MuseScore;
+use crate::files::musicxml::Heading;
 use crate::piano::{BarGrid, Place};
 use crate::rig::Rig;
 use crate::script::Script;
@@ -25,8 +28,8 @@ pub struct ExportPanel {
     motion_fps: f64,
     options: ExportOptions,
     dialog: Dialog<SoundFile>,
-    /// Why there can be no MP4, as found when the window opened.
-    no_video: Option<String>,
+    /// The formats that a program is missing for, each with the cause, as found when the window opened.
+    obstacles: Vec<(Format, String)>,
 }
 
 /// The kind of sound file that a dialog is open for.
@@ -49,7 +52,7 @@ impl Default for ExportPanel {
             motion_fps: 24.0,
             options: ExportOptions::default(),
             dialog: Dialog::default(),
-            no_video: None,
+            obstacles: Vec::new(),
         }
     }
 }
@@ -57,7 +60,13 @@ impl Default for ExportPanel {
 impl ExportPanel {
     pub fn open(&mut self, session: &Session) {
         self.is_open = true;
-        self.no_video = Ffmpeg::find().err().map(|error| format!("{error}."));
+        let missing = [(Format::Mp4, Ffmpeg::find().err()), (Format::Pdf, MuseScore::find().err())];
+        self.obstacles =
+            missing.into_iter().filter_map(|(format, error)| Some((format, format!("{}.", error?)))).collect();
+        let untitled = session.document.current().map(|entry| entry.lesson.name.clone()).unwrap_or_default();
+        if untitled != self.options.heading.untitled {
+            self.options.heading = Heading { untitled, ..Heading::default() };
+        }
         self.options.at_s = session.position_s().unwrap_or(0.0).max(0.0);
         let loop_s = session.document.current().and_then(|entry| entry.lesson.loop_s());
         self.options.from_s = loop_s.as_ref().map(|span| span.start);
@@ -69,7 +78,12 @@ impl ExportPanel {
 
     pub fn options(&self, session: &Session) -> ExportOptions {
         let inputs = session.project(Project::paths);
-        let options = ExportOptions { look: session.preferences.look, inputs, ..self.options.clone() };
+        let options = ExportOptions {
+            look: session.preferences.look,
+            numbers: session.preferences.numbers,
+            inputs,
+            ..self.options.clone()
+        };
         match (self.format, self.format.kind()) {
             (Format::Gif, _) => Preset::gif(options),
             (_, FormatKind::Picture) => self.preset.apply(options),
@@ -93,7 +107,7 @@ impl ExportPanel {
                 ui.separator();
                 Grid::new("export").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| self.rows(ui, session));
             });
-            let obstacle = self.no_video.as_ref().filter(|_| self.format == Format::Mp4);
+            let obstacle = self.obstacles.iter().find(|it| it.0 == self.format).map(|it| &it.1);
             if let Some(obstacle) = obstacle {
                 ui.colored_label(theme::ALERT, obstacle);
             } else if self.format.kind() == FormatKind::Picture {
@@ -131,6 +145,23 @@ impl ExportPanel {
         if kind == FormatKind::Picture && self.format != Format::Gif {
             let presets = Preset::ALL.map(|preset| (preset, preset.label(), "The size and the frame rate"));
             row(ui, "Size", |ui| _ = widgets::choose(ui, &mut self.preset, &presets));
+        }
+        if kind == FormatKind::Picture {
+            row(ui, "Sheet music", |ui| {
+                ui.checkbox(&mut self.options.has_staff, "A staff above the hands")
+                    .on_hover_text("It follows the playing");
+            });
+        }
+        let has_staff = kind == FormatKind::Picture && self.options.has_staff;
+        if has_staff || matches!(self.format, Format::MusicXml | Format::Mxl | Format::Pdf) {
+            row(ui, "Fingers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
+        }
+        if self.format == Format::Pdf {
+            let Heading { title, composer, .. } = &mut self.options.heading;
+            for (name, text) in [("Title", title), ("Composer", composer)] {
+                let field = TextEdit::singleline(text).char_limit(200).hint_text("The piece's own");
+                row(ui, name, |ui| _ = ui.add(field).on_hover_text("It stands over the first system"));
+            }
         }
         if kind == FormatKind::Motion {
             let rigs = [(Rig::Hands, "Hands", "From the elbows on"), (Rig::Body, "Body", "The whole seated figure")];
@@ -224,6 +255,7 @@ fn short_name(format: Format) -> &'static str {
         Format::Synthesia => "Synthesia",
         Format::MusicXml => "MusicXML",
         Format::Mxl => "MXL",
+        Format::Pdf => "PDF",
         Format::Bvh | Format::Gltf | Format::Png | Format::Gif | Format::Mp4 => format.label(),
         Format::PngSequence => "PNG sequence",
     }

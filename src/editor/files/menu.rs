@@ -7,6 +7,7 @@ use egui::Ui;
 use super::work::{Files, Leave, file_name};
 use crate::editor::session::Session;
 use crate::editor::widgets;
+use crate::export::Format;
 use crate::system::settings;
 
 impl Files {
@@ -34,7 +35,7 @@ impl Files {
             ui,
             can_save,
             "Save lesson",
-            "One file with the piece, its fingering, the hand size and the loop",
+            "One file with the piece, its fingering, the hand size, the assignment and the history",
         ) {
             self.save(None, session);
         }
@@ -43,6 +44,24 @@ impl Files {
         }
         if widgets::action(ui, has_notes, "Export…", "Write the fingering, the motion or a video") {
             self.export.open(session);
+        }
+        if widgets::action(ui, has_notes, "Print…", "Pages with the fingers on them, as a PDF file") {
+            self.export.format = Format::Pdf;
+            self.export.open(session);
+        }
+        ui.separator();
+        if widgets::action(
+            ui,
+            has_notes,
+            "Hear a recording…",
+            "Play a pupil's MIDI file against this piece, and mark its slips",
+        ) {
+            self.ask_for_recording(session);
+        }
+        let has_both = has_notes && session.document.opened.is_some() && session.document.take.is_some();
+        if widgets::action(ui, has_both, "Hear the take", "Play the take against the opened piece, and mark its slips")
+        {
+            self.hear(None, session);
         }
         ui.separator();
         if widgets::action(ui, session.document.opened.is_some(), "Close the file", "The take is the script again") {

@@ -5,7 +5,6 @@ mod export;
 mod menu;
 mod parts;
 mod questions;
-mod task;
 mod work;
 
 pub use work::Files;

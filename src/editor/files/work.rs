@@ -8,18 +8,19 @@ use egui::Ui;
 use super::export::ExportPanel;
 use super::parts;
 use super::questions::{self, ConflictAnswer, UnsavedAnswer};
-use super::task::Task;
 use crate::document::{self, Draft, Entry, Project, SaveOutcome};
 use crate::editor::dialog::Dialog;
 use crate::editor::file_request::FileRequest;
 use crate::editor::session::Session;
+use crate::editor::task::Task;
 use crate::error::Error;
 use crate::export::{ExportOptions, ExportSource, Format};
 use crate::files::{self, Loaded, ReadOptions, lesson};
 use crate::fingering::Model;
 use crate::piano::Arrangement;
-use crate::script::Lesson;
-use crate::solver::{ModeSetting, NoticeKind};
+use crate::playback::HeardRecording;
+use crate::script::{Lesson, Script};
+use crate::solver::{Command, ModeSetting, NoticeKind};
 use crate::system::settings;
 
 /// A step that puts the current piece away.
@@ -42,6 +43,7 @@ struct Save {
 /// What the file in an open dialog is for.
 enum Purpose {
     Open,
+    Hear,
     Save(Save),
     Export { format: Format, options: Box<ExportOptions> },
 }
@@ -52,6 +54,7 @@ enum Done {
     Rearranged { shown: Entry, lesson: Box<Lesson> },
     Saved { save: Save, outcome: SaveOutcome },
     Exported(PathBuf),
+    Heard { script: Arc<Script>, recording: Arc<HeardRecording> },
 }
 
 /// What the user is being asked.
@@ -94,6 +97,7 @@ impl Files {
         }
         match self.dialog.poll(ui.ctx(), session.instance) {
             Some((Purpose::Open, path)) => self.leave(Leave::Open(Some(path)), session),
+            Some((Purpose::Hear, path)) => self.hear(Some(path), session),
             Some((Purpose::Save(save), path)) => self.start_save(save, Some(path), session),
             Some((Purpose::Export { format, options }, path)) => self.start_export(path, format, *options, session),
             None => {}
@@ -146,6 +150,29 @@ impl Files {
         if let Some(draft) = current_draft(session) {
             self.ask_for_name(Save { draft, then: None }, session);
         }
+    }
+
+    pub(super) fn ask_for_recording(&mut self, session: &mut Session) {
+        self.dialog.ask(Purpose::Hear, FileRequest::open("Recording", &files::EXTENSIONS), session.host);
+    }
+
+    /// Marks the recording at `path`, or else the take, against the current piece.
+    pub(super) fn hear(&mut self, path: Option<PathBuf>, session: &Session) {
+        let Some(script) = session.script.clone() else { return };
+        let take = session.project(|project| project.document().take.clone());
+        let player = session.controls.settings.player;
+        self.tasks.push(Task::start("Comparing the recording with the piece".into(), move |progress| {
+            let hear = |lesson: &Lesson| HeardRecording::new(&lesson.piece, &script, player);
+            let recording = match path {
+                Some(path) => {
+                    hear(&document::open(&path, &ReadOptions::default())?.lesson).map_err(|error| error.in_file(&path))
+                }
+                None => hear(&take.map(|take| take.lesson).unwrap_or_default())
+                    .map_err(|error| error.in_file(Path::new("The take"))),
+            }?;
+            progress.check()?;
+            Ok(Done::Heard { script, recording: Arc::new(recording) })
+        }));
     }
 
     fn leave(&mut self, step: Leave, session: &mut Session) {
@@ -228,6 +255,17 @@ impl Files {
                 }
             }
             Done::Exported(path) => session.announce(format!("Wrote {}", path.display())),
+            Done::Heard { script, recording }
+                if session.script.as_ref().is_some_and(|now| now.has_notes_of(&script)) =>
+            {
+                session.instance.solver.add_attempt(&script, recording.attempt.clone());
+                session.controls.mode = ModeSetting::Script;
+                (session.preferences.lane_open, session.preferences.shows_staff) = (true, true);
+                session.send(Command::PlayRecording(recording));
+            }
+            Done::Heard { .. } => {
+                session.instance.notify("The piece has changed meanwhile, so nothing was marked.".into())
+            }
         }
     }
 
@@ -239,6 +277,7 @@ impl Files {
             session.instance.solver.notices.add(NoticeKind::FileProblem, format!("{}: {warning}.", file_name(path)));
         }
         let has_omissions = loaded.warnings.iter().any(|warning| in_parts.contains(warning));
+        session.preferences.shows_staff |= loaded.lesson.piece.score.is_some() || !loaded.lesson.sections.is_empty();
         session.edit(|project| project.open(path, loaded));
         session.controls.mode = ModeSetting::Script;
         session.preferences.lane_open = true;
@@ -275,8 +314,8 @@ impl Files {
         if self.export.is_open && self.export.show(ui, session) {
             let format = self.export.format;
             let options = Box::new(self.export.options(session));
-            // Synthesia's hints have the name of their song.
-            let name = if format == Format::Synthesia { name } else { format!("{name} - hands") };
+            // Synthesia's hints have the name of their song, and so do its pages.
+            let name = if matches!(format, Format::Synthesia | Format::Pdf) { name } else { format!("{name} - hands") };
             let request = FileRequest::save(format.label(), &name, format.extensions());
             self.dialog.ask(Purpose::Export { format, options }, request, session.host);
         }

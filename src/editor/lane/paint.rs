@@ -4,6 +4,7 @@
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, StrokeKind, pos2, vec2};
 
 use super::axes::Axes;
+use super::bar_menu;
 use super::glyphs::Glyph;
 use super::state::Lane;
 use crate::editor::theme;
@@ -61,11 +62,7 @@ impl Lane {
         }
         for index in grid.bars_within(&span_s).take(axes.rect.width() as usize) {
             let start_s = grid.bars_s[index];
-            let name = grid.bar_name(index);
-            marks.push((
-                start_s,
-                name.later_pass().map_or(name.number.clone(), |pass| format!("{} ({pass})", name.number)),
-            ));
+            marks.push((start_s, bar_menu::number(grid, index)));
             if grid.bars_s.get(index + 1).is_none_or(|&end_s| axes.x(end_s) - axes.x(start_s) >= BEATS_POINTS) {
                 for time_s in grid.beats_s(index) {
                     painter.vline(axes.x(time_s), axes.rect.y_range(), Stroke::new(1.0, BEAT_LINE));

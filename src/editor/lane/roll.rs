@@ -1,10 +1,12 @@
 //! The roll under the mouse: scrolling, zooming, scrubbing and selecting.
 
-use egui::{Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2};
+use egui::{Rect, Response, Sense, Stroke, Ui};
 
 use super::axes::Axes;
-use super::glyphs::{self, Glyph};
+use super::glyphs;
 use super::paint::paint_rows;
+use super::scrollbar::{self, SCROLLBAR_POINTS};
+use super::select::Target;
 use super::state::Lane;
 use crate::editor::session::Session;
 use crate::editor::theme;
@@ -12,7 +14,6 @@ use crate::editor::theme;
 const RULER_POINTS: f32 = 16.0;
 /// The octaves are named in a gutter on the left, where no note covers them.
 const GUTTER_POINTS: f32 = 20.0;
-const SCROLLBAR_POINTS: f32 = 9.0;
 /// More notes than this in view could not be read, so the rest are not drawn.
 const MAX_VISIBLE: usize = 3000;
 
@@ -47,7 +48,12 @@ impl Lane {
         self.paint_grid(&painter, &axes, ruler);
         painter.vline(axes.x(self.options.from_s), ruler.top()..=rect.bottom(), Stroke::new(1.5, theme::TEXT));
         self.paint_notes(&ui.painter_at(rect), &glyphs, self.agreement(session));
-        self.select(ui, &on_roll, &axes, &glyphs, session);
+        // A tag lies over every bar.
+        let bars =
+            glyphs.iter().map(|glyph| Target { index: glyph.index, rect: glyph.bar, is_named: glyph.tag.is_none() });
+        let tags =
+            glyphs.iter().filter_map(|glyph| Some(Target { index: glyph.index, rect: glyph.tag?, is_named: true }));
+        self.select(ui, &on_roll, &bars.chain(tags).collect::<Vec<_>>(), session);
     }
 
     fn scroll(&mut self, ui: &Ui, on_roll: &Response, on_ruler: &Response, scrollbar: Rect) {
@@ -67,18 +73,10 @@ impl Lane {
         let view_s = f64::from(scrollbar.width() / self.points_per_s);
         let first_s = -0.5;
         let last_s = (self.script.end_s().max(self.options.from_s) - 0.1 * view_s).max(0.0);
-        let thumb_points = (scrollbar.width() * (view_s / (last_s - first_s + view_s)) as f32).max(24.0);
-        let travel = scrollbar.x_range().shrink(thumb_points / 2.0);
-        let response = ui
-            .interact(scrollbar, ui.scope_id().with("scrollbar"), Sense::click_and_drag())
-            .on_hover_text("Drag to move through the piece");
-        if let Some(pointer) = response.interact_pointer_pos() {
-            self.left_s = first_s + (last_s - first_s) * f64::from((pointer.x - travel.min) / travel.span().max(1.0));
-        }
-        self.left_s = self.left_s.clamp(first_s, last_s);
-        let middle = travel.min + travel.span() * ((self.left_s - first_s) / (last_s - first_s)) as f32;
-        let thumb = Rect::from_center_size(pos2(middle, scrollbar.center().y + 1.0), egui::vec2(thumb_points, 5.0));
-        ui.painter().rect_filled(thumb, 2.5, ui.style().interact(&response).bg_fill);
+        let span_s = last_s - first_s;
+        let [place, shown] = [(self.left_s - first_s) / span_s, view_s / (span_s + view_s)].map(|share| share as f32);
+        let dragged_s = scrollbar::show(ui, scrollbar, place, shown).map(|place| first_s + span_s * f64::from(place));
+        self.left_s = dragged_s.unwrap_or(self.left_s).clamp(first_s, last_s);
     }
 
     /// Brings the cursor into view if it has moved out of it. Past the last note, the piece's end stays in view.
@@ -109,51 +107,5 @@ impl Lane {
             }
         }
         self.pitches
-    }
-
-    /// A click picks a note and puts the hands on it, a drag picks all that it touches, and Shift adds.
-    fn select(&mut self, ui: &Ui, on_roll: &Response, axes: &Axes, glyphs: &[Glyph], session: &Session) {
-        let adds = ui.input(|input| input.modifiers.shift || input.modifiers.command);
-        let mut clicked = None;
-        // A tag lies over every bar, and is the note as far as a screen reader is concerned.
-        let bars = glyphs.iter().map(|glyph| (glyph.index, glyph.bar, glyph.tag.is_none()));
-        let tags = glyphs.iter().filter_map(|glyph| Some((glyph.index, glyph.tag?, true)));
-        for (index, rect, is_named) in bars.chain(tags) {
-            let response = ui.interact(rect.intersect(axes.rect), on_roll.id.with((index, is_named)), Sense::click());
-            if is_named {
-                response.widget_info(|| WidgetInfo::labeled(Role::Button, true, self.describe(index)));
-            }
-            clicked =
-                clicked.or(response.on_hover_ui(|ui| _ = ui.label(self.describe(index))).clicked().then_some(index));
-        }
-        if !adds && (clicked.is_some() || on_roll.clicked() || on_roll.drag_started()) {
-            self.selection.clear();
-        }
-        if let Some(index) = clicked.filter(|index| !self.selection.remove(index)) {
-            self.selection.insert(index);
-            self.show_hands_on(index, session);
-        }
-        if on_roll.drag_started() {
-            self.band_from = ui.input(|input| input.pointer.press_origin());
-        }
-        let band = self
-            .band_from
-            .zip(on_roll.interact_pointer_pos())
-            .map(|(from, to): (Pos2, Pos2)| Rect::from_two_pos(from, to));
-        if let Some(band) = band {
-            ui.painter_at(axes.rect).rect(
-                band,
-                0.0,
-                theme::GOOD.gamma_multiply(0.12),
-                Stroke::new(1.0, theme::GOOD),
-                StrokeKind::Inside,
-            );
-            if on_roll.drag_stopped() {
-                let is_touched =
-                    |glyph: &&Glyph| glyph.bar.intersects(band) || glyph.tag.is_some_and(|tag| tag.intersects(band));
-                self.selection.extend(glyphs.iter().filter(is_touched).map(|glyph| glyph.index));
-                self.band_from = None;
-            }
-        }
     }
 }

@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use egui::{Pos2, Ui};
 
+use super::staff::Staff;
 use crate::document::Entry;
 use crate::editor::session::Session;
 use crate::editor::theme;
+use crate::instance::Preferences;
+use crate::piano::Hands;
 use crate::playback::{Activity, PlaybackOptions};
-use crate::script::Script;
-use crate::solver::Command;
+use crate::script::{Attempt, Script, Section};
 
 /// The note lane. Its buttons, its mouse handling and its drawing each have a file of their own.
 pub struct Lane {
@@ -28,7 +30,7 @@ pub struct Lane {
     /// The time at the left edge.
     pub(super) left_s: f64,
     pub(super) points_per_s: f32,
-    /// How playback would begin now. Its start is the cursor, and its loop is a copy of the piece's.
+    /// How playback would begin now. Its start is the cursor, and its loop is the section's or the piece's.
     pub(super) options: PlaybackOptions,
     /// The place that the solver last reported. The cursor follows only when that moves.
     reported_s: Option<f64>,
@@ -38,6 +40,15 @@ pub struct Lane {
     pub(super) popup: Option<Pos2>,
     /// Where a selecting drag began.
     pub(super) band_from: Option<Pos2>,
+    pub(super) staff: Staff,
+    /// The index of the section of the assignment that is being practised.
+    pub(super) section: Option<usize>,
+    /// The sections in the Assignment window, while that is open.
+    pub(super) assigned: Option<Vec<Section>>,
+    /// The pass whose slips are marked.
+    pub(super) results: Option<Attempt>,
+    /// The speed that the solver last reported. A loop may raise it.
+    reported_speed: Option<f64>,
 }
 
 impl Default for Lane {
@@ -55,14 +66,24 @@ impl Default for Lane {
             paged_s: 0.0,
             popup: None,
             band_from: None,
+            staff: Staff::default(),
+            section: None,
+            assigned: None,
+            results: None,
+            reported_speed: None,
         }
     }
 }
 
 impl Lane {
     /// Takes the current piece and the place in it. Call this at every frame, even while the lane is closed.
-    pub fn update(&mut self, session: &Session) {
+    pub fn update(&mut self, session: &mut Session) {
         self.follow_document(session);
+        self.follow_preferences(session);
+        let speed = session.playback().and_then(|playback| playback.speed);
+        if std::mem::replace(&mut self.reported_speed, speed) != speed {
+            self.options.speed = speed.unwrap_or(self.options.speed);
+        }
         let reported_s = session.place_in(&self.script);
         if std::mem::replace(&mut self.reported_s, reported_s) != reported_s {
             self.options.from_s = reported_s.unwrap_or(self.options.from_s);
@@ -71,7 +92,9 @@ impl Lane {
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         self.show_tools(ui, session);
-        if self.script.is_empty() {
+        if session.preferences.shows_staff {
+            self.show_staff(ui, session);
+        } else if self.script.is_empty() {
             let text = "No notes yet. Play the song in Live guess, press Record and play, or open a file.";
             ui.centered_and_justified(|ui| ui.colored_label(theme::MUTED, text));
         } else {
@@ -79,33 +102,61 @@ impl Lane {
         }
     }
 
-    /// Takes the current piece. The selection stays while the notes do, and the cursor while the piece does.
-    fn follow_document(&mut self, session: &Session) {
-        let preview = session.preview();
-        self.is_preview = preview.is_some();
-        let entry = preview.as_ref().map(|preview| &preview.entry).or(session.document.current());
-        let script =
-            preview.as_ref().map(|preview| &preview.script).or(session.script.as_ref()).cloned().unwrap_or_default();
-        if Arc::ptr_eq(&script, &self.script) {
-            return;
-        }
-        let is_same_piece = entry.map(|entry| entry.id) == self.entry.as_ref().map(|entry| entry.id);
-        if !is_same_piece || !script.has_notes_of(&self.script) {
-            self.selection.clear();
-        }
-        if !is_same_piece {
-            self.options.from_s = script.next_chord_s(f64::MIN).unwrap_or(0.0);
-            self.left_s = self.options.from_s - 0.5;
-            self.reported_s = None;
-        }
-        let loop_s = entry.and_then(|entry| entry.lesson.loop_s());
-        let has_new_loop = std::mem::replace(&mut self.options.loop_s, loop_s) != self.options.loop_s;
-        self.entry = entry.cloned();
-        self.script = script;
-        // A loop also changes by Undo, and what is playing must follow it then too.
-        if is_same_piece && has_new_loop && matches!(session.activity(), Activity::Playing | Activity::Practice) {
+    /// What is playing takes a change of the metronome at once.
+    fn follow_preferences(&mut self, session: &Session) {
+        let Preferences { has_metronome, has_count_in, speeds_up, .. } = session.preferences;
+        let is_changed = (has_metronome, speeds_up) != (self.options.has_metronome, self.options.speeds_up);
+        self.options = PlaybackOptions { has_metronome, has_count_in, speeds_up, ..self.options.clone() };
+        if is_changed && matches!(session.activity(), Activity::Playing | Activity::PlayingAlong) {
             self.seek(self.options.from_s, session);
         }
+    }
+
+    /// Takes the current piece. The selection stays while the notes do, and the cursor while the piece does.
+    fn follow_document(&mut self, session: &mut Session) {
+        let preview = session.preview();
+        self.is_preview = preview.is_some();
+        let entry = preview.as_ref().map(|preview| &preview.entry).or(session.document.current()).cloned();
+        let script =
+            preview.as_ref().map(|preview| &preview.script).or(session.script.as_ref()).cloned().unwrap_or_default();
+        let is_same_lesson =
+            entry.as_ref().map(|it| Arc::as_ptr(&it.lesson)) == self.entry.as_ref().map(|it| Arc::as_ptr(&it.lesson));
+        if is_same_lesson && (Arc::ptr_eq(&script, &self.script) || entry.is_none()) {
+            return;
+        }
+        let before = std::mem::replace(&mut self.entry, entry);
+        let is_same_piece = before.as_ref().map(|entry| entry.id) == self.entry.as_ref().map(|entry| entry.id);
+        if !is_same_piece || !script.has_notes_of(&self.script) {
+            self.selection.clear();
+            self.results = None;
+        }
+        self.script = script;
+        if is_same_piece {
+            self.follow_history(before.as_ref(), session);
+        } else {
+            self.begin_piece(session);
+        }
+        let loop_s = self.section_s().or_else(|| self.entry.as_ref()?.lesson.loop_s());
+        let has_new_loop = std::mem::replace(&mut self.options.loop_s, loop_s) != self.options.loop_s;
+        // A loop also changes by Undo, and what is playing must follow it then too.
+        let is_running = matches!(session.activity(), Activity::Playing | Activity::Practice | Activity::PlayingAlong);
+        if is_same_piece && has_new_loop && is_running {
+            self.seek(self.options.from_s, session);
+        }
+    }
+
+    /// A piece begins at its first note and in its own tempo, or else at the section that is to be practised next.
+    fn begin_piece(&mut self, session: &Session) {
+        self.options.from_s = self.script.next_chord_s(f64::MIN).unwrap_or(0.0);
+        self.options.speed = 1.0;
+        if self.section.take().is_some() {
+            self.options.hands = Hands::Both;
+        }
+        self.staff = Staff::default();
+        self.assigned = None;
+        self.reported_s = None;
+        self.choose_next_section(session);
+        self.left_s = self.options.from_s - 0.5;
     }
 
     /// Selects one note, and goes there.
@@ -122,19 +173,6 @@ impl Lane {
         if !is_rolling && matches!(session.activity(), Activity::Listening | Activity::Demo) {
             self.seek(self.script.note(index).onset_s, session);
         }
-    }
-
-    /// Moves the cursor, and the hands with it.
-    pub(super) fn seek(&mut self, time_s: f64, session: &Session) {
-        self.options.from_s = time_s.max(0.0);
-        session.instance.solver.set_cursor(self.options.from_s);
-        session.send(match session.activity() {
-            Activity::Playing => Command::Play(self.options.clone()),
-            Activity::Practice => Command::Practise(self.options.clone()),
-            Activity::Listening | Activity::Demo => {
-                Command::Seek { script_s: self.options.from_s, hands: self.options.hands }
-            }
-        });
     }
 
     /// The bars that hold the selection, or else the cursor. Without bars, it is the notes' own times.

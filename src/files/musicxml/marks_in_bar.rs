@@ -36,30 +36,16 @@ pub fn find_neighbours(notes: &mut [ScoreNote], key: Option<KeySignature>) {
     by_time.sort_by(|a, b| a.at.total_cmp(&b.at));
     let mut alterations: HashMap<(u8, i32), i8> = HashMap::new();
     for note in by_time {
-        let own = degree(note.spelling);
+        let own = note.spelling.degree();
         alterations.insert((note.staff, own), note.spelling.alter);
         let Some(figure) = &mut note.marks.figure else { continue };
         for (side, step) in [-1, 1].into_iter().enumerate() {
             let earlier = alterations.get(&(note.staff, own + step)).copied();
-            let alter = figure.accidentals[side].or(earlier).unwrap_or_else(|| alteration_in(key, own + step));
-            let semitones =
-                natural_pitch(own + step) + i32::from(alter) - natural_pitch(own) - i32::from(note.spelling.alter);
+            let alter = figure.accidentals[side]
+                .or(earlier)
+                .unwrap_or_else(|| key.unwrap_or(KeySignature::C_MAJOR).alteration_of(own + step));
+            let semitones = Spelling::natural_pitch(own + step) + i32::from(alter) - note.spelling.pitch();
             figure.neighbours[side] = ((semitones * step).clamp(1, 3) * step) as i8;
         }
     }
-}
-
-/// The number of letters from C0.
-fn degree(spelling: Spelling) -> i32 {
-    7 * i32::from(spelling.octave) + (i32::from(spelling.letter) - i32::from(b'C')).rem_euclid(7)
-}
-
-fn natural_pitch(degree: i32) -> i32 {
-    12 * degree.div_euclid(7) + [0, 2, 4, 5, 7, 9, 11][degree.rem_euclid(7) as usize]
-}
-
-fn alteration_in(key: Option<KeySignature>, degree: i32) -> i8 {
-    // F is the first letter to get a sharp, and the last to get a flat.
-    let order = [1, 3, 5, 0, 2, 4, 6][degree.rem_euclid(7) as usize];
-    (i32::from(key.map_or(0, |key| key.fifths)) + 6 - order).div_euclid(7) as i8
 }

@@ -80,7 +80,7 @@ impl<'a> MeasureReader<'a> {
         self.now = 0.0;
         self.chord_at = 0.0;
         self.requested.clear();
-        let number = self.printed_number(measure);
+        let number = printed_number(measure, &mut self.last_number);
         for element in measure.children().filter(Node::is_element) {
             self.element(element, &mut bar).map_err(|error| {
                 let line = line_at(measure.document().input_text(), element.range().start);
@@ -114,15 +114,6 @@ impl<'a> MeasureReader<'a> {
         bar.key = self.key.filter(|_| self.is_played);
         bar.number = number;
         Ok(bar)
-    }
-
-    /// A bar that is not counted has a number such as "X1" in the file, and belongs to the bar before it.
-    fn printed_number(&mut self, measure: Node) -> Option<Arc<str>> {
-        let measure = measure.ancestors().find(|node| node.has_tag_name("measure"))?;
-        let number = measure.attribute("text").or(measure.attribute("number"))?;
-        let is_counted = !number.starts_with('X') || measure.has_attribute("text");
-        let earlier = self.last_number.take().unwrap_or_else(|| "0".into());
-        Some(Arc::clone(self.last_number.insert(if is_counted { title(number).into() } else { earlier })))
     }
 
     fn follow_slurs(&mut self, chord: &mut [ScoreNote]) {
@@ -171,16 +162,10 @@ impl<'a> MeasureReader<'a> {
                 .ok_or_else(|| Error::invalid(format!("the divisions {} are not a number above 0", quoted(text))))?;
         }
         if let Some(time) = attributes.child("time") {
-            let add = |sum: u8, term: &str| sum.checked_add(term.trim().parse().ok()?);
-            let beats = time.text_of("beats").and_then(|beats| beats.split('+').try_fold(0, add));
-            self.metre = beats
-                .zip(time.number_of::<u8>("beat-type"))
-                .filter(|(beats, unit)| *beats > 0 && unit.is_power_of_two())
-                .map(|(count, unit)| Metre { count, unit });
+            self.metre = metre_of(time);
         }
         if let Some(key) = attributes.child("key") {
-            let is_minor = key.text_of("mode") == Some("minor");
-            self.key = key.number_of("fifths").map(|fifths| KeySignature { fifths, is_minor });
+            self.key = key_of(key);
         }
         let staff_of = |element: Node| element.attribute("number").and_then(|number| number.parse().ok()).unwrap_or(0);
         for transpose in attributes.all("transpose") {
@@ -321,15 +306,35 @@ impl<'a> MeasureReader<'a> {
     }
 }
 
+/// A bar that is not counted has a number such as "X1" in the file, and belongs to the `last` one.
+pub fn printed_number(measure: Node, last: &mut Option<Arc<str>>) -> Option<Arc<str>> {
+    let measure = measure.ancestors().find(|node| node.has_tag_name("measure"))?;
+    let number = measure.attribute("text").or(measure.attribute("number"))?;
+    let is_counted = !number.starts_with('X') || measure.has_attribute("text");
+    let earlier = last.take().unwrap_or_else(|| "0".into());
+    Some(Arc::clone(last.insert(if is_counted { title(number).into() } else { earlier })))
+}
+
+pub fn metre_of(time: Node) -> Option<Metre> {
+    let add = |sum: u8, term: &str| sum.checked_add(term.trim().parse().ok()?);
+    let count = time.text_of("beats")?.split('+').try_fold(0, add)?;
+    let unit: u8 = time.number_of("beat-type")?;
+    (count > 0 && unit.is_power_of_two()).then_some(Metre { count, unit })
+}
+
+pub fn key_of(key: Node) -> Option<KeySignature> {
+    Some(KeySignature { fifths: key.number_of("fifths")?, is_minor: key.text_of("mode") == Some("minor") })
+}
+
 /// A place in a bar on a fine grid, so that triplets meet the beat exactly.
-fn snapped(quarters: f64) -> f64 {
+pub fn snapped(quarters: f64) -> f64 {
     /// Steps in a quarter note: a multiple of every usual tuplet and subdivision.
     const GRID: f64 = (1024 * 27 * 25 * 7 * 11 * 13) as f64;
     ((quarters * GRID).round() / GRID).max(0.0) + 0.0
 }
 
 /// The spelling of a `<pitch>` that has been found valid.
-fn spelling(pitch: Node) -> Spelling {
+pub fn spelling(pitch: Node) -> Spelling {
     Spelling {
         letter: pitch
             .text_of("step")

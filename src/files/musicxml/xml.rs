@@ -1,5 +1,6 @@
 //! XML within limits, and short ways to look into it. No DTD or other file is ever fetched.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use roxmltree::{Document, Node, ParsingOptions};
@@ -84,6 +85,26 @@ fn measure_tag(text: &str) -> (usize, usize) {
         }
     }
     (text.len(), attributes)
+}
+
+/// Text as XML holds it, without the characters that XML has no way to hold.
+pub fn escaped(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), "");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// `text` with each range of `edits` replaced. An edit that begins within an earlier one is dropped.
+pub fn with_edits(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
+    edits.sort_by_key(|(replaced, _)| replaced.start);
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for (replaced, added) in edits {
+        if replaced.start >= copied {
+            result.extend([&text[copied..replaced.start], &added]);
+            copied = replaced.end;
+        }
+    }
+    result + &text[copied..]
 }
 
 /// Ways to reach an element's children by name.

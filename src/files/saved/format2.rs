@@ -10,6 +10,7 @@ use super::codes::{
     SavedPlayer, finger_code, given_of, hand_code, hand_of, in_order, is_note, is_quarter_s, player_code, player_of,
     require,
 };
+use super::practice::SavedPractice;
 use crate::error::Error;
 use crate::piano::{
     AtBeat, Bar, Control, Finger, KeySignature, Metre, Origin, Ornament, Piece, PieceNote, Spelling, TempoMap,
@@ -76,11 +77,13 @@ pub struct SavedLesson {
     controls: Vec<SavedControl>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     arrangement: Option<SavedArrangement>,
+    #[serde(default, skip_serializing_if = "SavedPractice::is_empty")]
+    practice: SavedPractice,
 }
 
 impl SavedLesson {
     pub fn of(lesson: &Lesson) -> Self {
-        let Lesson { name, piece, guesses, loop_beats, set_aside } = lesson;
+        let Lesson { name, piece, guesses, loop_beats, set_aside, sections, history } = lesson;
         let map = &piece.tempo_map;
         let correction = |(index, note): (usize, &PieceNote)| {
             note.correction.map(|given| (index, hand_code(given.hand), finger_code(given.finger)))
@@ -112,6 +115,7 @@ impl SavedLesson {
             passes: if is_written { piece.bars.iter().map(|bar| bar.pass).collect() } else { Vec::new() },
             controls: piece.controls.iter().map(control).collect(),
             arrangement: piece.arrangement.as_deref().map(SavedArrangement::of),
+            practice: SavedPractice::of(sections, history),
         }
     }
 
@@ -163,7 +167,17 @@ impl SavedLesson {
         };
         let loop_beats = self.loop_beats.filter(|&(start, end)| in_order([start, end]) && start < end);
         let set_aside = self.set_aside.into_iter().map(|passage| passage.into_iter().map(onset_of).collect()).collect();
-        Ok(Lesson { name: self.name, piece, guesses, loop_beats: loop_beats.map(|(start, end)| start..end), set_aside })
+        let loop_beats = loop_beats.map(|(start, end)| start..end);
+        let (sections, history) = self.practice.restore()?;
+        Ok(Lesson {
+            name: self.name,
+            piece,
+            guesses,
+            loop_beats,
+            set_aside,
+            sections: sections.into(),
+            history: history.into(),
+        })
     }
 
     fn check_notes(&self) -> Result<(), Error> {

@@ -8,5 +8,6 @@ mod codes;
 pub mod format1;
 pub mod format2;
 mod header;
+mod practice;
 
 pub use header::{format_of, parse};

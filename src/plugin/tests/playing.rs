@@ -1,6 +1,7 @@
 //! What the host sends is what the hands play, and nothing leaves a key stuck.
 
 use crate::piano::Hand::{Left, Right};
+use crate::playback::PlaybackOptions;
 use crate::solver::Command;
 use clack_host::events::event_types::{NoteOffEvent, NoteOnEvent};
 use clack_host::prelude::*;
@@ -128,4 +129,31 @@ fn the_gesture_parameter_makes_the_body_bow() {
     plugin.view(|view| view.frame.figure.body.is_some_and(|body| body.posture[0].x < 4.0));
     plugin.set("Gesture", c"Bow");
     plugin.view(|view| view.frame.figure.body.is_some_and(|body| body.posture[0].x > 8.0));
+}
+
+#[test]
+fn the_metronome_is_heard_only_through_the_instruments_monitor() {
+    for (id, has_monitor) in [(EFFECT, false), (INSTRUMENT, false), (INSTRUMENT, true)] {
+        let mut plugin = Plugin::new(id, 48_000.0);
+        if has_monitor {
+            plugin.set("Monitor", c"On");
+        }
+        plugin.roll(&clip(), 0.0..4.0, 120.0);
+        plugin.stop();
+        plugin.take();
+        plugin.reset();
+        plugin.solver.send(Command::PlayAlong(PlaybackOptions { has_metronome: true, ..PlaybackOptions::default() }));
+        let input = if id == EFFECT { 0.25 } else { 0.0 };
+        let mut is_heard = false;
+        let mut beats = std::collections::BTreeSet::new();
+        while beats.len() < 3 {
+            let (audio, events) = plugin.process([vec![input; 480], vec![input; 480]], &EventBuffer::new(), None);
+            assert!(events.is_empty());
+            is_heard |= !beats.is_empty()
+                && audio.concat().iter().any(|sample| (sample - input).abs() > 0.1 * f32::from(has_monitor));
+            beats.extend(plugin.solver.view().and_then(|view| view.playback.beat).map(|beat| beat.count));
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        assert_eq!(is_heard, has_monitor);
+    }
 }

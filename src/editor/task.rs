@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use egui::{Label, ProgressBar, Ui};
 
-use crate::editor::widgets;
+use super::widgets;
 use crate::error::{Error, ErrorKind};
 use crate::system::progress::Progress;
 use crate::system::{panic, unload};

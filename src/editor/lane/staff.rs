@@ -1,0 +1,191 @@
+//! The staff under the mouse: scrolling, following the cursor, scrubbing and selecting.
+
+use egui::{Align2, FontId, Rect, Sense, Ui, pos2};
+
+use super::scrollbar::{self, SCROLLBAR_POINTS};
+use super::select::Target;
+use super::staff_music::StaffMusic;
+use super::staff_paint::{Paper, colour};
+use super::state::Lane;
+use crate::editor::session::Session;
+use crate::notation::{Engraving, Highlights, Ink, Numbers, Picture, Position, RULER, Spacing, recent_picture};
+use crate::playback::Activity;
+use crate::solver::ModeSetting;
+
+/// In Live guess, what was just played stays in the piece's place for this long.
+const RECENT_S: f64 = 6.0;
+
+/// What the staff keeps from one frame to the next, for one piece.
+#[derive(Default)]
+pub struct Staff {
+    music: StaffMusic,
+    scroll: Scroll,
+    /// The time of the player's latest note, and when that was first seen by egui's clock.
+    played_s: Option<(f64, f64)>,
+}
+
+#[derive(Default)]
+struct Scroll {
+    /// The place at the left edge.
+    left: Position,
+    /// The left edge that the view is gliding to.
+    goal: Option<Position>,
+    /// Where the cursor was when the view last followed it.
+    followed_s: Option<f64>,
+}
+
+impl Paper {
+    /// The largest staff that `rect` has room for. A staff space is a whole number of pixels, so that lines are even.
+    fn fitting(ui: &Ui, rect: Rect, spacing: Spacing) -> Self {
+        const MAX_SPACE_POINTS: f32 = 12.0;
+        /// With fewer pixels than this, size counts for more than even lines.
+        const MIN_EVEN_PIXELS: f32 = 5.0;
+        let density = ui.pixels_per_point();
+        let pixels = density * (rect.height() / spacing.height()).min(MAX_SPACE_POINTS);
+        let scale =
+            if pixels < MIN_EVEN_PIXELS { (4.0 * pixels).floor().max(4.0) / 4.0 } else { pixels.floor() } / density;
+        let top_line = rect.center().y + scale * (spacing.above - spacing.height() / 2.0);
+        let top_line = ((top_line * density).floor() + 0.5) / density;
+        Self { origin: pos2((rect.left() * density).round() / density, top_line - scale * spacing.above), scale }
+    }
+}
+
+impl Scroll {
+    /// While the music `runs` the view follows every step. Otherwise it moves only if the cursor has left it.
+    fn follow(&mut self, engraving: &mut Engraving, cursor_s: f64, width: f32, runs: bool) {
+        let is_first = self.followed_s.is_none();
+        if self.followed_s.replace(cursor_s) != Some(cursor_s) {
+            let right = engraving.moved(self.left, 0.95 * (width - engraving.header_width));
+            if runs || !(self.left..right).contains(&engraving.position_at(cursor_s)) {
+                self.goal = Some(engraving.following(cursor_s, width));
+            }
+        }
+        self.left = self.goal.take_if(|_| is_first).unwrap_or(self.left);
+    }
+
+    /// A goal that is more than a few bars away is jumped to.
+    fn glide(&mut self, ui: &Ui, engraving: &mut Engraving) {
+        const MAX_BARS: usize = 3;
+        let Some(goal) = self.goal else { return };
+        let (from, to) = (self.left.bar, goal.bar);
+        let between: Option<f32> = (from.abs_diff(to) <= MAX_BARS && from.max(to) < engraving.music.bar_count())
+            .then(|| (from.min(to)..from.max(to)).map(|bar| engraving.bar(bar).width).sum());
+        let distance = between.map(|between| goal.x - self.left.x + if to < from { -between } else { between });
+        match distance.filter(|distance| distance.abs() > 0.05) {
+            Some(distance) => {
+                let share = 1.0 - (-10.0 * ui.input(|input| input.stable_dt)).exp();
+                self.left = engraving.moved(self.left, share * distance);
+                ui.ctx().request_repaint();
+            }
+            None => (self.left, self.goal) = (goal, None),
+        }
+    }
+
+    /// Obeys the wheel, which has turned by `slide` staff spaces, and the scrollbar in `rect`.
+    fn obey_mouse(&mut self, ui: &Ui, engraving: &mut Engraving, rect: Rect, width: f32, slide: f32) {
+        let in_bars = |engraving: &mut Engraving, at: Position| at.bar as f32 + at.x / engraving.bar(at.bar).width;
+        let count = engraving.music.bar_count();
+        let last = engraving.within(Position { bar: count, x: 0.0 }, width);
+        let moved = engraving.moved(self.left, -slide);
+        self.left = if moved < last { moved } else { last };
+        let [left, last] = [self.left, last].map(|at| in_bars(engraving, at));
+        let dragged = scrollbar::show(ui, rect, left / last.max(1e-3), 1.0 - last / count as f32);
+        if let Some(bars) = dragged.map(|place| place * last) {
+            let bar = (bars as usize).min(count - 1);
+            self.left = Position { bar, x: (bars - bar as f32) * engraving.bar(bar).width };
+        }
+        self.goal.take_if(|_| slide != 0.0 || dragged.is_some());
+    }
+}
+
+impl Lane {
+    pub(super) fn show_staff(&mut self, ui: &mut Ui, session: &Session) {
+        let (all, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+        let (rect, scrollbar) = all.split_top_bottom_at_y(all.bottom() - SCROLLBAR_POINTS);
+        let painter = ui.painter_at(rect);
+        painter.rect_filled(rect, 0.0, colour(Ink::Paper));
+        let is_rolling = session.view.as_ref().is_some_and(|view| view.song_beat.is_some());
+        let is_live = session.controls.mode == ModeSetting::LiveGuess && session.activity() == Activity::Listening;
+        let has_just_played = self.staff.has_just_played(ui, session);
+        // The bars of a take in free time are not known until it ends.
+        let has_bars = (is_rolling || self.is_preview) && !(self.is_preview && self.script.is_in_free_time);
+        if self.script.is_empty() || (has_just_played && is_live && !has_bars) {
+            let paper = Paper::fitting(ui, rect, Spacing::USUAL);
+            let notes = session.playback().map_or(&[][..], |playback| &playback.recent);
+            let shows_fingers = session.preferences.numbers != Numbers::Given;
+            return paper.paint(&painter, &recent_picture(notes, rect.width() / paper.scale, shows_fingers));
+        }
+        let Staff { music, scroll, .. } = &mut self.staff;
+        let Some(engraving) = self.entry.as_ref().and_then(|entry| music.engraving(entry, &self.script, session))
+        else {
+            let font = FontId::proportional(14.0);
+            painter.text(rect.center(), Align2::CENTER_CENTER, "Reading the score…", font, colour(Ink::Faint));
+            return;
+        };
+        let paper = Paper::fitting(ui, rect, engraving.spacing);
+        let width = rect.width() / paper.scale;
+        let music_rect = rect.with_min_x(paper.origin.x + engraving.header_width * paper.scale);
+        let (ruler, ground) = music_rect.split_top_bottom_at_y(paper.origin.y + RULER * paper.scale);
+        let on_ruler = ui
+            .interact(ruler, ui.scope_id().with("ruler"), Sense::click_and_drag())
+            .on_hover_text("Click or drag to move the hands here");
+        let on_ground = ui.interact(ground, ui.scope_id().with("staff"), Sense::click_and_drag());
+
+        let cursor_s = self.options.from_s;
+        if !on_ruler.dragged() {
+            let runs = is_rolling || self.is_preview || has_just_played || session.activity() != Activity::Listening;
+            scroll.follow(engraving, cursor_s, width, runs);
+        }
+        let wheel = ui.input(|input| input.smooth_scroll_delta);
+        let slide = if ui.rect_contains_pointer(rect) { (wheel.x + wheel.y) / paper.scale } else { 0.0 };
+        scroll.glide(ui, engraving);
+        scroll.obey_mouse(ui, engraving, scrollbar, width, slide);
+
+        let pixel = 1.0 / (paper.scale * ui.pixels_per_point());
+        let left = Position { x: (scroll.left.x / pixel).round() * pixel, ..scroll.left };
+        let highlights = Highlights {
+            cursor_s: Some(cursor_s),
+            selection: self.selection.iter().copied().collect(),
+            loop_s: self.options.loop_s.clone(),
+            slips: self.results.as_ref().map_or(&[], |attempt| &attempt.slips),
+        };
+        let picture = engraving.picture(left, width, &highlights);
+        paper.paint(&painter, &picture);
+        let pointer = on_ruler.interact_pointer_pos().filter(|_| on_ruler.clicked() || on_ruler.dragged());
+        let pointed = pointer.map(|pointer| engraving.moved(left, (pointer.x - ruler.left()) / paper.scale - 0.6));
+        if let Some(time_s) = pointed.and_then(|pointed| engraving.time_at(pointed, cursor_s)) {
+            let time_s = self.script.nearest_chord_s(time_s).unwrap_or(time_s);
+            scroll.followed_s = Some(time_s);
+            if time_s != cursor_s || on_ruler.clicked() {
+                self.seek(time_s, session);
+            }
+        }
+        self.select(ui, &on_ground, &targets(&picture, paper), session);
+    }
+}
+
+impl Staff {
+    fn has_just_played(&mut self, ui: &Ui, session: &Session) -> bool {
+        let now_s = ui.input(|input| input.time);
+        let latest_s = session.playback().and_then(|playback| playback.recent.last()).map_or(0.0, |note| note.time_s);
+        let (known_s, seen_s) = self.played_s.get_or_insert((latest_s, f64::MIN));
+        if std::mem::replace(known_s, latest_s) != latest_s {
+            *seen_s = now_s;
+        }
+        (0.0..RECENT_S).contains(&(now_s - *seen_s))
+    }
+
+    /// Gives the piece its place back, because the user has turned to it.
+    pub(super) fn forget_playing(&mut self) {
+        self.played_s = None;
+    }
+}
+
+/// A head is easier to hit than it is large, but never at the cost of another head.
+fn targets(picture: &Picture, paper: Paper) -> Vec<Target> {
+    let heads = || picture.heads.iter();
+    let target = |index, bounds, is_named| Target { index, rect: paper.rect(bounds), is_named };
+    let margins = heads().map(|head| target(head.index, head.bounds.grown(0.6), false));
+    let labels = heads().filter_map(|head| Some(target(head.index, head.label?.grown(0.15), false)));
+    margins.chain(labels).chain(heads().map(|head| target(head.index, head.bounds, head.is_struck))).collect()
+}

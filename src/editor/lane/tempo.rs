@@ -1,0 +1,62 @@
+//! The tempo in beats a minute, and the metronome.
+
+use egui::{Align2, FontId, Role, Sense, Slider, Ui, Vec2, WidgetInfo};
+
+use super::state::Lane;
+use crate::editor::session::Session;
+use crate::editor::{theme, widgets};
+use crate::piano::BarGrid;
+use crate::script::SPEEDS;
+
+/// The piece's own beats a minute, at the start of the bar that holds `time_s`.
+pub fn written_tempo(grid: &BarGrid, time_s: f64) -> f64 {
+    grid.pulses_a_minute(grid.measure_s(grid.bar_at(time_s)).start)
+}
+
+/// Changes `speed`, which is a multiple of the `written` tempo, in whole beats a minute.
+pub fn slider(ui: &mut Ui, speed: &mut f64, written: f64) {
+    let mut tempo = (*speed * written).round();
+    let before = tempo;
+    let range = (SPEEDS.start() * written).ceil()..=(SPEEDS.end() * written).floor();
+    tempo -= f64::from(u8::from(widgets::action(ui, true, "−", "One beat a minute slower")));
+    tempo += f64::from(u8::from(widgets::action(ui, true, "+", "One beat a minute faster")));
+    let slider = Slider::new(&mut tempo, range).integer().clamping(egui::SliderClamping::Edits);
+    ui.add(slider).on_hover_text("Beats a minute");
+    if tempo != before {
+        *speed = (tempo / written).clamp(*SPEEDS.start(), *SPEEDS.end());
+    }
+}
+
+impl Lane {
+    pub(super) fn tempo_menu(&mut self, ui: &mut Ui, session: &mut Session) {
+        let time_s = self.options.loop_s.as_ref().map_or(self.options.from_s, |loop_s| loop_s.start);
+        let written = written_tempo(&self.script.grid, time_s);
+        let speed = &mut self.options.speed;
+        let preferences = &mut session.preferences;
+        let label = format!("Tempo {:.0}", *speed * written);
+        widgets::panel_menu(ui, &label, "The tempo in beats a minute, the count-in, and speeding up", |ui| {
+            ui.spacing_mut().slider_width = 200.0;
+            ui.horizontal(|ui| slider(ui, speed, written));
+            ui.horizontal(|ui| {
+                let tip = "Of the piece's own tempo";
+                widgets::choose(ui, speed, &[(0.5, "50%", tip), (0.75, "75%", tip), (1.0, "100%", tip)]);
+                ui.colored_label(theme::MUTED, format!("The piece's own is {written:.0}"));
+            });
+            ui.checkbox(&mut preferences.has_count_in, "Count in")
+                .on_hover_text("A bar of clicks before Play along, and before Play with the metronome");
+            ui.checkbox(&mut preferences.speeds_up, "Speed the loop up")
+                .on_hover_text("In Play along, each clean pass of the loop adds 5%, up to the piece's own tempo");
+        });
+    }
+}
+
+/// The switch, and a lamp that counts the beats.
+pub fn metronome(ui: &mut Ui, session: &mut Session) {
+    let is_on = &mut session.preferences.has_metronome;
+    *is_on ^= widgets::switch(ui, *is_on, "Metronome", "A click on each beat, in Play and Play along").clicked();
+    let (rect, response) = ui.allocate_exact_size(Vec2::splat(18.0), Sense::hover());
+    let Some(beat) = session.playback().and_then(|playback| playback.beat) else { return };
+    ui.painter().circle_filled(rect.center(), 9.0, if beat.count == 1 { theme::GOOD } else { theme::MUTED });
+    ui.painter().text(rect.center(), Align2::CENTER_CENTER, beat.count, FontId::proportional(12.0), theme::BACKGROUND);
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Beat {}", beat.count)));
+}

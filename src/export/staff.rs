@@ -1,0 +1,47 @@
+//! The staff in a picture or a video: a band of paper above the hands.
+
+use std::sync::Arc;
+
+use super::options::ExportOptions;
+use crate::error::Error;
+use crate::files::musicxml;
+use crate::notation::{Engraving, Highlights, Music, paint};
+use crate::script::Script;
+
+/// The band takes at most this share of the picture's height, and is at least this many staff spaces wide.
+const MAX_HEIGHT_SHARE: f32 = 0.4;
+const MIN_WIDTH_SPACES: f32 = 70.0;
+/// The picture's longer side is at least this many.
+const MIN_SIDE_SPACES: f32 = 110.0;
+
+pub struct StaffBand {
+    engraving: Engraving,
+    size: [u32; 2],
+    /// The pixels of a staff space.
+    scale: f32,
+}
+
+impl StaffBand {
+    pub fn new(script: &Arc<Script>, score: Option<&str>, options: &ExportOptions) -> Result<Self, Error> {
+        let sheet = score.map(|text| musicxml::read_sheet(text, script)).transpose()?;
+        let engraving = Engraving::new(Music::new(Arc::clone(script), sheet.map(Arc::new)), options.numbers, None);
+        let [width, height] = options.size.map(|side| side as f32);
+        let scale = (MAX_HEIGHT_SHARE * height / engraving.spacing.height()).min(width / MIN_WIDTH_SPACES);
+        let scale = scale.min(width.max(height) / MIN_SIDE_SPACES);
+        Ok(Self { size: [options.size[0], (scale * engraving.spacing.height()).ceil() as u32], engraving, scale })
+    }
+
+    pub fn height(&self) -> u32 {
+        self.size[1]
+    }
+
+    /// RGBA, with the top row first.
+    pub fn draw(&mut self, time_s: f64) -> Vec<u8> {
+        // The staff shrinks if a bar of a long piece turns out to be higher than those that were sampled.
+        self.scale = self.scale.min(self.size[1] as f32 / self.engraving.spacing.height());
+        let width = self.size[0] as f32 / self.scale;
+        let left = self.engraving.following(time_s, width);
+        let highlights = Highlights { cursor_s: Some(time_s), ..Highlights::default() };
+        paint(&self.engraving.picture(left, width, &highlights), self.size, self.scale)
+    }
+}

@@ -1,0 +1,88 @@
+//! A fingered score, made ready for the page.
+
+use std::ops::Range;
+
+use roxmltree::Node;
+
+use super::xml::{self, Element, escaped, with_edits};
+use crate::error::Error;
+use crate::system::message::title;
+
+/// What stands over the first system. What is empty is taken from the score.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Heading {
+    pub title: String,
+    pub composer: String,
+    /// The title if neither this nor the score has one.
+    pub untitled: String,
+}
+
+impl Heading {
+    /// The score's own title and composer.
+    fn of_root(root: Node) -> Self {
+        let credit = |kind: &str| {
+            root.all("credit").find(|credit| credit.text_of("credit-type") == Some(kind))?.text_of("credit-words")
+        };
+        // Older programs do not say what a credit is. The title is the largest, and the composer stands on the right.
+        let words = || {
+            root.all("credit")
+                .filter(|it| it.attribute("page").is_none_or(|page| page == "1"))
+                .filter_map(|it| it.child("credit-words"))
+        };
+        let size = |words: &Node| words.attribute("font-size").and_then(|size| size.parse::<f32>().ok()).unwrap_or(0.0);
+        let largest = || words().max_by(|a, b| size(a).total_cmp(&size(b)))?.text();
+        let on_right =
+            || words().find(|it| it.attribute("justify").or(it.attribute("halign")) == Some("right"))?.text();
+        let creators = root.all("identification").flat_map(|it| it.all("creator"));
+        let composer = creators.filter(|it| it.attribute("type") == Some("composer")).find_map(|it| it.text());
+        let named = root.child("work").and_then(|work| work.text_of("work-title")).or(root.text_of("movement-title"));
+        Self {
+            title: title(credit("title").or(named).or_else(largest).unwrap_or("")),
+            composer: title(credit("composer").or(composer).or_else(on_right).unwrap_or("")),
+            untitled: String::new(),
+        }
+    }
+}
+
+/// `text` with `heading`, and without the layout that it was saved with: its breaks and distances left no room for
+/// the numbers.
+pub fn for_page(text: &str, heading: &Heading) -> Result<String, Error> {
+    let document = xml::parse(text)?;
+    let root = document.root_element();
+    let own = Heading::of_root(root);
+    let first_of =
+        |texts: &[&str]| escaped(texts.iter().map(|text| text.trim()).find(|text| !text.is_empty()).unwrap_or(""));
+    let rights = root
+        .all("identification")
+        .find_map(|it| it.text_of("rights"))
+        .map(|rights| format!("<rights>{}</rights>", escaped(rights)));
+    let movement =
+        root.text_of("movement-title").filter(|movement| heading.title.is_empty() && title(movement) != own.title);
+    let opening = format!(
+        "<work><work-title>{}</work-title></work>{}<identification><creator type=\"composer\">{}</creator>{}</identification>",
+        first_of(&[&heading.title, &own.title, &heading.untitled]),
+        movement.map_or(String::new(), |movement| format!("<movement-title>{}</movement-title>", escaped(movement))),
+        first_of(&[&heading.composer, &own.composer]),
+        rights.unwrap_or_default(),
+    );
+    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    edits.extend(root.first_element_child().map(|first| (first.range().start..first.range().start, opening)));
+    let is_dropped = |node: &Node| {
+        matches!(
+            node.tag_name().name(),
+            "work" | "movement-number" | "movement-title" | "identification" | "defaults" | "credit" | "print"
+        )
+    };
+    for node in root.descendants().filter(Node::is_element) {
+        let places =
+            node.attributes().filter(|it| matches!(it.name(), "default-x" | "default-y" | "relative-x" | "relative-y"));
+        edits.extend(
+            is_dropped(&node)
+                .then(|| node.range())
+                .into_iter()
+                .chain(places.map(|it| it.range()))
+                .map(|range| (range, String::new())),
+        );
+    }
+    Ok(with_edits(text, edits))
+}

@@ -1,0 +1,119 @@
+//! A lesson's sections and its history of practice, as format 2 stores them.
+
+use serde::{Deserialize, Serialize};
+
+use super::codes::{hand_code, hand_of, in_order, require};
+use crate::error::Error;
+use crate::piano::Hands;
+use crate::script::{Attempt, AttemptKind, MAX_ATTEMPTS, MAX_SECTIONS, MAX_SLIPS, SPEEDS, Section, Slip, SlipKind};
+
+/// A beat, the written pitch, a position in [`SLIP_KINDS`], and the pitch of a wrong key.
+type SavedSlip = (f64, Option<u8>, usize, u8);
+const SLIP_KINDS: [SlipKind; 4] = [SlipKind::Wrong { played: 0 }, SlipKind::Missed, SlipKind::Early, SlipKind::Late];
+
+#[derive(Serialize, Deserialize)]
+struct SavedSection {
+    name: String,
+    beats: (f64, f64),
+    /// The code of the one hand, or 0 for both.
+    hand: u8,
+    speed: f64,
+    comment: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedAttempt {
+    unix_s: u64,
+    /// A position in [`AttemptKind::ALL`].
+    kind: usize,
+    hand: u8,
+    speed: f64,
+    beats: (f64, f64),
+    notes: u32,
+    slips: Vec<SavedSlip>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SavedPractice {
+    sections: Vec<SavedSection>,
+    history: Vec<SavedAttempt>,
+}
+
+fn hands_of(code: u8) -> Hands {
+    hand_of(code).map_or(Hands::Both, Hands::Only)
+}
+
+impl SavedPractice {
+    pub fn of(sections: &[Section], history: &[Attempt]) -> Self {
+        let section = |section: &Section| SavedSection {
+            name: section.name.clone(),
+            beats: (section.beats.start, section.beats.end),
+            hand: hand_code(section.hands.only()),
+            speed: section.speed,
+            comment: section.comment.clone(),
+        };
+        let slip = |slip: &Slip| {
+            let played = if let SlipKind::Wrong { played } = slip.kind { played } else { 0 };
+            (slip.beat, slip.pitch, SLIP_KINDS.iter().position(|&kind| kind == slip.kind).unwrap_or(0), played)
+        };
+        let attempt = |attempt: &Attempt| SavedAttempt {
+            unix_s: attempt.unix_s,
+            kind: attempt.kind as usize,
+            hand: hand_code(attempt.hands.only()),
+            speed: attempt.speed,
+            beats: (attempt.beats.start, attempt.beats.end),
+            notes: attempt.notes as u32,
+            slips: attempt.slips.iter().map(slip).collect(),
+        };
+        Self { sections: sections.iter().map(section).collect(), history: history.iter().map(attempt).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sections.is_empty() && self.history.is_empty()
+    }
+
+    pub fn restore(self) -> Result<(Vec<Section>, Vec<Attempt>), Error> {
+        let is_section = |it: &SavedSection| in_order([it.beats.0, it.beats.1]) && SPEEDS.contains(&it.speed);
+        require(
+            self.sections.len() <= MAX_SECTIONS && self.sections.iter().all(is_section),
+            "a section is out of range",
+        )?;
+        let is_slip = |&(_, _, kind, played): &SavedSlip| kind < SLIP_KINDS.len() && played <= 127;
+        let is_attempt = |it: &SavedAttempt| {
+            let are_slips = it.slips.len() <= MAX_SLIPS
+                && it.slips.iter().all(is_slip)
+                && in_order(it.slips.iter().map(|slip| slip.0));
+            are_slips
+                && it.kind < AttemptKind::ALL.len()
+                && in_order([it.beats.0, it.beats.1])
+                && in_order([0.0, it.speed])
+        };
+        require(
+            self.history.len() <= MAX_ATTEMPTS && self.history.iter().all(is_attempt),
+            "a pass of practice is out of range",
+        )?;
+        let section = |SavedSection { name, beats, hand, speed, comment }| Section {
+            name,
+            beats: beats.0..beats.1,
+            hands: hands_of(hand),
+            speed,
+            comment,
+        };
+        let slip = |(beat, pitch, kind, played): SavedSlip| Slip {
+            kind: if kind == 0 { SlipKind::Wrong { played } } else { SLIP_KINDS[kind] },
+            beat,
+            pitch,
+        };
+        let attempt = |SavedAttempt { unix_s, kind, hand, speed, beats, notes, slips }| Attempt {
+            unix_s,
+            kind: AttemptKind::ALL[kind],
+            hands: hands_of(hand),
+            speed,
+            beats: beats.0..beats.1,
+            notes: notes as usize,
+            slips: slips.into_iter().map(slip).collect(),
+        };
+        Ok((self.sections.into_iter().map(section).collect(), self.history.into_iter().map(attempt).collect()))
+    }
+}

@@ -1,0 +1,200 @@
+//! A piece's bars as they are laid out. Only those that are looked at are, so a long piece costs no more than a
+//! short one. A place on the staff is therefore a bar and a distance into it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::labels::{Numbers, Reader};
+use super::layout::{BarLayout, Label, LabelKind, STAFF_SPACES, Side, header_width};
+use super::music::Music;
+use super::sheet::Head;
+use crate::piano::Origin;
+
+/// The spacing is found from at most this many bars.
+const SAMPLED_BARS: usize = 160;
+/// At most this many bars are kept.
+const MAX_KEPT_BARS: usize = 400;
+const MIN_GAP: f32 = 6.0;
+const MAX_GAP: f32 = 13.0;
+const MAX_MARGIN: f32 = 16.0;
+/// The room for the bar numbers and the endings, over everything else.
+pub const RULER: f32 = 2.6;
+
+/// The heights that all bars of a piece share.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spacing {
+    pub staves: usize,
+    /// Between two staves.
+    pub gap: f32,
+    /// The room above the top staff, with the ruler, and below the bottom one.
+    pub above: f32,
+    pub below: f32,
+}
+
+impl Spacing {
+    /// For a grand staff whose notes are not known yet.
+    pub const USUAL: Self = Self { staves: 2, gap: MIN_GAP, above: 5.0 + RULER, below: 5.0 };
+
+    /// From the top line to the bottom one.
+    pub fn system(self) -> f32 {
+        self.staves as f32 * (STAFF_SPACES + self.gap) - self.gap
+    }
+
+    pub fn height(self) -> f32 {
+        self.above + self.system() + self.below
+    }
+
+    fn holding(self, bar: &BarLayout) -> Self {
+        const PADDING: f32 = 0.6;
+        const SLUR_ROOM: f32 = 1.8;
+        let extent = |staff: usize| {
+            [Side::Above, Side::Below].map(|side| {
+                let skyline = &bar.skylines[staff];
+                let own = skyline.extent[side as usize];
+                let has_slur = bar.slur_ends.iter().any(|end| end.starts && end.staff == staff && end.side == side);
+                let slur = bar.skylines_of_notes[staff].extent[side as usize] + side.sign() * SLUR_ROOM;
+                if has_slur { side.outer(own, slur) } else { own }
+            })
+        };
+        let above = (PADDING - extent(0)[0]).min(MAX_MARGIN) + RULER;
+        let below = (PADDING + extent(self.staves - 1)[1] - self.system()).min(MAX_MARGIN);
+        Self { above: self.above.max(above), below: self.below.max(below), ..self }
+    }
+}
+
+/// A place along the staff.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Position {
+    /// The index of a written bar.
+    pub bar: usize,
+    pub x: f32,
+}
+
+/// Music with its fingering, laid out.
+pub struct Engraving {
+    pub music: Music,
+    pub numbers: Numbers,
+    /// Its margins grow if a bar turns out to need more.
+    pub spacing: Spacing,
+    /// The width of the clefs, the key and the metre at the left edge.
+    pub header_width: f32,
+    bars: HashMap<usize, Arc<BarLayout>>,
+}
+
+impl Engraving {
+    /// With the `spacing` of an earlier engraving of the piece, the staves stay where they were.
+    pub fn new(music: Music, numbers: Numbers, spacing: Option<Spacing>) -> Self {
+        let staves = music.bar(0).signature.clefs.len();
+        let least = Spacing { staves, gap: MIN_GAP, above: 3.0 + RULER, below: 3.0 };
+        let header_width = header_width(music.max_accidentals());
+        let mut engraving = Self { music, numbers, spacing: least, header_width, bars: HashMap::new() };
+        match spacing.filter(|spacing| spacing.staves == staves) {
+            Some(spacing) => engraving.spacing = spacing,
+            None => engraving.find_spacing(),
+        }
+        engraving
+    }
+
+    fn find_spacing(&mut self) {
+        let count = self.music.bar_count();
+        let mut gap = MIN_GAP;
+        for index in (0..count).step_by(count.div_ceil(SAMPLED_BARS)) {
+            let bar = self.lay_out(index);
+            self.spacing = self.spacing.holding(&bar);
+            for pair in bar.skylines.windows(2).filter(|_| !bar.crosses_staves) {
+                gap = gap.max(MIN_GAP + pair[0].overlap_with(&pair[1]) + 0.6);
+            }
+        }
+        self.spacing.gap = gap.min(MAX_GAP).ceil();
+    }
+
+    fn lay_out(&self, index: usize) -> BarLayout {
+        BarLayout::new(&self.music.bar(index), self.spacing.gap, &|head| self.label(head))
+    }
+
+    /// A note that is played twice shows the pass that was corrected, or else its first.
+    fn label(&self, head: &Head) -> Option<Label> {
+        let script = &*self.music.script;
+        if head.tied_from == Some(head.id) {
+            return None;
+        }
+        let mut passes = self.music.notes_of(head.id);
+        let index = passes.clone().find(|&index| script.note(index).origin == Origin::User).or(passes.next())?;
+        let choice = script.choice(index)?;
+        let reader = Reader { script, numbers: self.numbers, written_hand: &|index| self.music.written_hand(index) };
+        let kind = match script.note(index) {
+            note if note.origin == Origin::User => LabelKind::Corrected,
+            note if note.finger.is_some() => LabelKind::Printed,
+            _ => LabelKind::Guessed,
+        };
+        Some(Label {
+            hand: choice.hand,
+            finger: reader.shows(index).then_some(choice.finger),
+            changed_to: reader.printed(choice).handover.map(|handover| handover.to),
+            kind,
+            names_hand: reader.names_hand(index),
+            is_out_of_reach: script.is_unplayable(index) || script.out_of_reach_of(index).is_some(),
+        })
+    }
+
+    pub fn bar(&mut self, index: usize) -> Arc<BarLayout> {
+        if let Some(bar) = self.bars.get(&index) {
+            return Arc::clone(bar);
+        }
+        if self.bars.len() >= MAX_KEPT_BARS {
+            self.bars.retain(|&kept, _| kept.abs_diff(index) < MAX_KEPT_BARS / 4);
+        }
+        let bar = Arc::new(self.lay_out(index));
+        self.spacing = self.spacing.holding(&bar);
+        self.bars.insert(index, Arc::clone(&bar));
+        bar
+    }
+
+    /// Where the music is at `time_s`.
+    pub fn position_at(&mut self, time_s: f64) -> Position {
+        let (played, at) = self.music.played_bar_at(time_s);
+        let bar = self.music.written_bar(played);
+        Position { bar, x: self.bar(bar).x_at(at) }
+    }
+
+    /// The place `distance` to the right of `from`, as far as the music goes.
+    pub fn moved(&mut self, from: Position, distance: f32) -> Position {
+        let last = self.music.bar_count() - 1;
+        let mut to = Position { bar: from.bar.min(last), x: from.x + distance };
+        while to.x < 0.0 && to.bar > 0 {
+            to.bar -= 1;
+            to.x += self.bar(to.bar).width;
+        }
+        while to.bar < last && to.x >= self.bar(to.bar).width {
+            to.x -= self.bar(to.bar).width;
+            to.bar += 1;
+        }
+        Position { x: to.x.clamp(0.0, self.bar(to.bar).width), ..to }
+    }
+
+    /// When the onset that is nearest to `position` comes, in the pass that is nearest to `near_s`.
+    pub fn time_at(&mut self, position: Position, near_s: f64) -> Option<f64> {
+        let at = self.bar(position.bar).nearest_at(position.x);
+        self.music.time_s(position.bar, at, near_s)
+    }
+
+    /// The left edge of a view of `width` that keeps the cursor at `time_s` a little left of its middle. The view
+    /// moves evenly within each bar, whatever its notes.
+    pub fn following(&mut self, time_s: f64, width: f32) -> Position {
+        const CURSOR_SHARE: f32 = 0.3;
+        let (played, at) = self.music.played_bar_at(time_s);
+        let bar = self.music.written_bar(played);
+        let (length, bar_width) = self.bar(bar).columns.last().copied().unwrap_or_default();
+        let even = Position { bar, x: bar_width * (at / length.max(1e-6)).min(1.0) as f32 };
+        let left = self.moved(even, -CURSOR_SHARE * (width - self.header_width));
+        self.within(left, width)
+    }
+
+    /// The left edge nearest to `left` at which a view of `width` does not run past the end.
+    pub fn within(&mut self, left: Position, width: f32) -> Position {
+        let bar = self.music.bar_count() - 1;
+        let end = Position { bar, x: self.bar(bar).width };
+        let last = self.moved(end, 2.0 + self.header_width - width);
+        if left < last { left } else { last }
+    }
+}

@@ -1,0 +1,136 @@
+//! The glyphs of Leland, by their code points in the Standard Music Font Layout.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use ab_glyph::{Font, FontRef};
+
+use super::shape::{Bounds, Point};
+
+/// The font's file. Its em is four staff spaces.
+pub const LELAND: &[u8] = include_bytes!("../../assets/leland.otf");
+
+pub static MUSIC_FONT: LazyLock<FontRef<'static>> =
+    LazyLock::new(|| FontRef::try_from_slice(LELAND).expect("the embedded font is valid"));
+
+static BOUNDS: LazyLock<HashMap<char, Bounds>> = LazyLock::new(|| {
+    let per_unit = 4.0 / MUSIC_FONT.units_per_em().unwrap_or(1000.0);
+    let bounds = |(id, character)| {
+        let ab_glyph::Rect { min, max } = MUSIC_FONT.outline(id)?.bounds;
+        let [a, b] = [min, max].map(|corner| Point::new(corner.x, -corner.y) * per_unit);
+        Some((character, Bounds { min: a.inf(&b), max: a.sup(&b) }))
+    };
+    MUSIC_FONT.codepoint_ids().filter_map(bounds).collect()
+});
+
+/// One glyph of the music font.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Symbol(pub char);
+
+impl Symbol {
+    pub const SEGNO: Self = Self('\u{E047}');
+    pub const CODA: Self = Self('\u{E048}');
+    pub const G_CLEF: Self = Self('\u{E050}');
+    pub const G_CLEF_LOW: Self = Self('\u{E052}');
+    pub const G_CLEF_HIGH: Self = Self('\u{E053}');
+    pub const C_CLEF: Self = Self('\u{E05C}');
+    pub const F_CLEF: Self = Self('\u{E062}');
+    pub const F_CLEF_LOW: Self = Self('\u{E064}');
+    pub const F_CLEF_HIGH: Self = Self('\u{E065}');
+    pub const COMMON_TIME: Self = Self('\u{E08A}');
+    pub const CUT_TIME: Self = Self('\u{E08B}');
+    pub const CROSS_HEAD: Self = Self('\u{E0A9}');
+    pub const DOT: Self = Self('\u{E1E7}');
+    pub const ACCENT: Self = Self('\u{E4A0}');
+    pub const STACCATO: Self = Self('\u{E4A2}');
+    pub const TENUTO: Self = Self('\u{E4A4}');
+    pub const STACCATISSIMO: Self = Self('\u{E4A6}');
+    pub const MARCATO: Self = Self('\u{E4AC}');
+    pub const PORTATO: Self = Self('\u{E4B2}');
+    pub const FERMATA: Self = Self('\u{E4C0}');
+    pub const SIMILE: Self = Self('\u{E500}');
+    pub const TRILL: Self = Self('\u{E566}');
+    pub const TURN: Self = Self('\u{E567}');
+    pub const INVERTED_TURN: Self = Self('\u{E568}');
+    pub const INVERTED_MORDENT: Self = Self('\u{E56C}');
+    pub const MORDENT: Self = Self('\u{E56D}');
+    pub const SLIDE: Self = Self('\u{E5B0}');
+
+    fn after(self, count: usize) -> Self {
+        Self(char::from_u32(u32::from(self.0) + count as u32).unwrap_or(self.0))
+    }
+
+    /// The form of an articulation or a fermata that stands below its note.
+    pub fn below(self) -> Self {
+        self.after(1)
+    }
+
+    pub fn head(halvings: i8) -> Self {
+        Self(['\u{E0A0}', '\u{E0A2}', '\u{E0A3}', '\u{E0A4}'][(halvings.min(2) + 1) as usize])
+    }
+
+    pub fn rest(halvings: i8) -> Self {
+        Self('\u{E4E2}').after((halvings + 1) as usize)
+    }
+
+    pub fn flag(count: usize, is_up: bool) -> Self {
+        Self('\u{E240}').after(2 * (count - 1) + usize::from(!is_up))
+    }
+
+    pub fn accidental(alter: i8) -> Self {
+        Self(['\u{E264}', '\u{E260}', '\u{E261}', '\u{E262}', '\u{E263}'][(alter.clamp(-2, 2) + 2) as usize])
+    }
+
+    pub fn is_accidental(self) -> bool {
+        ('\u{E260}'..='\u{E264}').contains(&self.0)
+    }
+
+    pub fn tremolo(strokes: u8) -> Self {
+        Self('\u{E220}').after(usize::from(strokes.clamp(1, 5)) - 1)
+    }
+
+    /// The sign for notes that sound `octaves` higher than they stand.
+    pub fn ottava(octaves: i8) -> Self {
+        Self(match octaves {
+            ..=-2 => '\u{E51D}',
+            -1 => '\u{E51C}',
+            0 | 1 => '\u{E511}',
+            2.. => '\u{E515}',
+        })
+    }
+
+    /// A letter of a dynamic, if there is one like it.
+    pub fn dynamic(letter: char) -> Option<Self> {
+        "pmfrszn".find(letter).map(|place| Self('\u{E520}').after(place))
+    }
+
+    pub fn metre_digits(number: u8) -> Vec<Self> {
+        Self('\u{E080}').digits(number)
+    }
+
+    pub fn tuplet_digits(number: u8) -> Vec<Self> {
+        Self('\u{E880}').digits(number)
+    }
+
+    pub fn finger(number: u8, is_italic: bool) -> Self {
+        Self(if is_italic { '\u{ED80}' } else { '\u{ED10}' }).after(number.into())
+    }
+
+    fn digits(self, number: u8) -> Vec<Self> {
+        number.to_string().bytes().map(|digit| self.after((digit - b'0').into())).collect()
+    }
+
+    /// Its box about its origin.
+    pub fn bounds(self) -> Bounds {
+        BOUNDS.get(&self.0).copied().unwrap_or_default()
+    }
+
+    /// How far it moves the pen.
+    pub fn advance(self) -> f32 {
+        4.0 * MUSIC_FONT.h_advance_unscaled(MUSIC_FONT.glyph_id(self.0)) / MUSIC_FONT.units_per_em().unwrap_or(1000.0)
+    }
+
+    pub fn width(self) -> f32 {
+        self.bounds().max.x
+    }
+}

@@ -1,0 +1,132 @@
+//! Clefs, key signatures and time signatures: at the left edge, and where they change.
+
+use super::canvas::{Canvas, STAFF_SPACES, row_bounds};
+use crate::notation::font::Symbol;
+use crate::notation::shape::{Ink, Point, Shape};
+use crate::notation::sheet::{Clef, ClefSign, SheetBar, Signature};
+
+const CHANGE_SCALE: f32 = 0.78;
+const ACCIDENTAL_STEP: f32 = 1.05;
+const GAP: f32 = 0.7;
+/// Where the staves begin, after the brace, and where the key does.
+const STAVES_X: f32 = 1.6;
+const KEY_X: f32 = STAVES_X + 4.0;
+const METRE_WIDTH: f32 = 3.4;
+
+/// The width of the left edge, for keys of up to so many `accidentals`.
+pub fn header_width(accidentals: u8) -> f32 {
+    KEY_X + ACCIDENTAL_STEP * f32::from(accidentals) + METRE_WIDTH
+}
+
+/// The brace and all that holds at the left edge.
+pub fn draw_header(canvas: &mut Canvas, signature: &Signature, width: f32) {
+    let bottom = canvas.bottom();
+    for staff in 0..signature.clefs.len() {
+        draw_lines(canvas, staff, [STAVES_X, width]);
+        draw_clef(canvas, staff, signature.clefs[staff], STAVES_X + 0.7, 1.0);
+    }
+    canvas.add(Shape::Line { ends: [0.0, bottom].map(|y| Point::new(STAVES_X, y)), width: 0.18 }, Ink::Print);
+    if signature.clefs.len() > 1 {
+        for end in [0.0, bottom] {
+            let middle = bottom / 2.0;
+            let y = |share: f32| middle + share * (end - middle);
+            let points = [(0.3, y(0.0)), (2.0, y(0.3)), (-0.3, y(0.7)), (1.3, y(1.0))];
+            for shift in [0.0, 0.12] {
+                let curve =
+                    points.map(|(x, y)| Point::new(x + if y == middle || y == end { 0.0 } else { 2.0 * shift }, y));
+                canvas.add(Shape::Curve(curve), Ink::Print);
+            }
+        }
+    }
+    let x = KEY_X + draw_key(canvas, signature, 0, KEY_X);
+    draw_metre(canvas, signature, x + 0.3);
+}
+
+pub fn draw_lines(canvas: &mut Canvas, staff: usize, xs: [f32; 2]) {
+    for line in 0..5 {
+        let y = canvas.top(staff) + line as f32;
+        canvas.add(Shape::Line { ends: xs.map(|x| Point::new(x, y)), width: 0.11 }, Ink::Faint);
+    }
+}
+
+/// Draws what differs from the bar before, and returns where that ends.
+pub fn draw_changes(canvas: &mut Canvas, bar: &SheetBar) -> f32 {
+    let Some(before) = &bar.before else { return 0.0 };
+    let now = &bar.signature;
+    let changed = now.clefs.iter().zip(&before.clefs).enumerate().filter(|(_, (now, before))| now != before);
+    let widths = changed.map(|(staff, (&clef, _))| GAP + draw_clef_change(canvas, staff, clef, GAP));
+    let mut x = widths.fold(0.0, f32::max);
+    if now.fifths != before.fifths {
+        x += GAP + draw_key(canvas, now, before.fifths, x + GAP);
+    }
+    if (now.metre, now.metre_sign) != (before.metre, before.metre_sign) {
+        x += GAP + draw_metre(canvas, now, x + GAP);
+    }
+    x
+}
+
+/// Returns its width.
+pub fn draw_clef_change(canvas: &mut Canvas, staff: usize, clef: Clef, x: f32) -> f32 {
+    draw_clef(canvas, staff, clef, x, CHANGE_SCALE)
+}
+
+fn draw_clef(canvas: &mut Canvas, staff: usize, clef: Clef, x: f32, scale: f32) -> f32 {
+    let symbol = match (clef.sign, clef.octaves) {
+        (ClefSign::G, ..0) => Symbol::G_CLEF_LOW,
+        (ClefSign::G, 0) => Symbol::G_CLEF,
+        (ClefSign::G, _) => Symbol::G_CLEF_HIGH,
+        (ClefSign::F, ..0) => Symbol::F_CLEF_LOW,
+        (ClefSign::F, 0) => Symbol::F_CLEF,
+        (ClefSign::F, _) => Symbol::F_CLEF_HIGH,
+        (ClefSign::C, _) => Symbol::C_CLEF,
+    };
+    let at = Point::new(x, canvas.top(staff) + f32::from(5 - clef.line));
+    canvas.glyph(staff, symbol, at, scale, Ink::Print).max.x - x
+}
+
+/// How many lines and spaces below the top line each sharp or flat of a key stands.
+fn key_places(clef: Clef, fifths: i8) -> impl Iterator<Item = i32> {
+    /// F, the first sharp, and B, the first flat, as degrees. Each next is a fifth above or below.
+    const FIRST: [i32; 2] = [3, 6];
+    let is_flat = usize::from(fifths < 0);
+    // They keep within seven steps, whose highest is a step above the first sharp or three above the first flat.
+    let first = (clef.top_degree() - FIRST[is_flat]).rem_euclid(7);
+    let highest = if fifths < 0 { if first < 3 { first + 4 } else { first - 3 }.min(3) } else { (first - 1).min(1) };
+    let step = if fifths < 0 { 4 } else { 3 };
+    (0..i32::from(fifths.unsigned_abs().min(7)))
+        .map(move |count| highest + (first + step * count - highest).rem_euclid(7))
+}
+
+/// Draws the key, after naturals if it has fewer signs than the `old` one had. Returns its width.
+fn draw_key(canvas: &mut Canvas, signature: &Signature, old: i8, x: f32) -> f32 {
+    let new = signature.fifths;
+    let kept = if new.signum() == old.signum() { new.unsigned_abs().into() } else { 0 };
+    let mut width = 0.0;
+    for (staff, &clef) in signature.clefs.iter().enumerate() {
+        let naturals = key_places(clef, old).skip(kept).map(|place| (place, 0));
+        width = 0.0;
+        for (place, alter) in naturals.chain(key_places(clef, new).map(|place| (place, new.signum()))) {
+            let at = Point::new(x + width, canvas.top(staff) + place as f32 / 2.0);
+            canvas.glyph(staff, Symbol::accidental(alter), at, 1.0, Ink::Print);
+            width += ACCIDENTAL_STEP;
+        }
+    }
+    width
+}
+
+/// Returns its width.
+fn draw_metre(canvas: &mut Canvas, signature: &Signature, x: f32) -> f32 {
+    let Some(metre) = signature.metre else { return 0.0 };
+    let rows = match signature.metre_sign {
+        Some(sign) => vec![(vec![sign], STAFF_SPACES / 2.0)],
+        None => vec![(Symbol::metre_digits(metre.count), 1.0), (Symbol::metre_digits(metre.unit), 3.0)],
+    };
+    let width = rows.iter().map(|(row, _)| row_bounds(row, 1.0).max.x).fold(0.0, f32::max);
+    for staff in 0..signature.clefs.len() {
+        for (row, y) in &rows {
+            let at = Point::new(x + (width - row_bounds(row, 1.0).max.x) / 2.0, canvas.top(staff) + y);
+            canvas.glyphs(staff, row, at, 1.0, Ink::Print);
+        }
+    }
+    width
+}

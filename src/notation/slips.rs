@@ -1,0 +1,62 @@
+//! The marks of a pupil's slips. Each kind has a shape of its own, so that none depends on its colour.
+
+use super::font::Symbol;
+use super::music::Music;
+use super::picture::{Picture, PlacedBar};
+use super::shape::{Bounds, Ink, Point, Shape};
+use crate::piano::Spelling;
+use crate::script::{Slip, SlipKind};
+
+/// A ring goes round a note that was missed, a cross stands on the line of a wrong key, and an arrowhead
+/// before or after a note says that it came early or late.
+pub(super) fn draw_slips(picture: &mut Picture, music: &Music, shown: &[PlacedBar], slips: &[Slip]) {
+    let script = &*music.script;
+    for slip in slips {
+        let time_s = script.song.seconds(slip.beat);
+        let (played, at) = music.played_bar_at(time_s);
+        let written = music.written_bar(played);
+        // A grace note or a pushed chord may stand in the next bar.
+        if !shown.iter().any(|bar| bar.index.abs_diff(written) <= 1) {
+            continue;
+        }
+        let id = slip.note_in(script).and_then(|index| music.id_of(index));
+        let head = shown.iter().find_map(|bar| {
+            let head = bar.layout.heads.iter().find(|placed| Some(placed.head.id) == id)?;
+            Some((head.head, head.bounds.moved(bar.origin)))
+        });
+        match (slip.kind, head) {
+            (SlipKind::Missed, Some((_, bounds))) => {
+                picture.add(Shape::Frame { bounds: bounds.grown(0.45), radius: 0.9, is_filled: false }, Ink::Slip);
+            }
+            (SlipKind::Early, Some((_, bounds))) => add_arrowhead(picture, bounds, -1.0),
+            (SlipKind::Late, Some((_, bounds))) => add_arrowhead(picture, bounds, 1.0),
+            (SlipKind::Wrong { played: pitch }, _) => {
+                let Some(bar) = shown.iter().find(|bar| bar.index == written) else { continue };
+                let spelling = Spelling::in_key(pitch, script.key_at(time_s));
+                let x = bar.origin.x + bar.layout.x_at(at);
+                let distance = |(head, bounds): &(super::sheet::Head, Bounds)| {
+                    (bounds.min.x - x).abs() + (head.spelling.pitch() - i32::from(pitch)).abs() as f32
+                };
+                let heads = bar.layout.heads.iter().map(|placed| (placed.head, placed.bounds.moved(bar.origin)));
+                let nearest = head.or_else(|| heads.min_by(|a, b| distance(a).total_cmp(&distance(b))));
+                let y = nearest.map_or(bar.origin.y + 2.0, |(head, bounds)| {
+                    bounds.middle().y + (head.spelling.degree() - spelling.degree()).clamp(-12, 12) as f32 / 2.0
+                });
+                let x = head.map_or(x, |(_, bounds)| bounds.max.x) + 0.1;
+                picture.add(
+                    Shape::Glyph { character: Symbol::CROSS_HEAD.0, at: Point::new(x, y), scale: 1.15 },
+                    Ink::Slip,
+                );
+            }
+            (_, None) => {}
+        }
+    }
+}
+
+/// `way` is 1 for one that stands after the head and points right.
+fn add_arrowhead(picture: &mut Picture, head: Bounds, way: f32) {
+    let base = head.middle() + Point::x() * way * (head.size().x / 2.0 + 0.12);
+    let tip = base + Point::x() * way;
+    let side = Point::y() * 0.65 * way;
+    picture.add(Shape::Polygon([base - side, tip, base + side, base]), Ink::Timing);
+}

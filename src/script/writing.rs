@@ -1,0 +1,84 @@
+//! How a script's notes are written: their bars, their keys, their spellings, and what lies out of the hand's reach.
+
+use super::fingered::Script;
+use crate::piano::{
+    BarGrid, CHORD_S, Choice, HandSpan, KeySignature, Reach, Spelling, TimedPiece, WrittenNote, find_keys, found_grid,
+    is_in_free_time, rows_by_onset,
+};
+
+impl Script {
+    /// The script of a piece that is fingered for a hand of `span`. `choices` has an item for each of its notes.
+    pub fn of_timed(piece: &TimedPiece, choices: &[Option<Choice>], span: HandSpan) -> Self {
+        let mut script = Self::new(piece.notes.clone(), choices.to_vec());
+        script.set_grid(BarGrid::of_timed(piece), piece.score.is_some());
+        script.span = Some(span);
+        script.keys = piece.keys.clone();
+        if piece.score.is_some() {
+            let written = |row: usize| piece.written.get(row).copied().flatten();
+            script.written = rows_by_onset(&piece.notes).into_iter().map(written).collect();
+        } else {
+            script.keys = find_keys(script.notes(), piece.keys.clone());
+        }
+        script.with_found_bars(None)
+    }
+
+    /// Takes the piece's own bars. Those of a score are always right.
+    pub(super) fn set_grid(&mut self, grid: BarGrid, is_score: bool) {
+        self.is_in_free_time = !is_score && is_in_free_time(self.notes(), &grid.timeline);
+        self.song = grid.timeline.clone();
+        self.grid = grid;
+    }
+
+    /// If it is in free time, it gets the bars that are found in its notes, or that an `earlier` script has for them.
+    pub(super) fn with_found_bars(mut self, earlier: Option<&Self>) -> Self {
+        if self.is_in_free_time {
+            let known = earlier.filter(|earlier| earlier.grid.usual_quarter_s.is_some() && earlier.has_notes_of(&self));
+            self.grid = known.map_or_else(|| found_grid(self.notes()), |known| known.grid.clone());
+        }
+        self
+    }
+
+    /// How a score writes the note at `index`.
+    pub fn written(&self, index: usize) -> Option<WrittenNote> {
+        self.written.get(index).copied().flatten()
+    }
+
+    pub fn key_at(&self, time_s: f64) -> KeySignature {
+        let after = self.keys.partition_point(|change| change.time_s <= time_s);
+        self.keys.get(after.saturating_sub(1)).map_or(KeySignature::C_MAJOR, |change| change.key)
+    }
+
+    /// The score's spelling of the note at `index`, or else the one that its key and the next notes suggest.
+    pub fn spelling(&self, index: usize) -> Spelling {
+        const SEARCHED_NOTES: usize = 12;
+        const MAX_WAIT_S: f64 = 2.0;
+        let note = self.note(index);
+        let written = self.written(index).map(|written| written.spelling);
+        written.filter(|spelling| spelling.pitch() == i32::from(note.pitch)).unwrap_or_else(|| {
+            let later = self.notes()[index + 1..].iter().take(SEARCHED_NOTES);
+            let later = later.filter(|next| (CHORD_S..MAX_WAIT_S).contains(&(next.onset_s - note.onset_s)));
+            let mut steps = later.map(|next| i32::from(next.pitch) - i32::from(note.pitch));
+            let way = steps.find(|step| (1..=2).contains(&step.abs())).unwrap_or(0);
+            Spelling::leading(note.pitch, self.key_at(note.onset_s), way)
+        })
+    }
+
+    /// A note that the same hand must strike while the one at `index` is down, or must hold while that is struck,
+    /// and that is further from it than the hand can stretch.
+    pub fn out_of_reach_of(&self, index: usize) -> Option<usize> {
+        /// Keys that overlap for less than this are played legato.
+        const MIN_OVERLAP_S: f64 = 0.12;
+        const SEARCHED_NOTES: usize = 24;
+        let widest_mm = Reach::new(self.span?).widest_mm();
+        let (note, hand) = (self.note(index), self.choice(index)?.hand);
+        let is_too_far = |&other: &usize| {
+            let far = self.note(other);
+            let overlap_s = note.offset_s.min(far.offset_s) - note.onset_s.max(far.onset_s);
+            let is_together = overlap_s > MIN_OVERLAP_S || (note.onset_s - far.onset_s).abs() <= CHORD_S;
+            let is_wide =
+                note.key().zip(far.key()).is_some_and(|(a, b)| (a.centre_mm() - b.centre_mm()).abs() > widest_mm);
+            is_together && is_wide && self.choice(other).is_some_and(|choice| choice.hand == hand)
+        };
+        (index.saturating_sub(SEARCHED_NOTES)..self.len().min(index + SEARCHED_NOTES)).find(is_too_far)
+    }
+}

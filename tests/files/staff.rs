@@ -1,0 +1,191 @@
+//! The rules of the staff's layout, on scores of a bar or two. Lengths are staff spaces.
+
+use std::sync::Arc;
+
+use handoscope::internals::files::musicxml::{fingered, read_sheet};
+use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::notation::{
+    Bounds, Engraving, Highlights, Ink, Music, Numbers, Picture, Position, Shape, Symbol,
+};
+use handoscope::internals::piano::{Finger, Hand, HandSpan};
+use handoscope::internals::script::{Correction, Lesson, Slip, SlipKind};
+
+use crate::shorthand::{REPEAT, lesson, piano};
+
+const WIDTH: f32 = 400.0;
+
+pub fn engraved(lesson: &Lesson, numbers: Numbers) -> Engraving {
+    let script = Arc::new(lesson.script());
+    let sheet = lesson.piece.score.as_ref().and_then(|score| read_sheet(score, &script).ok());
+    Engraving::new(Music::new(script, sheet.map(Arc::new)), numbers, None)
+}
+
+fn picture_of(lesson: &Lesson, numbers: Numbers) -> Picture {
+    engraved(lesson, numbers).picture(Position::default(), WIDTH, &Highlights::default())
+}
+
+fn picture(bars: &str) -> Picture {
+    picture_of(&lesson(piano(bars)), Numbers::All)
+}
+
+fn corrected(lesson: &Lesson, indices: &[usize], correction: Correction) -> Lesson {
+    lesson.with_corrections(&lesson.corrected_notes(indices, correction), &Model::built_in()).unwrap()
+}
+
+fn boxes(picture: &Picture, symbol: Symbol) -> Vec<Bounds> {
+    let placed = |shape: &Shape| match *shape {
+        Shape::Glyph { character, at, scale } if character == symbol.0 => Some(symbol.bounds().scaled(scale).moved(at)),
+        _ => None,
+    };
+    picture.items.iter().filter_map(|item| placed(&item.shape)).collect()
+}
+
+fn count(picture: &Picture, is_it: impl Fn(&Shape) -> bool) -> usize {
+    picture.items.iter().filter(|item| is_it(&item.shape)).count()
+}
+
+fn inked(picture: &Picture, ink: Ink) -> usize {
+    picture.items.iter().filter(|item| item.ink == ink).count()
+}
+
+fn words(picture: &Picture, words: &str) -> usize {
+    count(picture, |shape| matches!(shape, Shape::Text { text, .. } if &**text == words))
+}
+
+#[track_caller]
+fn assert_apart(boxes: &[Bounds]) {
+    for (index, a) in boxes.iter().enumerate() {
+        assert!(boxes[..index].iter().all(|b| !a.grown(-0.07).overlaps(b.grown(-0.07))), "{index} of {boxes:?}");
+    }
+}
+
+#[test]
+fn a_head_stands_on_the_line_of_its_pitch_and_notes_that_begin_together_stand_in_one_column() {
+    let mut engraving = engraved(&lesson(piano("F5 E4 C4 B#3 & @2 A3:2 G2:2")), Numbers::All);
+    let bar = engraving.bar(0);
+    let lower = 4.0 + engraving.spacing.gap;
+    let ys: Vec<f32> = bar.heads.iter().map(|head| (2.0 * head.bounds.middle().y).round() / 2.0).collect();
+    assert_eq!(ys, [0.0, 4.0, 5.0, 5.5, lower, lower + 4.0]);
+    let x = |index: usize| bar.heads[index].bounds.min.x;
+    assert!((x(0) - x(4)).abs() < 0.01 && (x(2) - x(5)).abs() < 0.01);
+}
+
+#[test]
+fn a_longer_note_gets_more_room_but_not_in_proportion() {
+    let heads = picture("C5:2 C5 C5:/2 C5:/2").heads;
+    let [half, quarter, eighth] = [0, 1, 2].map(|index| heads[index + 1].bounds.min.x - heads[index].bounds.min.x);
+    assert!(eighth < quarter && quarter < half && half < 3.0 * eighth, "{half} {quarter} {eighth}");
+}
+
+#[test]
+fn an_accidental_holds_for_its_line_until_the_bar_line() {
+    let picture = picture("F#4 F#4 F#5 F4 | F#4 F4:3 | F4:4");
+    assert_eq!([1, 0].map(|alter| boxes(&picture, Symbol::accidental(alter)).len()), [3, 2]);
+}
+
+#[test]
+fn heads_accidentals_and_numbers_keep_apart_in_clusters_voices_and_quick_notes() {
+    let quick = "C#5:/8 Eb5:/8 D5:/8 F#5:/8 ".repeat(8);
+    let picture = picture(&format!("C#4+D#4+F#4+G#4+A#4:4 & @2 Db3+Eb3+Gb3:4 | D5:2 A4:2 & C5:2 Bb4:2 | {quick}"));
+    let mut all: Vec<Bounds> = picture.heads.iter().flat_map(|head| [head.bounds, head.label.unwrap()]).collect();
+    all.extend([-1, 1].into_iter().flat_map(|alter| boxes(&picture, Symbol::accidental(alter))));
+    assert_eq!(all.len(), 2 * 44 + 12);
+    assert_apart(&all);
+}
+
+#[test]
+fn the_right_hands_numbers_stand_above_and_the_lefts_below_in_the_order_of_their_notes() {
+    let heads = picture("C5+E5+G5:4 & @2 C3+E3+G3:4").heads;
+    let [right, left] = [&heads[..3], &heads[3..]];
+    assert!(right.iter().all(|head| head.label.unwrap().max.y < right[2].bounds.min.y));
+    assert!(left.iter().all(|head| head.label.unwrap().min.y > left[0].bounds.max.y));
+    assert!([right, left].iter().all(|chord| chord.is_sorted_by_key(|head| -head.label.unwrap().min.y)));
+}
+
+#[test]
+fn short_notes_are_beamed_by_the_beat_and_ties_slurs_and_ornaments_are_drawn() {
+    let picture = picture("C5:/2 D5:/2 E5:/4 F5:/4 G5:/2 A5.trill G5.tie | G5.tied F5.slur E5.slurred r");
+    // The second beat has a second beam over its sixteenths.
+    assert_eq!(count(&picture, |shape| matches!(shape, Shape::Polygon(_))), 3);
+    assert_eq!(count(&picture, |shape| matches!(shape, Shape::Curve(_))), 2);
+    assert_eq!(boxes(&picture, Symbol::TRILL).len(), 1);
+    let tied = picture.heads.iter().filter(|head| !head.is_struck);
+    assert_eq!(tied.map(|head| head.label).collect::<Vec<_>>(), [None]);
+}
+
+#[test]
+fn a_repeat_is_drawn_once_and_the_cursor_goes_back_for_it() {
+    let lesson = lesson(piano(&format!("C5:4 | D5:4 {REPEAT} | E5:4")));
+    let mut engraving = engraved(&lesson, Numbers::All);
+    assert_eq!([0.5, 2.5, 4.5, 6.5, 8.5].map(|time_s| engraving.position_at(time_s).bar), [0, 1, 0, 1, 2]);
+    let highlights = Highlights { cursor_s: Some(6.5), ..Highlights::default() };
+    let picture = engraving.picture(Position::default(), WIDTH, &highlights);
+    assert_eq!(picture.heads.iter().map(|head| head.index).collect::<Vec<_>>(), [2, 3, 4]);
+    assert_eq!((inked(&picture, Ink::RightHand), ["1", "2", "3"].map(|number| words(&picture, number))), (1, [1; 3]));
+}
+
+#[test]
+fn printed_corrected_and_guessed_fingers_look_different_and_move_no_note() {
+    let plain = lesson(piano("C5.1 D5 E5 F5"));
+    let changed = corrected(&plain, &[3], Correction::Finger(Finger::Little));
+    let [before, after] = [&plain, &changed].map(|lesson| picture_of(lesson, Numbers::All));
+    assert_eq!([inked(&before, Ink::Guess), inked(&before, Ink::Correction)], [3, 0]);
+    // A correction has a box as well as its colour, and a guess is italic.
+    assert_eq!([inked(&after, Ink::Guess), inked(&after, Ink::Correction)], [2, 2]);
+    assert_eq!([false, true].map(|is_italic| boxes(&after, Symbol::finger(1, is_italic)).len()), [1, 0]);
+    assert!(before.heads.iter().zip(&after.heads).all(|(a, b)| a.bounds.min.x == b.bounds.min.x));
+}
+
+#[test]
+fn what_a_small_hand_cannot_reach_is_marked() {
+    let grown = lesson(piano("C4+C5:4 & @2 C2+G2:4"));
+    let child =
+        grown.clone().fingered(&Model::built_in(), Player { span: HandSpan::clamped(150.0), ..Player::default() });
+    assert_eq!(inked(&picture_of(&grown, Numbers::All), Ink::OutOfReach), 0);
+    assert!((1..=2).contains(&inked(&picture_of(&child, Numbers::Given), Ink::OutOfReach)));
+}
+
+#[test]
+fn a_reader_is_told_the_start_and_the_thumb_passing_under_on_the_staff_and_in_the_export() {
+    let lesson = lesson(piano("C4 D4 E4 F4 | G4 A4 B4 C5.5"));
+    let (piece, choices) = (lesson.piece.timed(), lesson.choices());
+    for (numbers, shown) in
+        [(Numbers::All, (0..8).collect()), (Numbers::Needed, vec![0, 3, 7]), (Numbers::Given, vec![7])]
+    {
+        let heads = picture_of(&lesson, numbers).heads;
+        assert_eq!(heads.iter().filter(|head| head.label.is_some()).map(|head| head.index).collect::<Vec<_>>(), shown);
+        let score = String::from_utf8(fingered(&piece, &choices, numbers).unwrap()).unwrap();
+        let notes = score.split("<note>").skip(1).enumerate().filter(|(_, note)| note.contains("<fingering"));
+        assert_eq!(notes.map(|(index, _)| index).collect::<Vec<_>>(), shown);
+    }
+}
+
+#[test]
+fn a_run_in_the_other_hand_is_named_once() {
+    let lesson = corrected(&lesson(piano("C4 D4 E4 F4 | C6 D6 E6 F6")), &[0, 1, 2, 3], Correction::Hand(Hand::Left));
+    assert_eq!(words(&picture_of(&lesson, Numbers::All), "l.h."), 1);
+    let score = fingered(&lesson.piece.timed(), &lesson.choices(), Numbers::All).unwrap();
+    assert_eq!(String::from_utf8_lossy(&score).matches("l.h.").count(), 1);
+    crate::shorthand::assert_hands(score, "C4 D4 E4 F4", "C6 D6 E6 F6");
+}
+
+#[test]
+fn each_slip_is_marked_at_its_note() {
+    let lesson = lesson(piano("C5 D5 E5 F5"));
+    let kinds = [SlipKind::Wrong { played: 71 }, SlipKind::Missed, SlipKind::Early, SlipKind::Late];
+    for (index, kind) in kinds.into_iter().enumerate() {
+        let slips = [Slip::on_note(kind, &lesson.script(), index)];
+        let highlights = Highlights { slips: &slips, ..Highlights::default() };
+        let picture = engraved(&lesson, Numbers::All).picture(Position::default(), WIDTH, &highlights);
+        let marks: Vec<_> = picture.items.iter().filter(|item| matches!(item.ink, Ink::Slip | Ink::Timing)).collect();
+        let head = picture.heads[index].bounds;
+        let is_right = match (kind, &marks[0].shape) {
+            (SlipKind::Wrong { .. }, Shape::Glyph { at, .. }) => (at.y - head.middle().y - 0.5).abs() < 0.01,
+            (SlipKind::Missed, Shape::Frame { bounds, .. }) => bounds.overlaps(head),
+            (SlipKind::Early, Shape::Polygon(corners)) => corners[1].x < head.min.x,
+            (SlipKind::Late, Shape::Polygon(corners)) => corners[1].x > head.max.x,
+            _ => false,
+        };
+        assert!(is_right && marks.len() == 1, "{marks:?}");
+    }
+}

@@ -1,0 +1,218 @@
+//! Practice on a simulated clock: the slips that are marked, and the metronome.
+
+use std::sync::{Arc, Mutex};
+
+use handoscope::internals::engine::Settings;
+use handoscope::internals::fingering::Player;
+use handoscope::internals::piano::{Hand, Hands, Input, Note, Piece, key_moves};
+use handoscope::internals::playback::{Activity, HeardRecording, NoteScheduler, Playback, PlaybackOptions};
+use handoscope::internals::script::SlipKind::{Early, Late, Missed, Wrong};
+use handoscope::internals::script::{Attempt, Script, SlipKind};
+use handoscope::internals::sound::{Instrument, SynthPlayer};
+
+use crate::music::*;
+
+/// When the first beat comes, after playing along has been started at time 0.
+const START_S: f64 = 0.35;
+
+/// Four bars at 120 a minute, which begin at time 0.
+fn part(hand: Hand) -> Vec<Note> {
+    let notes = match hand {
+        Hand::Right => beats("C5 D5 E5 F5 G5 G5 E5+G5 C5 D5 E5 F5 D5 C5 E5 D5 C5", 0.5),
+        Hand::Left => beats("C3 G3 E3 G3 B2 G3 C3+G3 C3", 1.0),
+    };
+    by(
+        hand,
+        notes.into_iter().map(|it| Note { onset_s: it.onset_s - 1.0, offset_s: it.offset_s - 1.0, ..it }).collect(),
+    )
+}
+
+fn script() -> Arc<Script> {
+    Arc::new(fingered([part(Hand::Right), part(Hand::Left)].concat()).script())
+}
+
+fn right_hand() -> PlaybackOptions {
+    PlaybackOptions { hands: Hands::Only(Hand::Right), ..PlaybackOptions::default() }
+}
+
+fn timed(notes: &[Note], start_s: f64, speed: f64) -> Vec<Note> {
+    let timed = |it: &Note| Note::new(start_s + it.onset_s / speed, start_s + it.offset_s / speed, it.pitch);
+    notes.iter().map(timed).collect()
+}
+
+/// Each slip's kind, with the bar and the pitch of its note.
+fn marked(attempt: &Attempt) -> Vec<(SlipKind, usize, Option<u8>)> {
+    attempt.slips.iter().map(|slip| (slip.kind, 1 + slip.beat as usize / 4, slip.pitch)).collect()
+}
+
+struct Pupil {
+    playback: Playback,
+    now_s: f64,
+    /// What has gone to the MIDI port.
+    midi: Arc<Mutex<Vec<Vec<u8>>>>,
+}
+
+impl Pupil {
+    fn new(script: Arc<Script>) -> Self {
+        let (mut scheduler, midi) = (NoteScheduler::default(), Arc::<Mutex<Vec<Vec<u8>>>>::default());
+        let port = Arc::clone(&midi);
+        scheduler.midi = Some(Box::new(move |bytes| port.lock().unwrap().push(bytes.into())));
+        let mut playback = Playback::new(Settings::default(), scheduler, 0.0);
+        playback.set_script(Some(script), true, 0.0);
+        Self { playback, now_s: 0.0, midi }
+    }
+
+    fn wait_until(&mut self, time_s: f64) {
+        while self.now_s < time_s {
+            self.now_s = time_s.min(self.now_s + 0.004);
+            self.playback.advance(self.now_s, false);
+        }
+    }
+
+    fn play(&mut self, notes: &[Note]) {
+        for key_move in key_moves(notes) {
+            self.wait_until(key_move.time_s);
+            let input = Input::note(notes[key_move.index].pitch, if key_move.down { 80 } else { 0 });
+            self.playback.handle_input(input.unwrap(), key_move.time_s);
+        }
+    }
+
+    fn passes(mut self) -> Vec<Attempt> {
+        self.wait_until(self.now_s + 1.0);
+        self.playback.stop(self.now_s);
+        self.playback.attempts.into_iter().map(|(_, attempt)| attempt).collect()
+    }
+}
+
+#[test]
+fn playing_along_marks_exactly_the_slips_and_plays_the_other_hand() {
+    for speed in [0.6, 1.0, 1.3] {
+        let mut notes = timed(&part(Hand::Right), START_S, speed);
+        let mut rng = fastrand::Rng::with_seed(1);
+        notes.iter_mut().for_each(|note| note.onset_s += 0.1 * (rng.f64() - 0.5));
+        notes[2].pitch = 75;
+        notes[5].onset_s += 0.16;
+        notes[10].onset_s -= 0.16;
+        notes.push(Note::new(notes[14].onset_s + 0.1, notes[14].offset_s, 90));
+        notes.remove(6);
+        let mut pupil = Pupil::new(script());
+        pupil.playback.play_along(PlaybackOptions { speed, ..right_hand() }, 0.0);
+        pupil.play(&notes);
+        assert_eq!(pupil.playback.view().activity, Activity::PlayingAlong);
+        let heard: Vec<u8> = pupil.midi.lock().unwrap().iter().filter(|it| it[0] == 0x90).map(|it| it[1]).collect();
+        assert_eq!(heard, part(Hand::Left).iter().map(|note| note.pitch).collect::<Vec<_>>());
+        let [pass] = &pupil.passes()[..] else { panic!("not one pass") };
+        let slips = [
+            (Wrong { played: 75 }, 1, Some(76)),
+            (Late, 2, Some(79)),
+            (Missed, 2, Some(76)),
+            (Early, 3, Some(76)),
+            (Wrong { played: 90 }, 4, None),
+        ];
+        assert_eq!((pass.notes, marked(pass)), (17, slips.into()), "{speed}");
+        assert_eq!(pass.weakest_bars(&script()), [1, 0, 3, 2]);
+    }
+}
+
+#[test]
+fn wait_for_me_marks_exactly_the_wrong_keys_however_long_the_pupil_takes() {
+    let mut pupil = Pupil::new(script());
+    pupil.playback.practise(right_hand(), 0.0);
+    pupil.play(&beats("C5 D5 D#5 E5 F5 - - - G5 G5 E5+A5 G5 C5 D5 E5 F5 - D5 C5 E5 D5 C5", 0.9));
+    let [pass] = &pupil.passes()[..] else { panic!("not one pass") };
+    let slips = [(Wrong { played: 75 }, 1, Some(76)), (Wrong { played: 81 }, 2, Some(79))];
+    assert_eq!((pass.notes, marked(pass)), (17, slips.into()));
+}
+
+#[test]
+fn each_lap_of_a_loop_is_a_pass_and_its_start_falls_as_its_end_comes() {
+    let mut pupil = Pupil::new(script());
+    pupil.playback.play_along(PlaybackOptions { loop_s: Some(0.0..2.0), ..right_hand() }, 0.0);
+    let mut notes = [0.0, 2.0, 4.0].map(|lap_s| timed(&part(Hand::Right)[..4], START_S + lap_s, 1.0)).concat();
+    notes[4].onset_s -= 0.15;
+    pupil.play(&notes);
+    let flow = pupil.playback.view().flow.unwrap();
+    assert_eq!((flow.lap_s, flow.hands), (Some(0.0..2.0), Hands::Only(Hand::Right)));
+    assert_eq!(pupil.passes().iter().map(marked).collect::<Vec<_>>(), [vec![], vec![(Early, 1, Some(72))], vec![]]);
+}
+
+#[test]
+fn a_loop_speeds_up_only_after_a_clean_pass() {
+    let mut pupil = Pupil::new(script());
+    let options = PlaybackOptions { loop_s: Some(0.0..2.0), speed: 0.8, speeds_up: true, ..right_hand() };
+    pupil.playback.play_along(options, 0.0);
+    for count in [4, 3, 4, 4] {
+        let view = pupil.playback.view();
+        let speed = view.speed.unwrap();
+        let start_s = pupil.now_s - view.flow.unwrap().position_s / speed;
+        pupil.play(&timed(&part(Hand::Right)[..count], start_s, speed));
+        pupil.wait_until(start_s + 2.0 / speed + 0.6);
+    }
+    assert_eq!(
+        pupil.passes().iter().map(|pass| (100.0 * pass.speed).round()).collect::<Vec<_>>(),
+        [80.0, 85.0, 85.0, 90.0]
+    );
+}
+
+#[test]
+fn a_recording_is_marked_in_its_own_tempo_and_another_piece_is_refused() {
+    let mut notes = timed(&part(Hand::Right), 3.0, 0.7);
+    notes[9].pitch = 73;
+    notes.remove(12);
+    let hear = |notes: Vec<Note>| HeardRecording::new(&Piece::from_notes(notes), &script(), Player::default());
+    let pass = hear(notes).unwrap().attempt;
+    assert_eq!(marked(&pass), [(Wrong { played: 73 }, 3, Some(74)), (Missed, 3, Some(74))]);
+    assert!(pass.hands == Hands::Only(Hand::Right) && (pass.speed - 0.7).abs() < 0.01);
+    assert!(hear(line(major_scale(61, 2), 0.3)).unwrap_err().to_string().contains("does not sound like this piece"));
+}
+
+#[test]
+fn the_count_in_and_the_metronome_are_within_a_millisecond_of_the_beat_and_send_no_midi() {
+    const RATE: f64 = 44_100.0;
+    for block in [32, 441, 2048] {
+        let (mut speaker, cable) = SynthPlayer::new(Instrument::built_in(RATE as f32));
+        let mut pupil = Pupil::new(script());
+        pupil.playback.scheduler.synth = Some(cable);
+        let options = PlaybackOptions { speed: 0.85, has_metronome: true, has_count_in: true, ..Default::default() };
+        pupil.playback.play_along(options, 0.0);
+        // The solver wakes unevenly, and knows nothing of the blocks.
+        let (mut rng, mut samples) = (fastrand::Rng::with_seed(1), Vec::<f32>::new());
+        while pupil.now_s < 13.0 {
+            pupil.now_s += 0.002 + 0.008 * rng.f64();
+            while samples.len() as f64 / RATE < pupil.now_s {
+                let [mut left, mut right] = [vec![0.0; block], vec![0.0; block]];
+                speaker.render(&mut left, &mut right);
+                samples.extend(left);
+            }
+            pupil.playback.advance(pupil.now_s, false);
+        }
+        let starts = (1000..samples.len())
+            .filter(|&at| samples[at] != 0.0 && samples[at - 1000..at].iter().all(|it| *it == 0.0));
+        let clicks_s: Vec<f64> = starts.map(|at| at as f64 / RATE).collect();
+        assert_eq!(clicks_s.len(), 4 + 16);
+        for (beat, click_s) in clicks_s.iter().enumerate() {
+            assert!((click_s - clicks_s[0] - beat as f64 * 0.5 / 0.85).abs() < 0.001, "{block}: {clicks_s:?}");
+        }
+        assert!(pupil.midi.lock().unwrap().is_empty());
+    }
+}
+
+#[test]
+fn a_click_and_a_note_on_its_beat_are_heard_together() {
+    let first_sound = |has_metronome: bool| {
+        let (mut speaker, cable) = SynthPlayer::new(Instrument::built_in(48_000.0));
+        let mut pupil = Pupil::new(script());
+        pupil.playback.scheduler.synth = Some(cable);
+        pupil.playback.play_along(PlaybackOptions { has_metronome, ..right_hand() }, 0.0);
+        let [mut left, mut right] = [vec![0.0; 48_000], vec![0.0; 48_000]];
+        for (block, (left, right)) in (0..).zip(left.chunks_mut(480).zip(right.chunks_mut(480))) {
+            pupil.wait_until(0.01 * f64::from(block));
+            speaker.render(left, right);
+        }
+        left
+    };
+    let [notes, both] = [false, true].map(first_sound);
+    let note = notes.iter().position(|sample| *sample != 0.0).unwrap();
+    let click = notes.iter().zip(&both).position(|(a, b)| a != b).unwrap();
+    assert!(note.abs_diff(click) < 48, "{note} {click}");
+}
