@@ -160,7 +160,7 @@ fn a_failure_names_file_place_and_cause_and_leaves_out_as_it_was() {
     }
     for (arguments, words) in [
         ("finger absent.mid", "absent.mid: "),
-        ("finger in.tsv -o a.pdf", "a.pdf: the name must end in"),
+        ("finger in.tsv -o a.doc", "a.doc: the name must end in"),
         ("finger in.tsv -o absent/a.tsv", "there is no folder absent"),
         ("finger in.tsv -o ./in.tsv", "it is also an input"),
         ("finger in.tsv --hand-span 300", "from 150 to 270"),

@@ -54,7 +54,9 @@ impl MuseScore {
 
     /// The pages of a MusicXML `score`, as a PDF file.
     pub fn engrave(&self, score: &[u8], progress: &Progress) -> Result<Vec<u8>, Error> {
-        self.convert(score, ["musicxml", "pdf"], Some(PAGE_STYLE), progress)
+        // MuseScore 3 prints an import as it was laid out before the style was applied, so it is saved first.
+        let styled = self.convert(score, ["musicxml", "mscz"], Some(PAGE_STYLE), progress)?;
+        self.convert(&styled, ["mscz", "pdf"], Some(PAGE_STYLE), progress)
     }
 
     /// `extensions` are those of the input and of the output.

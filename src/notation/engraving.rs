@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::labels::{Numbers, Reader};
 use super::layout::{BarLayout, Label, LabelKind, STAFF_SPACES, Side, header_width};
 use super::music::Music;
+use super::shape::Point;
 use super::sheet::Head;
 use crate::piano::Origin;
 
@@ -197,4 +198,11 @@ impl Engraving {
         let last = self.moved(end, 2.0 + self.header_width - width);
         if left < last { left } else { last }
     }
+}
+
+/// A bar in or near the view, with its origin there.
+pub(super) struct PlacedBar {
+    pub index: usize,
+    pub origin: Point,
+    pub layout: Arc<BarLayout>,
 }

@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::engraving::{Engraving, Position, RULER, Spacing};
-use super::layout::{BarLayout, Canvas, PlacedHead, Side, SlurEnd, draw_header, draw_lines, text_width, tie};
+use super::engraving::{Engraving, PlacedBar, Position, RULER, Spacing};
+use super::layout::{Canvas, PlacedHead, Side, SlurEnd, draw_header, draw_lines, text_width, tie};
 use super::shape::{Bounds, Ink, Item, Point, Shape};
 use super::sheet::Signature;
-use super::slips::draw_slips;
+use super::slips::slip_marks;
 use crate::piano::{CHORD_S, Hand};
 use crate::script::Slip;
 
@@ -47,13 +46,6 @@ pub struct Picture {
     pub heads: Vec<VisibleHead>,
     /// The x of the cursor, if it is in view.
     pub cursor_x: Option<f32>,
-}
-
-/// A bar in or near the view, with its origin there.
-pub(super) struct PlacedBar {
-    pub index: usize,
-    pub origin: Point,
-    pub layout: Arc<BarLayout>,
 }
 
 impl Picture {
@@ -106,7 +98,7 @@ impl Engraving {
             add_ties(&mut picture, &pair[0], &pair[1]);
         }
         add_slurs(&mut picture, &bars);
-        draw_slips(&mut picture, &self.music, shown, highlights.slips);
+        picture.items.extend(slip_marks(&self.music, shown, highlights.slips));
         let at = shown[0].layout.columns.iter().rfind(|column| column.1 <= left.x).map_or(0.0, |column| column.0);
         picture.add_header(spacing, &self.music.bar(shown[0].index).signature_at(at), self.header_width);
         for bar in shown {

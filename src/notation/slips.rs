@@ -1,15 +1,17 @@
 //! The marks of a pupil's slips. Each kind has a shape of its own, so that none depends on its colour.
 
+use super::engraving::PlacedBar;
 use super::font::Symbol;
 use super::music::Music;
-use super::picture::{Picture, PlacedBar};
-use super::shape::{Bounds, Ink, Point, Shape};
+use super::shape::{Bounds, Ink, Item, Point, Shape};
 use crate::piano::Spelling;
 use crate::script::{Slip, SlipKind};
 
 /// A ring goes round a note that was missed, a cross stands on the line of a wrong key, and an arrowhead
 /// before or after a note says that it came early or late.
-pub(super) fn draw_slips(picture: &mut Picture, music: &Music, shown: &[PlacedBar], slips: &[Slip]) {
+pub(super) fn slip_marks(music: &Music, shown: &[PlacedBar], slips: &[Slip]) -> Vec<Item> {
+    let mut items = Vec::new();
+    let mut add = |shape: Shape, ink: Ink| items.push(Item { shape, ink });
     let script = &*music.script;
     for slip in slips {
         let time_s = script.song.seconds(slip.beat);
@@ -26,10 +28,10 @@ pub(super) fn draw_slips(picture: &mut Picture, music: &Music, shown: &[PlacedBa
         });
         match (slip.kind, head) {
             (SlipKind::Missed, Some((_, bounds))) => {
-                picture.add(Shape::Frame { bounds: bounds.grown(0.45), radius: 0.9, is_filled: false }, Ink::Slip);
+                add(Shape::Frame { bounds: bounds.grown(0.45), radius: 0.9, is_filled: false }, Ink::Slip);
             }
-            (SlipKind::Early, Some((_, bounds))) => add_arrowhead(picture, bounds, -1.0),
-            (SlipKind::Late, Some((_, bounds))) => add_arrowhead(picture, bounds, 1.0),
+            (SlipKind::Early, Some((_, bounds))) => add(arrowhead(bounds, -1.0), Ink::Timing),
+            (SlipKind::Late, Some((_, bounds))) => add(arrowhead(bounds, 1.0), Ink::Timing),
             (SlipKind::Wrong { played: pitch }, _) => {
                 let Some(bar) = shown.iter().find(|bar| bar.index == written) else { continue };
                 let spelling = Spelling::in_key(pitch, script.key_at(time_s));
@@ -43,20 +45,18 @@ pub(super) fn draw_slips(picture: &mut Picture, music: &Music, shown: &[PlacedBa
                     bounds.middle().y + (head.spelling.degree() - spelling.degree()).clamp(-12, 12) as f32 / 2.0
                 });
                 let x = head.map_or(x, |(_, bounds)| bounds.max.x) + 0.1;
-                picture.add(
-                    Shape::Glyph { character: Symbol::CROSS_HEAD.0, at: Point::new(x, y), scale: 1.15 },
-                    Ink::Slip,
-                );
+                add(Shape::Glyph { character: Symbol::CROSS_HEAD.0, at: Point::new(x, y), scale: 1.15 }, Ink::Slip);
             }
             (_, None) => {}
         }
     }
+    items
 }
 
 /// `way` is 1 for one that stands after the head and points right.
-fn add_arrowhead(picture: &mut Picture, head: Bounds, way: f32) {
+fn arrowhead(head: Bounds, way: f32) -> Shape {
     let base = head.middle() + Point::x() * way * (head.size().x / 2.0 + 0.12);
     let tip = base + Point::x() * way;
     let side = Point::y() * 0.65 * way;
-    picture.add(Shape::Polygon([base - side, tip, base + side, base]), Ink::Timing);
+    Shape::Polygon([base - side, tip, base + side, base])
 }

@@ -24,6 +24,8 @@ pub struct Tutor {
     loop_s: Option<Range<f64>>,
     /// The learner's next chord, as indices into the script's required notes.
     chord: Vec<usize>,
+    /// The index from which that chord was looked for. All before it have been played or passed.
+    first_unplayed: usize,
     /// When a key that may belong to an ornament was last played.
     ornament_s: f64,
     /// An awaited key that came then. It counts unless the ornament goes on.
@@ -58,6 +60,7 @@ impl Tutor {
             speed,
             loop_s,
             chord: Vec::new(),
+            first_unplayed: 0,
             ornament_s: f64::MIN,
             undecided: None,
             played: KeySet::default(),
@@ -81,7 +84,9 @@ impl Tutor {
             let position_s = self.position_s(now_s);
             self.script = Arc::clone(script);
             self.must_withdraw = true;
+            let first_unplayed = self.first_unplayed;
             self.begin_at(position_s, now_s);
+            self.find_chord(self.first_unplayed.max(first_unplayed));
         }
     }
 
@@ -108,6 +113,7 @@ impl Tutor {
     }
 
     fn find_chord(&mut self, from: usize) {
+        self.first_unplayed = from;
         let end = self.script.index_at(self.end_s());
         let required = self.script.required();
         let mut indices =

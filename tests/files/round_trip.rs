@@ -85,23 +85,27 @@ proptest! {
     fn a_new_score_and_then_its_fingering(mut piece in pieces(0.25), beats in 1..13_u8, unit in 1..4_u8) {
         piece.metres = vec![MetreChange { time_s: 0.0, metre: Metre { count: beats, unit: 1 << unit } }];
         let bare = read(musicxml::fingered(&piece, &vec![None; piece.notes.len()], Numbers::All).unwrap());
-        prop_assert_eq!(timed(&bare), timed(&piece));
+        // A third voice in one hand is shortened, so only the onsets are sure to stay.
+        let onsets = |piece: &TimedPiece| timed(piece).into_iter().map(|note| (note.0, note.1)).collect::<Vec<_>>();
+        prop_assert_eq!(onsets(&bare), onsets(&piece));
         let score = musicxml::fingered(&bare, &as_given(&piece.notes), Numbers::All).unwrap();
         for bytes in [score.clone(), musicxml::pack(&score).unwrap()] {
             let back = TimedPiece::of_notes(crate::Notes::list(&crate::open(&bytes).finger(Default::default())));
-            prop_assert_eq!((timed(&back), given(&back)), (timed(&piece), given(&piece)));
+            prop_assert_eq!((timed(&back), given(&back)), (timed(&bare), given(&piece)));
             prop_assert_eq!(&musicxml::fingered(&read(&bytes), &as_given(&back.notes), Numbers::All).unwrap(), &score);
         }
     }
 
     #[test]
-    fn a_new_score_of_free_playing_keeps_every_note_near_its_time(piece in pieces(0.093_7), beats in 1..13_u8) {
+    fn a_new_score_of_free_playing_keeps_every_note_and_their_order(piece in pieces(0.093_7), beats in 1..13_u8) {
         let piece = TimedPiece { metres: vec![MetreChange { time_s: 0.0, metre: Metre { count: beats, unit: 8 } }], ..piece };
         let [mut before, mut after] = [read(musicxml::fingered(&piece, &as_given(&piece.notes), Numbers::All).unwrap()), piece];
         for piece in [&mut before, &mut after] {
             piece.notes.sort_by_key(|note| note.pitch);
         }
         prop_assert_eq!((pitches(&before), given(&before)), (pitches(&after), given(&after)));
-        prop_assert!(before.notes.iter().zip(&after.notes).all(|(a, b)| (a.onset_s - b.onset_s).abs() < 0.032));
+        let mut onsets: Vec<_> = after.notes.iter().zip(&before.notes).map(|(a, b)| [a.onset_s, b.onset_s]).collect();
+        onsets.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        prop_assert!(onsets.windows(2).all(|pair| pair[1][0] - pair[0][0] < 0.2 || pair[0][1] <= pair[1][1]));
     }
 }

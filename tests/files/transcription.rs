@@ -37,7 +37,7 @@ fn bars(notes: Vec<Note>) -> Vec<SheetBar> {
     bars_of(&Music::new(Arc::new(lesson(notes).script()), None))
 }
 
-/// A voice as in `C/4. r/8 B♭/2~ | B♭/8t`, where `t` is a triplet and `~` a tie.
+/// A voice as in `C/4. r/8 Bb/2~ | Bb/8t`, where `t` is a triplet and `~` a tie.
 fn voice(bars: &[SheetBar], voice: u16) -> String {
     let word = |chord: &Chord| {
         let names: Vec<String> = chord.heads.iter().map(|head| head.spelling.name()).collect();
@@ -74,9 +74,9 @@ fn a_note_that_is_held_under_others_is_a_voice_of_its_own() {
 #[test]
 fn the_key_is_found_and_spells_its_notes() {
     for (text, fifths, spelled) in [
-        ("F4 G4 A4 Bb4 C5 Bb4 A4 G4 F4 E4 F4:2", -1, "F G A B♭ C B♭ A G F E F"),
-        ("B4 C#5 D#5 E5 F#5 G#5 A#5 B5 F#5 D#5 B4:2", 5, "B C♯ D♯ E F♯ G♯ A♯ B F♯ D♯ B"),
-        ("D4 E4 F4 G4 A4 Bb4 A4 F4 D4 C#4 D4:2", -1, "D E F G A B♭ A F D C♯ D"),
+        ("F4 G4 A4 Bb4 C5 Bb4 A4 G4 F4 E4 F4:2", -1, "F G A Bb C Bb A G F E F"),
+        ("B4 C#5 D#5 E5 F#5 G#5 A#5 B5 F#5 D#5 B4:2", 5, "B C# D# E F# G# A# B F# D# B"),
+        ("D4 E4 F4 G4 A4 Bb4 A4 F4 D4 C#4 D4:2", -1, "D E F G A Bb A F D C# D"),
     ] {
         let bars = bars(line(Hand::Right, text));
         let names: Vec<String> =
@@ -118,5 +118,5 @@ fn the_exported_score_has_the_same_notation_as_the_staff() {
         (bars[0].signature.fifths, numbers.into_iter().map(|number| voice(bars, number)).collect::<Vec<_>>())
     };
     assert_eq!(voices(&own), voices(&read));
-    assert_eq!(voices(&own).1[1], "F+A/1 | C+B♭/2. F/4");
+    assert_eq!(voices(&own).1[1], "F+A/1 | C+Bb/2. F/4");
 }

@@ -237,8 +237,9 @@ fn a_note_from_a_score_says_how_it_is_written() {
     assert!(files::parse(score.as_bytes(), &Default::default()).is_ok());
     std::fs::write(folder.path("score.musicxml"), score).unwrap();
     window.open(&folder.path("score.musicxml"));
-    window.until_shown("at bar 7a (2nd time), beat 1:");
-    window.until_shown("Written Db5, trill");
+    window.click("Roll");
+    window.until_shown("Db5 at bar 7a (2nd time), beat 1:");
+    window.until_shown("Ornament: trill");
 }
 
 #[test]
@@ -281,6 +282,7 @@ fn the_parts_window_says_what_is_left_out_and_changes_it_as_a_step_of_undo() {
     window.until(|window| pitches(window) == [72, 81]);
     window.until_shown("Right hand: part 1 \"Flute\"");
     window.click("Undo");
+    window.click("Roll");
     window.until_shown("C5 at bar 7 (2nd time)");
     assert_eq!(pitches(&window), [72, 72]);
 }

@@ -26,7 +26,7 @@ fn a_bar_is_found_by_its_number() {
     let mut window = Window::with_script();
     window.click("Bar 1 ⏷");
     window.until(|window| window.harness.query_all_by_label("3").count() == 2);
-    window.harness.query_all_by_label("3").last().unwrap().click();
+    window.harness.query_all_by_label("3").next().unwrap().click();
     window.until_down(67);
 }
 

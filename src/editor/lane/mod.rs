@@ -16,6 +16,7 @@ mod shortcuts;
 mod staff;
 mod staff_music;
 mod staff_paint;
+mod staff_state;
 mod state;
 mod tempo;
 mod tools;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use egui::{Pos2, Ui};
 
-use super::staff::Staff;
+use super::staff_state::Staff;
 use crate::document::Entry;
 use crate::editor::session::Session;
 use crate::editor::theme;

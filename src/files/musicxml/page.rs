@@ -84,5 +84,30 @@ pub fn for_page(text: &str, heading: &Heading) -> Result<String, Error> {
                 .map(|range| (range, String::new())),
         );
     }
+    edits.extend(as_grand_staff(root));
     Ok(with_edits(text, edits))
+}
+
+/// If the hands are two parts of one staff each, the edits that brace them, and drop their names and the second
+/// part's copies of the tempo marks.
+fn as_grand_staff(root: Node) -> Vec<(Range<usize>, String)> {
+    let parts: Vec<Node> = root.all("part").collect();
+    let has_staves = root.descendants().any(|it| it.has_tag_name("staves") && it.text() != Some("1"));
+    let (Some(list), [upper, lower], false) = (root.child("part-list"), parts.as_slice(), has_staves) else {
+        return Vec::new();
+    };
+    let entry = |part: &Node| {
+        format!("<score-part id=\"{}\"><part-name/></score-part>", escaped(part.attribute("id").unwrap_or("")))
+    };
+    let braced = format!(
+        "<part-list><part-group type=\"start\"><group-symbol>brace</group-symbol><group-barline>yes</group-barline>\
+         </part-group>{}{}<part-group type=\"stop\"/></part-list>",
+        entry(upper),
+        entry(lower),
+    );
+    let has_tempo =
+        |node: &Node| node.descendants().any(|it| it.has_tag_name("metronome") || it.has_attribute("tempo"));
+    let is_copy = |it: &Node| it.has_tag_name("direction") && has_tempo(it) && has_tempo(upper);
+    let copies = lower.descendants().filter(is_copy).map(|it| (it.range(), String::new()));
+    [(list.range(), braced)].into_iter().chain(copies).collect()
 }

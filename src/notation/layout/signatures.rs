@@ -12,6 +12,7 @@ const GAP: f32 = 0.7;
 const STAVES_X: f32 = 1.6;
 const KEY_X: f32 = STAVES_X + 4.0;
 const METRE_WIDTH: f32 = 3.4;
+const BRACE: char = '\u{E000}';
 
 /// The width of the left edge, for keys of up to so many `accidentals`.
 pub fn header_width(accidentals: u8) -> f32 {
@@ -27,16 +28,9 @@ pub fn draw_header(canvas: &mut Canvas, signature: &Signature, width: f32) {
     }
     canvas.add(Shape::Line { ends: [0.0, bottom].map(|y| Point::new(STAVES_X, y)), width: 0.18 }, Ink::Print);
     if signature.clefs.len() > 1 {
-        for end in [0.0, bottom] {
-            let middle = bottom / 2.0;
-            let y = |share: f32| middle + share * (end - middle);
-            let points = [(0.3, y(0.0)), (2.0, y(0.3)), (-0.3, y(0.7)), (1.3, y(1.0))];
-            for shift in [0.0, 0.12] {
-                let curve =
-                    points.map(|(x, y)| Point::new(x + if y == middle || y == end { 0.0 } else { 2.0 * shift }, y));
-                canvas.add(Shape::Curve(curve), Ink::Print);
-            }
-        }
+        // The glyph is as high as one staff.
+        let brace = Shape::Glyph { character: BRACE, at: Point::new(0.2, bottom), scale: bottom / 4.0 };
+        canvas.add(brace, Ink::Print);
     }
     let x = KEY_X + draw_key(canvas, signature, 0, KEY_X);
     draw_metre(canvas, signature, x + 0.3);

@@ -9,6 +9,8 @@ const MIN_HELD_SHARE: f64 = 0.6;
 const MIN_REST_STEPS: f64 = 10.5;
 /// A key may overlap the next onset by this share of the time before it, or of the time after it.
 const MAX_OVERLAP_SHARE: f64 = 0.7;
+/// One that has been held through other notes is a voice of its own, and overlaps by less.
+const MAX_HELD_OVERLAP_SHARE: f64 = 0.45;
 
 /// Sets the `end` of each of one hand's `notes`.
 pub fn settle(notes: &mut [Placed], bars: &[GridBar]) {
@@ -41,7 +43,8 @@ fn end_of(release: f64, onsets: &[(i64, i64)], bars: &[GridBar]) -> i64 {
     if passed > 0 {
         let before = (from - onsets[passed - 1].0) as f64;
         let after = next.map_or(f64::INFINITY, |next| (next - from) as f64);
-        if held < MAX_OVERLAP_SHARE * before.min(after).min(QUARTER_STEPS as f64) {
+        let share = if passed > 1 { MAX_HELD_OVERLAP_SHARE } else { MAX_OVERLAP_SHARE };
+        if held < share * before.min(after).min(QUARTER_STEPS as f64) && !is_on_eighth(release) {
             return from;
         }
     }
@@ -60,7 +63,7 @@ fn end_of(release: f64, onsets: &[(i64, i64)], bars: &[GridBar]) -> i64 {
     let is_triplet = beat == own_beat && spacing % grid::THIRTY_SECOND != 0;
     let end_spacing = match () {
         () if is_triplet => QUARTER_STEPS / 3,
-        () if held > 1.6 * QUARTER_STEPS as f64 && !is_on_eighth(release) => beat[1] - beat[0],
+        () if release - onsets[0].0 as f64 > 1.6 * QUARTER_STEPS as f64 && !is_on_eighth(release) => beat[1] - beat[0],
         () => QUARTER_STEPS / 2,
     };
     let on_grid = |step: f64, beat: [i64; 2]| grid::nearest(step, beat, end_spacing.max(1));

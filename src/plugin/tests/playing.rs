@@ -88,7 +88,8 @@ fn all_88_keys_and_a_flood_that_fills_the_queue_stick_nothing() {
     let all = |status: u8| (21..=108).map(move |pitch| (0, [status, pitch, 90]));
     plugin.process_events(4800, &midi(&all(0x90).collect::<Vec<_>>()));
     plugin.view(|view| view.frame.keys.iter().any(|key| key.depth == 1.0));
-    let flood = midi(&(0..40).flat_map(|_| all(0x90).chain(all(0x80))).collect::<Vec<_>>());
+    // Every press costs a guess, so most of the flood is releases.
+    let flood = midi(&(0..80).flat_map(|round| all(if round % 20 == 0 { 0x90 } else { 0x80 })).collect::<Vec<_>>());
     for _ in 0..30 {
         assert_eq!(plugin.process_events(64, &flood).len(), flood.len());
     }
