@@ -36,6 +36,7 @@ mod api;
 #[cfg(feature = "gui")]
 mod app;
 mod body;
+mod character;
 mod cli;
 mod document;
 #[cfg(feature = "gui")]
@@ -80,7 +81,7 @@ pub mod internals {
         ($($name:ident),*) => {$(pub mod $name { pub use crate::$name::*; })*};
     }
     open!(animation, body, document, engine, export, files, fingering, mesh, motion, piano, playback, render, rig);
-    open!(notation, script, sound, system, training);
+    open!(character, notation, script, sound, system, training);
     #[cfg(feature = "gui")]
     open!(editor, instance, plugin, solver, stream);
 }

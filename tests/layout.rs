@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["export", "stream"],
     &["render", "animation"],
     &["document", "playback"],
-    &["sound"],
+    &["character", "sound"],
     &["files", "mesh"],
     &["engine", "notation"],
     &["body", "script", "training"],
@@ -34,7 +34,7 @@ const FORBIDDEN: &[(&[&str], &[&str])] = &[
     (&["solver"], &["render"]),
     (&["render", "animation", "sound", "export", "stream"], &["clap"]),
     (&["document", "playback", "engine"], &["thread", "mpsc", "parking_lot", "Instant"]),
-    (&["files", "mesh", "notation"], &["glow", "egui"]),
+    (&["character", "files", "mesh", "notation"], &["glow", "egui"]),
     (&["engine"], &["system", "fs"]),
 ];
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::names::joint_prefix;
 use crate::body::Figure;
 use crate::rig::{Joint, Rig, Rotation, Vec3};
 
@@ -11,26 +12,37 @@ const ROTATIONS: &str = "Yrotation Xrotation Zrotation";
 
 /// Writes a header and then one frame a line, to a file or a socket.
 pub struct BvhWriter {
-    /// In the hierarchy's order, each with its last angles, which the next are kept close to.
-    joints: Vec<(Joint, Vec3)>,
+    /// For each figure, its joints in the hierarchy's order, each with its last angles, which the next are kept close to.
+    joints: Vec<Vec<(Joint, Vec3)>>,
     rig: Rig,
+    /// Whether the root is the keyboard, which it is unless there is one pair of hips.
+    has_keyboard: bool,
     line: Vec<u8>,
 }
 
 impl BvhWriter {
-    /// Writes the hierarchy, for the joints, the skeleton and the hand size of `first`.
-    pub fn begin(output: &mut dyn Write, first: &Figure, frames: usize, fps: f64) -> io::Result<Self> {
-        let mut writer = Self { joints: Vec::new(), rig: first.rig(), line: Vec::new() };
+    /// Writes the hierarchy, for the joints, the skeletons and the hand sizes of the `first` frame's figures.
+    pub fn begin<'a>(
+        output: &mut dyn Write,
+        first: impl IntoIterator<Item = &'a Figure>,
+        frames: usize,
+        fps: f64,
+    ) -> io::Result<Self> {
+        let first: Vec<&Figure> = first.into_iter().collect();
+        let rig = first.first().map_or(Rig::Hands, |figure| figure.rig());
+        let has_keyboard = rig == Rig::Hands || first.len() > 1;
+        let mut writer = Self { joints: Vec::new(), rig, has_keyboard, line: Vec::new() };
         writeln!(output, "HIERARCHY")?;
-        if first.rig() == Rig::Body {
-            for hips in first.rig().roots() {
-                writer.describe(output, hips, first, 0)?;
-            }
-        } else {
+        if has_keyboard {
             writeln!(output, "ROOT Keyboard\n{{\n\tOFFSET 0 0 0\n\tCHANNELS 6 {POSITIONS} {ROTATIONS}")?;
-            for elbow in first.rig().roots() {
-                writer.describe(output, elbow, first, 1)?;
+        }
+        for figure in first {
+            writer.joints.push(Vec::new());
+            for root in rig.roots() {
+                writer.describe(output, root, figure, has_keyboard.into())?;
             }
+        }
+        if has_keyboard {
             writeln!(output, "}}")?;
         }
         writeln!(output, "MOTION\nFrames: {frames}\nFrame Time: {:.9}", 1.0 / fps)?;
@@ -38,7 +50,8 @@ impl BvhWriter {
     }
 
     fn describe(&mut self, output: &mut dyn Write, joint: Joint, first: &Figure, depth: usize) -> io::Result<()> {
-        self.joints.push((joint, Vec3::zeros()));
+        let index = self.joints.len() - 1;
+        self.joints[index].push((joint, Vec3::zeros()));
         let indent = "\t".repeat(depth);
         let scale = first.scale(joint);
         let offset = |offset_mm: Vec3| {
@@ -50,7 +63,13 @@ impl BvhWriter {
             None => (Vec3::zeros(), format!("6 {POSITIONS} {ROTATIONS}")),
             Some(_) => (first.skeleton.offset(joint, scale), format!("3 {ROTATIONS}")),
         };
-        writeln!(output, "{indent}{} {}\n{indent}{{", if depth == 0 { "ROOT" } else { "JOINT" }, joint.name())?;
+        writeln!(
+            output,
+            "{indent}{} {}{}\n{indent}{{",
+            if depth == 0 { "ROOT" } else { "JOINT" },
+            joint_prefix(index),
+            joint.name()
+        )?;
         writeln!(output, "{indent}\t{}\n{indent}\tCHANNELS {channels}", offset(position))?;
         for child in joint.children() {
             self.describe(output, child, first, depth + 1)?;
@@ -62,18 +81,24 @@ impl BvhWriter {
         writeln!(output, "{indent}}}")
     }
 
-    /// Writes one frame's line. `figure` must have the joints and the bone lengths of the first.
-    pub fn frame(&mut self, output: &mut dyn Write, figure: &Figure) -> io::Result<()> {
+    /// Writes one frame's line. The `figures` must have the joints and the bone lengths of the first.
+    pub fn frame<'a>(
+        &mut self,
+        output: &mut dyn Write,
+        figures: impl IntoIterator<Item = &'a Figure>,
+    ) -> io::Result<()> {
         self.line.clear();
-        self.line.extend_from_slice(if self.rig == Rig::Body { b"" } else { b" 0 0 0 0 0 0" });
-        let local = figure.local_transforms();
-        for (joint, angles) in &mut self.joints {
-            let own = local[joint.number()];
-            if self.rig.parent(*joint).is_none() {
-                push_vector(&mut self.line, own.translation.vector * CM_PER_MM);
+        self.line.extend_from_slice(if self.has_keyboard { b" 0 0 0 0 0 0" } else { b"" });
+        for (joints, figure) in self.joints.iter_mut().zip(figures) {
+            let local = figure.local_transforms();
+            for (joint, angles) in joints {
+                let own = local[joint.number()];
+                if self.rig.parent(*joint).is_none() {
+                    push_vector(&mut self.line, own.translation.vector * CM_PER_MM);
+                }
+                *angles = euler_degrees(own.rotation, *angles);
+                push_vector(&mut self.line, *angles);
             }
-            *angles = euler_degrees(own.rotation, *angles);
-            push_vector(&mut self.line, *angles);
         }
         self.line.push(b'\n');
         output.write_all(&self.line[1..])

@@ -1,17 +1,30 @@
-//! Gestures as text: each step's seconds on a line, a blank line, and then lines such as `0 12p 20.0`.
+//! Gestures as text: each step's seconds on a line, a blank line, and then lines such as `0 12p 20.0` or
+//! `1 step left 50`.
 
 use std::fmt::Write;
 
-use crate::body::{Gesture, Keyframe};
+use crate::body::room::Place;
+use crate::body::{FootMove, Footing, Footwork, Gesture, Keyframe, MAX_SITTING_MM, Stride};
 use crate::error::{Error, ErrorKind};
 use crate::files::text;
+use crate::piano::{Hand, Performer};
 use crate::rig::{Axis, Joint, Skeleton};
 use crate::system::message::quoted;
 
 /// The file name extension of a timescript.
 pub const EXTENSION: &str = "ts";
+/// The gestures that are built in, by name.
+pub const BUILT_IN: [(&str, &str); 3] = [
+    ("nod", include_str!("../../assets/gestures/nod.ts")),
+    ("sway", include_str!("../../assets/gestures/sway.ts")),
+    ("bow", include_str!("../../assets/gestures/bow.ts")),
+];
 /// The limit is low because a timescript is saved whole in the project.
 const MAX_BYTES: usize = 256 << 10;
+const FOOTWORK: [&str; 4] = ["start", "stand", "step", "sit"];
+/// The most centimetres and degrees of a step, and of a start.
+const MAX_STRIDE: [f64; 2] = [80.0, 90.0];
+const MAX_START: [f64; 2] = [1000.0, 360.0];
 const STEP_S: std::ops::RangeInclusive<f64> = 0.01..=3600.0;
 
 /// Parses a timescript in any text encoding. An error names the line and the cause.
@@ -23,20 +36,32 @@ pub fn read(bytes: &[u8]) -> Result<Gesture, Error> {
         ));
     }
     let mut gesture = Gesture::default();
+    let mut performer = None;
+    // The line of each move of the feet.
+    let mut lines = Vec::new();
     for (index, line) in text::decode_lines(bytes)?.lines().enumerate() {
         let words: Vec<&str> = line.split('#').next().unwrap_or("").split_whitespace().collect();
         let steps = gesture.steps_s.len();
         let outcome = match *words.as_slice() {
             [] => Ok(()),
-            [word] if gesture.moves.is_empty() => {
+            [word] if let Some(part) = parse_part(word) => {
+                performer = part;
+                Ok(())
+            }
+            [step, verb, ref rest @ ..] if FOOTWORK.iter().any(|known| known.eq_ignore_ascii_case(verb)) => {
+                lines.push(index + 1);
+                let moved = |(step, footwork)| gesture.footwork.push(FootMove { step, performer, footwork });
+                parse_step(step, steps).and_then(|step| Ok((step, parse_footwork(verb, rest, step)?))).map(moved)
+            }
+            [word] if gesture.moves.is_empty() && lines.is_empty() => {
                 parse_duration(word).map(|duration_s| gesture.steps_s.push(duration_s))
             }
-            [step, joint, axis, degrees] => {
-                parse_keyframe(step, joint, axis, degrees, steps).map(|keyframe| gesture.moves.push(keyframe))
-            }
+            [step, joint, axis, degrees] => parse_keyframe(step, joint, axis, degrees, steps)
+                .map(|keyframe| gesture.moves.push(Keyframe { performer, ..keyframe })),
             [step, both, degrees] => {
                 let (joint, axis) = both.split_at(both.floor_char_boundary(both.len() - 1));
-                parse_keyframe(step, joint, axis, degrees, steps).map(|keyframe| gesture.moves.push(keyframe))
+                parse_keyframe(step, joint, axis, degrees, steps)
+                    .map(|keyframe| gesture.moves.push(Keyframe { performer, ..keyframe }))
             }
             _ => Err("a move needs a step, a joint with p, y or r, and degrees, as in \"0 12p 20.0\"".into()),
         };
@@ -46,7 +71,82 @@ pub fn read(bytes: &[u8]) -> Result<Gesture, Error> {
         return Err(Error::invalid("it has no steps; it must begin with each step's seconds, one a line"));
     }
     gesture.moves.sort_by_key(|keyframe| keyframe.step);
+    let mut footwork: Vec<(FootMove, usize)> = gesture.footwork.iter().copied().zip(lines).collect();
+    footwork.sort_by_key(|(moved, _)| moved.step);
+    Performer::BOTH.into_iter().try_for_each(|performer| check_footwork(&footwork, performer))?;
+    gesture.footwork = footwork.into_iter().map(|(moved, _)| moved).collect();
     Ok(gesture)
+}
+
+/// Whose part a heading begins, if `word` is one. `None` within stands for all figures.
+fn parse_part(word: &str) -> Option<Option<Performer>> {
+    let word = word.trim_matches([':', '[', ']']);
+    let parts = [None, Some(Performer::Primo), Some(Performer::Secondo)];
+    parts.into_iter().find(|part| part.map_or("both", Performer::name).eq_ignore_ascii_case(word))
+}
+
+fn parse_footwork(verb: &str, words: &[&str], step: usize) -> Result<Footwork, String> {
+    let side = |word: &str| Hand::BOTH.into_iter().find(|side| side.name().eq_ignore_ascii_case(word));
+    match (verb.to_ascii_lowercase().as_str(), words) {
+        ("stand", []) => Ok(Footwork::Stand),
+        ("sit", []) => Ok(Footwork::Sit),
+        ("start", _) if step == 0 => parse_stride(words, MAX_START).map(Footwork::Start),
+        ("start", _) => Err("start belongs to step 0".into()),
+        ("step", [foot, rest @ ..]) if let Some(side) = side(foot) => {
+            Ok(Footwork::Step(side, parse_stride(rest, MAX_STRIDE)?))
+        }
+        ("step", _) => Err("a step needs left or right, as in \"1 step left 50\"".into()),
+        (verb, _) => Err(format!("nothing follows {verb}")),
+    }
+}
+
+/// Up to three numbers: centimetres forward and to the right, and degrees to the right. `limits` are the greatest of each unit.
+fn parse_stride(words: &[&str], [max_cm, max_degrees]: [f64; 2]) -> Result<Stride, String> {
+    if words.len() > 3 {
+        return Err(
+            "there are at most three numbers: centimetres forward, centimetres to the right, and degrees".into()
+        );
+    }
+    let number = |index: usize, max: f64, unit: &str| {
+        let word = words.get(index).unwrap_or(&"0");
+        let number = text::number(word).filter(|number| number.abs() <= max).map(|number| number as f32);
+        number.ok_or_else(|| format!("this is from -{max} to {max} {unit}, not {}", quoted(word)))
+    };
+    let [forward, right] = [0, 1].map(|index| number(index, max_cm, "centimetres"));
+    Ok(Stride { forward_mm: 10.0 * forward?, right_mm: 10.0 * right?, degrees: number(2, max_degrees, "degrees")? })
+}
+
+/// Walks through one figure's moves, which come in order of step and with their lines.
+fn check_footwork(footwork: &[(FootMove, usize)], performer: Performer) -> Result<(), Error> {
+    let mut footing = Footing::seated(&Skeleton::built_in(), Place::default());
+    let mut last_step = None;
+    for &(moved, line) in footwork.iter().filter(|it| it.0.performer.is_none_or(|own| own == performer)) {
+        let cause = match moved.footwork {
+            _ if last_step.replace(moved.step) == Some(moved.step) => {
+                format!("the feet move twice in step {}; one must stay planted", moved.step)
+            }
+            Footwork::Step(..) | Footwork::Sit if !footing.is_standing => {
+                "the figure is seated; it must stand first".into()
+            }
+            Footwork::Sit if !footing.can_sit() => {
+                format!(
+                    "to sit, the figure must face the piano within {} cm of where it stood up",
+                    MAX_SITTING_MM / 10.0
+                )
+            }
+            footwork => {
+                footing = footing.after(Some(footwork));
+                continue;
+            }
+        };
+        return Err(Error::invalid_at(format!("line {line}"), cause));
+    }
+    Ok(())
+}
+
+fn parse_step(word: &str, steps: usize) -> Result<usize, String> {
+    let cause = || format!("there is no step {}; the steps above count from 0, and there are {steps}", quoted(word));
+    word.parse().ok().filter(|&step| step < steps).ok_or_else(cause)
 }
 
 fn parse_duration(word: &str) -> Result<f64, String> {
@@ -55,9 +155,7 @@ fn parse_duration(word: &str) -> Result<f64, String> {
 }
 
 fn parse_keyframe(step: &str, joint: &str, axis: &str, degrees: &str, steps: usize) -> Result<Keyframe, String> {
-    let step = (step.parse().ok().filter(|&step| step < steps)).ok_or_else(|| {
-        format!("there is no step {}; the steps above count from 0, and there are {steps}", quoted(step))
-    })?;
+    let step = parse_step(step, steps)?;
     let axis = (Axis::ALL.into_iter().find(|known| known.name()[..1].eq_ignore_ascii_case(axis)))
         .ok_or_else(|| format!("the joint must end in p, y or r, not {}", quoted(axis)))?;
     let is_meant = |known: &Joint| joint.parse() == Ok(known.number()) || known.name().eq_ignore_ascii_case(joint);
@@ -75,15 +173,27 @@ fn parse_keyframe(step: &str, joint: &str, axis: &str, degrees: &str, steps: usi
         .ok_or_else(|| format!("{} does not {}", joint.name(), axis.name()))?;
     let degrees = (text::number(degrees).filter(|degrees| degrees.abs() <= 180.0))
         .ok_or_else(|| format!("an angle is from -180 to 180 degrees, not {}", quoted(degrees)))?;
-    Ok(Keyframe { step, joint, axis, degrees: degrees as f32 })
+    Ok(Keyframe { step, performer: None, joint, axis, degrees: degrees as f32 })
 }
 
 /// The timescript that [`read`] turns back into `gesture`.
 pub fn write(gesture: &Gesture) -> String {
     let mut text: String = gesture.steps_s.iter().map(|duration_s| format!("{duration_s}\n")).collect();
     text.push('\n');
-    for Keyframe { step, joint, axis, degrees } in &gesture.moves {
-        let _ = writeln!(text, "{step} {} {} {degrees}", joint.name(), &axis.name()[..1]);
+    let stride = |it: Stride| format!("{} {} {}", it.forward_mm / 10.0, it.right_mm / 10.0, it.degrees);
+    for part in [None, Some(Performer::Primo), Some(Performer::Secondo)] {
+        let turned = |it: &Keyframe| format!("{} {} {} {}", it.step, it.joint.name(), &it.axis.name()[..1], it.degrees);
+        let moved = |&FootMove { step, footwork, .. }: &FootMove| match footwork {
+            Footwork::Start(way) => format!("{step} start {}", stride(way)),
+            Footwork::Stand => format!("{step} stand"),
+            Footwork::Sit => format!("{step} sit"),
+            Footwork::Step(side, way) => format!("{step} step {} {}", side.name().to_lowercase(), stride(way)),
+        };
+        let mut lines: Vec<String> = gesture.moves.iter().filter(|it| it.performer == part).map(turned).collect();
+        lines.extend(gesture.footwork.iter().filter(|it| it.performer == part).map(moved));
+        for line in part.filter(|_| !lines.is_empty()).map(|it| it.name().to_lowercase()).iter().chain(&lines) {
+            let _ = writeln!(text, "{line}");
+        }
     }
     text
 }

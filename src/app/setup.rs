@@ -75,8 +75,11 @@ impl Setup {
 
     pub fn controls(&self) -> Controls {
         let only = Hand::BOTH.into_iter().find(|hand| self.only_hand == Some(hand.name().to_lowercase()));
-        let player =
-            Player { span: HandSpan::clamped(self.hand_span_mm), hands: only.map_or(Hands::Both, Hands::Only) };
+        let player = Player {
+            span: HandSpan::clamped(self.hand_span_mm),
+            hands: only.map_or(Hands::Both, Hands::Only),
+            ..Player::default()
+        };
         let look_ahead_s = f64::from(self.look_ahead_ms.clamp(0.0, *Settings::LOOK_AHEAD_MS.end())) / 1000.0;
         Controls {
             mode: if self.script_mode { ModeSetting::Script } else { ModeSetting::LiveGuess },
@@ -142,7 +145,7 @@ mod tests {
         let text = include_str!("../../tests/fixtures/setup-1.json");
         let setup: Setup = Setup::parse(text).unwrap();
         let Controls { mode, settings, .. } = setup.controls();
-        let player = Player { span: HandSpan::clamped(190.0), hands: Hands::Only(Hand::Left) };
+        let player = Player { span: HandSpan::clamped(190.0), hands: Hands::Only(Hand::Left), ..Player::default() };
         assert_eq!((mode, settings), (ModeSetting::Script, Settings { player, look_ahead_s: 0.12 }));
         assert_eq!(serde_json::to_string(&setup).unwrap(), text.trim());
     }

@@ -4,11 +4,12 @@ use crate::motion::{Spring, TICK_S, ease};
 
 /// Blend weights from 0 to 1, in the order of [`Face::NAMES`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Face(pub [f32; 5]);
+pub struct Face(pub [f32; Face::COUNT]);
 
 impl Face {
+    pub const COUNT: usize = 5;
     /// The weights' names in VRM 0. `A` is an open mouth.
-    pub const NAMES: [&str; 5] = ["Joy", "Angry", "Sorrow", "A", "Blink"];
+    pub const NAMES: [&str; Self::COUNT] = ["Joy", "Angry", "Sorrow", "A", "Blink"];
 }
 
 /// A measure of the music, scaled between its running least and greatest, then smoothed.
@@ -77,7 +78,7 @@ impl Expression {
         self.silent_s = 0.0;
     }
 
-    pub fn step(&mut self, time_s: f64) {
+    pub fn step(&mut self, time_s: f64, blinks: bool) {
         /// Two periods that never fall into step, so that blinking has no beat.
         const BLINK_EVERY_S: [f64; 2] = [5.3, 8.9];
         self.rate *= 1.0 - TICK_S as f32 / RATE_MEMORY_S;
@@ -94,9 +95,9 @@ impl Expression {
             0.7 * ease(0.55, 1.0, paused),
         ];
         self.face = Face(weights.map(|weight| weight * self.presence.value.clamp(0.0, 1.0)));
-        let blinks = BLINK_EVERY_S
+        let lids = BLINK_EVERY_S
             .map(|every_s| ease(0.11, 0.02, ((time_s / every_s).rem_euclid(1.0) - 0.5).abs() as f32 * every_s as f32));
-        self.face.0[4] = blinks.into_iter().fold(self.face.0[4], f32::max);
+        self.face.0[4] = lids.into_iter().filter(|_| blinks).fold(self.face.0[4], f32::max);
         self.loudness = loud * self.presence.value;
     }
 }

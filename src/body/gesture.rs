@@ -1,12 +1,8 @@
-//! Gestures: angles that are added to the body's posture, step by step.
+//! Gestures: angles that are added to the body's posture, and moves of its feet, step by step.
 
-use std::sync::Arc;
-
-use crate::motion::ease;
+use super::footwork::Footwork;
+use crate::piano::Performer;
 use crate::rig::{Angles, Axis, Joint, Posture};
-
-/// After its last step a gesture fades in this time.
-const RETURN_S: f64 = 0.6;
 
 /// A movement of the body in timed steps, as a timescript describes it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,20 +11,57 @@ pub struct Gesture {
     pub steps_s: Vec<f64>,
     /// The angles that the steps set, in order of step.
     pub moves: Vec<Keyframe>,
+    /// In order of step, with at most one for each figure in a step.
+    pub footwork: Vec<FootMove>,
+}
+
+/// What the legs do during a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FootMove {
+    pub step: usize,
+    /// It is `None` if all figures do it.
+    pub performer: Option<Performer>,
+    pub footwork: Footwork,
 }
 
 /// During a step, a body joint turns to an angle, and it stays there until another step turns it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Keyframe {
     pub step: usize,
+    /// It is `None` if all figures do it.
+    pub performer: Option<Performer>,
     pub joint: Joint,
     pub axis: Axis,
     pub degrees: f32,
 }
 
 impl Gesture {
+    pub fn duration_s(&self) -> f64 {
+        self.steps_s.iter().sum()
+    }
+
+    /// Whether a figure begins it away from the bench.
+    pub fn enters(&self) -> bool {
+        self.footwork.iter().any(|moved| matches!(moved.footwork, Footwork::Start(_)))
+    }
+
+    /// What one figure does of it.
+    pub fn part_of(&self, performer: Performer) -> Self {
+        let is_own = |who: Option<Performer>| who.is_none_or(|who| who == performer);
+        Self {
+            steps_s: self.steps_s.clone(),
+            moves: self.moves.iter().copied().filter(|moved| is_own(moved.performer)).collect(),
+            footwork: self.footwork.iter().copied().filter(|moved| is_own(moved.performer)).collect(),
+        }
+    }
+
+    /// What the legs do in `step` of one figure's part.
+    pub fn footwork_in(&self, step: usize) -> Option<Footwork> {
+        Some(self.footwork[self.footwork.binary_search_by_key(&step, |moved| moved.step).ok()?].footwork)
+    }
+
     /// The angles at the end of `step`.
-    fn posture(&self, step: usize) -> Posture {
+    pub(super) fn posture(&self, step: usize) -> Posture {
         let mut posture = [Angles::zeros(); Joint::IN_BODY];
         for keyframe in self.moves.iter().take_while(|keyframe| keyframe.step <= step) {
             posture[keyframe.joint.number()][keyframe.axis as usize] = keyframe.degrees;
@@ -44,49 +77,8 @@ impl Gesture {
         for (joint, axis) in Joint::in_body().flat_map(|joint| Axis::ALL.map(|axis| (joint, axis))) {
             let degrees = (10.0 * posture[joint.number()][axis as usize]).round() / 10.0;
             if degrees != before[joint.number()][axis as usize] {
-                self.moves.push(Keyframe { step, joint, axis, degrees });
+                self.moves.push(Keyframe { step, performer: None, joint, axis, degrees });
             }
         }
-    }
-}
-
-/// Plays a gesture, as a layer of angles on top of the body's own posture.
-#[derive(Default)]
-pub struct GestureLayer {
-    gesture: Arc<Gesture>,
-    /// Whether the gesture starts again after its last step.
-    pub repeats: bool,
-    /// The current step, one past the last while fading, and when it began.
-    step: usize,
-    began_s: f64,
-    /// The postures at the beginning and the end of the current step.
-    ends: [Posture; 2],
-    /// The angles to add now.
-    pub posture: Posture,
-}
-
-impl GestureLayer {
-    /// Starts `gesture` from the posture that the last one has reached. An empty gesture fades that out.
-    pub fn begin(&mut self, gesture: Arc<Gesture>, time_s: f64) {
-        self.ends = [self.posture, gesture.posture(0)];
-        self.gesture = gesture;
-        self.step = 0;
-        self.began_s = time_s;
-    }
-
-    pub fn step(&mut self, time_s: f64) {
-        let steps_s = &self.gesture.steps_s;
-        // Repeats that went by while the engine was skipping are not caught up with.
-        if self.repeats && time_s - self.began_s > 2.0 * steps_s.get(self.step).unwrap_or(&RETURN_S) + 1.0 {
-            self.began_s = time_s;
-        }
-        while let Some(duration_s) = steps_s.get(self.step).filter(|&duration_s| self.began_s + duration_s <= time_s) {
-            self.step = if self.repeats { (self.step + 1) % steps_s.len() } else { self.step + 1 };
-            let goal = if self.step < steps_s.len() { self.gesture.posture(self.step) } else { Posture::default() };
-            self.began_s += duration_s;
-            self.ends = [self.ends[1], goal];
-        }
-        let share = ease(0.0, 1.0, ((time_s - self.began_s) / steps_s.get(self.step).unwrap_or(&RETURN_S)) as f32);
-        self.posture = std::array::from_fn(|joint| self.ends[0][joint].lerp(&self.ends[1][joint], share));
     }
 }

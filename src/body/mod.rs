@@ -1,19 +1,28 @@
-//! The seated pianist around the two hands.
+//! The pianist around the two hands.
 //!
-//! The hands are posed first, by the music, and nothing here moves a wrist or a finger. The
-//! [`Pianist`] chooses a posture from the playing, a tracker and gestures, and [`Body::seat`] bends that
+//! The hands are posed first, by the music, and nothing here moves a wrist or a finger of a seated figure. The
+//! [`Pianist`] chooses a posture from the playing, a tracker and gestures, and [`Body::new`] bends that
 //! posture as far as the arms need to reach the wrists. A [`Figure`] is the result. Everything is in the
 //! world's millimetres, and a body whose joints are not rotated stands in a T-pose, facing the piano.
 
+mod entrance;
 mod face;
+mod feet;
 mod figure;
+mod footwork;
 mod gesture;
+mod gesture_layer;
+mod limbs;
+mod phrase;
 mod pianist;
 pub mod room;
 mod seat;
+mod stance;
 
+pub use entrance::{walk_off, walk_on};
 pub use face::Face;
 pub use figure::Figure;
-pub use gesture::{Gesture, Keyframe};
+pub use footwork::{Footing, Footwork, MAX_SITTING_MM, Stride};
+pub use gesture::{FootMove, Gesture, Keyframe};
 pub use pianist::{Pianist, Tracked};
-pub use seat::Body;
+pub use seat::{Bearing, Body};

@@ -1,12 +1,40 @@
-//! Where the floor, the bench and the pedal are in the world. The body is fitted to them.
+//! Where the floor, the pedals and each player's seat are in the world.
 
-use crate::piano::size;
+use crate::motion::seat_x_mm;
+use crate::piano::{Performer, size};
+use crate::rig::{Seat, Vec2, Vec3};
 
 /// The floor's height, which is below the white keys' tops.
 pub const FLOOR_MM: f32 = -720.0;
-/// The middle of the bench's top.
-pub const SEAT_MM: [f32; 3] = [size::MIRROR_MM, -235.0, 470.0];
-/// Where the right heel stands, behind the sustain pedal.
-pub const HEEL_MM: [f32; 3] = [size::MIRROR_MM + 115.0, FLOOR_MM, 10.0];
-/// How far the toes are raised with the pedal up, and down.
+/// Where a heel stands behind the middle pedal, and how far apart the pedals are.
+pub const HEEL_MM: Vec3 = Vec3::new(size::MIRROR_MM, FLOOR_MM, 10.0);
+pub const PEDAL_PITCH_MM: f32 = 115.0;
+/// How far the toes are raised with a pedal up, and down.
 pub const FOOT_DEGREES: [f32; 2] = [19.0, 10.0];
+
+/// Whose place at the piano a figure has.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Place {
+    pub performer: Performer,
+    pub is_duet: bool,
+}
+
+impl Place {
+    /// The point of the bench's top that the hips are over.
+    pub fn seat(self, seat: &Seat) -> Vec3 {
+        /// The secondo sits further back, so that the primo's elbow can pass in front.
+        const SECONDO_BACK_MM: f32 = 40.0;
+        let back_mm = if self.performer == Performer::Secondo { SECONDO_BACK_MM } else { 0.0 };
+        Vec3::new(size::MIRROR_MM + seat_x_mm(self.performer, self.is_duet), seat.height_mm, seat.distance_mm + back_mm)
+    }
+
+    /// Where the ankles are when the figure has stood up, between the bench and the keys, as X and Z.
+    pub fn standing_spot(self, seat: &Seat) -> Vec2 {
+        let seat = self.seat(seat);
+        Vec2::new(seat.x, (seat.z - 215.0).max(0.55 * seat.z))
+    }
+
+    pub fn works_pedals(self) -> bool {
+        !self.is_duet || self.performer == Performer::Secondo
+    }
+}

@@ -1,17 +1,39 @@
-//! From a posture to a body on the bench, with its hands on the keys and a foot on the pedal.
+//! From a posture to a body: on the bench with its hands on the keys and its feet at the pedals, or on its feet.
 
-use nalgebra::{Matrix3, Rotation3};
+use std::f32::consts::PI;
 
 use super::face::Face;
-use super::room;
-use crate::piano::{Hand, PerHand};
+use super::feet::Pedalling;
+use super::limbs::{two_bone_ik, upper_arm_rotation};
+use super::room::{FLOOR_MM, Place};
+use super::stance::{FootPose, Stance};
+use crate::motion::ease;
+use crate::piano::{Hand, PerHand, size};
 use crate::rig::{
-    Angles, Axis, BodyPart, BodySkeleton, Joint, Pose, Posture, Rotation, Skeleton, Transform, Vec3, world,
+    Angles, Axis, BodyPart, BodySkeleton, Joint, Pose, Posture, Rotation, Skeleton, Transform, Vec3, from_axes, world,
 };
 
 /// The shortest and the longest reach of an arm, as shares of its length. Beyond them the trunk moves.
 const MIN_EXTENSION: f32 = 0.44;
 const MAX_EXTENSION: f32 = 0.95;
+/// In a duet, the inner elbows keep this far from the middle between the players.
+const TUCKED_MM: f32 = 75.0;
+/// A standing leg is at most this share of its length.
+const LEG_EXTENSION: f32 = 0.993;
+
+/// All that a body is posed from, besides its angles and its hands.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bearing {
+    pub place: Place,
+    /// How far to the right the hips have moved along the bench.
+    pub shift_mm: f32,
+    pub pedalling: Pedalling,
+    /// It is `None` while the figure sits.
+    pub stance: Option<Stance>,
+    /// The point that the eyes look at.
+    pub gaze: Vec3,
+    pub face: Face,
+}
 
 /// The pose of the trunk, the head, the upper arms and the legs.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,32 +42,101 @@ pub struct Body {
     pub hips: Vec3,
     /// Each joint's rotation against its parent, by number.
     pub rotations: [Rotation; Joint::IN_BODY],
-    /// The angles from which [`Body::seat`] gives this body again for the same hands. More can be added to
+    /// The angles from which [`Body::new`] gives this body again for the same hands. More can be added to
     /// them.
     pub posture: Posture,
-    /// The facial expression.
-    pub face: Face,
+    pub bearing: Bearing,
 }
 
 impl Body {
-    /// Seats the body with its wrists at `hands`, and the sustain pedal down by `pedal`, from 0 to 1.
+    /// Poses the body with its wrists at `hands`.
     ///
     /// The trunk's angles in `posture` are kept as far as the arms allow. Those of an upper arm swing its
-    /// elbow, and those of a leg are added to its pose on the floor. Of the hands, only the forearms'
-    /// directions change.
-    pub fn seat(skeleton: &Skeleton, posture: Posture, pedal: f32, face: Face, hands: &mut PerHand<Pose>) -> Self {
-        let hips = Vec3::from(room::SEAT_MM) + Vec3::y() * skeleton.body.hips_height_mm;
-        let mut body = Self { hips, rotations: [Rotation::identity(); Joint::IN_BODY], posture, face };
+    /// elbow, and those of a leg are added to its pose on the floor. Of a seated figure's hands, only the forearms'
+    /// directions change. As it rises, they go to hang at its sides.
+    pub fn new(skeleton: &Skeleton, posture: Posture, bearing: Bearing, hands: &mut PerHand<Pose>) -> Self {
+        let hips = bearing.place.seat(&skeleton.seat) + Vec3::new(bearing.shift_mm, skeleton.body.hips_height_mm, 0.0);
+        let mut body = Self { hips, rotations: [Rotation::identity(); Joint::IN_BODY], posture, bearing };
         for joint in Joint::in_body() {
             body.set(&skeleton.body, joint, posture[joint.number()]);
         }
+        let upright = body;
         body.lean_into_reach(skeleton, hands);
+        let mut feet = bearing.pedalling.feet(skeleton, bearing.place);
+        if let Some(stance) = bearing.stance {
+            body = body.blend(&upright, ease(0.0, 0.3, stance.risen));
+            feet = PerHand::from_fn(|side| feet[side].towards(stance.feet[side], stance.tucked[side]));
+            body.rise(&skeleton.body, &stance, &feet);
+        }
         let transforms = body.transforms(&skeleton.body);
         for side in Hand::BOTH {
+            if let Some(stance) = &bearing.stance {
+                body.hang_arm(skeleton, side, &transforms, stance, &mut hands[side]);
+            }
             body.solve_arm(skeleton, side, &transforms, &mut hands[side]);
-            body.solve_leg(&skeleton.body, side, &transforms, posture, pedal);
+            body.solve_leg(&skeleton.body, side, &transforms, posture, feet[side]);
         }
         body
+    }
+
+    /// Moves the hips from the bench to over the feet, as high as both legs let them be.
+    fn rise(&mut self, skeleton: &BodySkeleton, stance: &Stance, feet: &PerHand<FootPose>) {
+        /// The hips go back by this much for each degree that the trunk bows, which keeps the weight over the feet.
+        const BALANCE_MM: f32 = 2.6;
+        /// The two legs' limits blend over this height, so that the hips do not jolt from one to the other.
+        const BLEND_MM: f32 = 14.0;
+        let leaning = Joint::of(BodyPart::Hips, Hand::Right).rotation(Angles::x() * 24.0 * (PI * stance.risen).sin());
+        self.rotations[0] = stance.hips.rotation() * leaning * self.rotations[0];
+        let over = stance.hips.at + stance.hips.forward() * (15.0 - BALANCE_MM * self.posture[0].x);
+        let floor = self.hips.xz().lerp(&over, ease(0.0, 0.85, stance.risen));
+        let [left, right] = Hand::BOTH.map(|side| {
+            let hip = self.rotations[0] * skeleton.offset(BodyPart::UpperLeg, side);
+            let ankle = feet[side].ankle(skeleton, side);
+            let length_mm = LEG_EXTENSION * skeleton.leg_mm(side).iter().sum::<f32>();
+            let apart_mm = (floor + hip.xz() - ankle.xz()).norm().min(0.9 * length_mm);
+            ankle.y - hip.y + (length_mm.powi(2) - apart_mm.powi(2)).sqrt()
+        });
+        let lowest_mm = left.min(right) - (BLEND_MM - (left - right).abs()).max(0.0).powi(2) / (4.0 * BLEND_MM);
+        let height_mm = self.hips.y + (lowest_mm - self.hips.y) * ease(0.05, 1.0, stance.risen);
+        self.hips = Vec3::new(floor.x, height_mm.max(FLOOR_MM), floor.y);
+    }
+
+    /// Takes a hand towards the figure's side, where it swings against the leg. The upper arm's angles raise it.
+    fn hang_arm(
+        &mut self,
+        skeleton: &Skeleton,
+        side: Hand,
+        transforms: &[Transform],
+        stance: &Stance,
+        pose: &mut Pose,
+    ) {
+        const SWING_PER_MM: f32 = 0.0005;
+        let joint = Joint::of(BodyPart::UpperArm, side);
+        let shoulder = transforms[joint.number()].translation.vector;
+        let lengths_mm = [skeleton.body.upper_arm_mm[side], skeleton.hands[side].forearm_mm * pose.scale];
+        let arm_mm = lengths_mm[0] + lengths_mm[1];
+        let ahead_mm = (stance.feet[side.other()].print.at - stance.feet[side].print.at).dot(&stance.hips.forward());
+        let swing = SWING_PER_MM * ahead_mm;
+        let hip_mm = skeleton.body.offset(BodyPart::UpperLeg, side).x.abs() + skeleton.body.radii.thigh_mm[0] + 50.0;
+        let outward = ((hip_mm - (shoulder - self.hips).xz().dot(&stance.hips.right()).abs()) / arm_mm).max(0.13);
+        let turned = stance.hips.rotation() * self.rotations[joint.number()];
+        let upper = turned * Vec3::new(outward * side.outward(), -1.0, 0.06 - swing).normalize();
+        let lower = turned * Vec3::new(0.8 * outward * side.outward(), -1.0, -0.3 - 1.3 * swing).normalize();
+        let back = turned * Vec3::new(side.outward(), 0.0, -0.55);
+        let [along, back] =
+            [lower, (back - lower * back.dot(&lower)).normalize()].map(|it| world::direction_in_hand(side, it));
+        let mut hanging = Pose {
+            wrist: world::point_in_hand(side, shoulder + upper * lengths_mm[0] + lower * lengths_mm[1]),
+            forearm: along,
+            frame: from_axes([along.cross(&back), along, back]),
+            ..Pose::relaxed(&skeleton.hands[side], pose.scale)
+        };
+        hanging.digits.iter_mut().for_each(|digit| digit[1] += 0.25);
+        hanging.digits[0][0] += 0.15;
+        *pose = pose.blend(&hanging, ease(0.0, 0.9, stance.risen));
+        let reach = (world::point(side, pose.wrist) - shoulder).cap_magnitude(0.995 * arm_mm);
+        pose.wrist = world::point_in_hand(side, shoulder + reach);
+        self.rotations[joint.number()] = Rotation::identity();
     }
 
     fn set(&mut self, skeleton: &BodySkeleton, joint: Joint, angles: Angles) {
@@ -117,40 +208,45 @@ impl Body {
         // The pole is biased down and out, so that a hand beside the hips does not flip it.
         let pole = pole + Vec3::new(side.outward() * 0.1, -0.1, 0.1) * (upper_arm_mm - pole.norm()).max(0.0);
         let pole = collar * self.rotations[joint.number()] * collar.inverse() * pole;
-        let (upper, lower) = two_bone_ik(wrist - shoulder, [upper_arm_mm, forearm_mm], pole);
-        let x = upper * side.outward();
-        let y = upper.cross(&lower).normalize() * side.outward();
-        self.rotations[joint.number()] = collar.inverse() * from_axes([x, y, x.cross(&y)]);
+        let solve = |pole: Vec3| two_bone_ik(wrist - shoulder, [upper_arm_mm, forearm_mm], pole);
+        let (mut upper, mut lower) = solve(pole);
+        let Bearing { place, stance, .. } = self.bearing;
+        if place.is_duet && stance.is_none() && side.outward() == -place.performer.side() {
+            // The elbow between two players is tucked in, to stay on its own side.
+            let past_mm = (shoulder.x + upper.x * upper_arm_mm - size::MIRROR_MM) * side.outward();
+            let tucked = Vec3::new(-side.outward(), -0.5, 0.0) * 1.5 * (past_mm + TUCKED_MM).max(0.0);
+            (upper, lower) = solve(upper * upper_arm_mm + tucked);
+        }
+        self.rotations[joint.number()] = collar.inverse() * upper_arm_rotation(side, upper, lower);
         self.posture[joint.number()] = Angles::zeros();
         pose.forearm = world::direction_in_hand(side, lower);
     }
 
-    /// Solves one leg. The left foot stands flat, and the right rocks on its heel with the pedal.
+    /// Solves one leg for its `foot`. What `posture` adds to a seated leg stops at its joints' limits.
     fn solve_leg(
         &mut self,
         skeleton: &BodySkeleton,
         side: Hand,
         transforms: &[Transform],
         posture: Posture,
-        pedal: f32,
+        foot: FootPose,
     ) {
-        const LEFT_HEEL_MM: Vec3 = Vec3::new(-290.0, 0.0, 110.0);
-        let [up, down] = room::FOOT_DEGREES;
-        let shift = if side == Hand::Right { Vec3::zeros() } else { LEFT_HEEL_MM };
-        let raised = if side == Hand::Right { up + (down - up) * pedal } else { 0.0 };
-        let joints = [BodyPart::UpperLeg, BodyPart::LowerLeg, BodyPart::Foot].map(|part| Joint::of(part, side));
-        let foot = joints[2].rotation(Angles::new(-raised, 4.0, 0.0));
-        let ankle = Vec3::from(room::HEEL_MM) + shift + foot * skeleton.ankle;
-        let lengths_mm = [joints[1], joints[2]].map(|joint| skeleton.joints[joint.number()].offset.norm());
-        let knee = Vec3::new(0.12 * side.outward(), 1.0, -1.0);
-        let (thigh, shin) = two_bone_ik(ankle - transforms[joints[0].number()].translation.vector, lengths_mm, knee);
-        let hinge = shin.cross(&thigh).normalize();
-        let along = |bone: Vec3| from_axes([hinge, -bone, bone.cross(&hinge)]);
+        let joints =
+            [BodyPart::UpperLeg, BodyPart::LowerLeg, BodyPart::Foot, BodyPart::Toes].map(|part| Joint::of(part, side));
         let mut parent = transforms[0].rotation;
-        for (joint, own) in joints.into_iter().zip([along(thigh), along(shin), foot]) {
-            let added = posture[joint.number()];
-            self.rotations[joint.number()] =
-                joint.rotation(skeleton.clamp(joint, joint.angles(parent.inverse() * own) + added));
+        let rotations = foot.leg(skeleton, side, transforms[joints[0].number()].translation.vector, parent);
+        for (joint, own) in joints.into_iter().zip(rotations) {
+            let (added, local) = (posture[joint.number()], parent.inverse() * own);
+            self.rotations[joint.number()] = match self.bearing.stance {
+                Some(_) => local * joint.rotation(added),
+                None => {
+                    // A seated thigh is near a right angle, where yaw and roll cannot be told apart.
+                    let pitch = 2.0 * local.imag().dot(&joint.axis(Axis::Pitch)).atan2(local.w).to_degrees();
+                    let seated = Angles::x() * ((pitch + 540.0).rem_euclid(360.0) - 180.0);
+                    let turned = |angles: Angles| joint.rotation(skeleton.clamp(joint, angles));
+                    turned(seated + added) * turned(seated).inverse() * local
+                }
+            };
             self.posture[joint.number()] = added;
             parent = own;
         }
@@ -161,19 +257,4 @@ impl Body {
         let rotations = std::array::from_fn(|joint| self.rotations[joint].slerp(&other.rotations[joint], share));
         Self { hips: self.hips.lerp(&other.hips, share), rotations, ..*other }
     }
-}
-
-fn from_axes(axes: [Vec3; 3]) -> Rotation {
-    Rotation3::from_matrix_unchecked(Matrix3::from_columns(&axes)).into()
-}
-
-/// Two-bone inverse kinematics: the directions of two bones that together span `reach`, with their joint
-/// towards `pole`. They are never quite straight or folded, so that their plane is always known.
-fn two_bone_ik(reach: Vec3, [first, second]: [f32; 2], pole: Vec3) -> (Vec3, Vec3) {
-    let along = reach.try_normalize(1e-3).unwrap_or(-Vec3::y());
-    let length = reach.norm().clamp(1.01 * (first - second).abs() + 1.0, 0.999 * (first + second));
-    let aside = (pole - along * pole.dot(&along)).try_normalize(1e-3).unwrap_or(Vec3::x());
-    let cosine = ((first * first + length * length - second * second) / (2.0 * first * length)).clamp(-1.0, 1.0);
-    let upper = along * cosine + aside * (1.0 - cosine * cosine).sqrt();
-    (upper, (along * length - upper * first).normalize())
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::character::Sex;
 use crate::engine::Settings;
 use crate::export::{ExportOptions, MOTION_FPS, PICTURE_FPS, Preset, SIDE_PIXELS, TIMES_S};
 use crate::notation::Numbers;
@@ -35,14 +36,16 @@ Examples:
 const ANIMATE_EXAMPLES: &str = "\
 Examples:
   handoscope animate song.mid -o song.bvh --fps 60          the skeleton alone
-  handoscope animate song.mid -o song.glb --from 8 --to 20  skinned hands and moving keys";
+  handoscope animate song.mid -o song.glb --from 8 --to 20  skinned hands and moving keys
+  handoscope animate song.mid -o song.glb --avatar me.vrm   your own character at the keys";
 
 const RENDER_EXAMPLES: &str = "\
 Examples:
   handoscope render song.mid -o a.png --at 12.5 --view close-up
   handoscope render song.mid -o a.gif --from 8 --to 12 --size 640x360
   handoscope render song.mid -o frames/hands.png --sequence
-  handoscope render song.mid -o song.mp4 --preset 1080p60 --audio song.wav";
+  handoscope render song.mid -o song.mp4 --preset 1080p60 --audio song.wav
+  handoscope render song.mid -o concert.mp4 --walk-on --walk-off --pianist woman";
 
 /// Longer than anybody waits for the music to begin or the picture to end.
 const PAUSES_S: RangeInclusive<f32> = 0.0..=60.0;
@@ -119,6 +122,8 @@ pub struct Animate {
     pub skin: SkinTone,
     #[command(flatten)]
     pub range: Range,
+    #[command(flatten)]
+    pub stage: Stage,
 }
 
 #[derive(Args)]
@@ -171,6 +176,25 @@ pub struct Render {
     pub range: Range,
     #[command(flatten)]
     pub look: Look,
+    #[command(flatten)]
+    pub stage: Stage,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The figure")]
+pub struct Stage {
+    /// The built-in pianist, who is a child below a span of 178 mm. A duet has the other too
+    #[arg(long, value_enum, default_value_t)]
+    pub pianist: Sex,
+    /// Come in, bow and sit down before the piece
+    #[arg(long, conflicts_with = "from")]
+    pub walk_on: bool,
+    /// Rise, bow and leave after the piece
+    #[arg(long, conflicts_with = "to")]
+    pub walk_off: bool,
+    /// Begin nod, sway, bow or a timescript file at this time, as in bow@12.5; it may be repeated
+    #[arg(long, value_name = "NAME@SECONDS", value_parser = gesture)]
+    pub gesture: Vec<(String, f64)>,
 }
 
 #[derive(Args)]
@@ -191,9 +215,9 @@ pub struct Range {
 #[derive(Args)]
 #[command(next_help_heading = "The look")]
 pub struct Look {
-    /// Where the camera stands
-    #[arg(long, value_enum, default_value_t)]
-    pub view: View,
+    /// Where the camera stands [default: player, or pianist for a walk or a gesture]
+    #[arg(long, value_enum)]
+    pub view: Option<View>,
     /// How much nearer it comes
     #[arg(long, default_value_t = 1.0, value_parser = within(0.4..=4.0))]
     pub zoom: f64,
@@ -265,6 +289,9 @@ pub struct Input {
     /// IN is a performance, heard note by note, that follows this file
     #[arg(long, value_name = "FILE", help_heading = "The player")]
     pub script: Option<PathBuf>,
+    /// A VRM or glTF character plays, and its own hands set the span
+    #[arg(long, value_name = "FILE", conflicts_with = "hand_span", help_heading = "The player")]
+    pub avatar: Option<PathBuf>,
     #[command(flatten)]
     pub player: Player,
     #[command(flatten)]
@@ -369,6 +396,7 @@ command_line_values!(Numbers {
     Needed = "needed": "Those that a reader needs: at a start, a change of position or a surprise",
     Given = "given": "Only yours and the score's own",
 });
+command_line_values!(Sex { Man = "man", Woman = "woman" });
 command_line_values!(SkinTone { Fair = "fair", Light = "light", Tan = "tan", Brown = "brown", Dark = "dark" });
 command_line_values!(Background {
     Dark = "dark",
@@ -380,7 +408,7 @@ command_line_values!(Quality {
     Fine = "fine": "Smooth edges, and hands that shade each other",
     Fast = "fast",
 });
-command_line_values!(Rig { Hands = "hands": "From the elbows on", Body = "body": "The whole seated figure" });
+command_line_values!(Rig { Hands = "hands": "From the elbows on", Body = "body": "The whole figure" });
 command_line_values!(Preset {
     Hd = "720p": "1280x720, 30 frames a second",
     FullHd = "1080p60": "1920x1080, 60 frames a second",
@@ -393,6 +421,14 @@ fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f64, String> + 
     move |text| {
         let number = text.parse::<f64>().ok().filter(|&number| range.contains(&(number as f32)));
         number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+/// Parses a gesture's name and its time, which is 0 if none is given.
+fn gesture(text: &str) -> Result<(String, f64), String> {
+    match text.rsplit_once('@').filter(|(_, time)| !time.ends_with(|c: char| c.is_alphabetic())) {
+        Some((name, time)) => Ok((name.into(), within(TIMES_S)(time)?)),
+        None => Ok((text.into(), 0.0)),
     }
 }
 

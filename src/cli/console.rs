@@ -59,3 +59,8 @@ pub fn with_bar<T>(job: impl FnOnce(&Progress) -> T) -> T {
         job(progress)
     })
 }
+
+/// Prints something about a file that is no fault of it.
+pub fn note(path: &Path, words: &str) {
+    print_message("note", &format_args!("{}: {words}", path.display()));
+}

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{args, console};
+use crate::character::{self, Character};
 use crate::document;
 use crate::engine::Settings;
 use crate::error::Error;
@@ -27,7 +28,9 @@ impl args::Input {
     pub fn source(&self) -> Result<ExportSource, Error> {
         let loaded = read(&self.path, &self.reading.read_options())?;
         let model = self.player.model()?;
-        let settings = self.player.settings(loaded.player());
+        let character = self.avatar.as_deref().map(open_character).transpose()?;
+        let mut settings = self.player.settings(loaded.player());
+        settings.player = settings.player.with_hands_of(character.as_ref().and_then(|character| character.hands));
         // A lesson keeps the fingers that it was saved with, unless another player or model is asked for.
         let is_as_saved = |lesson: &Lesson| lesson.is_fingered_for(settings.player) && self.player.model.is_none();
         let mode = match &self.script {
@@ -43,13 +46,22 @@ impl args::Input {
             }
             None => self.player.mode(),
         };
-        let source = match mode {
+        let mut source = match mode {
             Mode::WholePiece if is_as_saved(&loaded.lesson) => ExportSource::of_lesson(&loaded.lesson, model, settings),
             mode => ExportSource::new(&loaded.lesson.piece, model, settings, mode),
         };
+        source.character = character;
         warn_of_conflicts(&self.path, &source);
         Ok(source)
     }
+}
+
+/// Reads a character, and prints its terms of use and what has been done to it.
+fn open_character(path: &Path) -> Result<Arc<Character>, Error> {
+    let character = character::open(path)?;
+    console::note(path, &format!("terms of use: {}", character.terms.summary()));
+    character.remarks.iter().for_each(|remark| console::warn(path, remark));
+    Ok(Arc::new(character))
 }
 
 fn warn_of_conflicts(path: &Path, source: &ExportSource) {
@@ -96,7 +108,11 @@ impl args::Player {
             Some(args::Hands::Right) => Hands::Only(Hand::Right),
         };
         Settings {
-            player: Player { span: self.hand_span.map_or(usual.span, |mm| HandSpan::clamped(mm as f32)), hands },
+            player: Player {
+                span: self.hand_span.map_or(usual.span, |mm| HandSpan::clamped(mm as f32)),
+                hands,
+                ..Player::default()
+            },
             look_ahead_s: self.look_ahead / 1000.0,
         }
     }

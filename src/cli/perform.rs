@@ -1,15 +1,18 @@
 //! `finger`, `animate` and `render`: read a piece, play it, write the result.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{args, console};
+use crate::animation::timescript;
 use crate::engine::Settings;
 use crate::error::Error;
 use crate::export::{self, ExportOptions, ExportSource, Format, FormatKind, Mode, Preset, Recording, Soundtrack};
-use crate::files::demo_piece;
 use crate::files::musicxml::Heading;
+use crate::files::{demo_piece, read_bytes};
 use crate::fingering::Model;
-use crate::render::{Look, Orbit};
+use crate::render::{Look, Orbit, View};
+use crate::rig::Rig;
 
 pub fn finger(arguments: &args::Finger) -> Result<(), Error> {
     if let Some(output) = &arguments.output {
@@ -41,9 +44,15 @@ pub fn finger(arguments: &args::Finger) -> Result<(), Error> {
 
 pub fn animate(arguments: &args::Animate) -> Result<(), Error> {
     let format = Format::of(&arguments.output, &[FormatKind::Motion])?;
+    let has_body = arguments.rig == Rig::Body || format == Format::Gltf && arguments.input.avatar.is_some();
+    if arguments.stage.moves_body() && !has_body {
+        return Err(
+            Error::bad_options("--walk-on, --walk-off and --gesture need --rig body").in_file(&arguments.output)
+        );
+    }
     let look = Look { skin: arguments.skin, ..Look::default() };
     let options = ExportOptions { fps: arguments.fps, rig: arguments.rig, look, ..arguments.range.options() };
-    write(&arguments.input, &arguments.output, format, options)
+    write(&arguments.input, &arguments.output, format, arguments.stage.added_to(options)?)
 }
 
 pub fn render(arguments: &args::Render) -> Result<(), Error> {
@@ -57,7 +66,7 @@ pub fn render(arguments: &args::Render) -> Result<(), Error> {
         size: arguments.size.unwrap_or(options.size),
         fps: arguments.fps.unwrap_or(options.fps),
         lead_in_s: arguments.lead_in,
-        look: arguments.look.look(),
+        look: arguments.look.look(if arguments.stage.moves_body() { View::Pianist } else { View::default() }),
         has_staff: arguments.staff,
         numbers: arguments.numbers,
         soundtrack: match arguments.audio.clone() {
@@ -67,7 +76,7 @@ pub fn render(arguments: &args::Render) -> Result<(), Error> {
         },
         ..options
     };
-    write(&arguments.input, &arguments.output, format, options)
+    write(&arguments.input, &arguments.output, format, arguments.stage.added_to(options)?)
 }
 
 pub fn demo(path: &Path) -> Result<(), Error> {
@@ -98,7 +107,14 @@ fn picture_format(arguments: &args::Render) -> Result<Format, Error> {
 
 fn write(input: &args::Input, path: &Path, format: Format, options: ExportOptions) -> Result<(), Error> {
     let source = input.source()?;
-    let inputs = [&input.path].into_iter().chain(&input.script).chain(&input.player.model).cloned().collect();
+    if let Some(avatar) = &input.avatar
+        && format == Format::Gltf
+        && source.character.as_ref().is_some_and(|character| character.terms.forbids_passing_on)
+    {
+        console::warn(avatar, "its terms forbid passing it on, and the file that is written holds it");
+    }
+    let inputs = [&input.path].into_iter().chain(&input.script).chain(&input.player.model).chain(&input.avatar);
+    let inputs = inputs.cloned().collect();
     let options = ExportOptions { inputs, ..options };
     console::with_bar(|progress| export::export(&source, path, format, &options, progress))
 }
@@ -109,13 +125,32 @@ impl args::Range {
     }
 }
 
+impl args::Stage {
+    fn moves_body(&self) -> bool {
+        self.walk_on || self.walk_off || !self.gesture.is_empty()
+    }
+
+    fn added_to(&self, mut options: ExportOptions) -> Result<ExportOptions, Error> {
+        for (name, time_s) in &self.gesture {
+            let path = Path::new(name);
+            let gesture = match timescript::BUILT_IN.iter().find(|known| known.0 == name) {
+                Some((_, text)) => timescript::read(text.as_bytes())?,
+                None => timescript::read(&read_bytes(path)?).map_err(|error| error.in_file(path))?,
+            };
+            options.gestures.push((*time_s, Arc::new(gesture)));
+        }
+        let look = Look { pianist: self.pianist, ..options.look };
+        Ok(ExportOptions { walks_on: self.walk_on, walks_off: self.walk_off, look, ..options })
+    }
+}
+
 impl args::Look {
-    fn look(&self) -> Look {
+    fn look(&self, usual_view: View) -> Look {
         let Self { view, zoom, skin, background, see_through, note_names, falling_notes, keys, no_numbers, quality } =
             *self;
         let orbit = Orbit { zoom: zoom as f32, ..Orbit::default() };
         Look {
-            view,
+            view: view.unwrap_or(usual_view),
             orbit,
             skin,
             background,
@@ -125,6 +160,7 @@ impl args::Look {
             falling_notes,
             keyboard: keys,
             quality,
+            ..Look::default()
         }
     }
 }

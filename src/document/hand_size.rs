@@ -4,7 +4,7 @@
 //! into view, the editor asks the host for that size. The answer takes a moment, and meanwhile the
 //! lesson must neither be fingered nor be saved for the old size.
 
-use crate::fingering::Player;
+use crate::fingering::{CharacterHands, Player};
 use crate::piano::HandSpan;
 
 /// How far stored guesses are kept although they were made for another player.
@@ -23,6 +23,8 @@ enum Keep {
 pub struct HostPlayer {
     reported: Player,
     requested_span: Option<HandSpan>,
+    /// The hands of the user's character, which count in place of the host's.
+    character: Option<CharacterHands>,
     keep: Keep,
 }
 
@@ -30,6 +32,13 @@ impl HostPlayer {
     /// The player as it is, or is about to be.
     pub fn get(&self) -> Player {
         Player { span: self.requested_span.unwrap_or(self.reported.span), ..self.reported }
+            .with_hands_of(self.character)
+    }
+
+    pub fn set_character(&mut self, character: Option<CharacterHands>) {
+        if std::mem::replace(&mut self.character, character) != character {
+            self.keep = Keep::Nothing;
+        }
     }
 
     /// Takes the host's current values. Any change of size there ends a request.
@@ -54,7 +63,7 @@ impl HostPlayer {
 
     /// The state after a project has been loaded.
     pub fn after_load(self) -> Self {
-        Self { reported: self.reported, requested_span: None, keep: Keep::All }
+        Self { requested_span: None, keep: Keep::All, ..self }
     }
 
     /// Whether guesses that were made for `player` can stay.

@@ -106,6 +106,11 @@ impl Project {
         self.player.report(player);
     }
 
+    /// Has pieces fingered for the hands of a character, or with `None` for the host's again.
+    pub fn set_character(&mut self, character: Option<crate::fingering::CharacterHands>) {
+        self.player.set_character(character);
+    }
+
     /// Makes a file that has been read the opened piece.
     pub fn open(&mut self, path: &Path, loaded: Loaded) {
         let Loaded { mut lesson, span, digest, .. } = loaded;

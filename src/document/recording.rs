@@ -130,6 +130,7 @@ impl Recording {
             Input::Press(key, velocity) => recorder.press(beat, key, velocity),
             Input::Release(key) => recorder.release(beat, key),
             Input::Pedal(down) => recorder.pedal(beat, down),
+            Input::LeftPedal(_) => {}
             Input::ReleaseAll => {
                 for key in Key::all() {
                     recorder.release(beat, key);

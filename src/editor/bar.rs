@@ -7,15 +7,17 @@ use super::lamp::MidiLamp;
 use super::session::Session;
 use super::{settings, theme, widgets};
 use crate::piano::HandSpan;
-use crate::render::View;
+use crate::render::{Standpoint, View};
 use crate::solver::ModeSetting;
 
-const VIEWS: [(View, &str, &str); 5] = [
-    (View::Player, "From the bench", "As the pianist sees it"),
-    (View::Above, "From above", "Straight down on the keys"),
-    (View::Side, "From the side", "From the treble end, to see how high the fingers are"),
-    (View::CloseUp, "Close-up", "Near the hands, and following them"),
-    (View::Pianist, "Whole pianist", "The whole figure, at a grand piano"),
+/// `None` stands for walking about.
+const VIEWS: [(Option<View>, &str, &str); 6] = [
+    (Some(View::Player), "From the bench", "As the pianist sees it"),
+    (Some(View::Above), "From above", "Straight down on the keys"),
+    (Some(View::Side), "From the side", "From the treble end, to see how high the fingers are"),
+    (Some(View::CloseUp), "Close-up", "Near the hands, and following them"),
+    (Some(View::Pianist), "Whole pianist", "The whole figure, at a grand piano"),
+    (None, "Walk about", "Walk with W, A, S, D or the wheel, and drag to look around"),
 ];
 /// A word for each size, and the span that it stands for.
 const SIZES: [(&str, f32); 5] =
@@ -54,13 +56,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files, lamp: &mut Mi
 fn view(ui: &mut Ui, session: &mut Session) {
     let look = &mut session.preferences.look;
     let tip = "Choose the view. Drag the scene to turn it, scroll to zoom, and double-click beside the keys to go back";
-    let mut view = look.view;
+    let mut view = Some(look.view).filter(|_| look.standpoint.is_none());
     if widgets::choice_menu(ui, "View", tip, &mut view, &VIEWS) {
-        look.set_view(view);
+        look.set_view(view.unwrap_or(View::Pianist));
+        look.standpoint = view.is_none().then(Standpoint::default);
     }
 }
 
 fn hand_size(ui: &mut Ui, session: &mut Session) {
+    if session.character().is_some() {
+        let label = format!("Its own hand, {:.0} mm", session.settings().player.span.mm());
+        widgets::action(ui, false, &label, "Your character's hands set the size");
+        return;
+    }
     let span = &mut session.controls.settings.player.span;
     let mut mm = span.mm();
     let word = SIZES.iter().min_by(|a, b| (a.1 - mm).abs().total_cmp(&(b.1 - mm).abs())).map_or("", |size| size.0);

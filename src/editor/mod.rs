@@ -19,6 +19,7 @@ mod settings;
 mod status;
 mod task;
 mod theme;
+mod walking;
 mod widgets;
 
 pub use dialog::Dialog;

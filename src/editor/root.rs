@@ -76,6 +76,11 @@ impl Editor {
         self.lane.wants_keys(self.instance.preferences().lane_open)
     }
 
+    /// The same for the keys that walk the camera about.
+    pub fn is_walking(&self) -> bool {
+        self.instance.preferences().look.standpoint.is_some()
+    }
+
     /// Shows one frame. A panic in it closes the panels, and never reaches the caller.
     pub fn show(&mut self, ui: &mut Ui, host: &mut dyn Host) {
         if panic::catch("the editor", || self.lay_out(ui, host)).is_none() {
@@ -115,6 +120,7 @@ impl Editor {
         match bar.inner {
             Some(Request::Demo) => session.send(Command::PlayDemo),
             Some(Request::AvatarTools) => self.avatar.open(),
+            Some(Request::Character) => self.avatar.open_character(&mut session),
             Some(Request::Log) => self.log.open(),
             Some(Request::Diagnostics) => {
                 ui.ctx().copy_text(diagnostics::report(session.host, self.scene.driver()));
@@ -143,7 +149,7 @@ impl Editor {
             Panel::right("avatar")
                 .frame(theme::strip())
                 .resizable(false)
-                .exact_size(250.0)
+                .exact_size(285.0)
                 .show(ui, |ui| self.avatar.show(ui, &mut session));
         }
         self.lane.show_popup(ui, &mut session);

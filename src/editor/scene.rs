@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 use super::avatar::Inspector;
 use super::lane::Lane;
 use super::session::Session;
-use super::theme;
+use super::{theme, walking};
 use crate::error::Error;
 use crate::piano::{Input, Key, estimate_key};
-use crate::render::{Orbit, Renderer, Scene, driver_error};
+use crate::render::{Orbit, Renderer, Scene, Standpoint, driver_error};
 use crate::rig::Vec2;
 use crate::solver::SolverHandle;
 use crate::system::panic;
@@ -73,6 +73,7 @@ impl SceneView {
             None => Scene::new(&playback.frame, session.preferences.look, size),
         };
         let mut scene = scene.with_music(playback.key_range, playback.flow.as_ref());
+        scene.cast = session.view.as_ref().map(|view| view.cast.clone()).unwrap_or_default();
         if playback.flow.is_none() && scene.look.note_names {
             scene.key = estimate_key(playback.recent.iter().map(|note| note.key.pitch()));
         }
@@ -89,7 +90,13 @@ impl SceneView {
         } else {
             self.play_keys(ui, &response, rect, &scene, &session.instance.solver);
         }
-        if self.clicked.is_none() {
+        if let Some(standpoint) = &mut session.preferences.look.standpoint {
+            *standpoint = if response.double_clicked() {
+                Standpoint::default()
+            } else {
+                walking::walked(ui, &response, *standpoint)
+            };
+        } else if self.clicked.is_none() {
             let look = &mut session.preferences.look;
             look.orbit = orbited(ui, &response, look.orbit, self.key_under(&response, rect, &scene).is_some())
                 .limited(look.view);

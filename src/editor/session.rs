@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::host::Host;
+use crate::character::Character;
 use crate::document::{Document, Project};
+use crate::engine::Settings;
 use crate::instance::{Instance, Preferences};
 use crate::playback::{Activity, PlaybackView};
 use crate::script::Script;
@@ -38,6 +40,18 @@ impl<'a> Session<'a> {
 
     pub fn playback(&self) -> Option<&PlaybackView> {
         self.view.as_ref().map(|view| &view.playback)
+    }
+
+    /// The user's own character, once it is loaded.
+    pub fn character(&self) -> Option<&Arc<Character>> {
+        self.view.as_ref()?.character.as_ref()
+    }
+
+    /// The host's settings, with the hands of the user's character.
+    pub fn settings(&self) -> Settings {
+        let player =
+            self.controls.settings.player.with_hands_of(self.character().and_then(|character| character.hands));
+        Settings { player, ..self.controls.settings }
     }
 
     pub fn activity(&self) -> Activity {

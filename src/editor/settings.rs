@@ -4,6 +4,7 @@ use egui::{Grid, Slider, Ui};
 
 use super::session::Session;
 use super::widgets::{self, Action, row};
+use crate::character::Sex;
 use crate::engine::Settings;
 use crate::files::DEMO_TITLE;
 use crate::piano::{Hand, Hands};
@@ -29,6 +30,7 @@ const KEYBOARDS: [(Keyboard, &str, &str); 6] = [
 pub enum Request {
     Demo,
     AvatarTools,
+    Character,
     Log,
     Diagnostics,
 }
@@ -38,6 +40,8 @@ fn choice_row<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T, optio
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
+    let has_character = session.character().is_some();
+    let mut wants_character = false;
     let settings = &mut session.controls.settings;
     let look = &mut session.preferences.look;
     Grid::new("settings").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| {
@@ -68,6 +72,13 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
                 .on_hover_text("In Script mode, the coming notes fall onto their keys");
         });
         choice_row(ui, "Keys", &mut look.keyboard, &KEYBOARDS);
+        row(ui, "Pianist", |ui| {
+            let tip = "The built-in pianist, who is a child below a span of 178 mm";
+            widgets::choose(ui, &mut look.pianist, &[(Sex::Man, "Man", tip), (Sex::Woman, "Woman", tip)]);
+            wants_character =
+                widgets::switch(ui, has_character, "Your character…", "A VRM or glTF file plays with its own hands")
+                    .clicked();
+        });
         let tones = [
             (SkinTone::Fair, "Fair"),
             (SkinTone::Light, "Light"),
@@ -95,5 +106,5 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
         (Request::Log, Action::new("Log", "What Handoscope has reported lately, and the cause of any fault")),
         (Request::Diagnostics, Action::new("Copy diagnostics", diagnostics)),
     ];
-    widgets::answers(ui, buttons).inspect(|_| ui.close())
+    widgets::answers(ui, buttons).or(wants_character.then_some(Request::Character)).inspect(|_| ui.close())
 }

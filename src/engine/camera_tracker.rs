@@ -4,6 +4,7 @@
 use super::frame::Focus;
 use crate::motion::{Motion, Spring};
 use crate::piano::{Hand, PerHand, size};
+use crate::rig::{Vec2, Vec3};
 
 /// Room that is kept outside the outer hand, and the extra that is taken when the view must widen.
 const CALM_MARGIN_MM: f32 = 85.0;
@@ -26,29 +27,35 @@ struct Edge {
 }
 
 /// Follows the hands with the two edges of a [`Focus`].
-pub struct CameraTracker(PerHand<Edge>);
+pub struct CameraTracker {
+    edges: PerHand<Edge>,
+    /// The figures' X and Z, and how far they have risen.
+    figures: Option<[Spring; 3]>,
+}
 
 impl Default for CameraTracker {
     fn default() -> Self {
         let calm = Spring::at(HOME_MM);
         let close = Spring::at(HOME_MM - 80.0);
-        Self(PerHand::from_fn(|_| Edge { goal_mm: HOME_MM, needed_mm: HOME_MM, since_s: f64::MIN, calm, close }))
+        let edges = PerHand::from_fn(|_| Edge { goal_mm: HOME_MM, needed_mm: HOME_MM, since_s: f64::MIN, calm, close });
+        Self { edges, figures: None }
     }
 }
 
 impl CameraTracker {
     pub fn step(&mut self, time_s: f64, motion: &Motion) {
         // The view stays as it is while both hands go to the lap.
-        let is_empty = Hand::BOTH.into_iter().all(|hand| !motion.is_at_keyboard(hand));
+        let all = || motion.players().iter().flat_map(|arms| Hand::BOTH.map(|hand| (arms, hand)));
+        let is_empty = all().all(|(arms, hand)| !arms.is_at_keyboard(hand));
         for side in Hand::BOTH {
             let outward = |hand: Hand, x_mm: f32| x_mm * hand.outward() * side.outward();
-            let hands = Hand::BOTH.into_iter().filter(|&hand| motion.is_at_keyboard(hand));
-            let hands_mm = hands.map(|hand| outward(hand, motion.pose(hand).wrist.x)).fold(-END_MM, f32::max);
-            let strokes = Hand::BOTH.into_iter().flat_map(|hand| motion.strokes(hand));
+            let hands = all().filter(|&(arms, hand)| arms.is_at_keyboard(hand));
+            let hands_mm = hands.map(|(arms, hand)| outward(hand, arms.pose(hand).wrist.x)).fold(-END_MM, f32::max);
+            let strokes = all().flat_map(|(arms, hand)| arms.strokes(hand));
             let keys_mm = strokes.map(|stroke| stroke.cue.key.spot(side).x_mm()).reduce(f32::max);
             let outer_mm = hands_mm.max(keys_mm.map_or(hands_mm, |keys_mm| keys_mm - 50.0));
 
-            let edge = &mut self.0[side];
+            let edge = &mut self.edges[side];
             let needed_mm = outer_mm + CALM_MARGIN_MM;
             edge.needed_mm = edge.needed_mm.max(needed_mm);
             let is_roomy = edge.needed_mm + 2.5 * HEADROOM_MM < edge.goal_mm;
@@ -66,9 +73,22 @@ impl CameraTracker {
         }
     }
 
+    /// Follows figures whose mean place on the floor is `place`, as X and Z and then how far they have risen.
+    pub fn follow_figures(&mut self, place: Vec3) {
+        for (spring, &goal) in self.figures.get_or_insert(place.map(Spring::at).into()).iter_mut().zip(&place) {
+            spring.follow(goal, 0.6);
+        }
+    }
+
     pub fn focus(&self) -> Focus {
         let edges =
-            |pick: fn(&Edge) -> f32| Hand::BOTH.map(|side| size::MIRROR_MM + side.outward() * pick(&self.0[side]));
-        Focus { calm_mm: edges(|edge| edge.calm.value), close_mm: edges(|edge| edge.close.value) }
+            |pick: fn(&Edge) -> f32| Hand::BOTH.map(|side| size::MIRROR_MM + side.outward() * pick(&self.edges[side]));
+        let [x, z, risen] = self.figures.map_or([size::MIRROR_MM, 0.0, 0.0], |springs| springs.map(|it| it.value));
+        Focus {
+            calm_mm: edges(|edge| edge.calm.value),
+            close_mm: edges(|edge| edge.close.value),
+            figures: Vec2::new(x, z),
+            risen,
+        }
     }
 }

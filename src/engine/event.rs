@@ -7,7 +7,7 @@ use super::frame::Mark;
 use crate::body::{Gesture, Tracked};
 use crate::fingering::Player;
 use crate::motion::Rest;
-use crate::piano::{Choice, Finger, Hand, Input, Key, KeySet, Note};
+use crate::piano::{Choice, Finger, Hand, Input, Key, KeySet, LeftPedal, Note, Performer};
 use crate::script::{Script, SongPosition};
 
 /// What an engine knows of the player, and how long it may wait before it chooses a finger.
@@ -46,11 +46,15 @@ pub enum Event {
         hand: Option<Hand>,
         /// The finger that plays it, or `None` for the engine to choose.
         finger: Option<Finger>,
+        /// Who plays it in a duet, or `None` for the script or the nearest hand to say.
+        performer: Option<Performer>,
     },
     /// A key comes up. Nothing happens if it is not down.
     Release(Key),
     /// The sustain pedal goes down (`true`) or comes up (`false`).
     Pedal(bool),
+    /// The left foot holds this pedal down, or none.
+    LeftPedal(Option<LeftPedal>),
     /// Every key and the pedal come up, and foreseen notes that have not begun are dropped.
     Silence,
     /// The settings change. The hands' size and the frames' delay follow gradually.
@@ -88,10 +92,7 @@ pub enum Event {
         wrong: KeySet,
     },
     /// Adds the body to the frames from here on, or takes it away. At first there is none.
-    Body {
-        /// Whether frames have a body.
-        is_present: bool,
-    },
+    Body(Presence),
     /// A gesture begins, in place of any that is being made. An empty one returns the body to its own posture.
     Gesture {
         /// The angles to add to the body's posture.
@@ -101,6 +102,17 @@ pub enum Event {
     },
     /// What a tracker sees of the real player. The trunk, the head and the face follow it until the next.
     Tracked(Box<Tracked>),
+}
+
+/// How much of a figure the frames have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Presence {
+    #[default]
+    HandsOnly,
+    /// A body that carries the arms, and comes to rest with the hands.
+    Quiet,
+    /// A body that goes on breathing and blinking.
+    Alive,
 }
 
 /// A key that a lesson waits for.
@@ -115,9 +127,10 @@ pub struct Prompt {
 impl From<Input> for Event {
     fn from(input: Input) -> Self {
         match input {
-            Input::Press(key, velocity) => Self::Press { key, velocity, hand: None, finger: None },
+            Input::Press(key, velocity) => Self::Press { key, velocity, hand: None, finger: None, performer: None },
             Input::Release(key) => Self::Release(key),
             Input::Pedal(down) => Self::Pedal(down),
+            Input::LeftPedal(held) => Self::LeftPedal(held),
             Input::ReleaseAll => Self::Silence,
         }
     }

@@ -1,7 +1,8 @@
 //! One instant of the performance: all that a picture, a file or a stream needs.
 
 use crate::body::Figure;
-use crate::piano::{Choice, Finger, Hand, Key};
+use crate::piano::{Choice, Finger, Hand, Key, Note, Performer};
+use crate::rig::Vec2;
 
 /// One instant of a performance: the pianist, the keys and the pedal. Cloning it allocates nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +11,8 @@ pub struct Frame {
     pub time_s: f64,
     /// The pianist: the pose of the hands and the body, and the skeleton that they were solved on.
     pub figure: Figure,
+    /// The secondo of a duet, whose primo is `figure`.
+    pub partner: Option<Figure>,
     /// The 88 keys from the bass up, by [`Key::index`].
     pub keys: [KeyState; Key::COUNT],
     /// How far the sustain pedal is down, from 0 to 1.
@@ -45,12 +48,13 @@ pub struct Mark {
     pub finger: Finger,
     /// How sure the choice is, from 0 to 1.
     pub confidence: f32,
+    pub performer: Performer,
 }
 
 impl Mark {
     /// The mark of a script's choice, which is never in doubt.
-    pub fn scripted(choice: Choice) -> Self {
-        Self { hand: choice.hand, finger: choice.finger, confidence: 1.0 }
+    pub fn scripted(note: &Note, choice: Choice) -> Self {
+        Self { hand: choice.hand, finger: choice.finger, confidence: 1.0, performer: note.performer }
     }
 }
 
@@ -61,9 +65,18 @@ pub struct Focus {
     pub calm_mm: [f32; 2],
     /// Where they are now.
     pub close_mm: [f32; 2],
+    /// Where the figures are on the floor, as the world's X and Z.
+    pub figures: Vec2,
+    /// From 0 while they sit to 1 while they stand.
+    pub risen: f32,
 }
 
 impl Frame {
+    /// The soloist, or the primo and then the secondo.
+    pub fn figures(&self) -> impl Iterator<Item = &Figure> + Clone {
+        std::iter::once(&self.figure).chain(&self.partner)
+    }
+
     /// The frame that lies `share` of the way from this one to `other`, for a `share` from 0 to 1. The time,
     /// the pose, the keys' depths and the focus are interpolated. The rest is that of the nearer frame.
     pub fn blend(&self, other: &Self, share: f32) -> Self {
@@ -77,11 +90,14 @@ impl Frame {
         Self {
             time_s: self.time_s + (other.time_s - self.time_s) * f64::from(share),
             figure: self.figure.blend(&other.figure, share),
+            partner: self.partner.as_ref().zip(other.partner.as_ref()).map(|(a, b)| a.blend(b, share)),
             keys: std::array::from_fn(key),
             pedal: nearer.pedal,
             focus: Focus {
                 calm_mm: edges(self.focus.calm_mm, other.focus.calm_mm),
                 close_mm: edges(self.focus.close_mm, other.focus.close_mm),
+                figures: self.focus.figures.lerp(&other.focus.figures, share),
+                risen: mix(self.focus.risen, other.focus.risen),
             },
         }
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::event::Prompt;
 use super::frame::{KeyState, Mark};
-use crate::motion::{Motion, Spring, TICK_S, Touch};
+use crate::motion::{Cue, Motion, Spring, TICK_S, Touch};
 use crate::piano::{Hand, Key, KeySet, Pedal};
 
 /// A key that is let go comes up in this time.
@@ -73,12 +73,13 @@ impl KeyAnimator {
             state.mark_opacity = fade(state.mark_opacity, MARK_FADE_S);
             state.ringing = if self.undamped.contains(key) { 1.0 } else { fade(state.ringing, RINGING_FADE_S) };
         }
-        for hand in Hand::BOTH {
-            for Touch { stroke, depth } in motion.touches(hand, time_s) {
+        for (arms, hand) in motion.players().iter().flat_map(|arms| Hand::BOTH.map(|hand| (arms, hand))) {
+            for Touch { stroke, depth } in arms.touches(hand, time_s) {
                 let state = &mut self.states[stroke.cue.key.index()];
                 state.depth = state.depth.max(depth);
                 if depth >= PLAYED_DEPTH {
-                    state.mark = Some(Mark { hand, finger: stroke.cue.finger, confidence: stroke.cue.confidence });
+                    let Cue { finger, confidence, performer, .. } = stroke.cue;
+                    state.mark = Some(Mark { hand, finger, confidence, performer });
                     state.mark_opacity = 1.0;
                     self.undamped.set(stroke.cue.key, self.pedal_down);
                 }

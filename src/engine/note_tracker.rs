@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use super::event::{Event, Settings};
 use super::script_tracker::{ScriptTracker, Use};
-use crate::fingering::{Live, Model, NoteId, Update};
+use crate::fingering::{Expectation, Live, Model, NoteId, Update};
 use crate::motion::{Cue, Motion, PLANNING_HORIZON_S};
-use crate::piano::{CHORD_S, Choice, Key, Note};
+use crate::piano::{CHORD_S, Choice, Key, Note, Performer};
 
 /// A note's cue is kept for this long. Its finger cannot change after the longest look-ahead, which is shorter.
 const CUE_LIFETIME_S: f64 = 2.0;
@@ -19,12 +19,14 @@ const CUE_LIFETIME_S: f64 = 2.0;
 struct PressedKey {
     id: NoteId,
     key: Key,
+    performer: Performer,
     onset_s: f64,
 }
 
 /// Tracks the notes that are played, has them fingered, and passes the results to a [`Motion`].
 pub struct NoteTracker {
-    live: Live,
+    /// By [`Performer`].
+    live: [Live; 2],
     pub script: ScriptTracker,
     last_id: NoteId,
     /// A key is listed twice if two voices have struck it together.
@@ -37,7 +39,8 @@ pub struct NoteTracker {
 
 impl NoteTracker {
     pub fn new(model: Arc<Model>, settings: Settings) -> Self {
-        let live = Live::new(model, settings.player, settings.look_ahead_s);
+        let live = Performer::BOTH
+            .map(|it| Live::new(Arc::clone(&model), settings.player.as_performer(it), settings.look_ahead_s));
         Self {
             live,
             script: ScriptTracker::default(),
@@ -53,24 +56,33 @@ impl NoteTracker {
         let time_s = time_s.max(self.heard_s);
         self.advance(time_s, motion);
         match *event {
-            Event::Press { key, velocity, hand, finger } => {
+            Event::Press { key, velocity, hand, finger, performer } => {
                 // A key that is struck again must have risen, unless this is a second voice in the same chord.
                 self.release(time_s, motion, |pressed| pressed.key == key && time_s - pressed.onset_s > CHORD_S);
                 let note = Note { velocity, hand, finger, ..Note::new(time_s, f64::INFINITY, key.pitch()) };
                 let note = note.with_choice(self.script.follow_press(key, time_s));
+                let performer = performer.or(self.script.performer).filter(|_| motion.is_duet());
+                let performer = performer.unwrap_or_else(|| motion.nearest_to(key, note.hand));
+                let note = Note { performer, ..note };
                 let cue = self.new_cue(key, &note);
-                self.pressed.push(PressedKey { id: cue.id, key, onset_s: time_s });
+                let note = if motion.is_duet() { performer.centred(note, 1) } else { note };
+                self.pressed.push(PressedKey { id: cue.id, key, performer, onset_s: time_s });
                 self.recent.insert(cue.id, cue);
-                self.live.press(cue.id, &note, &mut |id, update| apply_update(&self.recent, motion, id, update));
+                self.live[performer as usize]
+                    .press(cue.id, &note, &mut |id, update| apply_update(&self.recent, motion, id, update));
             }
             Event::Release(key) => self.release(time_s, motion, |pressed| pressed.key == key),
             Event::Silence => {
                 self.release(time_s, motion, |_| true);
-                self.live.stop_expecting();
+                self.live.iter_mut().for_each(Live::stop_expecting);
                 motion.each_hand(|strokes| strokes.end_all(time_s));
                 motion.plan_rest(None);
             }
-            Event::Settings(settings) => self.live.configure(settings.player, settings.look_ahead_s),
+            Event::Settings(settings) => {
+                for (live, performer) in self.live.iter_mut().zip(Performer::BOTH) {
+                    live.configure(settings.player.as_performer(performer), settings.look_ahead_s);
+                }
+            }
             Event::Schedule(note, choice) => self.cue_in_advance(&note, choice, motion),
             Event::Rest(rest) => motion.plan_rest(Some(rest)),
             Event::Withdraw => {
@@ -86,7 +98,8 @@ impl NoteTracker {
             Event::GoTo(script_s) => self.script.go_to(script_s, time_s),
             Event::Pedal(_)
             | Event::Highlight { .. }
-            | Event::Body { .. }
+            | Event::LeftPedal(_)
+            | Event::Body(_)
             | Event::Gesture { .. }
             | Event::Tracked(_) => {}
         }
@@ -95,7 +108,9 @@ impl NoteTracker {
     /// Cues the fingers that have become final by `heard_s`. All events before that time must have been heard.
     pub fn advance(&mut self, heard_s: f64, motion: &mut Motion) {
         self.heard_s = self.heard_s.max(heard_s);
-        self.live.advance(heard_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
+        for live in &mut self.live {
+            live.advance(heard_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
+        }
         while self.recent.first_key_value().is_some_and(|(_, cue)| cue.onset_s + CUE_LIFETIME_S < heard_s) {
             self.recent.pop_first();
         }
@@ -105,8 +120,17 @@ impl NoteTracker {
     /// replaces the cues of the expected notes.
     pub fn cue_provisionally(&mut self, heard_s: f64, motion: &mut Motion) {
         motion.each_hand(|strokes| strokes.withdraw_expected());
-        self.live.guess(heard_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
-        let recalled = self.live.expected(heard_s, PLANNING_HORIZON_S);
+        for live in &mut self.live {
+            live.guess(heard_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
+        }
+        let way = -i8::from(motion.is_duet());
+        let recalled = self.live.iter().zip(Performer::BOTH).flat_map(|(live, performer)| {
+            let seated = move |it: Expectation| Expectation {
+                note: performer.centred(Note { performer, ..it.note }, way),
+                ..it
+            };
+            live.expected(heard_s, PLANNING_HORIZON_S).map(seated)
+        });
         self.script.cue_expected(heard_s, recalled, motion);
     }
 
@@ -128,12 +152,13 @@ impl NoteTracker {
 
     /// Ends the pressed notes for which `is_released` holds, at `time_s`.
     fn release(&mut self, time_s: f64, motion: &mut Motion, is_released: impl Fn(&PressedKey) -> bool) {
-        for PressedKey { id, .. } in self.pressed.extract_if(.., |pressed| is_released(pressed)) {
+        for PressedKey { id, performer, .. } in self.pressed.extract_if(.., |pressed| is_released(pressed)) {
             if let Some(cue) = self.recent.get_mut(&id) {
                 cue.offset_s = time_s;
             }
             motion.each_hand(|strokes| strokes.end(id, time_s));
-            self.live.release(id, time_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
+            self.live[performer as usize]
+                .release(id, time_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
         }
     }
 }

@@ -9,7 +9,8 @@ use super::frame::Frame;
 use super::pipeline::Engine;
 use crate::fingering::Model;
 use crate::motion::{PLANNING_HORIZON_S, Rest, TICK_S, rests};
-use crate::piano::{Choice, KeyMove, TimedPiece, as_played, key_moves};
+use crate::piano::{Choice, KeyMove, Performer, TimedPiece, as_played, key_moves};
+use crate::rig::Skeleton;
 
 /// The hands get into place for this long before time 0.
 const LEAD_IN_S: f64 = 2.0;
@@ -29,18 +30,25 @@ pub enum Source<'a> {
 /// What the engine is told of a piece, in order of time.
 pub fn events(piece: &TimedPiece, source: Source) -> Vec<Timed> {
     let notes = as_played(&piece.notes);
+    let is_duet = Performer::of(&notes).len() > 1;
     let mut events: Vec<Timed> = match source {
         Source::Heard => {
             let event = |KeyMove { time_s, index, down }| {
                 let note = notes[index];
                 let key = notes[index].key()?;
-                let press = Event::Press { key, velocity: note.velocity, hand: note.hand, finger: note.finger };
+                let press = Event::Press {
+                    key,
+                    velocity: note.velocity,
+                    hand: note.hand,
+                    finger: note.finger,
+                    performer: Some(note.performer).filter(|_| is_duet),
+                };
                 Some(Timed { time_s, event: if down { press } else { Event::Release(key) } })
             };
             key_moves(&notes).into_iter().filter_map(event).collect()
         }
         Source::Scheduled(choices) => {
-            let rest = |rest: Rest| Timed { time_s: rest.from_s.max(-LEAD_IN_S), event: Event::Rest(rest) };
+            let rest = |rest: Rest| Timed { time_s: rest.from_s.max(f64::MIN), event: Event::Rest(rest) };
             let fingered = notes.iter().zip(choices).filter_map(|(&note, &choice)| Some((note, choice?)));
             fingered
                 .map(|(note, choice)| Timed {
@@ -52,6 +60,8 @@ pub fn events(piece: &TimedPiece, source: Source) -> Vec<Timed> {
         }
     };
     events.extend(piece.pedal.iter().map(|pedal| Timed { time_s: pedal.time_s, event: Event::Pedal(pedal.down) }));
+    let left_foot = piece.left_pedals().into_iter();
+    events.extend(left_foot.map(|moved| Timed { time_s: moved.time_s, event: Event::LeftPedal(moved.held) }));
     events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     events
 }
@@ -67,7 +77,18 @@ pub struct Performance {
 impl Performance {
     /// `events` are in order of time.
     pub fn new(model: Arc<Model>, settings: Settings, events: Vec<Timed>) -> Self {
-        let engine = Engine::new(model, settings, -LEAD_IN_S);
+        Self::with_players(model, &[Skeleton::built_in()], settings, events, 0.0)
+    }
+
+    /// The same with one or two players of these `skeletons`. No frame before `start_s` will be asked for.
+    pub fn with_players(
+        model: Arc<Model>,
+        skeletons: &[Arc<Skeleton>],
+        settings: Settings,
+        events: Vec<Timed>,
+        start_s: f64,
+    ) -> Self {
+        let engine = Engine::with_players(model, skeletons, settings, (start_s - 1.0).min(-LEAD_IN_S));
         Self { previous: engine.frame(), engine, events: events.into_iter().peekable() }
     }
 
@@ -89,7 +110,9 @@ impl Performance {
             self.engine.skip_to(time_s - WARM_UP_S);
         }
         while self.engine.time_s() < time_s - 1e-9 {
-            self.previous = self.engine.frame();
+            if self.engine.time_s() + TICK_S >= time_s - 2e-9 {
+                self.previous = self.engine.frame();
+            }
             self.send_until(self.engine.next_due_s());
             self.engine.step();
         }

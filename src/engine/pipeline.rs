@@ -5,22 +5,22 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::camera_tracker::CameraTracker;
-use super::event::{Event, Settings, Timed};
+use super::event::{Event, Presence, Settings, Timed};
 use super::frame::Frame;
 use super::keys::KeyAnimator;
 use super::note_tracker::NoteTracker;
 use crate::body::{Figure, Pianist};
 use crate::fingering::Model;
 use crate::motion::{Motion, TICK_S};
-use crate::piano::{Pedal, PerHand};
-use crate::rig::Skeleton;
+use crate::piano::{LeftPedalMove, Pedal, PerHand, Performer};
+use crate::rig::{Skeleton, Vec3};
 
 /// The delay approaches a new look-ahead at this many seconds a second, so the picture never jumps.
 const DELAY_SLEW: f64 = 0.3;
 /// Hands and camera have come to rest this long after the last note or change.
 const SETTLING_S: f64 = 4.0;
 
-/// Turns timed events into frames of one pianist's hands, body and keys.
+/// Turns timed events into frames of the players' hands and bodies, and of the keys.
 ///
 /// It has no thread, clock or I/O, and the same events always give the same frames. To drive it,
 /// [`send`](Self::send) every event up to [`next_due_s`](Self::next_due_s), call [`step`](Self::step), and read
@@ -30,7 +30,6 @@ const SETTLING_S: f64 = 4.0;
 /// before its fingers are chosen.
 pub struct Engine {
     settings: Settings,
-    skeleton: Arc<Skeleton>,
     /// The events that are not due yet, in order of time.
     inbox: VecDeque<Timed>,
     /// The picture's time, in ticks.
@@ -44,20 +43,23 @@ pub struct Engine {
     motion: Motion,
     keys: KeyAnimator,
     camera_tracker: CameraTracker,
-    pianist: Pianist,
-    has_body: bool,
+    /// By [`Performer`]. There are one or two.
+    pianists: Vec<Pianist>,
+    presence: Presence,
+    /// The pedal that the left foot is to hold from each time on.
+    left_pedals: VecDeque<LeftPedalMove>,
 }
 
 impl Engine {
     /// An engine with the built-in skeleton, whose first frame is at `start_s` and has both hands at rest.
     /// `model` chooses the fingers of notes that come without one.
     pub fn new(model: Arc<Model>, settings: Settings, start_s: f64) -> Self {
-        Self::with_skeleton(model, Skeleton::built_in(), settings, start_s)
+        Self::with_players(model, &[Skeleton::built_in()], settings, start_s)
     }
 
-    /// Like [`Self::new`], but the hands and the body are solved on `skeleton`. Its hands are scaled to the
-    /// span in `settings`, and its body is not.
-    pub fn with_skeleton(model: Arc<Model>, skeleton: Arc<Skeleton>, settings: Settings, start_s: f64) -> Self {
+    /// Like [`Self::new`], but with one or two players, the primo first, who are solved on `skeletons`. Their hands
+    /// are scaled to the span in `settings`, and their bodies are not.
+    pub fn with_players(model: Arc<Model>, skeletons: &[Arc<Skeleton>], settings: Settings, start_s: f64) -> Self {
         Self {
             settings,
             inbox: VecDeque::new(),
@@ -66,13 +68,22 @@ impl Engine {
             active_s: start_s,
             smoothed_position_s: None,
             note_tracker: NoteTracker::new(model, settings),
-            motion: Motion::new(&skeleton, settings.player.span, start_s),
+            motion: Motion::new(skeletons.iter().map(|it| &**it), settings.player.span, start_s),
             keys: KeyAnimator::default(),
             camera_tracker: CameraTracker::default(),
-            pianist: Pianist::default(),
-            has_body: false,
-            skeleton,
+            pianists: Pianist::seat_all(skeletons),
+            presence: Presence::HandsOnly,
+            left_pedals: VecDeque::new(),
         }
+    }
+
+    /// Has one or two `skeletons` play from here on, the primo's first. They take over the strokes that are under way.
+    pub fn seat(&mut self, skeletons: &[Arc<Skeleton>]) {
+        let seated = Motion::new(skeletons.iter().map(|it| &**it), self.settings.player.span, self.time_s());
+        let before = std::mem::replace(&mut self.motion, seated);
+        self.motion.take_over(before);
+        self.pianists = Pianist::seat_all(skeletons);
+        self.active_s = self.time_s();
     }
 
     /// Queues an event. Events may be sent in any order, and those of one time keep theirs. One that is already
@@ -84,7 +95,8 @@ impl Engine {
 
     /// Drops the pedal moves that were sent ahead for a playback that has ended.
     pub fn forget_pedal_after(&mut self, time_s: f64) {
-        self.inbox.retain(|timed| timed.time_s <= time_s || !matches!(timed.event, Event::Pedal(_)));
+        self.inbox
+            .retain(|timed| timed.time_s <= time_s || !matches!(timed.event, Event::Pedal(_) | Event::LeftPedal(_)));
     }
 
     /// The time of the current frame.
@@ -97,9 +109,9 @@ impl Engine {
         self.time_s() + TICK_S + self.delay_s
     }
 
-    /// Whether further steps would change nothing but the time. A body goes on breathing.
+    /// Whether further steps would change nothing but the time.
     pub fn is_at_rest(&self) -> bool {
-        !self.has_body && self.inbox.is_empty() && self.time_s() - self.active_s > SETTLING_S
+        self.presence != Presence::Alive && self.inbox.is_empty() && self.time_s() - self.active_s > SETTLING_S
     }
 
     /// Hears the events that are due, and moves on by one tick.
@@ -110,13 +122,13 @@ impl Engine {
         self.tick += 1;
         self.delay_s += (self.settings.look_ahead_s - self.delay_s).clamp(-DELAY_SLEW * TICK_S, DELAY_SLEW * TICK_S);
         let time_s = self.time_s();
-        self.motion.step(time_s, self.settings.player.span, self.settings.player.hands);
+        self.motion.step(time_s, self.settings.player);
         self.keys.step(time_s, &self.motion);
         self.camera_tracker.step(time_s, &self.motion);
-        if self.has_body {
-            self.pianist.step(&self.skeleton.body, time_s, &self.motion);
-        }
-        if self.motion.is_moving(time_s) {
+        self.step_bodies(time_s);
+        if self.motion.players().iter().any(|arms| arms.is_moving(time_s))
+            || self.pianists.iter().any(Pianist::is_gesturing)
+        {
             self.active_s = time_s;
         }
         // An early note would jerk the falling notes. Reading three ticks ahead cancels the filter's delay.
@@ -125,6 +137,20 @@ impl Engine {
                 .map_or(goal_s, |smoothed_position_s| smoothed_position_s + (goal_s - smoothed_position_s) / 4.0)
         };
         self.smoothed_position_s = self.note_tracker.script.smoothed_position_s(time_s + 3.0 * TICK_S).map(smooth);
+    }
+
+    fn step_bodies(&mut self, time_s: f64) {
+        while let Some(moved) = self.left_pedals.pop_front_if(|moved| moved.time_s <= time_s) {
+            self.pianists.iter_mut().for_each(|pianist| pianist.left_pedal = moved.held);
+        }
+        if self.presence == Presence::HandsOnly {
+            return;
+        }
+        for (pianist, arms) in self.pianists.iter_mut().zip(self.motion.players()) {
+            pianist.step(time_s, arms, self.presence == Presence::Alive);
+        }
+        let places = self.pianists.iter().map(Pianist::place);
+        self.camera_tracker.follow_figures(places.sum::<Vec3>() / self.pianists.len() as f32);
     }
 
     /// Hears everything up to `heard_s`, and moves the time there without posing on the way. The hands then
@@ -138,6 +164,7 @@ impl Engine {
             let time_s = self.time_s();
             self.motion.skip_to(time_s);
             self.keys.follow_pedal(time_s);
+            self.left_pedals.drain(..self.left_pedals.len().saturating_sub(1));
             self.delay_s = self.settings.look_ahead_s;
             self.smoothed_position_s = self.note_tracker.script.smoothed_position_s(time_s);
         }
@@ -166,12 +193,17 @@ impl Engine {
 
     /// The current frame. It allocates nothing.
     pub fn frame(&self) -> Frame {
-        let mut hands = PerHand::from_fn(|hand| *self.motion.pose(hand));
-        let body = self.has_body.then(|| self.pianist.body(&self.skeleton, self.keys.pedal(), &mut hands));
-        let targets = PerHand::from_fn(|hand| self.motion.targets(hand));
+        let figure = |index: usize| {
+            let (pianist, arms) = (&self.pianists[index], &self.motion.players()[index]);
+            let mut hands = PerHand::from_fn(|hand| *arms.pose(hand));
+            let body = (self.presence != Presence::HandsOnly).then(|| pianist.body(self.keys.pedal(), &mut hands));
+            let targets = PerHand::from_fn(|hand| arms.targets(hand));
+            Figure { skeleton: Arc::clone(&pianist.skeleton), hands, targets, body }
+        };
         Frame {
             time_s: self.time_s(),
-            figure: Figure { skeleton: Arc::clone(&self.skeleton), hands, targets, body },
+            figure: figure(0),
+            partner: self.motion.is_duet().then(|| figure(1)),
             keys: self.keys.states(),
             pedal: self.keys.pedal(),
             focus: self.camera_tracker.focus(),
@@ -184,15 +216,23 @@ impl Engine {
             self.note_tracker.handle_event(time_s, &event, &mut self.motion);
             match event {
                 Event::Pedal(down) => self.keys.move_pedal(Pedal { time_s, down }),
-                Event::Silence => self.keys.move_pedal(Pedal { time_s, down: false }),
+                Event::LeftPedal(held) => self.left_pedals.push_back(LeftPedalMove { time_s, held }),
+                Event::Silence => {
+                    self.keys.move_pedal(Pedal { time_s, down: false });
+                    self.left_pedals = [LeftPedalMove { time_s, held: None }].into();
+                }
                 Event::Settings(settings) => self.settings = settings,
                 Event::Highlight { prompts, wrong } => self.keys.highlight(&prompts, wrong),
-                Event::Body { is_present } => self.has_body = is_present,
+                Event::Body(presence) => self.presence = presence,
                 Event::Gesture { gesture, repeats } => {
-                    self.pianist.gesture.repeats = repeats;
-                    self.pianist.gesture.begin(gesture, time_s);
+                    for (pianist, performer) in self.pianists.iter_mut().zip(Performer::BOTH) {
+                        pianist.begin(&gesture, repeats, time_s);
+                        if gesture.enters() {
+                            self.motion.player_mut(performer).put_down();
+                        }
+                    }
                 }
-                Event::Tracked(tracked) => self.pianist.tracked = *tracked,
+                Event::Tracked(tracked) => self.pianists[0].tracked = *tracked,
                 _ => {}
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::fingering::Expectation;
 use crate::motion::{Certainty, Cue, Motion, PLANNING_HORIZON_S};
-use crate::piano::{Choice, Finger, Hand, Key, Note};
+use crate::piano::{Choice, Finger, Hand, Key, Note, Performer};
 use crate::script::{Expected, Follower, Script, SongPosition};
 
 /// The ids of expected notes begin here, so that they differ from those of played notes.
@@ -41,6 +41,8 @@ pub struct ScriptTracker {
     pub song_offset_beats: Option<f64>,
     /// It is `None` while the transport is stopped.
     song: Option<SongAnchor>,
+    /// Who plays the last note that was pressed, if that was found in the script.
+    pub performer: Option<Performer>,
     /// The notes that a practice waits for.
     pub awaited: Vec<(Note, Choice)>,
 }
@@ -94,10 +96,12 @@ impl ScriptTracker {
     pub fn follow_press(&mut self, key: Key, time_s: f64) -> Option<Choice> {
         let song_s = self.song_s(time_s);
         let song_beat = self.song_beat(time_s);
+        self.performer = None;
         let follower = self.follower.as_mut()?;
         let choice = follower.hear(key, time_s, song_s);
         let script = follower.script();
         let recognised = follower.recognised(song_s);
+        self.performer = recognised.map(|index| script.note(index).performer);
         if let Some((index, song_beat)) = recognised.zip(song_beat) {
             self.song_offset_beats = Some(script.song.beat(script.note(index).onset_s) - song_beat);
         }

@@ -29,7 +29,7 @@ pub fn write(output: &mut dyn Write, range: FrameRange, options: &ExportOptions)
     let [Ok(width), Ok(height)] = options.size.map(u16::try_from) else {
         return Err(Error::bad_options("it is too large for a GIF"));
     };
-    let mut palette = Palette::learn(range, options)?;
+    let mut palette = Palette::learn(range.clone(), options)?;
     let mut encoder =
         Encoder::new(output, width, height, &palette.network.color_map_rgb()).map_err(Error::of_encoder)?;
     encoder.set_repeat(Repeat::Infinite).map_err(Error::of_encoder)?;
@@ -39,7 +39,7 @@ pub fn write(output: &mut dyn Write, range: FrameRange, options: &ExportOptions)
     let dispose = if is_transparent { DisposalMethod::Background } else { DisposalMethod::Keep };
     let mut shown = vec![CLEAR; usize::from(width) * usize::from(height)];
     let hundredths = |index: usize| (100.0 * index as f64 / range.fps).round();
-    range.draw(options, |index, image| {
+    range.clone().draw(options, |index, image| {
         let change = |(&pixel, shown): (&[u8; 4], &mut u8)| {
             let entry = palette.entry(pixel);
             if is_transparent || std::mem::replace(shown, entry) != entry { entry } else { CLEAR }

@@ -9,6 +9,7 @@ mod options;
 mod pictures;
 mod source;
 mod staff;
+mod staging;
 mod synthesia;
 mod video;
 mod write;

@@ -11,20 +11,20 @@ use crate::mesh::SkinTone;
 
 /// Writes the figure's motion as BVH.
 pub fn write_bvh(output: &mut dyn Write, range: FrameRange) -> Result<(), Error> {
-    let mut frames = range.frames();
+    let mut frames = range.clone().frames();
     let Some(first) = frames.next().transpose()? else { return Ok(()) };
-    let mut writer = BvhWriter::begin(output, &first.figure, range.count, range.fps)?;
+    let mut writer = BvhWriter::begin(output, first.figures(), range.count, range.fps)?;
     for frame in once(Ok(first)).chain(frames) {
-        writer.frame(output, &frame?.figure)?;
+        writer.frame(output, frame?.figures())?;
     }
     Ok(())
 }
 
 /// Writes the figure and the piano as binary glTF, with an animation named `title`.
 pub fn write_gltf(output: &mut dyn Write, range: FrameRange, skin: SkinTone, title: &str) -> Result<(), Error> {
-    let mut frames = range.frames();
+    let mut frames = range.clone().frames();
     let Some(first) = frames.next().transpose()? else { return Ok(()) };
-    let mut writer = GltfWriter::begin(&first, range.count, range.fps, skin)?;
+    let mut writer = GltfWriter::begin(&first, &range.staging.cast, range.count, range.fps, skin)?;
     for frame in once(Ok(first)).chain(frames) {
         writer.frame(&frame?)?;
     }

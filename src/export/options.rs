@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use crate::body::Gesture;
 use crate::files::MAX_DURATION_S;
 use crate::files::musicxml::Heading;
 use crate::notation::Numbers;
@@ -43,6 +45,11 @@ pub struct ExportOptions {
     pub heading: Heading,
     /// The joints of a motion file.
     pub rig: Rig,
+    /// Whether the figures come in before the piece, and leave after it.
+    pub walks_on: bool,
+    pub walks_off: bool,
+    /// The gestures that the figures make, each with the time at which it begins.
+    pub gestures: Vec<(f64, Arc<Gesture>)>,
     pub soundtrack: Soundtrack,
     /// The files that the piece came from, which no export may replace.
     pub inputs: Vec<PathBuf>,
@@ -63,6 +70,9 @@ impl Default for ExportOptions {
             numbers: Numbers::All,
             heading: Heading::default(),
             rig: Rig::Hands,
+            walks_on: false,
+            walks_off: false,
+            gestures: Vec::new(),
             soundtrack: Soundtrack::Piano(None),
             inputs: Vec::new(),
         }

@@ -37,7 +37,7 @@ pub fn write_sequence(path: &Path, range: FrameRange, options: &ExportOptions) -
     }
     let drafts = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder)?;
     let look = Look { background: Background::Transparent, ..options.look };
-    range.draw(&ExportOptions { look, ..options.clone() }, |index, image| {
+    range.clone().draw(&ExportOptions { look, ..options.clone() }, |index, image| {
         let mut output = BufWriter::new(File::create(drafts.path().join(name(index)))?);
         write_png(&mut output, &image, png::Compression::Fast)?;
         Ok(output.flush()?)

@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 use std::sync::{Arc, OnceLock};
 
+use crate::character::{Cast, Casting, Character, Sex};
 use crate::engine::{Event, Performance, Settings, Source, Timed, events};
 use crate::files::table;
 use crate::fingering::{Fingering, LookAhead, Model, finger_piece, settle_hints};
-use crate::piano::{BarGrid, Piece, TimedPiece, key_moves};
+use crate::piano::{BarGrid, Performer, Piece, TimedPiece, key_moves};
+use crate::rig::Skeleton;
 use crate::script::{Follower, Lesson, Script};
 
 /// What the hands know of the piece in advance.
@@ -24,6 +26,8 @@ pub enum Mode {
 #[derive(Clone)]
 pub struct ExportSource {
     pub piece: TimedPiece,
+    /// The user's own character. The player must have its hands.
+    pub character: Option<Arc<Character>>,
     grid: BarGrid,
     model: Arc<Model>,
     settings: Settings,
@@ -33,7 +37,15 @@ pub struct ExportSource {
 
 impl ExportSource {
     pub fn new(piece: &Piece, model: Arc<Model>, settings: Settings, mode: Mode) -> Self {
-        Self { piece: piece.timed(), grid: BarGrid::of(piece), model, settings, mode, fingering: OnceLock::new() }
+        Self {
+            piece: piece.timed(),
+            character: None,
+            grid: BarGrid::of(piece),
+            model,
+            settings,
+            mode,
+            fingering: OnceLock::new(),
+        }
     }
 
     pub fn fingering(&self) -> &Fingering {
@@ -44,6 +56,7 @@ impl ExportSource {
                 for press in key_moves(&notes).into_iter().filter(|key_move| key_move.down) {
                     let note = &mut notes[press.index];
                     *note = note.with_choice(note.key().and_then(|key| follower.hear(key, note.onset_s, None)));
+                    note.performer = follower.recognised(None).map_or(note.performer, |it| script.note(it).performer);
                 }
             }
             let look_ahead = match self.mode {
@@ -74,8 +87,25 @@ impl ExportSource {
         Script::of_timed(&self.piece, &self.fingering().choices, self.settings.player.span)
     }
 
-    /// The motion, from the beginning.
+    fn is_duet(&self) -> bool {
+        Performer::of(&self.piece.notes).len() > 1 || matches!(&self.mode, Mode::Script(script) if script.is_duet)
+    }
+
+    /// Who plays, with a built-in pianist of this `sex`.
+    pub fn cast(&self, sex: Sex) -> Cast {
+        Casting { sex, own: self.character.clone() }.cast(self.settings.player.span, self.is_duet())
+    }
+
+    /// The motion of the hands, from the beginning.
     pub fn performance(&self) -> Performance {
+        self.performance_of(
+            &Casting { own: self.character.clone(), ..Casting::default() }.bare_skeletons(self.is_duet()),
+            0.0,
+        )
+    }
+
+    /// The motion of these `skeletons`, from `start_s` or from the beginning if that is sooner.
+    pub fn performance_of(&self, skeletons: &[Arc<Skeleton>], start_s: f64) -> Performance {
         let mut events = match self.mode {
             Mode::WholePiece => events(&self.piece, Source::Scheduled(&self.fingering().choices)),
             _ => {
@@ -87,7 +117,7 @@ impl ExportSource {
         if let Mode::Script(script) = &self.mode {
             events.insert(0, Timed { time_s: f64::MIN, event: Event::Script(Some(Arc::clone(script))) });
         }
-        Performance::new(Arc::clone(&self.model), self.settings, events)
+        Performance::with_players(Arc::clone(&self.model), skeletons, self.settings, events, start_s)
     }
 
     /// A lesson, played with the fingering that it has. One that is not fully fingered is fingered anew.

@@ -87,7 +87,7 @@ impl Ffmpeg {
             Soundtrack::Recording(audio) => self.check_audio(audio, progress).map(|()| Some(audio.clone()))?,
             Soundtrack::Silence => None,
         };
-        let mut ffmpeg = RunningProgram::start(&mut self.encoding(path, range, options.size, audio))?;
+        let mut ffmpeg = RunningProgram::start(&mut self.encoding(path, &range, options.size, audio))?;
         let background =
             Some(options.look.background).filter(|&own| own != Background::Transparent).unwrap_or_default();
         let mut is_pipe_broken = false;
@@ -109,7 +109,13 @@ impl Ffmpeg {
         }
     }
 
-    fn encoding(&self, path: &Path, range: FrameRange, [width, height]: [u32; 2], audio: Option<Recording>) -> Command {
+    fn encoding(
+        &self,
+        path: &Path,
+        range: &FrameRange,
+        [width, height]: [u32; 2],
+        audio: Option<Recording>,
+    ) -> Command {
         let fps = range.fps;
         let mut command = self.command();
         command.args(

@@ -12,6 +12,7 @@ use super::{gif, motion, pictures, synthesia};
 use crate::error::Error;
 use crate::files::midi::{self, Channels};
 use crate::files::{MuseScore, musicxml, pig};
+use crate::rig::Rig;
 use crate::system::atomic::{refuse_to_replace_inputs, replace_atomically, write_atomically};
 use crate::system::progress::Progress;
 
@@ -32,7 +33,9 @@ pub fn export(
     let piece = &source.piece;
     let choices = || source.fingering().choices.as_slice();
     let score = || musicxml::fingered(piece, choices(), options.numbers);
-    let motion_range = || FrameRange::of_motion(source, options, progress);
+    let motion_range = |rig: Rig| FrameRange::of_motion(source, options, rig, progress);
+    // A character is exported whole.
+    let gltf_rig = if source.character.is_some() { Rig::Body } else { options.rig };
     let picture_range = || FrameRange::of_pictures(source, options, progress);
     match format {
         Format::Table => file(&|output| Ok(source.write_table(output, '\t')?)),
@@ -51,10 +54,12 @@ pub fn export(
             let page = musicxml::for_page(&text, &options.heading)?;
             Ok(output.write_all(&musescore.engrave(&musicxml::encode(page), progress)?)?)
         }),
-        Format::Bvh => file(&|output| motion::write_bvh(output, motion_range()?)),
-        Format::Gltf => file(&|output| motion::write_gltf(output, motion_range()?, options.look.skin, &piece.title)),
+        Format::Bvh => file(&|output| motion::write_bvh(output, motion_range(options.rig)?)),
+        Format::Gltf => {
+            file(&|output| motion::write_gltf(output, motion_range(gltf_rig)?, options.look.skin, &piece.title))
+        }
         Format::Png => file(&|output| {
-            let still = FrameRange::still(source, options.at_s, progress);
+            let still = FrameRange::still(source, options, progress);
             still.draw(options, |_, image| pictures::write_png(output, &image, png::Compression::Balanced))
         }),
         Format::PngSequence => {

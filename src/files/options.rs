@@ -1,6 +1,6 @@
 //! How a file is read.
 
-use crate::piano::PlayedBy;
+use crate::piano::{Performer, PlayedBy};
 
 /// Which of a file's notes to play, and how. The default finds the piano by itself, and performs a score.
 #[derive(Clone, Debug, Default)]
@@ -11,6 +11,10 @@ pub struct ReadOptions {
     pub channels: Vec<u8>,
     /// Who plays each of the file's [parts](crate::piano::Part). If it is empty, the other options decide.
     pub played_by: Vec<PlayedBy>,
+    /// Which player of a duet has each of those parts.
+    pub performers: Vec<Performer>,
+    /// Whether to leave out the second player of a duet.
+    pub is_solo: bool,
     /// Whether to play the notes of channel 10, which General MIDI keeps for drums.
     pub keep_drums: bool,
     /// Whether to guess the hands even if there is a track, or in a score a staff, for each.

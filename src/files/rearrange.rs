@@ -16,6 +16,7 @@ pub fn rearranged(lesson: &Lesson, wanted: &Arrangement) -> Result<Lesson, Error
     let old = &lesson.piece;
     let options = ReadOptions {
         played_by: wanted.parts.iter().map(|part| part.played_by).collect(),
+        performers: wanted.parts.iter().map(|part| part.performer).collect(),
         plain: wanted.is_plain,
         skip_repeats: wanted.skips_repeats,
         synthesia: wanted.midi.as_ref().and_then(|midi| midi.synthesia.clone()),

@@ -141,7 +141,7 @@ impl<'a> CostModel<'a> {
     pub fn candidates(&self, hand: Hand, grip: &Grip, mut offer: impl FnMut(Assignment, f32)) {
         let note = &self.scores.strike.for_hand(hand);
         let fixed = self.scores.strike.fixed_finger();
-        let is_allowed = |finger: &Finger| fixed.is_none_or(|fixed| fixed == *finger);
+        let is_allowed = |finger: &Finger| fixed.map_or(self.reach.has(*finger), |fixed| fixed == *finger);
         let glissando_costs = match self.scores.strike.glissando {
             Some(Glissando::Continues { from }) => match grip.finger_of(from).filter(is_allowed) {
                 Some(finger) => return offer(Assignment { hand, finger, substitution: None }, 0.0),

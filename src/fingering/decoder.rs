@@ -17,7 +17,7 @@ use super::player::Player;
 use super::state::DecoderState;
 use super::strike::{HandNote, NoteId, SettledChoice, Strike};
 use super::update::Update;
-use crate::piano::{Hand, PerHand, Reach};
+use crate::piano::{Hand, PerHand};
 
 /// What was known when some notes were decided.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,7 @@ impl Decoder {
     pub fn begin(&mut self, pending: &[Strike], window: LookAheadWindow) -> Decoding {
         let only_hand = self.player.hands.only();
         let pending = pending.iter().map(|&strike| Strike { hand: strike.hand.or(only_hand), ..strike });
-        Decoding::new(self.state.clone(), pending, Reach::new(self.player.span), window, &mut self.memory)
+        Decoding::new(self.state.clone(), pending, self.player.reach(), window, &mut self.memory)
     }
 
     /// Does up to `budget` steps, and returns whether the decoding is ready to be finished.
@@ -84,7 +84,7 @@ impl Decoder {
 
     /// Adds a chord, in the arbiter's order, to each hand's grip, finger chain and line.
     fn add_to_hands(&mut self, chord: &[Decision], on_update: &mut impl FnMut(NoteId, Update)) {
-        let reach = Reach::new(self.player.span);
+        let reach = self.player.reach();
         let DecoderState { lines, beliefs, grips, .. } = &mut self.state;
         let starts = PerHand::from_fn(|hand| lines[hand].len());
         for decision in chord {

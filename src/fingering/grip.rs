@@ -166,7 +166,7 @@ impl Grip {
             fits((finger, note.spot)) && others.all(|other| fits(other.touch()))
         };
         let distance = |substitute: &Finger| substitute.index().abs_diff(hold.finger.index());
-        let is_near = |substitute: &Finger| (1..=2).contains(&distance(substitute));
+        let is_near = |substitute: &Finger| (1..=2).contains(&distance(substitute)) && reach.has(*substitute);
         Finger::ALL.into_iter().filter(is_near).filter(can_take).min_by_key(distance)
     }
 

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::player::Player;
-use crate::piano::{CHORD_S, Hand, Key, Note, Origin, Reach, rows_by_onset};
+use crate::piano::{CHORD_S, Hand, Key, Note, Origin, Performer, Reach, rows_by_onset};
 
 /// A key that has less than this left to sound may be let go for the next.
 const MIN_HELD_S: f64 = 0.25;
@@ -15,8 +15,19 @@ const LEAVING_S: f64 = 0.06;
 const MAX_DISTANCE: usize = 32;
 const FINGERS: usize = 5;
 
-/// Changes the hands of those `notes` whose hand is a hint. They may come in any order.
+/// Changes the hands of those `notes` whose hand is a hint, and drops given fingers that the player lacks. They may come in any order.
 pub fn settle_hints(notes: &mut [Note], player: Player) {
+    for &performer in Performer::of(notes) {
+        settle_own(notes, performer, player.as_performer(performer));
+    }
+}
+
+fn settle_own(notes: &mut [Note], performer: Performer, player: Player) {
+    let is_solo = Performer::of(notes).len() == 1;
+    let is_own = |note: &Note| is_solo || note.performer == performer;
+    for note in notes.iter_mut().filter(|note| is_own(note)) {
+        note.finger.take_if(|finger| player.missing.contains(*finger));
+    }
     if !notes.iter().any(|note| note.origin.is_hint()) {
         return;
     }
@@ -26,7 +37,7 @@ pub fn settle_hints(notes: &mut [Note], player: Player) {
         }
     }
     let mut rows = rows_by_onset(notes);
-    rows.retain(|&row| notes[row].key().is_some());
+    rows.retain(|&row| notes[row].key().is_some() && is_own(&notes[row]));
     let sorted = rows.iter().map(|&row| notes[row]).collect();
     let mut reading = HintReader { notes: sorted, chord: 0..0, widest_mm: Reach::new(player.span).widest_mm() };
     while let Some(first_s) = reading.notes.get(reading.chord.end).map(|first| first.onset_s) {

@@ -59,6 +59,6 @@ pub use look_ahead::LookAhead;
 pub use memory::Expectation;
 pub use model::Model;
 pub use piece::{Fingering, finger_piece};
-pub use player::Player;
+pub use player::{CharacterHands, Player};
 pub use strike::NoteId;
 pub use update::Update;

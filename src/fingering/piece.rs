@@ -11,7 +11,7 @@ use super::model::Model;
 use super::player::Player;
 use super::strike::{NoteId, Strike};
 use super::update::Update;
-use crate::piano::{BarGrid, CHORD_S, Choice, Fit, KeyMove, Note, PerHand, Reach, as_played, key_moves};
+use crate::piano::{BarGrid, CHORD_S, Choice, Fit, KeyMove, Note, PerHand, Performer, as_played, key_moves};
 
 /// The hands and fingers for a list of notes.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,8 +33,26 @@ pub struct Conflict {
 }
 
 /// Chooses a hand and a finger for each of `notes`, which may come in any order. Given hands and
-/// fingers are kept. The same arguments always give the same result.
+/// fingers are kept, and each player of a duet is fingered alone. The same arguments always give the same result.
 pub fn finger_piece(notes: &[Note], model: &Arc<Model>, player: Player, look_ahead: LookAhead) -> Fingering {
+    if Performer::of(notes).len() == 1 {
+        return finger_solo(notes, model, player, look_ahead);
+    }
+    let mut joined = Fingering { choices: vec![None; notes.len()], conflicts: Vec::new() };
+    for performer in Performer::BOTH {
+        let indices: Vec<usize> = (0..notes.len()).filter(|&index| notes[index].performer == performer).collect();
+        let own: Vec<Note> = indices.iter().map(|&index| performer.centred(notes[index], 1)).collect();
+        let Fingering { choices, conflicts } = finger_solo(&own, model, player.as_performer(performer), look_ahead);
+        for (&index, choice) in indices.iter().zip(choices) {
+            joined.choices[index] = choice;
+        }
+        let renumbered = |it: Conflict| Conflict { held: indices[it.held], struck: indices[it.struck], ..it };
+        joined.conflicts.extend(conflicts.into_iter().map(renumbered));
+    }
+    joined
+}
+
+fn finger_solo(notes: &[Note], model: &Arc<Model>, player: Player, look_ahead: LookAhead) -> Fingering {
     let mut played = as_played(notes);
     settle_hints(&mut played, player);
     let mut fingering = Fingering { choices: vec![None; notes.len()], conflicts: Vec::new() };
@@ -60,7 +78,7 @@ fn finger_at_once(notes: &[Note], model: &Arc<Model>, player: Player, on_update:
     for decision in &decisions {
         on_update(decision.strike.id, decision.chosen());
     }
-    let reach = Reach::new(player.span);
+    let reach = player.reach();
     let mut grips = PerHand::<Grip>::default();
     for decision in &decisions {
         decision.play(reach, &mut grips[decision.assignment.hand], on_update);

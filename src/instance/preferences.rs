@@ -1,5 +1,7 @@
 //! How the user has arranged the window and the streams. It is saved beside their work, and is no part of undo.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::notation::Numbers;
@@ -11,6 +13,8 @@ use crate::stream::StreamSettings;
 #[serde(default)]
 pub struct Preferences {
     pub look: Look,
+    /// The file of the user's own character.
+    pub avatar: Option<PathBuf>,
     /// Width and height in points.
     window: [f32; 2],
     pub lane_open: bool,
@@ -50,6 +54,7 @@ impl Default for Preferences {
     fn default() -> Self {
         Self {
             look: Look::default(),
+            avatar: None,
             window: [1000.0, 580.0],
             lane_open: false,
             shows_staff: false,

@@ -8,7 +8,7 @@ use super::preferences::Preferences;
 use crate::document::{Project, state};
 use crate::error::{Error, ErrorKind};
 use crate::render::View;
-use crate::solver::{AvatarSettings, Command, EventProducer, NoticeKind, SolverHandle, SolverThread};
+use crate::solver::{AvatarSettings, Command, EventProducer, NoticeKind, PianistChoice, SolverHandle, SolverThread};
 use crate::stream::{Endpoint, StreamKind};
 use crate::system::{log, panic};
 
@@ -37,7 +37,8 @@ struct Choices {
 impl Choices {
     fn for_solver(&self) -> AvatarSettings {
         AvatarSettings {
-            wants_body: self.preferences.look.view == View::Pianist,
+            shows_figure: self.preferences.look.view == View::Pianist,
+            pianist: PianistChoice { sex: self.preferences.look.pianist, avatar: self.preferences.avatar.clone() },
             streams: self.preferences.streams.clone(),
             allowed: self.allowed_streams.clone(),
             own_gesture: self.preferences.own_gesture.clone(),

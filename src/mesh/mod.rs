@@ -1,15 +1,14 @@
-//! The meshes of the piano, the hand, the mannequin and the room.
+//! The meshes of the piano, the hand and the room.
 //!
 //! They are made without OpenGL, so that the renderer and the glTF export show the same shapes. The hand
-//! is skinned to its bones. Everything else is rigid: each vertex moves with one *node*, which is a key,
-//! a joint or a piece of furniture.
+//! is skinned to its bones. Everything else is rigid: each vertex moves with one *node*, which is a key
+//! or a piece of furniture.
 
 mod bind;
 mod colour;
 mod complexion;
 mod hand;
 mod hand_vertex;
-mod mannequin;
 mod piano;
 mod room;
 mod sleeve;
@@ -21,8 +20,7 @@ pub use bind::bind_transform;
 pub use colour::{SkinTone, linear};
 pub use hand::{Detail, hand};
 pub use hand_vertex::HandVertex;
-pub use mannequin::mannequin;
 pub use piano::{CASE_NODE, key_angle, piano};
-pub use room::{FIGURE_NODES, LID_NODE, PEDAL_HINGE_MM, PEDAL_NODE, ROOM_NODE, room};
+pub use room::{LID_NODE, PEDAL_NODES, ROOM_NODES, bench_box_mm, pedal_hinge, room};
 pub use solid::{Material, SolidVertex};
 pub use triangles::Mesh;

@@ -1,21 +1,31 @@
-//! What stands around the keyboard in the Pianist view: a grand piano, a bench and a floor.
+//! What stands around the keyboard in the Pianist view: a grand piano, benches and a floor.
 
 use super::solid::{EggEnd, Material, MeshBuilder, SolidVertex};
 use super::triangles::Mesh;
-use crate::body::room::{FLOOR_MM, HEEL_MM, SEAT_MM};
+use crate::body::room::{FLOOR_MM, HEEL_MM, PEDAL_PITCH_MM, Place};
 use crate::piano::size;
-use crate::rig::{Joint, Transform, Vec2, Vec3};
+use crate::rig::{Seat, Transform, Vec2, Vec3};
 
-/// The node of all that stands still. The room's nodes are numbered on from the mannequin's joints.
-pub const ROOM_NODE: usize = Joint::COUNT;
-/// The node of the sustain pedal, which rocks about its origin.
-pub const PEDAL_NODE: usize = Joint::COUNT + 1;
+/// The node of all that stands still.
+const ROOM_NODE: usize = 0;
 /// The node of the lid and its prop, which some views hide.
-pub const LID_NODE: usize = Joint::COUNT + 2;
-/// The number of nodes in the mannequin and the room together.
-pub const FIGURE_NODES: usize = LID_NODE + 1;
-/// Where in the world the sustain pedal's node is.
-pub const PEDAL_HINGE_MM: Vec3 = Vec3::new(HEEL_MM[0], FLOOR_MM + 52.0, -340.0);
+pub const LID_NODE: usize = 1;
+/// The nodes of the three pedals from the left, and then of an extender's three. Each rocks about its origin.
+pub const PEDAL_NODES: std::ops::Range<usize> = 2..8;
+/// The number of nodes in the room.
+pub const ROOM_NODES: usize = PEDAL_NODES.end;
+
+/// Where in the world the pedal at `index` from the left is hinged.
+pub fn pedal_hinge(index: usize) -> Vec3 {
+    Vec3::new(HEEL_MM.x + PEDAL_PITCH_MM * (index as f32 - 1.0), FLOOR_MM + 52.0, -340.0)
+}
+
+/// The least and the greatest X and Z of a player's bench.
+pub fn bench_box_mm(place: Place, seat: &Seat) -> [f32; 4] {
+    let middle = place.seat(seat);
+    let half_mm = if place.is_duet { 290.0 } else { 370.0 };
+    [middle.x - half_mm, middle.z - 0.27 * seat.distance_mm, middle.x + half_mm, middle.z + 210.0]
+}
 
 const SIDES_MM: [f32; 2] = [-66.0, size::WIDTH_MM + 66.0];
 /// The heights of the underside of the case, and of its rim.
@@ -42,24 +52,43 @@ fn outline(front_mm: f32) -> Vec<Vec2> {
         .collect()
 }
 
-/// The grand piano without its keyboard, the bench and the floor, in the world.
-pub fn room() -> Mesh<SolidVertex> {
+/// The grand piano without its keyboard, the floor, and a bench for each of `seats`, in the world.
+pub fn room(seats: &[(Place, Seat)]) -> Mesh<SolidVertex> {
     let mut mesh = Mesh::empty();
     add_grand_piano(&mut mesh);
-    let [x, top, z] = SEAT_MM;
-    let mut lacquer = MeshBuilder::new(&mut mesh, ROOM_NODE, Material::Lacquer);
-    lacquer.block([x - 370.0, x + 370.0], [top - 115.0, top - 45.0], [z - 130.0, z + 210.0]);
-    for (x, z) in [x - 335.0, x + 335.0].into_iter().flat_map(|x| [(x, z - 95.0), (x, z + 175.0)]) {
+    for (place, seat) in seats {
+        add_bench(&mut mesh, *place, seat);
+    }
+    let floor = [size::MIRROR_MM - 6000.0, size::MIRROR_MM + 6000.0];
+    MeshBuilder::new(&mut mesh, ROOM_NODE, Material::Floor).block(floor, [FLOOR_MM - 1.0, FLOOR_MM], [-6000.0, 6000.0]);
+    mesh
+}
+
+/// A bench, and for short legs a footrest that carries a second set of pedals.
+fn add_bench(mesh: &mut Mesh<SolidVertex>, place: Place, seat: &Seat) {
+    let [left, front, right, back] = bench_box_mm(place, seat);
+    let top = seat.height_mm;
+    let mut lacquer = MeshBuilder::new(mesh, ROOM_NODE, Material::Lacquer);
+    lacquer.block([left, right], [top - 115.0, top - 45.0], [front, back]);
+    for (x, z) in [left + 35.0, right - 35.0].into_iter().flat_map(|x| [(x, front + 35.0), (x, back - 35.0)]) {
         add_leg(&mut lacquer, x, z, top - 80.0, 27.0);
     }
-    let cushion = [-385.0, 385.0].map(|end| EggEnd::new(Vec3::new(x + end, top - 36.0, z + 40.0), [190.0, 42.0]));
-    MeshBuilder::new(&mut mesh, ROOM_NODE, Material::Leather).egg(cushion, 14.0);
-    MeshBuilder::new(&mut mesh, ROOM_NODE, Material::Floor).block(
-        [x - 3200.0, x + 3200.0],
-        [FLOOR_MM - 1.0, FLOOR_MM],
-        [-3400.0, 3000.0],
-    );
-    mesh
+    if seat.extender.y > 0.0 {
+        let [height, z] = [FLOOR_MM + seat.extender.y, HEEL_MM.z + seat.extender.z];
+        let middle = place.seat(seat).x;
+        let sides = if place.works_pedals() {
+            [middle.min(HEEL_MM.x) - 190.0, middle.max(HEEL_MM.x) + 190.0]
+        } else {
+            [middle - 190.0, middle + 190.0]
+        };
+        lacquer.block(sides, [FLOOR_MM, height], [z - 330.0, z + 25.0]);
+        if place.works_pedals() {
+            lacquer.block([HEEL_MM.x - 170.0, HEEL_MM.x + 170.0], [height, height + 90.0], [z - 330.0, z - 250.0]);
+        }
+    }
+    let cushion = [left - 15.0, right + 15.0]
+        .map(|x| EggEnd::new(Vec3::new(x, top - 36.0, front.midpoint(back)), [(back - front) / 2.0 + 20.0, 42.0]));
+    MeshBuilder::new(mesh, ROOM_NODE, Material::Leather).egg(cushion, 14.0);
 }
 
 fn add_leg(builder: &mut MeshBuilder, x: f32, z: f32, top_mm: f32, radius_mm: f32) {
@@ -100,13 +129,8 @@ fn add_grand_piano(mesh: &mut Mesh<SolidVertex>) {
         raised.transform_point(&[right - 200.0, RIM_MM + 6.0, -540.0].into()).coords,
     ];
     lid.egg(prop.map(|end| EggEnd::new(end, [11.0; 2])), 30.0);
-    let beside = HEEL_MM[0] - middle;
-    for (node, hinge) in [
-        (PEDAL_NODE, Vec3::zeros()),
-        (ROOM_NODE, PEDAL_HINGE_MM - Vec3::x() * beside),
-        (ROOM_NODE, PEDAL_HINGE_MM - Vec3::x() * 2.0 * beside),
-    ] {
-        MeshBuilder::new(mesh, node, Material::Brass)
-            .egg([EggEnd::new(hinge, [9.0, 8.0]), EggEnd::new(hinge + Vec3::z() * 205.0, [25.0, 7.0])], 5.0);
+    for node in PEDAL_NODES {
+        let ends = [EggEnd::new(Vec3::zeros(), [9.0, 8.0]), EggEnd::new(Vec3::z() * 205.0, [25.0, 7.0])];
+        MeshBuilder::new(mesh, node, Material::Brass).egg(ends, 5.0);
     }
 }

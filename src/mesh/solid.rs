@@ -1,4 +1,4 @@
-//! Rigid meshes, built from superellipsoids for the mannequin and from slabs for the furniture.
+//! Rigid meshes, built from superellipsoids and slabs.
 
 use std::f32::consts::{PI, TAU};
 
@@ -13,7 +13,7 @@ use crate::rig::{Transform, Vec2, Vec3};
 pub struct SolidVertex {
     pub position: [f32; 3],
     pub normal: [f32; 3],
-    /// The node that it moves with: a key's index, a joint's number, or one of the `_NODE` constants.
+    /// The node that it moves with: a key's index, or one of the `_NODE` constants.
     pub node: f32,
     /// The discriminant of its [`Material`].
     pub material: f32,
@@ -26,10 +26,6 @@ pub enum Material {
     Ebony,
     Lacquer,
     Felt,
-    Wood,
-    DarkWood,
-    /// Wood, with a face on it.
-    Head,
     Leather,
     Brass,
     Floor,
@@ -94,10 +90,6 @@ impl<'a> MeshBuilder<'a> {
         let rings: Vec<[SolidVertex; SIDES]> =
             (0..=RINGS).map(|ring| std::array::from_fn(|side| vertex(ring as f32, side as f32))).collect();
         self.mesh.loft(rings);
-    }
-
-    pub fn ball(&mut self, middle: Vec3, radius_mm: f32) {
-        self.egg([-1.0, 1.0].map(|end| EggEnd::new(middle + Vec3::y() * end * radius_mm, [radius_mm; 2])), 2.0);
     }
 
     /// An upright slab. Its outline, in x and z, runs counter-clockwise from above, and all of it can

@@ -9,7 +9,7 @@ use super::curve::{Spring, ease};
 use super::drift::Drift;
 use super::forearm::{ElbowLead, Forearm};
 use super::geometry::{HandGeometry, PITCH};
-use super::path::{LAP_MM, Level, WristPath};
+use super::path::{LAP_MM, Level, OtherPath, WristPath};
 use super::planner::Planner;
 use super::rest::Resting;
 use super::strokes::{Cue, Stroke, Strokes};
@@ -17,7 +17,7 @@ use super::timing::{PLANNING_HORIZON_S, TICK_S};
 use super::tips::{FingerStrokes, Tip, TipContext};
 use super::weight::{ArmWeight, WeightInput};
 use crate::piano::{Finger, Hand, HandSpan, Hands, Reach};
-use crate::rig::{HandSkeleton, IkSolver, Pose, PosedHand, Vec2, Vec3};
+use crate::rig::{IkSolver, Pose, PosedHand, Skeleton, Vec2, Vec3};
 
 const IK_STEPS: usize = 4;
 /// The elbow aims at where the wrist will be after this time, and so sets out before it.
@@ -28,6 +28,10 @@ const CORRECTION_KEPT: f32 = 0.85;
 /// The state of one arm from tick to tick.
 pub struct Arm {
     hand: Hand,
+    /// How far outward the player sits.
+    seat_mm: f32,
+    /// Where the wrist lies on the thigh, from the middle of the seat.
+    lap: Vec3,
     pub strokes: Strokes,
     pub path: WristPath,
     pub pose: Pose,
@@ -56,18 +60,19 @@ pub struct Touch<'a> {
     pub depth: f32,
 }
 
-/// What one arm knows of the other, as it was at the last tick.
+/// What one arm knows of the hand that is nearest to it, as it was at the last tick.
 pub struct Neighbour {
-    path: WristPath,
-    resting: Resting,
+    path: OtherPath,
     /// Where its fingers are, while the hands meet.
     obstacles: Option<Obstacles>,
 }
 
 impl Arm {
-    pub fn new(hand: Hand, skeleton: &HandSkeleton, span: HandSpan) -> Self {
+    pub fn new(hand: Hand, figure: &Skeleton, span: HandSpan, seat_x_mm: f32) -> Self {
+        let skeleton = &figure.hands[hand];
+        let seat_mm = seat_x_mm * hand.outward();
         let geometry = HandGeometry::new(skeleton, skeleton.scale_for(span));
-        let path = WristPath::at_home(&geometry);
+        let path = WristPath::at_home(&geometry, seat_mm);
         let pose = Pose {
             wrist: path.wrist_pose(0.0).wrist,
             wrist_angles: Vec3::y() * PITCH,
@@ -75,6 +80,8 @@ impl Arm {
         };
         Self {
             hand,
+            seat_mm,
+            lap: figure.seat.lap,
             strokes: Strokes::new(hand),
             path,
             pose,
@@ -87,7 +94,7 @@ impl Arm {
             weight: ArmWeight::default(),
             stretch: Spring::default(),
             glide: Spring::default(),
-            forearm: Forearm::new(skeleton, pose.wrist),
+            forearm: Forearm::new(skeleton, pose.wrist - Vec3::x() * seat_mm),
             tips: Finger::ALL.map(|finger| Tip::new(&geometry, finger)),
             solver: IkSolver::default(),
             position_correction: Vec3::zeros(),
@@ -109,17 +116,17 @@ impl Arm {
         self.strokes.add(cue, now_s, known_s, distance_mm);
     }
 
-    /// What the other arm needs to know of this one. `upper` is the hand on top, if the hands meet.
-    pub fn as_neighbour(&self, upper: Option<Hand>) -> Neighbour {
+    /// What the other arm needs to know of this one. `upper` is the hand on top, if the hands meet, and `way` is
+    /// that of an [`OtherPath`].
+    pub fn as_neighbour(&self, upper: Option<Hand>, way: f32) -> Neighbour {
         Neighbour {
-            path: self.path,
-            resting: self.resting,
+            path: OtherPath { path: self.path, way },
             obstacles: upper.map(|upper| Obstacles::of_other(&self.posed, Level::of(self.hand, upper))),
         }
     }
 
-    /// Moves on by one tick. A change of `span` resizes the hand gradually.
-    pub fn step(&mut self, time_s: f64, span: HandSpan, hands: Hands, neighbour: &Neighbour) {
+    /// Moves on by one tick. A change of `span` resizes the hand gradually. `other` is the player's other hand.
+    pub fn step(&mut self, time_s: f64, span: HandSpan, hands: Hands, neighbour: &Neighbour, other: &Resting) {
         let scale = self.geometry.skeleton.scale_for(span);
         if (self.scale.value - scale).abs() > 1e-4 {
             self.scale.follow(scale, 0.1);
@@ -127,16 +134,17 @@ impl Arm {
         }
         self.strokes.schedule(Reach::new(span), time_s - TICK_S);
         let level = neighbour.obstacles.as_ref().map(|obstacles| obstacles.level.other());
-        self.resting.step(time_s, self.strokes.all(), hands.include(self.hand), &neighbour.resting);
+        self.resting.step(time_s, self.strokes.all(), hands.include(self.hand), other);
         self.plan_wrist(time_s, neighbour, level);
         self.add_weight(time_s, neighbour, level);
         self.steer_tips(time_s, neighbour);
         self.solve_pose();
         let over = level
             .map_or(0.0, |level| self.path.crossing(&neighbour.path) * if level == Level::Upper { 1.0 } else { -1.0 });
-        let coming_x_mm = self.path.wrist_pose(ELBOW_LEAD_S).wrist.x;
+        let coming_x_mm = self.path.wrist_pose(ELBOW_LEAD_S).wrist.x - self.seat_mm;
         let lead = ElbowLead { coming_x_mm, outward_mm: self.weight.elbow_mm(), over };
-        self.pose.forearm = self.forearm.follow(&self.geometry, self.pose.wrist, self.pose.wrist_angles.x, &lead);
+        let from_seat = self.pose.wrist - Vec3::x() * self.seat_mm;
+        self.pose.forearm = self.forearm.follow(&self.geometry, from_seat, self.pose.wrist_angles.x, &lead);
         self.posed = self.pose.apply_to(&self.geometry.skeleton);
     }
 
@@ -158,6 +166,7 @@ impl Arm {
             geometry: &self.geometry,
             strokes,
             other: &neighbour.path,
+            seat_mm: self.seat_mm,
             level,
             resting: &self.resting,
             idle_x_mm,
@@ -233,7 +242,7 @@ impl Arm {
 
     /// How far the hand has sunk from its planned height towards the lap.
     fn lap_offset(&self) -> Vec3 {
-        Vec3::z() * LAP_MM.z * self.path.in_lap()
+        (self.lap - LAP_MM.push(0.0)) * self.path.in_lap()
     }
 
     /// Where inverse kinematics was asked to put the pads.

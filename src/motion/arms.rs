@@ -1,24 +1,31 @@
 //! Both arms together. Each is moved by itself, and sees the other as it was one tick ago.
 
-use super::arm::{Arm, Touch};
-use super::path;
+use super::arm::{Arm, Neighbour, Touch};
+use super::path::{self, OtherPath};
 use super::rest::Rest;
 use super::strokes::{Cue, Stroke, Strokes};
 use crate::piano::{Hand, HandSpan, Handover, Hands, PerHand};
 use crate::rig::{Pose, Skeleton, Vec3};
 
 /// The motion of one player's two hands. It is given cues, and moves on a tick at a time.
-pub struct Motion {
+pub struct Arms {
     time_s: f64,
     arms: PerHand<Arm>,
     /// The hand that goes over the other, while they meet.
     upper: Option<Hand>,
 }
 
-impl Motion {
-    /// Both hands of `skeleton` at rest over the keys, sized to `span`.
-    pub fn new(skeleton: &Skeleton, span: HandSpan, time_s: f64) -> Self {
-        Self { time_s, arms: PerHand::from_fn(|hand| Arm::new(hand, &skeleton.hands[hand], span)), upper: None }
+impl Arms {
+    /// Both hands of `skeleton` at rest over the keys, sized to `span`, before a seat that is `seat_x_mm` to the right.
+    pub fn new(skeleton: &Skeleton, span: HandSpan, seat_x_mm: f32, time_s: f64) -> Self {
+        Self { time_s, arms: PerHand::from_fn(|hand| Arm::new(hand, skeleton, span, seat_x_mm)), upper: None }
+    }
+
+    /// Goes on with the strokes and the rests of the arms `before`.
+    pub(super) fn take_over(&mut self, before: Self) {
+        for (arm, before) in self.arms.0.iter_mut().zip(before.arms.0) {
+            (arm.strokes, arm.resting) = (before.strokes, before.resting);
+        }
     }
 
     /// Sets the time without moving the hands.
@@ -52,6 +59,13 @@ impl Motion {
         }
     }
 
+    /// Sends both hands to the lap, to wait there for their first notes.
+    pub fn put_down(&mut self) {
+        for arm in &mut self.arms.0 {
+            arm.resting.put_down(self.time_s);
+        }
+    }
+
     /// Whether a finger has lately landed or left, or will, or a hand has yet to come to rest.
     pub fn is_moving(&self, time_s: f64) -> bool {
         let mut strokes = Hand::BOTH.into_iter().flat_map(|hand| self.strokes(hand));
@@ -72,14 +86,24 @@ impl Motion {
         }
     }
 
-    /// Moves both hands on by one tick, to `time_s`.
-    pub fn step(&mut self, time_s: f64, span: HandSpan, hands: Hands) {
+    /// What this player's `hand` must know of the `partner`'s hand beside it, if that is nearer than their own other.
+    /// The primo's left hand goes over the secondo's right.
+    pub(super) fn beside(&self, hand: Hand, partner: &Self) -> Option<Neighbour> {
+        let own = &self.arms[hand].path;
+        let theirs = OtherPath { path: partner.arms[hand.other()].path, way: -1.0 };
+        let other = OtherPath { path: self.arms[hand.other()].path, way: 1.0 };
+        let is_nearer = own.closest(&theirs).1 < own.closest(&other).1 || other.path.in_lap() > 0.0;
+        is_nearer.then(|| partner.arms[hand.other()].as_neighbour(own.meets(&theirs).then_some(Hand::Left), -1.0))
+    }
+
+    /// Moves both hands on by one tick, to `time_s`. A hand may have a partner's `beside` it.
+    pub(super) fn step(&mut self, time_s: f64, span: HandSpan, hands: Hands, beside: [Option<Neighbour>; 2]) {
         self.time_s = time_s;
         let [left, right] = &mut self.arms.0;
         self.upper = path::upper_hand(self.upper, &left.path, &right.path);
-        let neighbours = [right.as_neighbour(self.upper), left.as_neighbour(self.upper)];
-        for (arm, neighbour) in [left, right].into_iter().zip(&neighbours) {
-            arm.step(time_s, span, hands, neighbour);
+        let others = [&*right, &*left].map(|other| (other.as_neighbour(self.upper, 1.0), other.resting));
+        for ((arm, (other, resting)), beside) in [left, right].into_iter().zip(&others).zip(&beside) {
+            arm.step(time_s, span, hands, beside.as_ref().unwrap_or(other), resting);
         }
     }
 

@@ -10,7 +10,7 @@ use super::contact::{Band, CLEAR_DEPTH_MM, EDGE_MM};
 use super::curve::ease;
 use super::forearm;
 use super::geometry::{HandGeometry, PASSING_LENGTH, WristPose};
-use super::path::{LAP_MM, LEVER_MM, Level, TICKS, WristPath, overlap, usual_depth_mm};
+use super::path::{LAP_MM, LEVER_MM, Level, OtherPath, TICKS, WristPath, overlap, usual_depth_mm};
 use super::rest::Resting;
 use super::strokes::Stroke;
 use super::timing::TICK_S;
@@ -85,7 +85,9 @@ pub struct PlanInput<'a> {
     pub time_s: f64,
     pub geometry: &'a HandGeometry,
     pub strokes: &'a [Stroke],
-    pub other: &'a WristPath,
+    pub other: &'a OtherPath,
+    /// How far outward the player sits.
+    pub seat_mm: f32,
     /// Whether this hand goes over or under the other, if they meet.
     pub level: Option<Level>,
     pub resting: &'a Resting,
@@ -159,7 +161,7 @@ impl CostTerms<'_> {
             }
         }
 
-        let gap_mm = path.knuckles_mm(tick) + input.other.knuckles_mm(tick + 1);
+        let gap_mm = path.gap_mm(input.other, [tick, tick + 1]);
         let raise_mm = match input.level {
             Some(Level::Upper) => UPPER_RAISE_MM + UPPER_IDLE_RAISE_MM * (1.0 - busy),
             Some(Level::Lower) => LOWER_RAISE_MM,
@@ -172,8 +174,12 @@ impl CostTerms<'_> {
         };
         let overlap_share = overlap(gap_mm / geometry.scale) * geometry.scale;
         let clearance_mm = CLEARANCE_MM * geometry.scale;
-        if gap_mm > -0.3 * clearance_mm && !input.resting.is_leaving() && input.other.in_lap() == 0.0 {
-            self.add_limit(CLEARANCE_WEIGHT, clearance_mm - gap_mm, Vector4::new(-1.0, 0.0, 0.0, -1.0));
+        if gap_mm > -0.3 * clearance_mm && !input.resting.is_leaving() && input.other.path.in_lap() == 0.0 {
+            self.add_limit(
+                CLEARANCE_WEIGHT,
+                clearance_mm - gap_mm,
+                Vector4::new(-1.0, 0.0, 0.0, -1.0) * input.other.way,
+            );
         }
 
         // The arm arcs over a leap, and sinks into the keys that it holds.
@@ -195,7 +201,7 @@ impl CostTerms<'_> {
         let depth_weight = DEPTH_WEIGHT * (1.0 + 4.0 * overlap_share) + LAP_WEIGHT * away;
         self.add_axis(1, depth_weight, knot.y - (depth_mm + (LAP_MM.y - depth_mm) * withdrawn));
         if input.resting.is_leaving() {
-            self.add_axis(0, LAP_WEIGHT * ease(0.2, 1.0, withdrawn).powi(2), knot.x - LAP_MM.x);
+            self.add_axis(0, LAP_WEIGHT * ease(0.2, 1.0, withdrawn).powi(2), knot.x - input.seat_mm - LAP_MM.x);
         } else if let Some(x_mm) = input.idle_x_mm {
             self.add_axis(0, DRIFT_WEIGHT * (1.0 - busy) * (1.0 - 0.95 * away), knot.x - x_mm);
         }
@@ -204,7 +210,7 @@ impl CostTerms<'_> {
             knot.y + geometry.digit(Finger::Middle).base.y + FALLBOARD_MM * geometry.scale - size::LENGTH_MM,
             Vector4::y(),
         );
-        let yaw = forearm::comfortable_yaw(&geometry.skeleton, knot.x)
+        let yaw = forearm::comfortable_yaw(&geometry.skeleton, knot.x - input.seat_mm)
             + STRETCHED_YAW * input.stretch
             + GLIDING_YAW * input.glide;
         let yaw_mm = knot.w - yaw * LEVER_MM;

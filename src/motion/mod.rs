@@ -18,6 +18,7 @@ mod forearm;
 mod geometry;
 mod path;
 mod planner;
+mod players;
 mod rest;
 mod strokes;
 mod timing;
@@ -25,8 +26,9 @@ mod tips;
 mod weight;
 
 pub use arm::Touch;
-pub use arms::Motion;
+pub use arms::Arms;
 pub use curve::{Spring, ease};
+pub use players::{Motion, seat_x_mm};
 pub use rest::{Rest, rests};
 pub use strokes::{Certainty, Cue};
 pub use timing::{PLANNING_HORIZON_S, TICK_S};

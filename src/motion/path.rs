@@ -8,7 +8,7 @@ use super::curve::ease;
 use super::geometry::{HandGeometry, WristPose};
 use super::timing::TICK_S;
 use crate::piano::{Finger, Hand};
-use crate::rig::Vec3;
+use crate::rig::Vec2;
 
 /// The number of ticks in a plan.
 pub const TICKS: usize = 64;
@@ -19,8 +19,8 @@ pub const PAST: usize = 2;
 pub const LEVER_MM: f32 = 100.0;
 /// How far outward the wrist is before anything is played.
 const HOME_MM: f32 = 135.0;
-/// Where a resting hand is put down, on the thigh: outward, forward, and below its playing height.
-pub const LAP_MM: Vec3 = Vec3::new(118.0, -358.0, -128.0);
+/// Where the plan takes a resting hand: outward of the seat, and forward. From there it sinks to the figure's own lap.
+pub const LAP_MM: Vec2 = Vec2::new(118.0, -358.0);
 /// Behind this depth of the wrist, the fingers are clear of the keyboard and the hand may sink.
 const WITHDRAWN_MM: f32 = -235.0;
 /// The knuckles' distance at which hands begin to meet, and at which one is wholly over the other.
@@ -30,6 +30,14 @@ const COVERED_GAP_MM: f32 = 60.0;
 /// The wrist's x, y, z and yaw at each tick.
 #[derive(Clone, Copy)]
 pub struct WristPath(pub(super) [Unknowns; PAST + TICKS]);
+
+/// The path of a hand of the other side, in its own hand space.
+#[derive(Clone, Copy)]
+pub struct OtherPath {
+    pub path: WristPath,
+    /// It is 1 for the player's other hand, which lies inward, and -1 for a partner's, which lies outward.
+    pub way: f32,
+}
 
 /// Which of two hands that meet lies over the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,9 +58,9 @@ impl Level {
 }
 
 impl WristPath {
-    /// A path that stays at the starting position.
-    pub fn at_home(geometry: &HandGeometry) -> Self {
-        Self([Vector4::new(HOME_MM, usual_depth_mm(geometry), geometry.height_mm, 0.0).cast(); PAST + TICKS])
+    /// A path that stays at the starting position, before a seat that is `seat_mm` outward of the middle.
+    pub fn at_home(geometry: &HandGeometry, seat_mm: f32) -> Self {
+        Self([Vector4::new(seat_mm + HOME_MM, usual_depth_mm(geometry), geometry.height_mm, 0.0).cast(); PAST + TICKS])
     }
 
     /// The unknowns at `tick` of the plan, where 0 is now.
@@ -71,15 +79,31 @@ impl WristPath {
         wrist_pose(&self.0[ticks as usize].lerp(&self.0[ticks as usize + 1], ticks.fract()))
     }
 
+    /// The room between its knuckles and the other's at two ticks. It is negative where the arms are crossed.
+    pub fn gap_mm(&self, other: &OtherPath, [own_tick, other_tick]: [usize; 2]) -> f32 {
+        other.way * (self.knuckles_mm(own_tick) + other.path.knuckles_mm(other_tick))
+    }
+
+    /// The tick at which it comes nearest to the other, and the room that is left then.
+    pub fn closest(&self, other: &OtherPath) -> (usize, f32) {
+        let gaps = (0..TICKS).step_by(4).map(|tick| (tick, self.gap_mm(other, [tick; 2])));
+        gaps.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    }
+
+    /// Whether the two hands will touch, unless one goes over the other.
+    pub fn meets(&self, other: &OtherPath) -> bool {
+        overlap(self.closest(other).1) > 0.0 && self.in_lap() + other.path.in_lap() == 0.0
+    }
+
     /// How far the arms are crossed, from 0 to 1, a moment from now.
-    pub fn crossing(&self, other: &Self) -> f32 {
+    pub fn crossing(&self, other: &OtherPath) -> f32 {
         const SOON: usize = 6;
-        ease(COVERED_GAP_MM + 30.0, 0.0, self.knuckles_mm(SOON) + other.knuckles_mm(SOON))
+        ease(COVERED_GAP_MM + 30.0, 0.0, self.gap_mm(other, [SOON; 2]))
     }
 
     /// How far one hand is over the other, from 0 to 1.
-    pub fn overlap(&self, other: &Self) -> f32 {
-        overlap(self.knuckles_mm(0) + other.knuckles_mm(0))
+    pub fn overlap(&self, other: &OtherPath) -> f32 {
+        overlap(self.gap_mm(other, [0; 2]))
     }
 
     /// How far the hand has sunk to the lap, from 0 to 1. The plan itself stays at the keys' height.
@@ -111,10 +135,10 @@ pub fn overlap(gap_mm: f32) -> f32 {
 /// The hand that goes over: the one that reaches further into the other's side. It stays so until
 /// they have parted.
 pub fn upper_hand(upper: Option<Hand>, left: &WristPath, right: &WristPath) -> Option<Hand> {
-    let gap_mm = |tick: &usize| left.knuckles_mm(*tick) + right.knuckles_mm(*tick);
-    let closest = (0..TICKS).step_by(4).min_by(|a, b| gap_mm(a).total_cmp(&gap_mm(b)))?;
+    let other = OtherPath { path: *right, way: 1.0 };
+    let (closest, _) = left.closest(&other);
     let travel_mm =
         |path: &WristPath| path.knuckles_mm(0) - path.knuckles_mm(closest) - 0.2 * path.knuckles_mm(closest);
     let intruder = if travel_mm(left) > travel_mm(right) { Hand::Left } else { Hand::Right };
-    (overlap(gap_mm(&closest)) > 0.0 && left.in_lap() + right.in_lap() == 0.0).then_some(upper.unwrap_or(intruder))
+    left.meets(&other).then_some(upper.unwrap_or(intruder))
 }

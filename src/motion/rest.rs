@@ -2,7 +2,7 @@
 
 use super::curve::{Spring, ease};
 use super::strokes::{Cue, Stroke};
-use crate::piano::{Choice, Hand, Key, Note, PerHand, rows_by_onset};
+use crate::piano::{Choice, Hand, Key, Note, PerHand, Performer, rows_by_onset};
 
 /// A rest of this length is worth going to the lap for.
 const LONG_REST_S: f64 = 5.0;
@@ -18,6 +18,7 @@ const FIRST_WAIT_S: f64 = 3.0;
 /// A stretch in which one hand is known to have nothing to play.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rest {
+    pub performer: Performer,
     pub hand: Hand,
     /// It is minus infinity before the hand's first note.
     pub from_s: f64,
@@ -29,18 +30,30 @@ pub struct Rest {
 
 /// Each hand's long rests, and those before its first note and after its last, in order of their beginnings.
 pub fn rests(notes: &[Note], choices: &[Option<Choice>]) -> Vec<Rest> {
+    let each = Performer::of(notes).iter().flat_map(|&performer| rests_of(performer, notes, choices));
+    let mut rests: Vec<Rest> = each.collect();
+    rests.sort_by(|a, b| a.from_s.total_cmp(&b.from_s));
+    rests
+}
+
+fn rests_of(performer: Performer, notes: &[Note], choices: &[Option<Choice>]) -> Vec<Rest> {
     let mut rests = Vec::new();
     let mut free_s = PerHand([f64::NEG_INFINITY; 2]);
-    for row in rows_by_onset(notes) {
+    for row in rows_by_onset(notes).into_iter().filter(|&row| notes[row].performer == performer) {
         let Some(Choice { hand, .. }) = choices[row] else { continue };
         let note = &notes[row];
         if note.onset_s - free_s[hand] >= LONG_REST_S {
-            rests.push(Rest { hand, from_s: free_s[hand], until_s: note.onset_s, next: note.key() });
+            rests.push(Rest { performer, hand, from_s: free_s[hand], until_s: note.onset_s, next: note.key() });
         }
         free_s[hand] = free_s[hand].max(note.offset_s);
     }
-    rests.extend(Hand::BOTH.map(|hand| Rest { hand, from_s: free_s[hand], until_s: f64::INFINITY, next: None }));
-    rests.sort_by(|a, b| a.from_s.total_cmp(&b.from_s));
+    rests.extend(Hand::BOTH.map(|hand| Rest {
+        performer,
+        hand,
+        from_s: free_s[hand],
+        until_s: f64::INFINITY,
+        next: None,
+    }));
     rests
 }
 
@@ -64,6 +77,13 @@ impl Resting {
         self.first_s.get_or_insert(cue.onset_s);
         self.idle_since_s = Some(self.idle_since_s.map_or(cue.onset_s, |since_s| since_s.max(cue.onset_s)));
         self.planned.take_if(|rest| cue.onset_s > rest.from_s);
+    }
+
+    /// Sends the hand to the lap, if it is known when it will be needed.
+    pub fn put_down(&mut self, time_s: f64) {
+        if self.planned.is_some() {
+            self.idle_since_s = Some(time_s - IDLE_TIMEOUT_S);
+        }
     }
 
     /// The key that the hand is coming back for.

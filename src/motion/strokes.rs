@@ -5,7 +5,7 @@
 
 use super::contact::ContactArea;
 use super::curve::ease;
-use crate::piano::{CHORD_S, Finger, Fit, Hand, Handover, Key, Note, Reach, Spot};
+use crate::piano::{CHORD_S, Finger, Fit, Hand, Handover, Key, Note, Performer, Reach, Spot};
 
 /// Even the shortest note stays down this long, unless the hand is needed elsewhere.
 const VISIBLE_S: f64 = 0.045;
@@ -43,6 +43,7 @@ const KEPT_SHARE: f32 = 0.4;
 pub struct Cue {
     pub id: usize,
     pub key: Key,
+    pub performer: Performer,
     pub finger: Finger,
     pub confidence: f32,
     pub onset_s: f64,
@@ -65,10 +66,11 @@ pub enum Certainty {
 impl Cue {
     /// A played note, whose finger is yet to be filled in.
     pub fn new(id: usize, key: Key, note: &Note) -> Self {
-        let &Note { onset_s, offset_s, velocity, .. } = note;
+        let &Note { onset_s, offset_s, velocity, performer, .. } = note;
         Self {
             id,
             key,
+            performer,
             finger: Finger::Middle,
             confidence: 0.0,
             onset_s,

@@ -93,7 +93,7 @@ impl Reader<'_> {
         let end = script.index_at(script.note(index).onset_s + TOGETHER_S / 2.0).clamp(index + 1, index + 16);
         let mut strikes: Vec<Strike> = Vec::new();
         for other in (index.saturating_sub(SEARCHED_NOTES)..end).rev() {
-            let Some(choice) = script.choice(other).filter(|choice| choice.hand == hand) else { continue };
+            let Some(choice) = script.choice(other).filter(|_| script.are_in_one_hand(index, other)) else { continue };
             let note = script.note(other);
             let later_s = strikes.last().map(|later| later.onset_s);
             if other < index && later_s.is_some_and(|later_s| later_s - note.onset_s > TOGETHER_S / 2.0) {

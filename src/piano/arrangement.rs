@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::hand::Hand;
 use super::note::Given;
+use super::performer::Performer;
 
 /// Who plays a part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +71,7 @@ pub struct Part {
     pub name: String,
     pub notes: usize,
     pub played_by: PlayedBy,
+    pub performer: Performer,
 }
 
 /// A MIDI file as it was opened.

@@ -67,31 +67,6 @@ impl<T> IndexMut<Hand> for PerHand<T> {
     }
 }
 
-/// Which hands may play.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Hands {
-    /// Each note goes to whichever hand suits it.
-    #[default]
-    Both,
-    /// This hand plays every note.
-    Only(Hand),
-}
-
-impl Hands {
-    /// Whether `hand` may play.
-    pub fn include(self, hand: Hand) -> bool {
-        self.only().is_none_or(|only| only == hand)
-    }
-
-    /// The one hand that may play, if the other may not.
-    pub fn only(self) -> Option<Hand> {
-        match self {
-            Self::Both => None,
-            Self::Only(hand) => Some(hand),
-        }
-    }
-}
-
 /// One of a hand's five fingers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Finger {
@@ -129,6 +104,26 @@ impl Finger {
     /// Its English name, such as "Ring".
     pub fn name(self) -> &'static str {
         ["Thumb", "Index", "Middle", "Ring", "Little"][self.index()]
+    }
+}
+
+/// Some of a hand's fingers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FingerSet(u8);
+
+impl FingerSet {
+    pub fn contains(self, finger: Finger) -> bool {
+        self.0 & 1 << finger.index() != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Finger> {
+        Finger::ALL.into_iter().filter(move |&finger| self.contains(finger))
+    }
+}
+
+impl FromIterator<Finger> for FingerSet {
+    fn from_iter<I: IntoIterator<Item = Finger>>(fingers: I) -> Self {
+        Self(fingers.into_iter().fold(0, |bits, finger| bits | 1 << finger.index()))
     }
 }
 

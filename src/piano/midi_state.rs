@@ -1,6 +1,6 @@
 //! What is down on a MIDI input, so that each message ends only the notes that it names.
 
-use super::input::Input;
+use super::input::{Input, LeftPedal};
 use super::key::Key;
 
 /// The numbers of the controllers that concern a piano.
@@ -41,11 +41,13 @@ pub struct MidiState {
     notes: [Option<NoteAddress>; Key::COUNT],
     /// A bit for each channel whose pedal is down.
     pedals: u16,
+    /// Whether each [`LeftPedal`] is down.
+    left_pedals: [bool; 2],
 }
 
 impl Default for MidiState {
     fn default() -> Self {
-        Self { notes: [None; Key::COUNT], pedals: 0 }
+        Self { notes: [None; Key::COUNT], pedals: 0, left_pedals: [false; 2] }
     }
 }
 
@@ -95,7 +97,12 @@ impl MidiState {
                     emit(Input::Pedal(true));
                 }
             }
-            _ => {}
+            _ => {
+                if let Some(pedal) = LeftPedal::of_controller(number) {
+                    self.left_pedals[pedal as usize] = value >= 64;
+                    emit(Input::LeftPedal(LeftPedal::held(self.left_pedals)));
+                }
+            }
         }
     }
 

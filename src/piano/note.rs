@@ -2,6 +2,7 @@
 
 use super::hand::{Finger, Hand};
 use super::key::Key;
+use super::performer::Performer;
 
 /// Notes that begin within this time of each other are struck together. It is 30 ms, and a little
 /// more so that times rounded in a file still count.
@@ -52,6 +53,7 @@ pub struct Note {
     /// The finger that the user or the file has given, which the fingering keeps.
     pub finger: Option<Finger>,
     pub origin: Origin,
+    pub performer: Performer,
     /// Whether a slur joins it to the next note of its voice.
     pub is_slurred: bool,
     /// Whether it is a stroke of a trill, a mordent, a turn or a tremolo, other than the first.
@@ -69,6 +71,7 @@ impl Note {
             hand: None,
             finger: None,
             origin: Origin::File,
+            performer: Performer::Primo,
             is_slurred: false,
             continues_ornament: false,
         }
@@ -97,6 +100,21 @@ impl Note {
     /// The note's key, if a piano has it.
     pub fn key(&self) -> Option<Key> {
         Key::from_pitch(self.pitch)
+    }
+}
+
+impl Performer {
+    /// Those who play `notes`: the primo, and in a duet the secondo.
+    pub fn of(notes: &[Note]) -> &'static [Self] {
+        let plays = |performer: Self| notes.iter().any(|note| note.performer == performer);
+        &Self::BOTH[..1 + usize::from(plays(Self::Secondo) && plays(Self::Primo))]
+    }
+
+    /// `note` as it lies before this player of a duet, moved by `way` octaves: 1 to where a soloist would have it,
+    /// and -1 back. One that would leave the keyboard stays.
+    pub fn centred(self, note: Note, way: i8) -> Note {
+        let moved = Note { pitch: note.pitch.saturating_add_signed(-12 * way * self.side() as i8), ..note };
+        if note.key().is_some() && moved.key().is_some() { moved } else { note }
     }
 }
 

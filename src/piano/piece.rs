@@ -10,9 +10,12 @@ use imbl::Vector;
 use super::arrangement::Arrangement;
 use super::hand::{Finger, Hand};
 use super::note::{Given, Note, Origin};
+use super::performer::Performer;
 use super::signature::Metre;
 use super::tempo_map::{AtBeat, TempoMap, Timeline};
-use super::timed::{Control, KeyChange, MetreChange, Pedal, Tempo, TimedControl, TimedPiece};
+use super::timed::{
+    Control, KeyChange, LeftPedalMove, MetreChange, Pedal, Tempo, TimedControl, TimedPiece, left_pedal_moves,
+};
 use super::written::WrittenNote;
 
 /// The most bars that a piece has, written or played out.
@@ -34,6 +37,7 @@ pub struct PieceNote {
     pub staff_hand: Option<Hand>,
     /// How firmly the file gives that hand.
     pub hand_origin: Origin,
+    pub performer: Performer,
     /// The finger that the file prints.
     pub printed_finger: Option<Finger>,
     /// The user's correction. It overrides the file's hand and finger, which stay as they are.
@@ -52,6 +56,7 @@ impl PieceNote {
             velocity,
             staff_hand: None,
             hand_origin: Origin::File,
+            performer: Performer::Primo,
             printed_finger: None,
             correction: None,
             written: None,
@@ -83,6 +88,7 @@ impl PieceNote {
                 None if finger.is_none() || self.hand_origin == Origin::LonePart => self.hand_origin,
                 None => Origin::File,
             },
+            performer: self.performer,
             is_slurred: self.written.is_some_and(|written| written.is_slurred),
             continues_ornament: self.written.is_some_and(|written| written.continues_ornament),
         }
@@ -155,11 +161,13 @@ impl Piece {
             timed.keys.iter().map(|change| AtBeat { beat: at(change.time_s), value: change.key }).collect();
 
         let rows = rows_by_onset(&timed.notes);
+        let is_duet = Performer::of(&timed.notes).len() > 1;
         let in_beats = |row: usize| {
             let note = &timed.notes[row];
             PieceNote {
                 staff_hand: note.hand,
                 hand_origin: note.origin,
+                performer: if is_duet { note.performer } else { Performer::Primo },
                 printed_finger: note.finger,
                 written: timed.written.get(row).copied().flatten(),
                 ..PieceNote::new(at(note.onset_s), at(note.offset_s), note.pitch, note.velocity)
@@ -233,6 +241,11 @@ impl Piece {
     pub fn timed_pedal(&self, timeline: &Timeline) -> Vec<Pedal> {
         let timed = |pedal: &AtBeat<bool>| Pedal { time_s: timeline.seconds(pedal.beat).max(0.0), down: pedal.value };
         self.pedal.iter().map(timed).collect()
+    }
+
+    /// When the left foot changes its pedal.
+    pub fn left_pedals(&self, timeline: &Timeline) -> Vec<LeftPedalMove> {
+        left_pedal_moves(self.controls.iter().map(|it| (timeline.seconds(it.beat).max(0.0), it.value)))
     }
 
     /// Where each bar begins.

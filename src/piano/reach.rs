@@ -1,7 +1,7 @@
 //! Which two keys two fingers of one hand can hold at once. Fingering obeys this table and motion
 //! relies on it, so a test checks it against the rig.
 
-use super::hand::{Finger, HandSpan};
+use super::hand::{Finger, FingerSet, HandSpan};
 use super::key::Spot;
 
 /// The widest distance between key centres, for the default hand: row is the finger nearer the
@@ -39,11 +39,21 @@ pub enum Fit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reach {
     scale: f32,
+    missing: FingerSet,
 }
 
 impl Reach {
     pub fn new(span: HandSpan) -> Self {
-        Self { scale: span.scale() }
+        Self { scale: span.scale(), missing: FingerSet::default() }
+    }
+
+    /// The same hand, without the `missing` fingers.
+    pub fn without(self, missing: FingerSet) -> Self {
+        Self { missing, ..self }
+    }
+
+    pub fn has(self, finger: Finger) -> bool {
+        !self.missing.contains(finger)
     }
 
     /// The least and greatest distance from `a`'s key outward to `b`'s.

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::hand::Hand;
+use super::input::LeftPedal;
 use super::key_range::KeyRange;
 use super::midi_state::controller;
 use super::note::{Choice, Note};
@@ -42,6 +43,24 @@ impl Control {
 pub struct TimedControl {
     pub time_s: f64,
     pub control: Control,
+}
+
+/// From `time_s` on, the left foot holds this pedal down, or none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LeftPedalMove {
+    pub time_s: f64,
+    pub held: Option<LeftPedal>,
+}
+
+/// The moves of the left foot among `controls`, which come with their times.
+pub(super) fn left_pedal_moves(controls: impl Iterator<Item = (f64, Control)>) -> Vec<LeftPedalMove> {
+    let mut down = [false; 2];
+    let moved = |(time_s, control): (f64, Control)| {
+        let [0xB0, number, value] = control.bytes else { return None };
+        down[LeftPedal::of_controller(number)? as usize] = value >= 64;
+        Some(LeftPedalMove { time_s, held: LeftPedal::held(down) })
+    };
+    controls.filter_map(moved).collect()
 }
 
 /// A change of tempo.
@@ -110,6 +129,11 @@ impl TimedPiece {
     /// The choice for each of the [written notes](Self::written_notes), out of `choices` for all strokes.
     pub fn written_choices(&self, choices: &[Option<Choice>]) -> Vec<Option<Choice>> {
         written_rows(&self.notes, &self.written).iter().map(|row: &WrittenRow| row.choice(choices)).collect()
+    }
+
+    /// When the left foot changes its pedal.
+    pub fn left_pedals(&self) -> Vec<LeftPedalMove> {
+        left_pedal_moves(self.controls.iter().map(|timed| (timed.time_s, timed.control)))
     }
 
     /// The keys that the piece uses.

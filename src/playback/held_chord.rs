@@ -19,7 +19,7 @@ impl HeldChord {
         let sounding = script.sounding(script_s..script_s + CHORD_S);
         let mut chord: Vec<(Note, Choice)> = sounding
             .filter_map(|index| {
-                Some((*script.note(index), script.choice(index).filter(|choice| hands.include(choice.hand))?))
+                Some((*script.note(index), script.choice(index).filter(|_| script.is_for(index, hands))?))
             })
             .collect();
         let is_new = |note: &Note| note.onset_s >= script_s - 1e-6;

@@ -35,7 +35,7 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     fn is_pupils(&self, index: usize) -> bool {
-        self.script.required().choice(index).is_some_and(|choice| self.hands.include(choice.hand))
+        self.script.required().is_for(index, self.hands)
     }
 
     /// The required notes on the key of `press` that are near enough, each with how late the press is for it.

@@ -92,7 +92,7 @@ impl PlayAlong {
         let position_s = self.place_in(self.sequencer.lap_at(now_s), now_s);
         let first = required.index_at((position_s - TOGETHER_S / 2.0).max(self.span_s().start - 1e-4));
         let timed = |index: usize| {
-            let choice = required.choice(index).filter(|choice| self.options.hands.include(choice.hand))?;
+            let choice = required.choice(index).filter(|_| required.is_for(index, self.options.hands))?;
             let note = required.note(index);
             let [onset_s, offset_s] =
                 [note.onset_s, note.offset_s].map(|time_s| now_s + (time_s - position_s) / self.options.speed);

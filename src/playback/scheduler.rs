@@ -141,7 +141,7 @@ impl NoteScheduler {
         match input {
             Input::Press(key, _) | Input::Release(key) => self.down.set(key, matches!(input, Input::Press(..))),
             Input::Pedal(down) => self.pedal = down,
-            Input::ReleaseAll => {}
+            Input::LeftPedal(_) | Input::ReleaseAll => {}
         }
         if let Some(synth) = &mut self.synth {
             synth.send(timing, input);

@@ -151,7 +151,7 @@ impl Sequencer {
     fn notes(&self, span_s: &Range<f64>, laps_s: f64) -> impl Iterator<Item = Event> {
         let at = move |script_s: f64| self.engine_time_s(script_s, laps_s);
         (self.script.index_at(span_s.start)..self.script.index_at(span_s.end)).filter_map(move |index| {
-            let is_played = |choice: &Choice| self.options.hands.include(choice.hand) == (self.role == Role::Soloist);
+            let is_played = |_: &Choice| self.script.is_for(index, self.options.hands) == (self.role == Role::Soloist);
             let choice = self.script.choice(index).filter(is_played)?;
             let note = self.script.note(index);
             let note = Note { onset_s: at(note.onset_s), offset_s: at(note.offset_s), ..*note };
@@ -169,7 +169,9 @@ impl Sequencer {
         let (past, coming) = pedal.split_at(pedal.partition_point(|pedal| pedal.time_s < span_s.start));
         let at_start = self.is_lap_new.then(|| timed(span_s.start, past.last().is_some_and(|pedal| pedal.down)));
         let within = coming.iter().take_while(|pedal| pedal.time_s < span_s.end);
-        at_start.into_iter().chain(within.map(|pedal| timed(pedal.time_s, pedal.down))).collect()
+        let left = self.script.left_pedals.iter().filter(|moved| span_s.contains(&moved.time_s));
+        let left = left.map(|moved| Timed { event: Event::LeftPedal(moved.held), ..timed(moved.time_s, false) });
+        at_start.into_iter().chain(within.map(|pedal| timed(pedal.time_s, pedal.down))).chain(left).collect()
     }
 
     /// The rests that begin within `span_s`, or are under way where a lap begins. None outlasts its lap.

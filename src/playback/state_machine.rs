@@ -16,6 +16,7 @@ use crate::files::demo_piece;
 use crate::fingering::{Model, Player};
 use crate::motion::PLANNING_HORIZON_S;
 use crate::piano::{Choice, Hands, Input, Key, KeyRange, KeySet, Note};
+use crate::rig::Skeleton;
 use crate::script::{Attempt, Lesson, Script, SongPosition};
 
 /// A piano string is silent long before this. A key that is down longer has lost its note-off.
@@ -91,6 +92,21 @@ impl Playback {
         self.engine.send(Timed { time_s, event });
     }
 
+    pub fn is_duet(&self) -> bool {
+        self.script.as_ref().is_some_and(|script| script.is_duet) && !matches!(self.state, State::Demo(_))
+    }
+
+    /// Has these skeletons play from now on. Hands that stand on a chord go back to it.
+    pub fn seat(&mut self, skeletons: Vec<Arc<Skeleton>>, now_s: f64) {
+        self.engine.seat(&skeletons);
+        if let State::Holding(pose) = &self.state {
+            self.engine.send(Timed { time_s: now_s, event: Event::Silence });
+            for (note, choice) in pose.notes(now_s) {
+                self.send(now_s, Event::Schedule(note, choice));
+            }
+        }
+    }
+
     /// Takes what the player does. Outside practice, a key that they press stops any playback.
     pub fn handle_input(&mut self, input: Input, time_s: f64) {
         let mut event = input.into();
@@ -105,7 +121,13 @@ impl Playback {
                 };
                 if let Some(choice) = practised {
                     let hand = choice.map(|choice| choice.hand);
-                    event = Event::Press { key, velocity, hand, finger: choice.map(|choice| choice.finger) };
+                    event = Event::Press {
+                        key,
+                        velocity,
+                        hand,
+                        finger: choice.map(|choice| choice.finger),
+                        performer: None,
+                    };
                     // The same chord may be awaited again, at another time.
                     self.await_notes(Vec::new(), time_s);
                 } else {
@@ -122,7 +144,7 @@ impl Playback {
                     press.is_down = false;
                 }
             }
-            Input::Pedal(_) => {}
+            Input::Pedal(_) | Input::LeftPedal(_) => {}
         }
         self.send(time_s, event);
         self.run_tutor(time_s);
@@ -411,7 +433,8 @@ impl Playback {
         // What is due now must not be withdrawn by a next key that comes at once.
         self.scheduler.advance(now_s);
         let notes = tutor.awaited(now_s).chain(tutor.accompanying(now_s)).collect();
-        let prompt = |(note, choice): (Note, Choice)| Some(Prompt { key: note.key()?, mark: Mark::scripted(choice) });
+        let prompt =
+            |(note, choice): (Note, Choice)| Some(Prompt { key: note.key()?, mark: Mark::scripted(&note, choice) });
         let prompts = tutor.awaited(now_s).filter_map(prompt).collect();
         let wrong = tutor.wrong;
         let attempts = std::mem::take(&mut tutor.attempts);

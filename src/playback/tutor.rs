@@ -96,7 +96,7 @@ impl Tutor {
     }
 
     fn is_learners(&self, script: &Script, index: usize) -> bool {
-        script.choice(index).is_some_and(|choice| self.hands.include(choice.hand))
+        script.is_for(index, self.hands)
     }
 
     fn end_s(&self) -> f64 {

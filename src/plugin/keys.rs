@@ -19,6 +19,7 @@ const NAMED_SHORTCUTS: [(Key, &str); 6] = [
     (Key::Backspace, "Backspace"),
 ];
 const CHARACTER_SHORTCUTS: &str = "012345lLrRyYzZ";
+const WALKING_KEYS: &str = "wWaAsSdD";
 /// A host may offer a key to the editor again. One that comes back this soon is not sent a second time.
 const RETURNS_WITHIN: Duration = Duration::from_millis(100);
 
@@ -30,19 +31,18 @@ pub struct SharedKeys {
 }
 
 impl SharedKeys {
-    /// Call this after the editor's frame, with whether that wants its shortcuts.
-    pub fn share(&mut self, ui: &Ui, frame: &mut Frame, wants_shortcuts: bool) {
+    /// Call this after the editor's frame, with whether that wants its shortcuts, and those for walking.
+    pub fn share(&mut self, ui: &Ui, frame: &mut Frame, wants_shortcuts: bool, is_walking: bool) {
         if ui.ctx().text_edit_focused() {
             return frame.set_key_capture(KeyCapture::CaptureAll);
         }
-        frame.set_key_capture(if wants_shortcuts {
-            KeyCapture::CaptureKeys(shortcuts())
-        } else {
-            KeyCapture::IgnoreAll
-        });
+        let mut wanted = if wants_shortcuts { shortcuts() } else { Vec::new() };
+        wanted.extend(characters(WALKING_KEYS).filter(|_| is_walking));
+        frame.set_key_capture(if wanted.is_empty() { KeyCapture::IgnoreAll } else { KeyCapture::CaptureKeys(wanted) });
+        let walks = |key: Keystroke| is_walking && matches!(key, Keystroke::Character(it) if WALKING_KEYS.contains(it));
         hold_focus(ui);
         let unused: Vec<Keystroke> = ui.input(|input| input.events.iter().filter_map(Keystroke::of).collect());
-        for key in unused.into_iter().filter(|&key| !(wants_shortcuts && is_shortcut(key))) {
+        for key in unused.into_iter().filter(|&key| !(wants_shortcuts && is_shortcut(key) || walks(key))) {
             if self.last_sent.is_some_and(|(last, sent)| last == key && sent.elapsed() < RETURNS_WITHIN) {
                 continue;
             }
@@ -62,8 +62,15 @@ fn is_shortcut(key: Keystroke) -> bool {
 }
 
 fn shortcuts() -> Vec<nice_plug_egui::Key> {
-    let characters = CHARACTER_SHORTCUTS.chars().map(|character| nice_plug_egui::Key::Character(character.into()));
-    NAMED_SHORTCUTS.into_iter().filter_map(|(_, name)| name.parse().ok()).chain(characters).collect()
+    NAMED_SHORTCUTS
+        .into_iter()
+        .filter_map(|(_, name)| name.parse().ok())
+        .chain(characters(CHARACTER_SHORTCUTS))
+        .collect()
+}
+
+fn characters(text: &str) -> impl Iterator<Item = nice_plug_egui::Key> {
+    text.chars().map(|character| nice_plug_egui::Key::Character(character.into()))
 }
 
 /// The window library captures a key only while a widget has egui's focus. So an invisible one takes it, which

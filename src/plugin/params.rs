@@ -119,7 +119,7 @@ impl Parameters {
             HandsChoice::Left => Hands::Only(Hand::Left),
             HandsChoice::Right => Hands::Only(Hand::Right),
         };
-        let player = Player { span: HandSpan::clamped(self.hand_span.value()), hands };
+        let player = Player { span: HandSpan::clamped(self.hand_span.value()), hands, ..Player::default() };
         let mode = if self.mode.value() == ModeChoice::Script { ModeSetting::Script } else { ModeSetting::LiveGuess };
         let gesture = match self.gesture.value() {
             GestureChoice::None => NamedGesture::None,

@@ -1,8 +1,8 @@
 //! A figure as a few tapered capsules, which is all that soft shadows need.
 
 use crate::body::Figure;
-use crate::piano::{Finger, Hand, PerHand};
-use crate::rig::{BodyPart, BodySkeleton, Bone, DigitSkeleton, Joint, PosedHand, Transform, Vec3, world};
+use crate::piano::{Finger, Hand};
+use crate::rig::{BodyPart, Bone, DigitSkeleton, Joint, Vec3, world};
 
 /// The two ends of a capsule in the world, each as x, y, z and radius.
 pub type Capsule = [[f32; 4]; 2];
@@ -12,12 +12,12 @@ pub const HAND_CAPSULES: usize = Hand::BOTH.len() * (1 + 4 * Finger::ALL.len());
 /// The trunk and the head have one each, and each side has two for its arm and two for its leg.
 pub const BODY_CAPSULES: usize = 2 + 4 * Hand::BOTH.len();
 
-/// The [`HAND_CAPSULES`] capsules of both hands, whose bones are `posed`.
-pub fn of_hands(figure: &Figure, posed: &PerHand<PosedHand>) -> Vec<Capsule> {
+/// The [`HAND_CAPSULES`] capsules of both hands.
+pub fn of_hands(figure: &Figure) -> Vec<Capsule> {
     let mut capsules = Vec::with_capacity(HAND_CAPSULES);
     for hand in Hand::BOTH {
         let skeleton = &figure.skeleton.hands[hand];
-        let posed = &posed[hand];
+        let posed = figure.posed_hand(hand);
         let scale = figure.hands[hand].scale;
         let end = |point: Vec3, radius_mm: f32| world::point(hand, point).push(radius_mm * scale).into();
         let from_wrist =
@@ -39,8 +39,9 @@ pub fn of_hands(figure: &Figure, posed: &PerHand<PosedHand>) -> Vec<Capsule> {
     capsules
 }
 
-/// The [`BODY_CAPSULES`] capsules of a body whose joints have these `transforms` in the world.
-pub fn of_body(skeleton: &BodySkeleton, transforms: &[Transform]) -> Vec<Capsule> {
+/// The [`BODY_CAPSULES`] capsules of a figure that has a body.
+pub fn of_body(figure: &Figure) -> Vec<Capsule> {
+    let (skeleton, transforms) = (&figure.skeleton.body, figure.transforms());
     let radii = &skeleton.radii;
     let between = |joints: [Joint; 2], radii_mm: [f32; 2]| -> Capsule {
         [0, 1].map(|end| transforms[joints[end].number()].translation.vector.push(radii_mm[end]).into())

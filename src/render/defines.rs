@@ -4,9 +4,13 @@
 //! the shaders within the uniforms of bones and capsules.
 
 use super::capsules::{BODY_CAPSULES, HAND_CAPSULES};
-use crate::mesh::{FIGURE_NODES, Material};
+use crate::character::{SKIN_BONES, SkinBone};
+use crate::mesh::{Material, ROOM_NODES};
 use crate::piano::{Hand, Key, size};
-use crate::rig::Bone;
+use crate::rig::{Bone, Joint};
+
+/// The names by which the shaders know the kinds of a character's shading, in the order of their numbers.
+const SHADINGS: [&str; 4] = ["LIT", "SKIN", "UNLIT", "TOON"];
 
 /// The lines that go before every shader's source.
 pub fn defines() -> String {
@@ -15,7 +19,10 @@ pub fn defines() -> String {
         ("HAND_BONE", Bone::Hand.index()),
         ("HAND_CAPSULE_COUNT", HAND_CAPSULES),
         ("BODY_CAPSULE_COUNT", BODY_CAPSULES),
-        ("NODE_COUNT", FIGURE_NODES),
+        ("NODE_COUNT", ROOM_NODES),
+        ("SKIN_BONE_COUNT", SKIN_BONES),
+        ("BODY_JOINT_COUNT", Joint::IN_BODY),
+        ("FIRST_EYE_BONE", SkinBone::Eye(Hand::Left).index()),
         ("KEY_COUNT", Key::COUNT),
         // One for each hand, and one for a wrong note.
         ("TINT_COUNT", Hand::BOTH.len() + 1),
@@ -25,8 +32,6 @@ pub fn defines() -> String {
         ("EBONY", Material::Ebony),
         ("LACQUER", Material::Lacquer),
         ("FELT", Material::Felt),
-        ("DARK_WOOD", Material::DarkWood),
-        ("HEAD", Material::Head),
         ("LEATHER", Material::Leather),
         ("BRASS", Material::Brass),
         ("FLOOR", Material::Floor),
@@ -35,6 +40,7 @@ pub fn defines() -> String {
     let first_c_mm = 2.0 * size::WHITE_PITCH_MM;
     let lengths_mm = [
         ("KEY_PIVOT_MM", size::PIVOT_MM),
+        ("KEYBOARD_MIDDLE_MM", size::MIRROR_MM),
         ("KEY_HEAD_MM", size::HEAD_MM),
         ("BLACK_HALF_WIDTH_MM", size::BLACK_WIDTH_MM / 2.0),
         ("OCTAVE_MM", size::OCTAVE_MM),
@@ -46,7 +52,11 @@ pub fn defines() -> String {
         .zip(black_keys.map(|key| key.centre_mm() - first_c_mm));
 
     let floats = materials.map(|(name, material)| (name, f32::from(material as u8)));
-    let floats = floats.into_iter().chain(lengths_mm).chain(black_centres_mm);
+    let floats = floats
+        .into_iter()
+        .chain(lengths_mm)
+        .chain(black_centres_mm)
+        .chain(SHADINGS.into_iter().zip([0.0, 1.0, 2.0, 3.0]));
     let integer_lines = counts.into_iter().map(|(name, count)| format!("#define {name} {count}\n"));
     integer_lines.chain(floats.map(|(name, value)| format!("#define {name} {value:.3}\n"))).collect()
 }

@@ -40,9 +40,9 @@ impl FallingNote {
                 let heights = ends_s.map(|time_s| ((time_s - position_s) / FALL_S).min(2.0) as f32);
                 Some(Self {
                     key: note.key()?,
-                    mark: Mark::scripted(choice),
+                    mark: Mark::scripted(note, choice),
                     heights,
-                    is_dimmed: !flow.hands.include(choice.hand),
+                    is_dimmed: !script.is_for(index, flow.hands),
                 })
             })
         });

@@ -84,6 +84,19 @@ impl Uniforms<'_> {
         self
     }
 
+    /// Binds each texture to the sampler of that name.
+    pub fn textures(&self, textures: &[(&str, glow::Texture)]) -> &Self {
+        // The first comes last, so that its unit is left as the active one.
+        for (unit, (name, texture)) in textures.iter().enumerate().rev() {
+            unsafe {
+                self.gl.active_texture(glow::TEXTURE0 + unit as u32);
+                self.gl.bind_texture(glow::TEXTURE_2D, Some(*texture));
+                self.gl.uniform_1_i32(self.location(name).as_ref(), unit as i32);
+            }
+        }
+        self
+    }
+
     /// Binds the program's one texture.
     pub fn texture(&self, texture: Option<glow::Texture>) -> &Self {
         unsafe {
@@ -143,9 +156,10 @@ impl GpuMesh {
             |capability: u32, on: bool| unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } };
         unsafe {
             switch(glow::DEPTH_TEST, pass.front.is_some());
-            switch(glow::CULL_FACE, pass.front.is_some());
-            switch(glow::BLEND, matches!(pass.blend, Blend::Over | Blend::Darken));
-            gl.depth_func(glow::LEQUAL);
+            switch(glow::CULL_FACE, pass.front.is_some_and(|front| front != Winding::Either));
+            switch(glow::BLEND, matches!(pass.blend, Blend::Over | Blend::Veil | Blend::Darken));
+            gl.depth_func(if pass.blend == Blend::Veil { glow::LESS } else { glow::LEQUAL });
+            gl.depth_mask(pass.blend != Blend::Veil);
             gl.front_face(if pass.front == Some(Winding::Mirrored) { glow::CW } else { glow::CCW });
             let paints = pass.blend != Blend::DepthOnly;
             gl.color_mask(paints, paints, paints, paints);
@@ -158,6 +172,14 @@ impl GpuMesh {
             }
             gl.bind_vertex_array(Some(self.array));
             gl.draw_elements(glow::TRIANGLES, self.indices, glow::UNSIGNED_INT, 0);
+            gl.depth_mask(true);
+        }
+    }
+
+    pub fn delete(self, gl: &Context) {
+        unsafe {
+            gl.delete_vertex_array(self.array);
+            self.buffers.into_iter().for_each(|buffer| gl.delete_buffer(buffer));
         }
     }
 }
@@ -175,6 +197,8 @@ pub struct Pass {
 pub enum Winding {
     Plain,
     Mirrored,
+    /// Both sides are drawn.
+    Either,
 }
 
 /// How a fragment is combined with what the target holds.
@@ -184,13 +208,22 @@ pub enum Blend {
     DepthOnly,
     /// With colours already multiplied by alpha.
     Over,
+    /// The same, only in front of what is there, and without hiding what comes later.
+    Veil,
     /// The lesser of each colour, and the product of the alphas.
     Darken,
 }
 
 /// A texture of `format` (`RED` or `RGBA`). Given pixels, it also gets mipmaps.
-pub fn texture(gl: &Context, size: [u32; 2], format: u32, pixels: Option<&[u8]>) -> Result<glow::Texture, Error> {
+pub fn texture(
+    gl: &Context,
+    size: [u32; 2],
+    format: u32,
+    pixels: Option<&[u8]>,
+    repeats: bool,
+) -> Result<glow::Texture, Error> {
     let sized = if format == glow::RED { glow::R8 } else { glow::RGBA8 };
+    let wrap = if repeats { glow::REPEAT } else { glow::CLAMP_TO_EDGE };
     let shrink = if pixels.is_some() { glow::LINEAR_MIPMAP_LINEAR } else { glow::LINEAR };
     let [width, height] = size.map(|side| side as i32);
     unsafe {
@@ -211,8 +244,8 @@ pub fn texture(gl: &Context, size: [u32; 2], format: u32, pixels: Option<&[u8]>)
         for (parameter, value) in [
             (glow::TEXTURE_MIN_FILTER, shrink),
             (glow::TEXTURE_MAG_FILTER, glow::LINEAR),
-            (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
-            (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
+            (glow::TEXTURE_WRAP_S, wrap),
+            (glow::TEXTURE_WRAP_T, wrap),
         ] {
             gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32);
         }
@@ -221,6 +254,10 @@ pub fn texture(gl: &Context, size: [u32; 2], format: u32, pixels: Option<&[u8]>)
         }
         Ok(texture)
     }
+}
+
+pub fn delete_texture(gl: &Context, texture: glow::Texture) {
+    unsafe { gl.delete_texture(texture) };
 }
 
 /// A framebuffer and what it draws into.
@@ -282,7 +319,7 @@ impl RenderTarget {
     /// A target that draws into its texture, and has no depth buffer.
     pub fn textured(gl: &Context, size: [u32; 2]) -> Result<Self, Error> {
         let mut target = Self::empty(gl, size, 0)?;
-        target.texture = Some(texture(gl, size, glow::RGBA, None)?);
+        target.texture = Some(texture(gl, size, glow::RGBA, None, false)?);
         unsafe {
             gl.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, target.texture, 0)
         };

@@ -6,13 +6,14 @@ use super::camera::Camera;
 use super::capsules::Capsule;
 use super::gl::{Blend, GpuMesh, Pass, Program, Winding};
 use super::scene::Scene;
+use crate::body::Figure;
 use crate::error::Error;
 use crate::mesh::{self, Detail, linear};
 use crate::motion::ease;
 use crate::piano::{Hand, PerHand};
-use crate::rig::{Bone, Pose, PosedHand, world};
+use crate::rig::{Bone, Pose, world};
 
-const SEE_THROUGH_OPACITY: f32 = 0.5;
+pub const SEE_THROUGH_OPACITY: f32 = 0.5;
 
 /// Draws both hands from one mesh, which is mirrored for the left.
 pub struct HandRenderer {
@@ -37,15 +38,21 @@ impl HandRenderer {
         Ok(Self { levels: [level(Detail::Coarse, "")?, level(Detail::Smooth, "#define FINE\n")?] })
     }
 
+    /// Draws the hands of `figure`, unless its character has its own.
     pub fn draw(
         &self,
         gl: &glow::Context,
         scene: &Scene,
         camera: &Camera,
-        posed: &PerHand<PosedHand>,
+        figure: &Figure,
         capsules: &[Capsule],
         detail: Detail,
     ) {
+        let character = scene.cast.character_of(figure);
+        if character.is_some_and(|character| character.hands.is_some()) {
+            return;
+        }
+        let posed = PerHand::from_fn(|hand| figure.posed_hand(hand));
         let DetailLevel { program, mesh } = &self.levels[detail as usize];
         let uniforms = program.bind(gl);
         uniforms
@@ -53,20 +60,21 @@ impl HandRenderer {
             .set("eye", &[camera.eye.into()])
             .set("capsules", capsules.as_flattened())
             .set("skin", &scene.look.skin.colours().map(linear))
-            .set("sleeves", &[[f32::from(scene.body().is_none())]])
+            .set("sleeves", &[[f32::from(character.is_none())]])
+            .set("wide", &[[f32::from(scene.is_wide())]])
             .set("opacity", &[[if scene.look.see_through { SEE_THROUGH_OPACITY } else { 1.0 }]]);
         // A see-through hand shows only its nearest surface, not its own insides.
         let blends: &[Blend] =
             if scene.look.see_through { &[Blend::DepthOnly, Blend::Over] } else { &[Blend::Replace] };
         for (&blend, hand) in blends.iter().flat_map(|blend| Hand::BOTH.map(|hand| (blend, hand))) {
-            let scale = scene.figure.hands[hand].scale;
+            let scale = figure.hands[hand].scale;
             let skinning = |bone: Bone| {
-                let bind = mesh::bind_transform(&scene.figure.skeleton.hands[hand], bone, scale);
+                let bind = mesh::bind_transform(&figure.skeleton.hands[hand], bone, scale);
                 let skinning = UnitDualQuaternion::from_isometry(&(posed[hand].bones[bone.index()] * bind.inverse()));
                 [skinning.real.coords.into(), skinning.dual.coords.into()]
             };
             let quaternions: Vec<[f32; 4]> = Bone::all().flat_map(skinning).collect();
-            uniforms.set("opposition", &[[opposition(&scene.figure.hands[hand])]]);
+            uniforms.set("opposition", &[[opposition(&figure.hands[hand])]]);
             uniforms.set("skinning", &quaternions).set("scale", &[[scale]]).matrix("world", &world::matrix(hand));
             let front = Some(if hand == Hand::Left { Winding::Mirrored } else { Winding::Plain });
             mesh.draw(gl, Pass { blend, front });

@@ -25,7 +25,7 @@ struct KeyLabel {
 impl Scene {
     /// The key whose finger number is at `pixel`, and the middle of that number.
     pub fn number_at(&self, pixel: Vec2) -> Option<(Key, Vec2)> {
-        let is_drawn = self.look.finger_numbers && self.body().is_none();
+        let is_drawn = self.look.finger_numbers && !self.is_wide();
         let is_hit =
             |label: &KeyLabel| is_drawn && label.opacity == 1.0 && (label.middle - pixel).norm() <= 1.15 * label.radius;
         key_labels(self, &self.camera(), &mut Vec::new())
@@ -41,7 +41,7 @@ pub fn lay_out(scene: &Scene, camera: &Camera) -> Overlay {
     let mut on_keys = Overlay::default();
     let mut taken = Vec::new();
     // From across the room, numbers would hide the hands.
-    if scene.body().is_some() {
+    if scene.is_wide() {
         return overlay;
     }
     for label in key_labels(scene, camera, &mut taken) {

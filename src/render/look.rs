@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::standpoint::Standpoint;
+use crate::character::Sex;
 use crate::mesh::SkinTone;
 use crate::piano::{Hand, Key, KeyRange};
 
@@ -11,6 +13,9 @@ use crate::piano::{Hand, Key, KeyRange};
 pub struct Look {
     pub view: View,
     pub orbit: Orbit,
+    /// In the Pianist view, where the user has walked to. Without it the camera follows the figures.
+    pub standpoint: Option<Standpoint>,
+    pub pianist: Sex,
     pub skin: SkinTone,
     pub background: Background,
     /// Whether the keys show through the hands.
@@ -23,10 +28,17 @@ pub struct Look {
 }
 
 impl Look {
+    /// The camera's yaw and pitch in degrees, as the user has turned it.
+    pub(super) fn angles(&self) -> [f32; 2] {
+        let (orbit, [yaw, pitch]) = (self.orbit.limited(self.view), self.view.angles());
+        [yaw + orbit.yaw_degrees, pitch + orbit.pitch_degrees]
+    }
+
     /// Sets the view, and resets the orbit if that is a change.
     pub fn set_view(&mut self, view: View) {
         if std::mem::replace(&mut self.view, view) != view {
             self.orbit = Orbit::default();
+            self.standpoint = None;
         }
     }
 }
@@ -36,6 +48,8 @@ impl Default for Look {
         Self {
             view: View::default(),
             orbit: Orbit::default(),
+            standpoint: None,
+            pianist: Sex::default(),
             skin: SkinTone::default(),
             background: Background::default(),
             see_through: false,
@@ -84,7 +98,7 @@ impl View {
             Self::Above => [0.0, 89.5],
             Self::Side => [68.0, 20.0],
             Self::CloseUp => [22.0, 58.0],
-            Self::Pianist => [111.0, 19.0],
+            Self::Pianist => [113.0, 15.0],
         }
     }
 }

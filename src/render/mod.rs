@@ -1,11 +1,12 @@
 //! A [`Scene`] to pixels, with OpenGL 3.2. The editor and the exports share this one renderer.
 //!
 //! The hands' bones cast soft shadows into a small map of the keyboard. Then the piano and the
-//! skinned hands are drawn into a multisampled target, and the labels on top of everything.
+//! skinned figures are drawn into a multisampled target, and the labels on top of everything.
 
 mod badge;
 mod camera;
 mod capsules;
+mod character;
 mod defines;
 mod error;
 mod falling;
@@ -14,13 +15,14 @@ mod glyphs;
 mod hands;
 mod labels;
 mod look;
-mod mannequin;
 mod offscreen;
 mod piano;
 mod renderer;
+mod room;
 mod scene;
 mod shadows;
 mod sprites;
+mod standpoint;
 
 pub use camera::Camera;
 pub use error::driver_error;
@@ -28,5 +30,6 @@ pub use look::{Background, Keyboard, Look, Orbit, Quality, View, hand_colour};
 pub use offscreen::{Image, Offscreen};
 pub use renderer::Renderer;
 pub use scene::Scene;
+pub use standpoint::Standpoint;
 
 pub use crate::mesh::SkinTone;

@@ -52,7 +52,7 @@ impl PianoRenderer {
             .set("ends", &[keyboard.edges_mm()])
             .set("area", &[shadows::AREA_MM])
             .set("middleC", &[[Key::MIDDLE_C.centre_mm()]])
-            .set("ground", &[if scene.body().is_some() { [0.0; 4] } else { scene.look.background.colour() }])
+            .set("ground", &[if scene.is_wide() { [0.0; 4] } else { scene.look.background.colour() }])
             .texture(shadow_map);
         self.mesh.draw(gl, Pass { blend: Blend::Replace, front: Some(Winding::Plain) });
     }

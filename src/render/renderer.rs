@@ -2,19 +2,19 @@
 
 use glow::HasContext;
 
+use super::character::CharacterRenderer;
 use super::error::no_opengl_error;
 use super::gl::RenderTarget;
 use super::hands::HandRenderer;
 use super::look::Quality;
-use super::mannequin::MannequinRenderer;
 use super::piano::PianoRenderer;
+use super::room::RoomRenderer;
 use super::scene::Scene;
 use super::shadows::ShadowRenderer;
 use super::sprites::SpriteRenderer;
 use super::{capsules, labels};
 use crate::error::Error;
 use crate::mesh::Detail;
-use crate::piano::PerHand;
 
 /// Draws scenes with the OpenGL context in which it was made. Its objects are freed with that context.
 pub struct Renderer {
@@ -22,8 +22,9 @@ pub struct Renderer {
     piano: PianoRenderer,
     hands: HandRenderer,
     sprites: SpriteRenderer,
-    /// Made when it is first needed.
-    mannequin: Option<MannequinRenderer>,
+    /// These are made when they are first needed.
+    room: Option<RoomRenderer>,
+    characters: Option<CharacterRenderer>,
     is_software: bool,
     /// The scene's target, and the plain one that it is resolved into.
     targets: Option<[RenderTarget; 2]>,
@@ -45,7 +46,8 @@ impl Renderer {
             piano: PianoRenderer::new(gl)?,
             hands: HandRenderer::new(gl)?,
             sprites: SpriteRenderer::new(gl)?,
-            mannequin: None,
+            room: None,
+            characters: None,
             is_software: ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|word| name.contains(word)),
             targets: None,
             drawn: None,
@@ -80,23 +82,30 @@ impl Renderer {
             return Ok(last);
         }
         let camera = scene.camera();
-        let posed = PerHand::from_fn(|hand| scene.figure.posed_hand(hand));
-        let capsules = capsules::of_hands(&scene.figure, &posed);
+        let capsules: Vec<_> = scene.figures().map(capsules::of_hands).collect();
         let detail = if is_fine { Detail::Smooth } else { Detail::Coarse };
-        let shadow_map = self.shadows.draw(gl, &capsules);
+        let shadow_map = self.shadows.draw(gl, &capsules.concat());
         main.begin(gl, Some(scene.look.background.colour()));
         // Opaque hands go first, so that the keys behind them are never shaded.
-        let draw_hands = || self.hands.draw(gl, scene, &camera, &posed, &capsules, detail);
+        let draw_hands = || {
+            for (figure, capsules) in scene.figures().zip(&capsules) {
+                self.hands.draw(gl, scene, &camera, figure, capsules, detail);
+            }
+        };
         if !scene.look.see_through {
             draw_hands();
         }
         self.piano.draw(gl, scene, &camera, shadow_map);
-        if let Some(body) = scene.body() {
-            let mannequin = self.mannequin.take().map_or_else(|| MannequinRenderer::new(gl), Ok)?;
-            self.mannequin.insert(mannequin).draw(gl, scene, &camera, body);
+        if scene.is_wide() {
+            let room = self.room.take().map_or_else(|| RoomRenderer::new(gl), Ok)?;
+            self.room.insert(room).draw(gl, scene, &camera);
         }
         if scene.look.see_through {
             draw_hands();
+        }
+        if !scene.cast.0.is_empty() {
+            let characters = self.characters.take().map_or_else(|| CharacterRenderer::new(gl), Ok)?;
+            self.characters.insert(characters).draw(gl, scene, &camera, detail)?;
         }
         if is_fine {
             main.copy_to(gl, Some(resolved), [0, 0]);

@@ -3,7 +3,8 @@
 use super::camera::{Camera, Framing};
 use super::falling::FallingNote;
 use super::look::{Keyboard, Look, View};
-use crate::body::{Body, Figure};
+use crate::body::Figure;
+use crate::character::Cast;
 use crate::engine::{Focus, Frame, KeyState};
 use crate::piano::{Key, KeyRange, KeySignature, Spelling};
 use crate::playback::Flow;
@@ -14,6 +15,10 @@ use crate::playback::Flow;
 pub struct Scene {
     /// The pianist. It is the frame's, unless the user is posing another.
     pub figure: Figure,
+    /// The secondo of a duet.
+    pub partner: Option<Figure>,
+    /// The characters of the figures. A figure that has none is drawn as two hands.
+    pub cast: Cast,
     /// By [`Key::index`].
     pub keys: [KeyState; Key::COUNT],
     /// How far the sustain pedal is down, from 0 to 1.
@@ -37,6 +42,8 @@ impl Scene {
         let Frame { keys, pedal, focus, .. } = *frame;
         Self {
             figure: frame.figure.clone(),
+            partner: frame.partner.clone(),
+            cast: Cast::default(),
             keys,
             pedal,
             focus,
@@ -74,14 +81,25 @@ impl Scene {
         if self.look.view == View::Pianist { KeyRange::FULL } else { self.look.keyboard.key_range(self.played) }
     }
 
-    /// The body, if it is drawn.
-    pub fn body(&self) -> Option<&Body> {
-        self.figure.body.as_ref().filter(|_| self.look.view == View::Pianist)
+    /// Whether it shows the whole room, and not just the keys.
+    pub fn is_wide(&self) -> bool {
+        self.look.view == View::Pianist
+    }
+
+    /// The soloist, or the primo and then the secondo.
+    pub fn figures(&self) -> impl Iterator<Item = &Figure> + Clone {
+        std::iter::once(&self.figure).chain(&self.partner)
     }
 
     /// The camera that frames this scene.
     pub fn camera(&self) -> Camera {
         const MARGIN_MM: f32 = 30.0;
+        let size = self.size.map(|side| side as f32);
+        if self.is_wide() {
+            let top_mm = |figure: &Figure| figure.skeleton.body.seated_height_mm() + figure.skeleton.seat.height_mm;
+            let top_mm = self.figures().map(top_mm).fold(450.0, f32::max);
+            return Camera::of_room(&self.look, &self.focus, top_mm, self.partner.is_some(), size);
+        }
         let whole = |keys: KeyRange| [keys.edges_mm()[0] - MARGIN_MM, keys.edges_mm()[1] + MARGIN_MM];
         let edges_mm = match (self.look.view, self.look.keyboard, &self.falling) {
             (View::CloseUp | View::Side, ..) => self.focus.close_mm,
@@ -91,6 +109,6 @@ impl Scene {
             _ => whole(self.keyboard()),
         };
         let framing = if self.falling.is_some() { Framing::Low } else { Framing::Centred };
-        Camera::new(&self.look, edges_mm, framing, self.size.map(|side| side as f32))
+        Camera::of_keys(&self.look, edges_mm, framing, size)
     }
 }

@@ -72,7 +72,7 @@ impl SpriteRenderer {
         Ok(Self {
             program,
             quads: GpuMesh::new(gl, &[4, 4, 4])?,
-            atlas: gl::texture(gl, size, glow::RED, Some(&ATLAS.coverage))?,
+            atlas: gl::texture(gl, size, glow::RED, Some(&ATLAS.coverage), false)?,
         })
     }
 

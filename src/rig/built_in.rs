@@ -4,16 +4,21 @@ use std::sync::{Arc, LazyLock};
 
 use super::joint::{BodyPart, Joint};
 use super::math::Vec3;
-use super::skeleton::{BodyJoint, BodyRadii, BodySkeleton, DigitSkeleton, HandSkeleton, Limits, Skeleton};
+use super::skeleton::{BodyJoint, BodyRadii, BodySkeleton, DigitSkeleton, HandSkeleton, Limits, Seat, Skeleton};
 use crate::piano::{Hand, PerHand};
 
 impl Skeleton {
-    /// The skeleton of the built-in hands and mannequin. Every call shares one value.
+    /// The skeleton of the built-in hands, on a body of average build. Every call shares one value.
     pub fn built_in() -> Arc<Self> {
-        static BUILT_IN: LazyLock<Arc<Skeleton>> =
-            LazyLock::new(|| Arc::new(Skeleton { hands: PerHand([hand(); 2]), body: body() }));
+        static BUILT_IN: LazyLock<Arc<Skeleton>> = LazyLock::new(|| {
+            Arc::new(Skeleton { hands: PerHand([hand(); 2]), body: body(), seat: seat(), t_pose: None })
+        });
         Arc::clone(&BUILT_IN)
     }
+}
+
+fn seat() -> Seat {
+    Seat { height_mm: -235.0, distance_mm: 470.0, extender: Vec3::zeros(), lap: Vec3::new(118.0, -358.0, -128.0) }
 }
 
 fn radians<const N: usize>(degrees: [f32; N]) -> [f32; N] {

@@ -17,6 +17,6 @@ pub mod world;
 pub use bone::Bone;
 pub use ik::{IkSolver, IkTarget};
 pub use joint::{Angles, Axis, BodyPart, HandBone, Joint, Posture, Rig};
-pub use math::{Rotation, Transform, Vec2, Vec3};
+pub use math::{Rotation, Transform, Vec2, Vec3, from_axes, swing};
 pub use pose::{Pose, PosedHand};
-pub use skeleton::{BodySkeleton, DigitSkeleton, HandSkeleton, Limits, Skeleton};
+pub use skeleton::{BodyRadii, BodySkeleton, DigitSkeleton, HandSkeleton, Limits, Seat, Skeleton};

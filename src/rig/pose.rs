@@ -22,6 +22,8 @@ pub struct Pose {
     pub forearm: Vec3,
     /// The angles of each digit, from the thumb to the little finger.
     pub digits: [DigitAngles; 5],
+    /// The frame in which the wrist's angles count. It is the keyboard's, until the arm hangs at the figure's side.
+    pub frame: Rotation,
 }
 
 /// The result of forward kinematics: a hand's bones and pads in hand space.
@@ -68,14 +70,21 @@ impl Pose {
     /// A relaxed hand at the origin, with its fingers curved.
     pub fn relaxed(skeleton: &HandSkeleton, scale: f32) -> Self {
         let digits = skeleton.digits.each_ref().map(|digit| digit.relaxed);
-        Self { scale, wrist: Vec3::zeros(), wrist_angles: Vec3::zeros(), forearm: Vec3::y(), digits }
+        Self {
+            scale,
+            wrist: Vec3::zeros(),
+            wrist_angles: Vec3::zeros(),
+            forearm: Vec3::y(),
+            digits,
+            frame: Rotation::identity(),
+        }
     }
 
     /// The wrist's frame in hand space.
     pub fn hand(&self) -> Transform {
         Transform::from_parts(
             self.wrist.into(),
-            yaw_pitch_roll(self.wrist_angles.x, self.wrist_angles.y, self.wrist_angles.z),
+            self.frame * yaw_pitch_roll(self.wrist_angles.x, self.wrist_angles.y, self.wrist_angles.z),
         )
     }
 
@@ -97,9 +106,10 @@ impl Pose {
         /// The share of the hand's roll that the whole forearm takes. The skin twists by the rest.
         const FOREARM_ROLL: f32 = 0.7;
         let hand = self.hand();
-        let yaw = self.forearm.x.atan2(self.forearm.y);
-        let pitch = self.forearm.z.clamp(-1.0, 1.0).asin();
-        let rotation = yaw_pitch_roll(yaw, pitch, FOREARM_ROLL * self.wrist_angles.z);
+        let forearm = self.frame.inverse() * self.forearm;
+        let yaw = forearm.x.atan2(forearm.y);
+        let pitch = forearm.z.clamp(-1.0, 1.0).asin();
+        let rotation = self.frame * yaw_pitch_roll(yaw, pitch, FOREARM_ROLL * self.wrist_angles.z);
         let elbow = self.wrist - rotation * skeleton.offset(Bone::Hand) * self.scale;
         let mut posed = PosedHand { bones: [hand; Bone::COUNT], pads: [Vec3::zeros(); 5] };
         posed.bones[Bone::Forearm.index()] = Transform::from_parts(elbow.into(), rotation);
@@ -119,6 +129,7 @@ impl Pose {
             wrist: self.wrist.lerp(&other.wrist, share),
             wrist_angles: self.wrist_angles.lerp(&other.wrist_angles, share),
             forearm: self.forearm.lerp(&other.forearm, share).normalize(),
+            frame: self.frame.slerp(&other.frame, share),
             digits: std::array::from_fn(|d| std::array::from_fn(|i| mix(self.digits[d][i], other.digits[d][i]))),
         }
     }

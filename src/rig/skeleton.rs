@@ -5,9 +5,9 @@
 
 use super::bone::Bone;
 use super::joint::{Angles, Axis, BodyPart, HandBone, Joint};
-use super::math::Vec3;
+use super::math::{Rotation, Vec3};
 use super::world;
-use crate::piano::{Finger, HandSpan, PerHand};
+use crate::piano::{Finger, Hand, HandSpan, PerHand};
 
 /// The minimum and the maximum of an angle.
 pub type Limits = [f32; 2];
@@ -24,6 +24,22 @@ pub struct Skeleton {
     pub hands: PerHand<HandSkeleton>,
     /// The trunk, the head, the upper arms and the legs.
     pub body: BodySkeleton,
+    pub seat: Seat,
+    /// Each joint's rotation in a character's own T-pose, from which a stream measures. It is `None` for the usual one.
+    pub t_pose: Option<[Rotation; Joint::COUNT]>,
+}
+
+/// How the bench is set for a figure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seat {
+    /// The height of its top in the world.
+    pub height_mm: f32,
+    /// How far the hips are from the keys' fronts.
+    pub distance_mm: f32,
+    /// How far up and back a pedal extender brings the pedals, for short legs.
+    pub extender: Vec3,
+    /// Where a wrist lies on the thigh, in hand space: outward of the seat, forward, and below its playing height.
+    pub lap: Vec3,
 }
 
 /// One hand and its forearm, before [`Self::scale_for`] sizes them to the player.
@@ -179,6 +195,23 @@ impl HandSkeleton {
 }
 
 impl BodySkeleton {
+    /// From the bench to the crown, sitting upright.
+    pub fn seated_height_mm(&self) -> f32 {
+        self.hips_height_mm
+            + self.joints[..=BodyPart::Head as usize].iter().map(|joint| joint.offset.y).sum::<f32>()
+            + self.crown.y
+    }
+
+    /// The lengths of a thigh and of its shin.
+    pub fn leg_mm(&self, side: Hand) -> [f32; 2] {
+        [BodyPart::LowerLeg, BodyPart::Foot].map(|part| self.offset(part, side).norm())
+    }
+
+    /// Where a part's joint lies in its parent's frame.
+    pub fn offset(&self, part: BodyPart, side: Hand) -> Vec3 {
+        self.joints[Joint::of(part, side).number()].offset
+    }
+
     /// The limits of a joint about `axis`, in degrees. It is `None` for a locked axis or a hand's joint.
     pub fn limits(&self, joint: Joint, axis: Axis) -> Option<Limits> {
         Some(self.joints.get(joint.number())?.limits[axis as usize]).filter(|[min, max]| min < max)

@@ -21,6 +21,11 @@ pub fn point(hand: Hand, p: Vec3) -> Vec3 {
     direction(hand, p) + Vec3::x() * size::MIRROR_MM
 }
 
+/// The inverse of [`point`].
+pub fn point_in_hand(hand: Hand, p: Vec3) -> Vec3 {
+    direction_in_hand(hand, p - Vec3::x() * size::MIRROR_MM)
+}
+
 /// A rotation of hand space in the world. Its axis is mirrored the opposite way to a direction.
 pub fn rotation(hand: Hand, rotation: Rotation) -> Rotation {
     Rotation::new_unchecked(Quaternion::from_parts(rotation.w, direction(hand, rotation.imag()) * hand.outward()))

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::outline::{FreeKeys, Outline};
 use crate::fingering::{LookAhead, Model, Player, finger_piece};
 use crate::piano::{
-    BarGrid, CHORD_S, Choice, Fit, HandSpan, Key, KeyChange, KeyRange, Note, Pedal, Timeline, WrittenNote,
-    rows_by_onset,
+    BarGrid, CHORD_S, Choice, Fit, HandSpan, Hands, Key, KeyChange, KeyRange, LeftPedalMove, Note, Pedal, Performer,
+    Timeline, WrittenNote, rows_by_onset,
 };
 
 /// Script notes this close are one chord, in whatever order they were recorded or are played.
@@ -25,6 +25,9 @@ pub struct Script {
     end_s: f64,
     key_range: KeyRange,
     pub(crate) pedal: Vec<Pedal>,
+    pub(crate) left_pedals: Vec<LeftPedalMove>,
+    /// Whether it is for two players.
+    pub(crate) is_duet: bool,
     /// The bars that it is read and counted in.
     pub(crate) grid: BarGrid,
     /// The piece's own beats, which are the DAW's in a take, and in which places are saved.
@@ -78,6 +81,7 @@ impl Script {
             longest_note_s: notes.iter().map(|note| note.offset_s - note.onset_s).fold(0.0, f64::max),
             end_s: notes.iter().map(|note| note.offset_s).fold(0.0, f64::max),
             key_range: KeyRange::default().with(notes.iter().filter_map(Note::key)),
+            is_duet: Performer::of(&notes).len() > 1,
             notes,
             choices,
             is_fingered: true,
@@ -113,7 +117,11 @@ impl Script {
         let heard: Vec<Note> = self
             .notes
             .iter()
-            .map(|&note| Note { velocity: note.velocity, ..Note::new(note.onset_s, note.offset_s, note.pitch) })
+            .map(|&note| Note {
+                velocity: note.velocity,
+                performer: note.performer,
+                ..Note::new(note.onset_s, note.offset_s, note.pitch)
+            })
             .collect();
         let guesses = finger_piece(&heard, model, player, LookAhead::Seconds(look_ahead_s)).choices;
         let same = |(a, b): (Choice, Choice)| a.hand == b.hand && a.finger == b.finger;
@@ -148,6 +156,17 @@ impl Script {
 
     pub fn choice(&self, index: usize) -> Option<Choice> {
         self.choices[index]
+    }
+
+    /// Whether `hands` play the note at `index`.
+    pub fn is_for(&self, index: usize, hands: Hands) -> bool {
+        self.choices[index].is_some_and(|choice| hands.have(&self.notes[index], choice.hand))
+    }
+
+    /// Whether one hand of one player has both notes.
+    pub fn are_in_one_hand(&self, a: usize, b: usize) -> bool {
+        let hand = |index: usize| Some((self.notes[index].performer, self.choices[index]?.hand));
+        hand(a).is_some() && hand(a) == hand(b)
     }
 
     /// Whether a corrected note lies within `distance` notes of the one at `index`.

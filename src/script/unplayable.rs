@@ -24,7 +24,7 @@ pub fn find(script: &Script, span: HandSpan) -> Vec<Unplayable> {
 
 fn around(script: &Script, index: usize) -> impl Iterator<Item = usize> {
     (index.saturating_sub(SEARCHED_NOTES)..script.len().min(index + SEARCHED_NOTES))
-        .filter(move |&other| other != index)
+        .filter(move |&other| other != index && script.note(other).performer == script.note(index).performer)
 }
 
 /// Whether the note at `other` lies where the hand of the `corrected` note of its chord plays, and is guessed

@@ -70,14 +70,14 @@ impl Script {
         const MIN_OVERLAP_S: f64 = 0.12;
         const SEARCHED_NOTES: usize = 24;
         let widest_mm = Reach::new(self.span?).widest_mm();
-        let (note, hand) = (self.note(index), self.choice(index)?.hand);
+        let note = self.note(index);
         let is_too_far = |&other: &usize| {
             let far = self.note(other);
             let overlap_s = note.offset_s.min(far.offset_s) - note.onset_s.max(far.onset_s);
             let is_together = overlap_s > MIN_OVERLAP_S || (note.onset_s - far.onset_s).abs() <= CHORD_S;
             let is_wide =
                 note.key().zip(far.key()).is_some_and(|(a, b)| (a.centre_mm() - b.centre_mm()).abs() > widest_mm);
-            is_together && is_wide && self.choice(other).is_some_and(|choice| choice.hand == hand)
+            is_together && is_wide && self.are_in_one_hand(index, other)
         };
         (index.saturating_sub(SEARCHED_NOTES)..self.len().min(index + SEARCHED_NOTES)).find(is_too_far)
     }

@@ -1,20 +1,24 @@
-//! The solver's work for the body: whether frames have one, its gestures, and the streams.
+//! The solver's work for the body: who it is, whether frames have one, its gestures, and the streams.
 
 use std::sync::Arc;
 
+use super::casting::{CastLoader, PianistChoice};
 use super::controls::NamedGesture;
+use super::notices::Notices;
 use crate::animation::timescript;
 use crate::body::{Gesture, Tracked};
-use crate::engine::Event;
+use crate::engine::{Event, Presence};
 use crate::error::Error;
+use crate::piano::HandSpan;
 use crate::playback::Playback;
 use crate::stream::{Endpoint, StreamKind, StreamSettings, Streams};
 
 /// The user's choices that concern the body and the streams.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AvatarSettings {
-    /// Whether the editor draws the body. A stream may need one even if it does not.
-    pub wants_body: bool,
+    /// Whether the editor draws the whole figure, which then breathes even at rest.
+    pub shows_figure: bool,
+    pub pianist: PianistChoice,
     pub streams: StreamSettings,
     /// The streams beyond this machine that the user has agreed to.
     pub allowed: Vec<(StreamKind, Endpoint)>,
@@ -28,21 +32,33 @@ pub struct AvatarSettings {
 pub struct AvatarDriver {
     pub settings: AvatarSettings,
     pub streams: Streams,
-    has_body: bool,
+    pub loader: CastLoader,
+    presence: Presence,
     tracked: Tracked,
 }
 
 impl AvatarDriver {
     /// Opens and closes streams as the settings say, and tells the engine what has changed.
-    pub fn update(&mut self, playback: &mut Playback, now_s: f64) {
+    /// Nothing is loaded until it `is_drawn` or streamed.
+    pub fn update(&mut self, playback: &mut Playback, notices: &Notices, span: HandSpan, is_drawn: bool, now_s: f64) {
         self.streams.follow(&self.settings.streams, &self.settings.allowed);
-        let has_body = self.settings.wants_body || self.streams.wants_body();
-        if has_body != self.has_body {
-            self.has_body = has_body;
-            playback.send(now_s, Event::Body { is_present: has_body });
+        if is_drawn || self.streams.is_sending() || self.loader.own().is_some() {
+            self.loader.open(&self.settings.pianist, notices);
+        }
+        if let Some(skeletons) = self.loader.skeletons(self.settings.pianist.sex, span, playback.is_duet(), is_drawn) {
+            playback.seat(skeletons, now_s);
+            self.tracked = Tracked::default();
+        }
+        let presence = match () {
+            () if is_drawn && self.settings.shows_figure || self.streams.wants_body() => Presence::Alive,
+            () if self.loader.cast.0.is_empty() => Presence::HandsOnly,
+            () => Presence::Quiet,
+        };
+        if std::mem::replace(&mut self.presence, presence) != presence {
+            playback.send(now_s, Event::Body(presence));
         }
         let tracked = self.streams.tracked();
-        if has_body && tracked != self.tracked {
+        if presence != Presence::HandsOnly && tracked != self.tracked {
             self.tracked.clone_from(&tracked);
             playback.send(now_s, Event::Tracked(Box::new(tracked)));
         }
@@ -50,17 +66,19 @@ impl AvatarDriver {
 
     /// Forgets what the engine was told, because it has been replaced.
     pub fn reset(&mut self) {
-        self.has_body = false;
+        self.presence = Presence::HandsOnly;
+        self.loader.reset();
         self.tracked = Tracked::default();
     }
 
     /// The event that begins a gesture. [`NamedGesture::None`] gives one that ends the current gesture.
     pub fn gesture(&self, name: NamedGesture) -> Result<Event, Error> {
+        let [nod, sway, bow] = timescript::BUILT_IN.map(|(_, text)| text);
         let text = match name {
             NamedGesture::None => "",
-            NamedGesture::Nod => include_str!("../../assets/gestures/nod.ts"),
-            NamedGesture::Sway => include_str!("../../assets/gestures/sway.ts"),
-            NamedGesture::Bow => include_str!("../../assets/gestures/bow.ts"),
+            NamedGesture::Nod => nod,
+            NamedGesture::Sway => sway,
+            NamedGesture::Bow => bow,
             NamedGesture::Own => &self.settings.own_gesture,
         };
         let gesture = if text.is_empty() { Gesture::default() } else { timescript::read(text.as_bytes())? };

@@ -201,7 +201,7 @@ impl Inbox {
             Input::Pedal(down) if down == self.pedal => return,
             Input::Pedal(down) => self.pedal = down,
             Input::ReleaseAll => self.pedal = false,
-            Input::Press(..) | Input::Release(_) => {}
+            Input::Press(..) | Input::Release(_) | Input::LeftPedal(_) => {}
         }
         self.recording.hear(input, time_s);
         self.enqueue(time_s, Queued::Input(input));

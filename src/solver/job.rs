@@ -1,4 +1,4 @@
-//! Work on a whole piece, which takes too long for the solver's own thread.
+//! Work on a whole piece or file, which takes too long for the solver's own thread.
 
 use std::thread::JoinHandle;
 
@@ -42,7 +42,7 @@ impl<K: PartialEq, T: Send + 'static> Job<K, T> {
         if self.thread.is_none() && !is_current {
             self.key = Some(key);
             let builder = std::thread::Builder::new().name("handoscope-job".into());
-            let thread = builder.spawn(|| panic::catch("the fingering of a piece", work));
+            let thread = builder.spawn(|| panic::catch("a background job", work));
             self.thread = thread.inspect_err(|error| tracing::error!("no thread for a job: {error}")).ok();
         }
         Poll::Pending

@@ -5,6 +5,7 @@
 //! only ends the thread when it is dropped.
 
 mod avatar_driver;
+mod casting;
 mod clock;
 mod command;
 mod controls;
@@ -21,6 +22,7 @@ mod view;
 mod worker;
 
 pub use avatar_driver::AvatarSettings;
+pub use casting::PianistChoice;
 pub use command::Command;
 pub use controls::{Controls, ModeSetting, NamedGesture};
 pub use handle::SolverHandle;

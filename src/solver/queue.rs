@@ -226,6 +226,7 @@ impl EventProducer {
             Input::Press(key, _) => self.down.set(key, true),
             Input::Release(key) => self.down.set(key, false),
             Input::Pedal(down) => self.pedal = down,
+            Input::LeftPedal(_) => {}
             Input::ReleaseAll => {
                 self.down = KeySet::default();
                 self.pedal = false;

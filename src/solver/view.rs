@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::character::{Cast, Character};
 use crate::document::{Entry, Revision};
 use crate::playback::PlaybackView;
 use crate::script::Script;
@@ -11,6 +12,10 @@ use crate::stream::StreamState;
 #[derive(Clone, Debug)]
 pub struct ViewState {
     pub playback: PlaybackView,
+    /// Who plays. It is empty until they are loaded.
+    pub cast: Cast,
+    /// The user's own character, once it is loaded.
+    pub character: Option<Arc<Character>>,
     /// How often MIDI has pressed a key or the pedal.
     pub midi_presses: u64,
     /// The notes in the pass that is being recorded, if there is one.

@@ -14,7 +14,7 @@ use super::inbox::{Pending, Queued, SongState};
 use super::notices::NoticeKind;
 use super::preview::Previewer;
 use super::view::ViewState;
-use crate::engine::Event;
+use crate::engine::{Event, Settings};
 use crate::piano::Input;
 use crate::playback::{NoteScheduler, Playback};
 use crate::system::panic;
@@ -43,6 +43,8 @@ pub struct Worker {
     midi_presses: u64,
     /// The parameters as of the latest event that the engine has heard.
     controls: Controls,
+    /// Their settings as the engine has them, which is with the hands of the user's character.
+    settings: Settings,
     /// Where the playhead has stopped, until the hands have been sent there.
     playhead_beat: Option<f64>,
     fingering_jobs: FingeringJobs,
@@ -62,6 +64,7 @@ impl Worker {
             heard_s: 0.0,
             midi_presses: 0,
             controls,
+            settings: controls.settings,
             playhead_beat: None,
             fingering_jobs: FingeringJobs::default(),
             previewer: Previewer::default(),
@@ -88,7 +91,7 @@ impl Worker {
     fn restart(&mut self) {
         let mut scheduler = std::mem::take(&mut self.playback.scheduler);
         panic::catch("the solver's sound", || scheduler.silence());
-        self.playback = Playback::new(self.controls.settings, scheduler, self.now_s);
+        self.playback = Playback::new(self.settings, scheduler, self.now_s);
         self.avatar.reset();
         let notice = "A fault in Handoscope stopped the hands, and they have started again. \
                       Your sound and your take are safe.";
@@ -108,9 +111,9 @@ impl Worker {
         if self.handle.take_watched() {
             self.watched = Some(Instant::now());
         }
-        let is_watched =
-            self.watched.is_some_and(|watched| watched.elapsed() < WATCH_TIMEOUT) || self.avatar.streams.is_sending();
-        self.fingering_jobs.poll(&self.handle, self.controls.settings);
+        let is_drawn = self.watched.is_some_and(|watched| watched.elapsed() < WATCH_TIMEOUT);
+        let is_watched = is_drawn || self.avatar.streams.is_sending();
+        self.fingering_jobs.poll(&self.handle, self.settings);
         // Deriving a script costs time in step with the whole take, so it waits until one is needed.
         let starts_playback = matches!(
             command,
@@ -129,7 +132,12 @@ impl Worker {
         if let Some(command) = command {
             self.handle_command(command);
         }
-        self.avatar.update(&mut self.playback, self.now_s);
+        let hands_before = self.avatar.loader.hands();
+        self.avatar.update(&mut self.playback, &self.handle.notices, self.settings.player.span, is_drawn, self.now_s);
+        if self.avatar.loader.hands() != hands_before {
+            self.handle.project.lock().set_character(self.avatar.loader.hands());
+        }
+        self.update_settings(self.now_s);
         self.playback.advance(self.now_s, is_watched && backlog_start_s.is_none());
         for (script, attempt) in self.playback.attempts.drain(..) {
             self.handle.add_attempt(&script, attempt);
@@ -158,6 +166,8 @@ impl Worker {
     fn publish(&mut self, song: SongState) {
         let view = ViewState {
             playback: self.playback.view(),
+            cast: self.avatar.loader.cast.clone(),
+            character: self.avatar.loader.own().cloned(),
             midi_presses: self.midi_presses,
             recorded_notes: song.recorded_notes,
             song_beat: song.beat,
@@ -203,14 +213,20 @@ impl Worker {
 
     fn set_controls(&mut self, controls: Controls, time_s: f64) {
         let before = std::mem::replace(&mut self.controls, controls);
-        if controls.settings != before.settings {
-            self.playback.send(time_s, Event::Settings(controls.settings));
-        }
+        self.update_settings(time_s);
         if controls.gesture != before.gesture {
             self.begin_gesture(controls.gesture, time_s);
         }
         if controls.mode != before.mode {
             self.update_script(time_s);
+        }
+    }
+
+    fn update_settings(&mut self, time_s: f64) {
+        let player = self.controls.settings.player.with_hands_of(self.avatar.loader.hands());
+        let settings = Settings { player, ..self.controls.settings };
+        if std::mem::replace(&mut self.settings, settings) != settings {
+            self.playback.send(time_s, Event::Settings(settings));
         }
     }
 
@@ -236,7 +252,7 @@ impl Worker {
             Command::Practise(options) => self.playback.practise(options, now_s),
             Command::PlayAlong(options) => self.playback.play_along(options, now_s),
             Command::PlayRecording(recording) => self.playback.hear(recording, now_s),
-            Command::PlayDemo => self.playback.play_demo(self.controls.settings.player, now_s),
+            Command::PlayDemo => self.playback.play_demo(self.settings.player, now_s),
             Command::Stop => self.playback.stop(now_s),
             Command::SetSynth(synth) => self.playback.scheduler.synth = Some(synth),
             Command::SetMidiOut(midi) => {

@@ -29,6 +29,7 @@ impl Synth {
             Input::Press(key, velocity) => self.strike(key, velocity),
             Input::Release(key) => self.down.set(key, false),
             Input::Pedal(down) => self.pedal = down,
+            Input::LeftPedal(_) => {}
             Input::ReleaseAll => {
                 self.down = KeySet::default();
                 self.pedal = false;

@@ -5,9 +5,10 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use nalgebra::Quaternion;
 
-use crate::body::{Figure, room};
+use crate::body::Figure;
+use crate::body::room::{FLOOR_MM, Place};
 use crate::piano::Hand;
-use crate::rig::{Bone, Joint, Pose, Rig, Rotation, Transform, Vec3, world};
+use crate::rig::{Bone, Joint, Pose, Rig, Rotation, Skeleton, Transform, Vec3, world};
 
 /// A position, and a quaternion as x, y, z, w.
 pub type UnityTransform = [f32; 7];
@@ -27,21 +28,30 @@ pub fn rotation([_, _, _, x, y, z, w]: UnityTransform) -> Option<Rotation> {
 /// forearms have no parent, and are left out.
 pub fn bones(figure: &Figure) -> impl Iterator<Item = (Joint, UnityTransform)> {
     let mut transforms = figure.transforms();
-    // A hand's bones have frames of their own, which are rotated here to lie along the axes in a T-pose.
-    for hand in Hand::BOTH {
-        let skeleton = &figure.skeleton.hands[hand];
-        let mut flat = Pose { digits: [[0.0; 3]; 5], ..Pose::relaxed(skeleton, 1.0) };
-        flat.digits[0][0] = -FRAC_PI_4;
-        let sideways = Rotation::from_scaled_axis(Vec3::y() * FRAC_PI_2 * hand.outward());
-        for (bone, flat) in Bone::all().zip(flat.apply_to(skeleton).bones) {
-            transforms[Joint::of_hand(hand, bone).number()].rotation *=
-                world::rotation(hand, flat.rotation).inverse() * sideways;
-        }
+    let t_pose = figure.skeleton.t_pose.unwrap_or_else(|| usual_t_pose(&figure.skeleton));
+    for (transform, rest) in transforms.iter_mut().zip(t_pose) {
+        transform.rotation *= rest.inverse();
     }
-    let floor = Transform::from(Vec3::new(room::SEAT_MM[0], room::FLOOR_MM, room::SEAT_MM[2]));
+    let seat = figure.body.map_or(Place::default(), |body| body.bearing.place).seat(&figure.skeleton.seat);
+    let floor = Transform::from(Vec3::new(seat.x, FLOOR_MM, seat.z));
     let rig = figure.rig();
     rig.joints().filter(move |&joint| rig == Rig::Body || rig.parent(joint).is_some()).map(move |joint| {
         let parent = rig.parent(joint).map_or(floor, |parent| transforms[parent.number()]);
         (joint, to_unity(parent.inv_mul(&transforms[joint.number()])))
     })
+}
+
+/// Each joint's rotation in the T-pose. Only a hand's bones have frames that do not lie along the axes there.
+fn usual_t_pose(skeleton: &Skeleton) -> [Rotation; Joint::COUNT] {
+    let mut rotations = [Rotation::identity(); Joint::COUNT];
+    for hand in Hand::BOTH {
+        let skeleton = &skeleton.hands[hand];
+        let mut flat = Pose { digits: [[0.0; 3]; 5], ..Pose::relaxed(skeleton, 1.0) };
+        flat.digits[0][0] = -FRAC_PI_4;
+        let sideways = Rotation::from_scaled_axis(-Vec3::y() * FRAC_PI_2 * hand.outward());
+        for (bone, flat) in Bone::all().zip(flat.apply_to(skeleton).bones) {
+            rotations[Joint::of_hand(hand, bone).number()] = sideways * world::rotation(hand, flat.rotation);
+        }
+    }
+    rotations
 }

@@ -43,7 +43,7 @@ fn messages(figure: &Figure, tracker: &mut Tracker, time_s: f32) -> Vec<OscMessa
         .body
         .filter(|_| tracker.blends.is_empty())
         .into_iter()
-        .flat_map(|body| Face::NAMES.into_iter().zip(body.face.0));
+        .flat_map(|body| Face::NAMES.into_iter().zip(body.bearing.face.0));
     let blends = tracker.blends.iter().map(|(name, &weight)| (name.as_str(), weight));
     let before = messages.len();
     messages.extend(

@@ -19,7 +19,7 @@ pub const PERFORMED: &str = include_str!("../fixtures/lesson-2-performed.handosc
 pub const ASSIGNED: &str = include_str!("../fixtures/lesson-2-assigned.handoscope");
 
 fn lesson() -> LessonFile {
-    let player = Player { span: HandSpan::clamped(185.0), hands: Hands::Both };
+    let player = Player { span: HandSpan::clamped(185.0), hands: Hands::Both, ..Player::default() };
     let mut project = Project::default();
     let loaded = files::parse(crate::musicxml::sampler().as_bytes(), &ReadOptions::default()).unwrap();
     project.open("Étude.xml".as_ref(), loaded);

@@ -1,5 +1,6 @@
 //! Files in and out.
 
+mod duets;
 mod export;
 mod fuzz;
 mod lessons;

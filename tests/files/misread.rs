@@ -2,7 +2,7 @@
 
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::fingering::{Model, Player};
-use handoscope::internals::piano::{BarGrid, Hand, Hands, Place};
+use handoscope::internals::piano::{BarGrid, Hand, Hands, Performer, Place};
 
 use crate::shorthand::*;
 use crate::{assert_refused, given, open, pitches, read, read_with, timed};
@@ -49,19 +49,23 @@ fn a_lone_melody_goes_by_its_clef_or_register_unless_the_player_has_one_hand() {
     assert!(lesson.choices().iter().all(|choice| choice.unwrap().hand == Hand::Left));
 }
 
+fn assert_seats(file: impl AsRef<[u8]>, secondo: &str) {
+    let second = read(file).notes.into_iter().filter(|note| note.performer == Performer::Secondo);
+    assert_eq!(second.map(|note| note.pitch).collect::<Vec<_>>(), keys(secondo));
+}
+
 #[test]
-fn of_several_piano_tracks_one_pianists_are_played() {
+fn of_several_piano_tracks_one_pianists_or_a_duets_are_played() {
     let band = song(&[(b"MELODY", 0, "E6 D6"), (b"BRIDGE", 0, "G5 A5"), (b"PIANO", 0, "C2+E4+G4 G1+D4+G4")]);
     assert_eq!(pitches(&open(&band)), keys("C2 E4 G4 G1 D4 G4"));
     assert_warns(&band, r#"track 1 "MELODY" and track 2 "BRIDGE""#);
     let unnamed = song(&[(b"", 0, "C7 D7"), (b"", 0, "C5 D5"), (b"", 0, "C3+E3 D3+F3"), (b"", 0, "C1 D1")]);
-    assert_hands(&unnamed, "C5 D5", "C7 D7");
-    assert_warns(&unnamed, "another player");
-    assert_hands(song(&[(b"Secondo", 0, "C2+G3"), (b"Primo", 0, "C4+G5")]), "C4", "G5");
+    assert_seats(&unnamed, "C1 C3 E3 D1 D3 F3");
+    assert_seats(song(&[(b"Secondo", 0, "C2+G3"), (b"Primo", 0, "C4+G5")]), "C2 G3");
 
     let duet = score(&[("Secondo", "FF", "C3 & @2 C2"), ("Primo", "GG", "C6 & @2 C5")]);
-    assert_hands(&duet, "C5", "C6");
-    assert_hands(score(&[("Piano", "GGFF", "C6 & @2 C5 & @3 C3 & @4 C2")]), "C5", "C6");
+    assert_seats(&duet, "C2 C3");
+    assert_seats(score(&[("Piano", "GGFF", "C6 & @2 C5 & @3 C3 & @4 C2")]), "C2 C3");
     assert_eq!(
         pitches(&read_with(duet.as_bytes(), ReadOptions { tracks: vec![1], ..ReadOptions::default() })),
         keys("C2 C3")

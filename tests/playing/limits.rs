@@ -13,7 +13,7 @@ fn given(hand: Hand, finger: u8, note: Note) -> Note {
 }
 
 fn sized(mm: f32) -> Player {
-    Player { span: HandSpan::clamped(mm), hands: Hands::Both }
+    Player { span: HandSpan::clamped(mm), hands: Hands::Both, ..Player::default() }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The music: fingering, motion, following, pictures, sound, streams and the editor, on small pieces of our own.
 
 mod body;
+mod characters;
 mod editor;
 mod everyday;
 mod following;
@@ -16,6 +17,7 @@ mod pictures;
 mod practice;
 mod results;
 mod sound;
+mod stage;
 mod streams;
 mod teaching;
 mod window;

@@ -68,7 +68,7 @@ fn every_note_is_struck_in_time_by_its_own_finger_and_its_key_goes_down() {
 #[test]
 fn the_rig_reaches_all_that_the_arbiter_allows() {
     for mm in [165.0, 220.0, 260.0] {
-        let player = Player { span: HandSpan::clamped(mm), hands: Hands::Both };
+        let player = Player { span: HandSpan::clamped(mm), hands: Hands::Both, ..Player::default() };
         let pairs =
             Finger::ALL.into_iter().flat_map(|a| Finger::ALL.into_iter().filter(move |&b| b > a).map(move |b| (a, b)));
         for ((inner, outer), (home, fit)) in
@@ -102,8 +102,10 @@ fn the_rig_reaches_all_that_the_arbiter_allows() {
 #[test]
 fn joints_stay_within_their_limits_and_fingers_out_of_the_keyboard_whatever_is_played() {
     for (seed, mm) in [(1, 150.0), (2, 220.0), (3, 270.0)] {
-        let settings =
-            Settings { player: Player { span: HandSpan::clamped(mm), hands: Hands::Both }, ..Settings::default() };
+        let settings = Settings {
+            player: Player { span: HandSpan::clamped(mm), hands: Hands::Both, ..Player::default() },
+            ..Settings::default()
+        };
         for frame in [Mode::WholePiece, Mode::LiveGuess]
             .into_iter()
             .flat_map(|mode| frames(&rendition(random_playing(seed, 150), settings, mode)))
@@ -200,7 +202,7 @@ fn a_hand_that_may_not_play_lies_in_the_lap_and_rises_clear_of_the_keyboard_for_
     let mut notes = beats("C4 C3 C2 C3 C4 C3 C2 C3", 0.5);
     notes.push(Note { hand: Some(Left), ..Note::new(5.0, 5.5, 43) });
     for (mm, mode) in [(150.0, Mode::WholePiece), (270.0, Mode::WholePiece), (220.0, Mode::LiveGuess)] {
-        let player = Player { span: HandSpan::clamped(mm), hands: Hands::Only(Right) };
+        let player = Player { span: HandSpan::clamped(mm), hands: Hands::Only(Right), ..Player::default() };
         let frames = frames(&rendition(notes.clone(), Settings { player, ..Settings::default() }, mode));
         let [before, under] = [2.0, 3.0].map(|time_s| at(&frames, time_s).figure.hands[Left].wrist);
         assert!(before.z < -40.0 && (before - under).norm() < 1.0, "{before:?} {under:?}");

@@ -12,22 +12,25 @@ use gltf_json::validation::Checked::Valid;
 use gltf_json::{Accessor, Index, Node};
 
 use super::builder::{GltfBuilder, check_length};
-use super::skeleton::JointNodes;
-use super::units::in_metres;
+use super::skeleton::FigureNodes;
+use crate::body::{Face, Figure};
+use crate::character::SkinBone;
 use crate::engine::Frame;
 use crate::error::Error;
 use crate::mesh::key_angle;
 use crate::piano::Key;
-use crate::rig::{Joint, Rig, Rotation, Vec3};
+use crate::rig::{Rotation, Vec3};
 
 /// About half a megabyte of motion.
 const BATCH_FRAMES: usize = 1024;
 const FLOAT_BYTES: u64 = 4;
 
-/// A bone's rotation, or its position.
+/// A bone's rotation or its position, or the weights of a face.
 struct Channel {
-    joint: Joint,
-    node: Index<Node>,
+    /// The indices of its figure and of its bone.
+    figure: usize,
+    bone: usize,
+    nodes: Vec<Index<Node>>,
     property: Property,
     /// Where it begins in the temporary file.
     start: u64,
@@ -37,12 +40,17 @@ struct Channel {
 
 impl Channel {
     fn width(&self) -> usize {
-        if self.property == Property::Rotation { 4 } else { 3 }
+        match self.property {
+            Property::Rotation => 4,
+            Property::MorphTargetWeights => Face::COUNT,
+            _ => 3,
+        }
     }
 }
 
 /// Collects the motion of the joints and the keys, frame by frame.
 pub struct AnimationRecorder {
+    figures: Vec<FigureNodes>,
     key_nodes: Vec<Index<Node>>,
     fps: f64,
     channels: Vec<Channel>,
@@ -61,35 +69,46 @@ struct DepthSample {
 }
 
 impl AnimationRecorder {
-    /// Lays out the channels of `rig` for exactly `frames` frames.
+    /// Lays out the channels for exactly `frames` frames. Each figure comes with the nodes of its face.
     pub fn new(
-        rig: Rig,
-        nodes: &JointNodes,
+        figures: Vec<(FigureNodes, Vec<Index<Node>>)>,
         key_nodes: Vec<Index<Node>>,
         frames: usize,
         fps: f64,
     ) -> Result<Self, Error> {
         let mut channels = Vec::new();
         let mut start = 0;
-        let rotations = rig.joints().map(|joint| (joint, Property::Rotation));
-        let translations = rig.roots().map(|joint| (joint, Property::Translation));
-        for (joint, property) in rotations.chain(translations) {
-            let node = nodes[joint.number()];
-            let last_rotation = Rotation::identity();
-            let channel = Channel { joint, node, property, start, batch: Vec::new(), last_rotation };
-            start += FLOAT_BYTES * (frames * channel.width()) as u64;
-            channels.push(channel);
+        for (figure, (own, faces)) in figures.iter().enumerate() {
+            let of_bone = |bone: &SkinBone, property| (bone.index(), vec![own.node(*bone)], property);
+            let rotations = own.bones.iter().map(|bone| of_bone(bone, Property::Rotation));
+            let roots = own.bones.iter().filter(|&&bone| own.parent(bone).is_none());
+            let face = (!faces.is_empty()).then(|| (0, faces.clone(), Property::MorphTargetWeights));
+            for (bone, nodes, property) in
+                rotations.chain(roots.map(|bone| of_bone(bone, Property::Translation))).chain(face)
+            {
+                let last_rotation = Rotation::identity();
+                let channel = Channel { figure, bone, nodes, property, start, batch: Vec::new(), last_rotation };
+                start += FLOAT_BYTES * (frames * channel.width()) as u64;
+                channels.push(channel);
+            }
         }
         check_length(start)?;
         let depths = vec![Vec::new(); Key::COUNT];
-        Ok(Self { key_nodes, fps, channels, spool: tempfile::tempfile()?, added: 0, spooled: 0, depths })
+        let figures = figures.into_iter().map(|(nodes, _)| nodes).collect();
+        Ok(Self { figures, key_nodes, fps, channels, spool: tempfile::tempfile()?, added: 0, spooled: 0, depths })
     }
 
     pub fn add(&mut self, frame: &Frame) -> io::Result<()> {
-        let local = frame.figure.local_transforms();
+        let posed = |(nodes, figure): (&FigureNodes, &Figure)| {
+            (nodes.local_transforms(figure), figure.body.map(|it| it.bearing.face))
+        };
+        let posed: Vec<_> = self.figures.iter().zip(frame.figures()).map(posed).collect();
         for channel in &mut self.channels {
-            let transform = in_metres(local[channel.joint.number()]);
-            if channel.property == Property::Rotation {
+            let (local, face) = &posed[channel.figure];
+            let transform = local[channel.bone];
+            if channel.property == Property::MorphTargetWeights {
+                channel.batch.extend(face.unwrap_or_default().0);
+            } else if channel.property == Property::Rotation {
                 // Of a rotation's two quaternions, the one that is nearer to the last.
                 let sign = transform.rotation.dot(&channel.last_rotation).signum();
                 channel.last_rotation = Rotation::new_unchecked(transform.rotation.into_inner() * sign);
@@ -142,8 +161,11 @@ impl AnimationRecorder {
         }
         let times = builder.times(&(0..self.added).map(time_s).collect::<Vec<_>>());
         for channel in &self.channels {
-            let values = builder.floats_at(builder.buffer_bytes() + channel.start, self.added, channel.width());
-            connect(times, values, channel.node, channel.property);
+            // Morph weights are a flat list.
+            let rows = if channel.property == Property::MorphTargetWeights { channel.width() } else { 1 };
+            let values =
+                builder.floats_at(builder.buffer_bytes() + channel.start, rows * self.added, channel.width() / rows);
+            channel.nodes.iter().for_each(|&node| connect(times, values, node, channel.property));
         }
         builder.json.push(json::Animation {
             name: Some(name.into()),

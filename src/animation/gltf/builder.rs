@@ -8,9 +8,14 @@ use gltf_json::accessor::{ComponentType, GenericComponentType, Type};
 use gltf_json::buffer::{Target, View};
 use gltf_json::material::{PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
 use gltf_json::mesh::{Mode, Primitive, Semantic};
+use gltf_json::texture::Sampler;
 use gltf_json::validation::Checked::Valid;
-use gltf_json::{Accessor, Asset, Buffer, Index, Material, Mesh, Node, Root, Scene};
+use gltf_json::{Accessor, Asset, Buffer, Image, Index, Material, Mesh, Node, Root, Scene, Skin};
+use nalgebra::Matrix4;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
+use crate::character::Texture;
 use crate::error::{Error, ErrorKind};
 
 /// Refuses what the format's 32-bit lengths cannot count.
@@ -30,8 +35,46 @@ pub struct GltfBuilder {
 
 impl GltfBuilder {
     /// Adds a node that has no parent.
-    pub fn add_to_scene(&mut self, node: Node) {
-        self.scene_nodes.push(self.json.push(node));
+    pub fn add_to_scene(&mut self, node: Node) -> Index<Node> {
+        let index = self.json.push(node);
+        self.scene_nodes.push(index);
+        index
+    }
+
+    /// Adds an object that is given as the JSON of the format.
+    pub fn described<T: DeserializeOwned>(&mut self, description: Value) -> Result<Index<T>, Error>
+    where
+        Root: AsMut<Vec<T>>,
+    {
+        Ok(self.json.push(serde_json::from_value(description).map_err(Error::of_encoder)?))
+    }
+
+    /// Adds a picture as it was encoded, and returns the number of its texture.
+    pub fn texture(&mut self, texture: &Texture) -> Result<usize, Error> {
+        const REPEAT: u32 = 10_497;
+        const CLAMP_TO_EDGE: u32 = 33_071;
+        let view = self.view(self.buffer_bytes(), texture.encoded.len(), None);
+        self.buffer.extend_from_slice(&texture.encoded);
+        self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
+        let wrap = if texture.repeats { REPEAT } else { CLAMP_TO_EDGE };
+        let image: Index<Image> = self.described(json!({ "bufferView": view, "mimeType": texture.mime_type }))?;
+        let sampler: Index<Sampler> = self.described(json!({ "wrapS": wrap, "wrapT": wrap }))?;
+        Ok(self.described::<gltf_json::Texture>(json!({ "source": image, "sampler": sampler }))?.value())
+    }
+
+    /// Adds a skin of `joints`, each with its inverse bind matrix.
+    pub fn skin(&mut self, name: &str, joints: impl Iterator<Item = (Index<Node>, Matrix4<f32>)>) -> Index<Skin> {
+        let (joints, matrices): (Vec<_>, Vec<[f32; 16]>) =
+            joints.map(|(node, matrix)| (node, bytemuck::cast::<_, [f32; 16]>(matrix.data.0))).unzip();
+        let inverse_bind_matrices = Some(self.floats(&matrices));
+        self.json.push(Skin {
+            name: Some(name.into()),
+            joints,
+            inverse_bind_matrices,
+            skeleton: None,
+            extensions: None,
+            extras: None,
+        })
     }
 
     /// The length of the buffer so far, which is where its tail will begin.
@@ -136,7 +179,7 @@ impl GltfBuilder {
         const HEADERS_BYTES: u64 = 12 + 8 + 8;
         let buffer_bytes = self.buffer_bytes() + tail.metadata()?.len();
         let mut json = self.json;
-        json.asset = Asset { generator: Some("Handoscope".into()), ..Default::default() };
+        json.asset = Asset { generator: Some("Handoscope".into()), ..json.asset };
         json.scene = Some(json.push(Scene { nodes: self.scene_nodes, name: None, extensions: None, extras: None }));
         json.push(Buffer { byte_length: buffer_bytes.into(), uri: None, name: None, extensions: None, extras: None });
         let mut text = json.to_vec().map_err(|cause| Error::new(ErrorKind::Internal, cause))?;

@@ -2,12 +2,13 @@
 //! negative scale turns a skinned mesh inside out in many programs.
 
 use gltf_json::mesh::Semantic;
-use gltf_json::{Index, Material, Mesh, Node, Skin};
+use gltf_json::{Index, Material, Mesh, Node};
 
 use super::builder::GltfBuilder;
-use super::skeleton::JointNodes;
+use super::skeleton::FigureNodes;
 use super::units::{M_PER_MM, in_metres};
 use crate::body::Figure;
+use crate::character::SkinBone;
 use crate::mesh::{self, Detail, HandVertex, SkinTone, linear};
 use crate::motion::ease;
 use crate::piano::Hand;
@@ -19,32 +20,18 @@ const SLEEVE: [f32; 3] = [0.020, 0.022, 0.030];
 const NAIL: [f32; 3] = [0.78, 0.52, 0.47];
 const FLUSH: [f32; 3] = [1.0, 0.76, 0.76];
 
-/// Adds both hands, skinned to the joints at `nodes`.
-pub fn add(builder: &mut GltfBuilder, figure: &Figure, nodes: &JointNodes, tone: SkinTone) {
-    // The body's joints move no skin, and are listed so that they import as bones too.
-    let joints: Vec<Joint> =
-        Rig::Hands.joints().chain(figure.rig().joints().filter(|joint| joint.body_part().is_some())).collect();
-    let transforms = figure.transforms();
-    let inverse_bind = |joint: &Joint| -> [f32; 16] {
-        let bind = joint.hand_bone().map_or(transforms[joint.number()], |HandBone { hand, bone }| {
-            let bind = mesh::bind_transform(&figure.skeleton.hands[hand], bone, figure.hands[hand].scale);
-            world::transform(hand, &bind)
-        });
-        bytemuck::cast(in_metres(bind).inverse().to_homogeneous().data.0)
+/// Adds both of the built-in hands, skinned to the figure's `nodes`.
+pub fn add(builder: &mut GltfBuilder, figure: &Figure, nodes: &FigureNodes, tone: SkinTone) {
+    let bound = |joint: Joint| {
+        let HandBone { hand, bone } = joint.hand_bone()?;
+        let bind = mesh::bind_transform(&figure.skeleton.hands[hand], bone, figure.hands[hand].scale);
+        Some((nodes.node(SkinBone::Joint(joint)), in_metres(world::transform(hand, &bind)).inverse().to_homogeneous()))
     };
-    let matrices = builder.floats(&joints.iter().map(inverse_bind).collect::<Vec<_>>());
-    let skin = builder.json.push(Skin {
-        name: Some("Hands".into()),
-        joints: joints.iter().map(|joint| nodes[joint.number()]).collect(),
-        inverse_bind_matrices: Some(matrices),
-        skeleton: None,
-        extensions: None,
-        extras: None,
-    });
+    let skin = builder.skin("Hands", Rig::Hands.joints().filter_map(bound));
     let material = builder.material("Skin", [1.0; 3], 0.6);
     for hand in Hand::BOTH {
         let mesh = add_mesh(builder, hand, figure, tone, material);
-        let name = format!("{}HandMesh", hand.name());
+        let name = format!("{}{}HandMesh", nodes.prefix, hand.name());
         builder.add_to_scene(Node { name: Some(name), mesh: Some(mesh), skin: Some(skin), ..Node::default() });
     }
 }
@@ -76,8 +63,8 @@ fn add_mesh(
         (Semantic::Weights(0), builder.attribute(&each(|vertex| vertex.weights))),
     ];
     let mut triangles = mesh::hand(Detail::Smooth).triangles.clone();
-    // The mannequin has forearms in place of the sleeves.
-    let is_sleeve = |vertex: u32| mesh::hand(Detail::Smooth).vertices[vertex as usize].complexion[2] > 1.5;
+    // A pianist has sleeves of their own.
+    let is_sleeve = |vertex: u32| mesh::hand(Detail::Smooth).vertices[vertex as usize].complexion[2] > 0.5;
     triangles.retain(|triangle| figure.body.is_none() || !is_sleeve(triangle[0]));
     if hand == Hand::Left {
         for triangle in &mut triangles {

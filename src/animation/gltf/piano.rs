@@ -13,9 +13,9 @@ pub fn add(builder: &mut GltfBuilder) -> Vec<Index<Node>> {
     let solids = Solids::new(builder, mesh::piano(KeyRange::FULL));
     let on_rail = |key: Key| Vec3::new(key.centre_mm(), 0.0, -size::PIVOT_MM);
     let keys: Vec<_> = Key::all()
-        .filter_map(|key| solids.add(builder, &format!("Key{key}"), key.index() as f32, on_rail(key), 1.0))
+        .filter_map(|key| solids.add(builder, &format!("Key{key}"), key.index() as f32, on_rail(key)))
         .collect();
-    let children = keys.iter().copied().chain(solids.add(builder, "Case", CASE_NODE, Vec3::zeros(), 1.0)).collect();
+    let children = keys.iter().copied().chain(solids.add(builder, "Case", CASE_NODE, Vec3::zeros())).collect();
     builder.add_to_scene(Node { name: Some("Piano".into()), children: Some(children), ..Node::default() });
     keys
 }

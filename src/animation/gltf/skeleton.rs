@@ -1,40 +1,75 @@
-//! A node for each joint. The mannequin's pieces, if there is a body, hang on them.
+//! A node for each of a figure's bones.
 
 use gltf_json::scene::UnitQuaternion;
 use gltf_json::{Index, Node};
 
 use super::builder::GltfBuilder;
-use super::solid::Solids;
 use super::units::in_metres;
+use crate::animation::names::joint_prefix;
 use crate::body::Figure;
-use crate::mesh;
-use crate::rig::{Joint, Vec3};
+use crate::character::{Character, SKIN_BONES, SkinBone, bone_frames};
+use crate::rig::{Rig, Transform, Vec3};
 
-/// Each joint's node, by [`Joint::number`].
-pub type JointNodes = [Index<Node>; Joint::COUNT];
+/// The bones that a figure has in the file.
+pub struct FigureNodes {
+    /// What goes before each of its names.
+    pub prefix: &'static str,
+    /// Each after its parent.
+    pub bones: Vec<SkinBone>,
+    rig: Rig,
+    eyes: [Vec3; 2],
+    /// By [`SkinBone::index`]. The entries of other bones mean nothing.
+    nodes: [Index<Node>; SKIN_BONES],
+}
 
-/// Adds the joints that `figure` has, in its pose. The other entries of the result mean nothing.
-pub fn add(builder: &mut GltfBuilder, figure: &Figure) -> JointNodes {
-    let mut nodes = [Index::new(0); Joint::COUNT];
-    let local = figure.local_transforms().map(in_metres);
-    let mannequin = figure.body.map(|_| Solids::new(builder, mesh::mannequin(&figure.skeleton)));
-    // Children come first, since a parent lists them.
-    for joint in figure.rig().joints().rev() {
-        let name = joint.name();
-        let piece = mannequin.as_ref().and_then(|solids| {
-            solids.add(builder, &format!("{name}Piece"), joint.number() as f32, Vec3::zeros(), figure.scale(joint))
-        });
-        let children: Vec<_> = joint.children().map(|child| nodes[child.number()]).chain(piece).collect();
-        nodes[joint.number()] = builder.json.push(Node {
-            name: Some(name),
-            translation: Some(local[joint.number()].translation.vector.into()),
-            rotation: Some(UnitQuaternion(local[joint.number()].rotation.coords.into())),
-            children: Some(children).filter(|children| !children.is_empty()),
-            ..Node::default()
-        });
+impl FigureNodes {
+    /// Adds the joints of the `figure` at `index` of a frame, in its pose, and any further bones of its `character`.
+    pub fn add(builder: &mut GltfBuilder, index: usize, figure: &Figure, character: Option<&Character>) -> Self {
+        let rig = figure.rig();
+        let mut added = Self {
+            prefix: joint_prefix(index),
+            bones: character.map_or_else(|| rig.joints().map(SkinBone::Joint).collect(), |_| SkinBone::all().collect()),
+            rig,
+            eyes: character.map_or([Vec3::zeros(); 2], |character| character.eyes),
+            nodes: [Index::new(0); SKIN_BONES],
+        };
+        let local = added.local_transforms(figure);
+        // Children come first, since a parent lists them.
+        for &bone in added.bones.iter().rev() {
+            let children = added.children(Some(bone));
+            added.nodes[bone.index()] = builder.json.push(Node {
+                name: Some(format!("{}{}", added.prefix, bone.name())),
+                translation: Some(local[bone.index()].translation.vector.into()),
+                rotation: Some(UnitQuaternion(local[bone.index()].rotation.coords.into())),
+                children: Some(children).filter(|children| !children.is_empty()),
+                ..Node::default()
+            });
+        }
+        let name = format!("{}{}", added.prefix, if rig == Rig::Body { "Pianist" } else { "Hands" });
+        builder.add_to_scene(Node { name: Some(name), children: Some(added.children(None)), ..Node::default() });
+        added
     }
-    let name = if figure.body.is_some() { "Pianist" } else { "Hands" };
-    let roots = figure.rig().roots().map(|joint| nodes[joint.number()]).collect();
-    builder.add_to_scene(Node { name: Some(name.into()), children: Some(roots), ..Node::default() });
-    nodes
+
+    pub fn node(&self, bone: SkinBone) -> Index<Node> {
+        self.nodes[bone.index()]
+    }
+
+    pub fn parent(&self, bone: SkinBone) -> Option<SkinBone> {
+        if let SkinBone::Joint(joint) = bone { self.rig.parent(joint) } else { Some(bone.joint()) }.map(SkinBone::Joint)
+    }
+
+    fn children(&self, parent: Option<SkinBone>) -> Vec<Index<Node>> {
+        self.bones.iter().filter(|&&bone| self.parent(bone) == parent).map(|&bone| self.node(bone)).collect()
+    }
+
+    /// Each bone's frame in its parent's, in metres and by [`SkinBone::index`].
+    pub fn local_transforms(&self, figure: &Figure) -> [Transform; SKIN_BONES] {
+        let frames = bone_frames(figure, self.eyes);
+        let mut local = frames;
+        for &bone in &self.bones {
+            let parent = self.parent(bone).map_or(Transform::identity(), |parent| frames[parent.index()]);
+            local[bone.index()] = in_metres(parent.inv_mul(&frames[bone.index()]));
+        }
+        local
+    }
 }

@@ -10,15 +10,12 @@ use super::units::M_PER_MM;
 use crate::mesh::{Material, Mesh, SolidVertex};
 use crate::rig::Vec3;
 
-/// The materials of the keyboard and the mannequin, each with its name, linear colour and roughness.
-const MATERIALS: [(Material, &str, [f32; 3], f32); 7] = [
+/// The materials of the keyboard, each with its name, linear colour and roughness.
+const MATERIALS: [(Material, &str, [f32; 3], f32); 4] = [
     (Material::Ivory, "Ivory", [0.86, 0.84, 0.78], 0.3),
     (Material::Ebony, "Ebony", [0.012, 0.012, 0.014], 0.35),
     (Material::Lacquer, "Lacquer", [0.006, 0.006, 0.007], 0.12),
     (Material::Felt, "Felt", [0.24, 0.012, 0.02], 1.0),
-    (Material::Wood, "Wood", [0.6, 0.41, 0.23], 0.5),
-    (Material::DarkWood, "Dark wood", [0.33, 0.19, 0.09], 0.5),
-    (Material::Head, "Face", [0.6, 0.41, 0.23], 0.5),
 ];
 
 /// A rigid mesh whose nodes are added to the file one at a time.
@@ -42,14 +39,7 @@ impl Solids {
     }
 
     /// Adds the vertices of one [`SolidVertex::node`], with their origin at `origin_mm`, if there are any.
-    pub fn add(
-        &self,
-        builder: &mut GltfBuilder,
-        name: &str,
-        node: f32,
-        origin_mm: Vec3,
-        scale: f32,
-    ) -> Option<Index<Node>> {
+    pub fn add(&self, builder: &mut GltfBuilder, name: &str, node: f32, origin_mm: Vec3) -> Option<Index<Node>> {
         let mut primitives = Vec::new();
         for &(material, index) in &self.materials {
             let is_own = |vertex: &SolidVertex| vertex.node == node && vertex.material == material;
@@ -63,7 +53,6 @@ impl Solids {
             name: Some(name.into()),
             mesh: Some(mesh),
             translation: Some((origin_mm * M_PER_MM).into()),
-            scale: Some([scale; 3]),
             ..Node::default()
         }))
     }

@@ -4,7 +4,9 @@ use std::io::Write;
 
 use super::animation::AnimationRecorder;
 use super::builder::GltfBuilder;
-use super::{hands, piano, skeleton};
+use super::skeleton::FigureNodes;
+use super::{character, hands, piano};
+use crate::character::Cast;
 use crate::engine::Frame;
 use crate::error::Error;
 use crate::mesh::SkinTone;
@@ -16,14 +18,25 @@ pub struct GltfWriter {
 }
 
 impl GltfWriter {
-    /// Starts a file of `frames` frames. The figure has the skeleton, the size and at rest the pose that it has
-    /// in `first`. It fails if the motion would not fit in a glTF file.
-    pub fn begin(first: &Frame, frames: usize, fps: f64, skin: SkinTone) -> Result<Self, Error> {
+    /// Starts a file of `frames` frames. The figures have the skeletons, the sizes and at rest the poses that they have
+    /// in `first`, and those with a body are their characters in `cast`. It fails if the motion would not fit in a
+    /// glTF file.
+    pub fn begin(first: &Frame, cast: &Cast, frames: usize, fps: f64, skin: SkinTone) -> Result<Self, Error> {
         let mut builder = GltfBuilder::default();
-        let joints = skeleton::add(&mut builder, &first.figure);
-        hands::add(&mut builder, &first.figure, &joints, skin);
+        let mut figures = Vec::new();
+        for (index, figure) in first.figures().enumerate() {
+            let character = cast.character_of(figure).map(|character| &**character);
+            let nodes = FigureNodes::add(&mut builder, index, figure, character);
+            let own = character.filter(|character| character.hands.is_some());
+            match own {
+                Some(own) => builder.json.asset.copyright = Some(format!("{}. {}", own.name, own.terms.summary())),
+                None => hands::add(&mut builder, figure, &nodes, skin),
+            }
+            let faces = character.map(|it| character::add(&mut builder, it, figure, &nodes, skin)).transpose()?;
+            figures.push((nodes, faces.unwrap_or_default()));
+        }
         let keys = piano::add(&mut builder);
-        Ok(Self { builder, animation: AnimationRecorder::new(first.figure.rig(), &joints, keys, frames, fps)? })
+        Ok(Self { builder, animation: AnimationRecorder::new(figures, keys, frames, fps)? })
     }
 
     /// Adds the next frame.

@@ -1,6 +1,7 @@
-//! The side panel for animators and streamers: the rig inspector, gestures and streams. It is closed
+//! The side panel for animators and streamers: the user's character, the rig inspector, gestures and streams. It is closed
 //! until they ask for it.
 
+mod character;
 mod gestures;
 mod inspector;
 mod overlay;

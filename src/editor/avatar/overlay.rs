@@ -73,7 +73,7 @@ impl Inspector {
     pub fn overlay(&mut self, ui: &Ui, rect: Rect, scene: &Scene, playing: &Frame) {
         let canvas = Canvas { ui, painter: ui.painter_at(rect), rect, camera: &scene.camera() };
         let figure = &scene.figure;
-        let rig = if scene.body().is_some() { Rig::Body } else { Rig::Hands };
+        let rig = if scene.is_wide() && figure.body.is_some() { Rig::Body } else { Rig::Hands };
         let transforms = figure.transforms();
         let at = |joint: Joint| transforms[joint.number()].translation.vector;
         let size_mm = |joint: Joint| {

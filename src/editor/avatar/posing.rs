@@ -133,7 +133,7 @@ impl ManualPose {
         self.figure.hands = self.hands;
         if let Some(body) = &self.base.figure.body {
             let posture = std::array::from_fn(|joint| body.posture[joint] + self.added[joint]);
-            let seated = Body::seat(&self.figure.skeleton, posture, self.base.pedal, body.face, &mut self.figure.hands);
+            let seated = Body::new(&self.figure.skeleton, posture, body.bearing, &mut self.figure.hands);
             self.figure.body = Some(seated);
         }
     }

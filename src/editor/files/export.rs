@@ -15,6 +15,7 @@ use crate::export::{ExportOptions, Ffmpeg, Format, FormatKind, Preset, Recording
 use crate::files::MuseScore;
 use crate::files::musicxml::Heading;
 use crate::piano::{BarGrid, Place};
+use crate::render::View;
 use crate::rig::Rig;
 use crate::script::Script;
 
@@ -164,7 +165,7 @@ impl ExportPanel {
             }
         }
         if kind == FormatKind::Motion {
-            let rigs = [(Rig::Hands, "Hands", "From the elbows on"), (Rig::Body, "Body", "The whole seated figure")];
+            let rigs = [(Rig::Hands, "Hands", "From the elbows on"), (Rig::Body, "Body", "The whole figure")];
             row(ui, "Rig", |ui| _ = widgets::choose(ui, &mut self.options.rig, &rigs));
             row(ui, "Frames a second", |ui| {
                 widgets::choose(
@@ -181,6 +182,14 @@ impl ExportPanel {
             row(ui, "Moment", |ui| place(ui, &mut self.options.at_s, 0.0, &script.grid, "The place in the piece"));
         } else if kind != FormatKind::Fingering {
             self.range(ui, &script, kind);
+            self.walks(ui, session);
+        }
+        let is_private = session.character().is_some_and(|character| character.terms.forbids_passing_on);
+        if self.format == Format::Gltf && is_private {
+            row(ui, "", |ui| {
+                _ = ui
+                    .colored_label(theme::ALERT, "The file will hold your character, whose terms forbid passing it on.")
+            });
         }
         if self.format == Format::Mp4 {
             row(ui, "Sound", |ui| self.sound(ui, session));
@@ -214,6 +223,23 @@ impl ExportPanel {
             }
             ui.label("ring-out");
             seconds(ui, ring_out_s, 0.0, "How long to go on after the last note");
+        });
+    }
+
+    /// Walking on and off is offered where the whole figure shows for the whole piece.
+    fn walks(&mut self, ui: &mut Ui, session: &Session) {
+        let ExportOptions { walks_on, walks_off, rig, from_s, .. } = &mut self.options;
+        let has_figure = match self.format.kind() {
+            FormatKind::Motion => *rig == Rig::Body,
+            _ => session.preferences.look.view == View::Pianist,
+        };
+        if !has_figure || from_s.is_some() {
+            (*walks_on, *walks_off) = (false, false);
+            return;
+        }
+        row(ui, "The figure", |ui| {
+            ui.checkbox(walks_on, "Walk on").on_hover_text("Come in, bow and sit down before the piece");
+            ui.checkbox(walks_off, "Walk off").on_hover_text("Rise, bow and leave after the piece");
         });
     }
 

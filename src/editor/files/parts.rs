@@ -4,7 +4,7 @@ use egui::{Grid, Label, ScrollArea, Ui};
 
 use crate::editor::theme;
 use crate::editor::widgets::{self, Action};
-use crate::piano::{Arrangement, Hand, Omission, Part, PlayedBy};
+use crate::piano::{Arrangement, Hand, Omission, Part, Performer, PlayedBy};
 use crate::system::message::counted;
 
 /// More rows than this are not shown.
@@ -18,12 +18,13 @@ pub enum Answer {
 
 /// Lets the user change `wanted`, which began as a copy of `current`.
 pub fn show(ui: &Ui, wanted: &mut Arrangement, current: &Arrangement) -> Option<Answer> {
+    let has_company = current.parts.len() > 1;
     widgets::modal(ui.ctx(), "Parts", |ui| {
         let height = ui.ctx().content_rect().height() - 140.0;
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             Grid::new("parts").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| {
                 for (part, current) in wanted.parts.iter_mut().zip(&current.parts).take(MAX_ROWS) {
-                    row(ui, part, current.played_by);
+                    row(ui, part, current.played_by, has_company);
                 }
                 if wanted.midi.is_none() {
                     switches(ui, wanted);
@@ -41,11 +42,11 @@ pub fn show(ui: &Ui, wanted: &mut Arrangement, current: &Arrangement) -> Option<
     })
 }
 
-fn row(ui: &mut Ui, part: &mut Part, current: PlayedBy) {
+fn row(ui: &mut Ui, part: &mut Part, current: PlayedBy, has_company: bool) {
     let omission = if let PlayedBy::Nobody(omission) = current { omission } else { Omission::NotChosen };
     let name = capitalised(&part.name);
     ui.vertical(|ui| {
-        ui.set_width(250.0);
+        ui.set_width(200.0);
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.add(Label::new(&name).truncate());
         let reason =
@@ -58,7 +59,15 @@ fn row(ui: &mut Ui, part: &mut Part, current: PlayedBy) {
         (PlayedBy::Either, "Guess", "Guess the hand for each note"),
         (PlayedBy::Nobody(omission), "Off", "Leave it out"),
     ];
-    ui.horizontal(|ui| widgets::choose(ui, &mut part.played_by, &players));
+    ui.horizontal(|ui| {
+        widgets::choose(ui, &mut part.played_by, &players);
+        let is_secondo = part.performer == Performer::Secondo;
+        if has_company
+            && widgets::switch(ui, is_secondo, "Secondo", "A second player has it, on the bass side").clicked()
+        {
+            part.performer = Performer::BOTH[usize::from(!is_secondo)];
+        }
+    });
     ui.end_row();
 }
 
@@ -81,8 +90,11 @@ pub fn summary(arrangement: &Arrangement) -> String {
         (PlayedBy::Either, "Hands guessed"),
     ];
     let sentence = |(played_by, who): (PlayedBy, &str)| Some(format!("{who}: {}.", arrangement.names_of(played_by)?));
-    let switches =
-        [(arrangement.skips_repeats, "Repeats are skipped."), (arrangement.is_plain, "It is played plainly.")];
+    let switches = [
+        (arrangement.parts.iter().any(|part| part.performer == Performer::Secondo), "It is a duet."),
+        (arrangement.skips_repeats, "Repeats are skipped."),
+        (arrangement.is_plain, "It is played plainly."),
+    ];
     let switches = switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, words)| words.to_owned());
     switches.chain(players.into_iter().filter_map(sentence)).collect::<Vec<_>>().join(" ")
 }

@@ -160,7 +160,7 @@ impl Files {
     pub(super) fn hear(&mut self, path: Option<PathBuf>, session: &Session) {
         let Some(script) = session.script.clone() else { return };
         let take = session.project(|project| project.document().take.clone());
-        let player = session.controls.settings.player;
+        let player = session.settings().player;
         self.tasks.push(Task::start("Comparing the recording with the piece".into(), move |progress| {
             let hear = |lesson: &Lesson| HeardRecording::new(&lesson.piece, &script, player);
             let recording = match path {
@@ -223,9 +223,10 @@ impl Files {
     fn start_export(&mut self, path: PathBuf, format: Format, options: ExportOptions, session: &Session) {
         let project = session.instance.solver.project_to_save();
         let Some(entry) = project.document().current().cloned() else { return };
-        let settings = session.controls.settings;
+        let (settings, character) = (session.settings(), session.character().cloned());
         self.tasks.push(Task::start(format!("Writing {}", file_name(&path)), move |progress| {
-            let source = ExportSource::of_lesson(&entry.lesson, Model::built_in(), settings);
+            let mut source = ExportSource::of_lesson(&entry.lesson, Model::built_in(), settings);
+            source.character = character;
             crate::export::export(&source, &path, format, &options, progress)?;
             Ok(Done::Exported(path))
         }));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::{ScrollArea, TextEdit, Ui};
 
 use super::state::Lane;
-use super::transport::PARTS;
+use super::transport::parts_of;
 use super::{bar_menu, tempo};
 use crate::editor::session::Session;
 use crate::editor::theme;
@@ -123,7 +123,7 @@ fn edit_section(ui: &mut Ui, section: &mut Section, script: &Script) -> bool {
     };
     let stays = ui.horizontal(first_row).inner;
     ui.horizontal(|ui| {
-        widgets::choose(ui, &mut section.hands, &PARTS);
+        widgets::choose(ui, &mut section.hands, parts_of(script));
         ui.colored_label(theme::MUTED, "Tempo");
         ui.spacing_mut().slider_width = 90.0;
         tempo::slider(ui, &mut section.speed, tempo::written_tempo(grid, span_s.start));

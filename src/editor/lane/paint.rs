@@ -123,7 +123,7 @@ impl Lane {
             Some(choice) if choice.confidence < UNSURE_CONFIDENCE => [theme::BACKGROUND, colour, colour],
             _ => [colour.lerp_to_gamma(theme::BACKGROUND, 0.2), theme::BACKGROUND, Color32::BLACK],
         };
-        let is_muted = choice.is_some_and(|choice| !self.options.hands.include(choice.hand));
+        let is_muted = choice.is_some() && !self.script.is_for(index, self.options.hands);
         let faded = |colour: Color32| colour.gamma_multiply(if is_muted { 0.25 } else { 1.0 });
         Style { fill: faded(fill), edge: faded(edge), ink: faded(ink) }
     }

@@ -149,7 +149,7 @@ impl Lane {
     fn begin_piece(&mut self, session: &Session) {
         self.options.from_s = self.script.next_chord_s(f64::MIN).unwrap_or(0.0);
         self.options.speed = 1.0;
-        if self.section.take().is_some() {
+        if self.section.take().is_some() || matches!(self.options.hands, Hands::Of(_)) {
             self.options.hands = Hands::Both;
         }
         self.staff = Staff::default();

@@ -7,16 +7,25 @@ use egui::{RichText, Ui};
 use super::state::Lane;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
-use crate::piano::{Hand, Hands};
+use crate::piano::{Hand, Hands, Performer};
 use crate::playback::{Activity, PlaybackOptions};
+use crate::script::Script;
 use crate::solver::{Command, ModeSetting};
 
 const PART_TIP: &str = "The part that Play plays. In practice it is yours, and the other is played for you";
-pub const PARTS: [(Hands, &str, &str); 3] = [
+/// The last two are for duets.
+const PARTS: [(Hands, &str, &str); 5] = [
     (Hands::Both, "Both parts", PART_TIP),
     (Hands::Only(Hand::Left), "Left part", PART_TIP),
     (Hands::Only(Hand::Right), "Right part", PART_TIP),
+    (Hands::Of(Performer::Primo), "Primo", PART_TIP),
+    (Hands::Of(Performer::Secondo), "Secondo", PART_TIP),
 ];
+
+/// The parts that can be chosen of `script`.
+pub fn parts_of(script: &Script) -> &'static [(Hands, &'static str, &'static str)] {
+    &PARTS[..if script.is_duet { 5 } else { 3 }]
+}
 
 pub fn part_name(hands: Hands) -> &'static str {
     PARTS.iter().find(|part| part.0 == hands).map_or("", |part| part.1)
@@ -118,7 +127,7 @@ impl Lane {
             self.set_loop((!has_loop).then(|| self.selected_bars_s()), session);
         }
         self.tempo_menu(ui, session);
-        widgets::choice_menu(ui, part_name(before.hands), PART_TIP, &mut self.options.hands, &PARTS);
+        widgets::choice_menu(ui, part_name(before.hands), PART_TIP, &mut self.options.hands, parts_of(&self.script));
         if self.options != before {
             self.seek(before.from_s, session);
         }

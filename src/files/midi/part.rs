@@ -2,7 +2,7 @@
 
 use crate::files::marked::OwnMark;
 use crate::files::names;
-use crate::piano::{Hand, Note, Part, Pedal, PlayedBy, TimedControl};
+use crate::piano::{Hand, Note, Part, Pedal, Performer, PlayedBy, TimedControl};
 use crate::system::message::quoted;
 
 /// What one track plays on one channel.
@@ -18,6 +18,7 @@ pub struct MidiPart {
     pub pedal: Vec<Pedal>,
     pub controls: Vec<TimedControl>,
     pub played_by: PlayedBy,
+    pub performer: Performer,
 }
 
 impl MidiPart {
@@ -33,6 +34,7 @@ impl MidiPart {
             pedal: Vec::new(),
             controls: Vec::new(),
             played_by: PlayedBy::Either,
+            performer: Performer::Primo,
         }
     }
 
@@ -51,7 +53,12 @@ impl MidiPart {
     }
 
     pub fn listed(&self) -> Part {
-        Part { name: format!("track {}", self.label()), notes: self.notes.len(), played_by: self.played_by }
+        Part {
+            name: format!("track {}", self.label()),
+            notes: self.notes.len(),
+            played_by: self.played_by,
+            performer: self.performer,
+        }
     }
 
     pub fn named_hand(&self) -> Option<Hand> {

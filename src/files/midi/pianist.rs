@@ -5,7 +5,7 @@ use super::part::MidiPart;
 use crate::error::Error;
 use crate::files::names;
 use crate::files::options::ReadOptions;
-use crate::piano::{Note, Omission, PlayedBy};
+use crate::piano::{Note, Omission, Performer, PlayedBy};
 
 const DRUM_CHANNEL: u8 = 9;
 /// Of more parts than this, no choice is tried one by one.
@@ -110,4 +110,27 @@ pub fn choose(parts: &mut [MidiPart], options: &ReadOptions) -> Result<(), Error
         candidates.keep_one_pianist();
     }
     Ok(())
+}
+
+/// If the parts of another player lie well below or above those that are played, the two share the keyboard.
+pub fn seat_second_player(parts: &mut [MidiPart]) {
+    let is_left_out = |part: &MidiPart| part.played_by == PlayedBy::Nobody(Omission::OtherPlayer);
+    let (mut others, mut played): (Vec<&mut MidiPart>, Vec<&mut MidiPart>) = (parts.iter_mut())
+        .filter(|part| is_left_out(part) || part.played_by.is_played())
+        .partition(|part| is_left_out(part) || names::is_secondo(&part.name));
+    let mean = |parts: &[&mut MidiPart]| {
+        let pitches = parts.iter().flat_map(|part| &part.notes).map(|note| f64::from(note.pitch));
+        pitches.clone().sum::<f64>() / pitches.count() as f64
+    };
+    let above = mean(&played) - mean(&others);
+    let is_one_player = are_for_two_hands(others.iter().flat_map(|part| &part.notes).collect());
+    if others.is_empty() || played.is_empty() || above.abs() < Performer::APART_SEMITONES || !is_one_player {
+        return;
+    }
+    for part in &mut others {
+        part.played_by = PlayedBy::Either;
+    }
+    for part in if above > 0.0 { &mut others } else { &mut played } {
+        part.performer = Performer::Secondo;
+    }
 }

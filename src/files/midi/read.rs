@@ -15,8 +15,8 @@ use crate::files::limits;
 use crate::files::marked::{MarkedPiece, OwnMark};
 use crate::files::options::ReadOptions;
 use crate::piano::{
-    Arrangement, Bar, Control, Given, Hand, MidiSource, Note, Origin, Pedal, Piece, PlayedBy, TimedControl, TimedPiece,
-    controller,
+    Arrangement, Bar, Control, Given, Hand, MidiSource, Note, Origin, Pedal, Performer, Piece, PlayedBy, TimedControl,
+    TimedPiece, controller,
 };
 use crate::system::message::counted;
 
@@ -97,13 +97,23 @@ fn number_from_pickup(piece: &mut Piece) {
 fn arrange(parts: &mut [MidiPart], options: &ReadOptions, own: Option<Channels>) -> Result<(), Error> {
     let keep_drums = options.keep_drums || own.is_some() || !options.played_by.is_empty();
     pianist::choose(parts, &ReadOptions { keep_drums, ..options.clone() })?;
+    pianist::seat_second_player(parts);
+    for (part, &performer) in parts.iter_mut().zip(&options.performers) {
+        part.performer = performer;
+    }
     let played: Vec<&MidiPart> = parts.iter().filter(|part| part.played_by.is_played()).collect();
     let is_by_register = matches!(played[..], [only] if only.named_hand().is_none());
-    let mut hands = hands::of_parts(&played, own.is_some()).into_iter().filter(|_| !options.ignore_track_hands);
+    let mut hands = Performer::BOTH.map(|performer| {
+        let theirs: Vec<&MidiPart> = played.iter().copied().filter(|part| part.performer == performer).collect();
+        hands::of_parts(&theirs, own.is_some()).into_iter().filter(|_| !options.ignore_track_hands)
+    });
     for (index, part) in parts.iter_mut().enumerate() {
         if part.played_by.is_played() {
-            let hand =
-                if options.finger_channels { hands::finger_channel(part.channel).hand } else { hands.next().flatten() };
+            let hand = if options.finger_channels {
+                hands::finger_channel(part.channel).hand
+            } else {
+                hands[part.performer as usize].next().flatten()
+            };
             part.played_by = hand.map_or(PlayedBy::Either, PlayedBy::Hand);
         }
         part.played_by = options.played_by.get(index).copied().unwrap_or(part.played_by);
@@ -115,6 +125,9 @@ fn arrange(parts: &mut [MidiPart], options: &ReadOptions, own: Option<Channels>)
         };
         for note in part.notes.iter_mut().filter(|note| note.hand.is_none() || options.finger_channels) {
             *note = Note { hand: part.played_by.hand(), finger, origin, ..*note };
+        }
+        for note in &mut part.notes {
+            note.performer = part.performer;
         }
         if options.finger_channels {
             part.marks.fill(None);

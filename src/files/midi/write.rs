@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::hands::finger_channel;
 use crate::files::ticks::{QUARTER_TICKS, TickConverter};
-use crate::piano::{CHORD_S, Choice, Control, Finger, Given, Hand, Note, TimedPiece, controller};
+use crate::piano::{CHORD_S, Choice, Control, Finger, Given, Hand, Note, Performer, TimedPiece, controller};
 
 /// The longest wait that one event can state.
 const MAX_DELTA_TICKS: u64 = (1 << 28) - 1;
@@ -57,14 +57,21 @@ pub fn write(
     channels: Channels,
 ) -> io::Result<()> {
     let ticks = TickConverter::new(&piece.tempos);
-    output.write_all(b"MThd\0\0\0\x06\0\x01\0\x03")?;
+    let performers = Performer::of(&piece.notes);
+    output.write_all(b"MThd\0\0\0\x06\0\x01\0")?;
+    output.write_all(&[1 + 2 * performers.len() as u8])?;
     output.write_all(&QUARTER_TICKS.to_be_bytes())?;
     write_track(output, conductor(piece, &ticks, channels))?;
     let notes = without_unisons(piece, choices);
-    for hand in [Hand::Right, Hand::Left] {
-        let own = notes.iter().filter(|(note, choice)| note.written_hand(*choice) == hand);
+    for (&performer, hand) in performers.iter().flat_map(|it| [(it, Hand::Right), (it, Hand::Left)]) {
+        let name = match performers {
+            [_] => format!("{} hand", hand.name()),
+            _ => format!("{} {} hand", performer.name(), hand.name().to_lowercase()),
+        };
+        let own =
+            notes.iter().filter(|(note, choice)| (note.performer, note.written_hand(*choice)) == (performer, hand));
         let own = own.map(|(note, choice)| (note, channels.of(hand, choice.map(|choice| choice.finger))));
-        write_track(output, hand_track(hand, &own.collect::<Vec<_>>(), piece, &ticks))?;
+        write_track(output, hand_track(hand, &name, &own.collect::<Vec<_>>(), piece, &ticks))?;
     }
     Ok(())
 }
@@ -97,8 +104,8 @@ fn conductor(piece: &TimedPiece, ticks: &TickConverter, channels: Channels) -> V
 }
 
 /// `notes` each come with their channel.
-fn hand_track(hand: Hand, notes: &[(&Note, u8)], piece: &TimedPiece, ticks: &TickConverter) -> Vec<Event> {
-    let mut events = vec![(0, meta(NAME, format!("{} hand", hand.name()).as_bytes()))];
+fn hand_track(hand: Hand, name: &str, notes: &[(&Note, u8)], piece: &TimedPiece, ticks: &TickConverter) -> Vec<Event> {
+    let mut events = vec![(0, meta(NAME, name.as_bytes()))];
     let own = piece.controls.iter().filter(|timed| timed.control.hand != Some(hand.other()));
     let mut controls: Vec<(f64, Control)> = own.map(|timed| (timed.time_s, timed.control)).collect();
     if !controls.iter().any(|(_, control)| control.bytes[..2] == [0xB0, controller::SUSTAIN]) {

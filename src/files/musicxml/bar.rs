@@ -6,7 +6,7 @@ use super::fingers::PrintedFinger;
 use super::insertion::InsertionPoint;
 use super::marks::Marks;
 use super::signs::{Passes, RepeatSigns};
-use crate::piano::{Hand, KeySignature, Metre, Spelling};
+use crate::piano::{Hand, KeySignature, Metre, Performer, Spelling};
 
 /// One voice of the score.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +50,7 @@ pub struct ScoreNote {
     pub velocity: Option<u8>,
     /// Whether its stem points up, if the score says.
     pub has_stem_up: Option<bool>,
+    pub performer: Performer,
     pub hand: Option<Hand>,
     /// Whether words such as "l.h." give the hand, and not just the staff.
     pub is_hand_named: bool,

@@ -15,7 +15,7 @@ use super::signs::{Jumps, Passes};
 use super::xml::{Element, line_at};
 use crate::error::Error;
 use crate::files::text::{number, pitch_from_name};
-use crate::piano::{Hand, KeySignature, Metre, Spelling};
+use crate::piano::{Hand, KeySignature, Metre, Performer, Spelling};
 use crate::system::message::{quoted, title};
 
 /// More quarter notes than a day holds at any real tempo.
@@ -266,6 +266,7 @@ impl<'a> MeasureReader<'a> {
             velocity: directions::velocity(note),
             has_stem_up: note.text_of("stem").filter(|stem| ["up", "down"].contains(stem)).map(|stem| stem == "up"),
             hand,
+            performer: Performer::Primo,
             is_hand_named: hand.is_some(),
             printed,
             insertion: InsertionPoint::of(note),

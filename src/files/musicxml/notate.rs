@@ -99,7 +99,7 @@ impl Writer<'_> {
         if let Some(metre) = now.metre.filter(|_| before.is_none_or(|before| before.metre != now.metre)) {
             attributes += &format!("<time><beats>{}</beats><beat-type>{}</beat-type></time>", metre.count, metre.unit);
         }
-        attributes += before.map_or("<staves>2</staves>", |_| "");
+        attributes += &before.map_or(format!("<staves>{}</staves>", now.clefs.len()), |_| String::new());
         for (staff, &Clef { sign, line, .. }) in now.clefs.iter().enumerate() {
             if before.is_none_or(|before| before.clefs[staff] != now.clefs[staff]) {
                 let sign = if sign == ClefSign::F { 'F' } else { 'G' };

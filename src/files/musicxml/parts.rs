@@ -8,15 +8,18 @@ use super::xml::Element;
 use crate::error::Error;
 use crate::files::names;
 use crate::files::options::ReadOptions;
-use crate::piano::{Hand, Omission, Part, PlayedBy};
+use crate::piano::{Hand, Omission, Part, Performer, PlayedBy};
 use crate::system::message::{quoted, title};
 
 /// A staff that has notes.
 pub struct Staff {
     pub played_by: PlayedBy,
+    pub performer: Performer,
     /// Whether the user has given it to the other hand, for which its printed fingers are not meant.
     pub has_changed_hands: bool,
     notes: usize,
+    /// The sum of its notes' pitches, without their accidentals.
+    pitch_sum: f64,
     /// The number of bars in which it has notes.
     bars: usize,
     last_bar: Option<usize>,
@@ -121,6 +124,7 @@ impl<'a> ScorePart<'a> {
             name: if has_one_staff { own.clone() } else { format!("staff {staff_number} of {own}") },
             notes: staff.notes,
             played_by: staff.played_by,
+            performer: staff.performer,
         })
     }
 }
@@ -130,6 +134,8 @@ fn staves_of(measures: &[Node], is_ossia: bool) -> BTreeMap<u8, Staff> {
     let played_by = PlayedBy::Nobody(if is_ossia { Omission::Ossia } else { Omission::OtherInstrument });
     let new = || Staff {
         played_by,
+        performer: Performer::Primo,
+        pitch_sum: 0.0,
         has_changed_hands: false,
         notes: 0,
         bars: 0,
@@ -141,6 +147,10 @@ fn staves_of(measures: &[Node], is_ossia: bool) -> BTreeMap<u8, Staff> {
         for note in measure.all("note").filter(|note| note.child("pitch").is_some()) {
             let staff = staves.entry(note.number_of("staff").unwrap_or(1).max(1)).or_insert_with(new);
             staff.notes += 1;
+            let pitch = note.child("pitch").and_then(|pitch| {
+                Some(12 * usize::from(pitch.number_of::<u8>("octave")?) + "C D EF G A B".find(pitch.text_of("step")?)?)
+            });
+            staff.pitch_sum += pitch.unwrap_or(0) as f64;
             staff.bars += usize::from(staff.last_bar.replace(bar) != Some(bar));
         }
     }
@@ -208,11 +218,41 @@ pub fn choose(parts: &mut [ScorePart], options: &ReadOptions) -> Result<bool, Er
         }
     }
     let is_by_clef = share_between_hands(&mut chosen);
+    if !options.is_solo {
+        seat_second_player(parts);
+    }
+    for (staff, &performer) in parts.iter_mut().flat_map(|part| part.staves.values_mut()).zip(&options.performers) {
+        staff.performer = performer;
+    }
     for (staff, &played_by) in parts.iter_mut().flat_map(|part| part.staves.values_mut()).zip(&options.played_by) {
         staff.has_changed_hands = staff.played_by.hand().is_some_and(|usual| played_by.hand() == Some(usual.other()));
         staff.played_by = played_by;
     }
     Ok(is_by_clef && parts.iter().filter(|part| part.is_played()).count() == 1)
+}
+
+/// If the staves of another player lie well below or above those that are played, the two share the keyboard.
+fn seat_second_player(parts: &mut [ScorePart]) {
+    let is_others = |staff: &&mut Staff| staff.played_by == PlayedBy::Nobody(Omission::OtherPlayer);
+    let staves = parts.iter_mut().flat_map(|part| part.staves.values_mut());
+    let (mut others, mut played): (Vec<&mut Staff>, Vec<&mut Staff>) =
+        staves.filter(|staff| is_others(staff) || staff.played_by.is_played()).partition(is_others);
+    let mean = |staves: &[&mut Staff]| {
+        staves.iter().map(|it| it.pitch_sum).sum::<f64>() / staves.iter().map(|it| it.notes as f64).sum::<f64>()
+    };
+    let above = mean(&played) - mean(&others);
+    let hands: &[PlayedBy] = match others.len() {
+        _ if played.is_empty() || above.abs() < Performer::APART_SEMITONES => return,
+        1 => &[PlayedBy::Either],
+        2 => &[PlayedBy::Hand(Hand::Right), PlayedBy::Hand(Hand::Left)],
+        _ => return,
+    };
+    for (staff, &played_by) in others.iter_mut().zip(hands) {
+        staff.played_by = played_by;
+    }
+    for staff in if above > 0.0 { &mut others } else { &mut played } {
+        staff.performer = Performer::Secondo;
+    }
 }
 
 /// The parts that show the best sign of being the piano, as far as one player can play them.

@@ -36,7 +36,7 @@ pub fn read_text(text: Arc<str>, options: &ReadOptions) -> Result<MarkedPiece, E
 
 /// The piece as the release that wrote format 1 played it: plainly, and without the jumps that are only printed.
 pub fn as_first_released(text: Arc<str>, has_all_staves: bool) -> Result<MarkedPiece, Error> {
-    let options = ReadOptions { plain: true, ..ReadOptions::default() };
+    let options = ReadOptions { plain: true, is_solo: true, ..ReadOptions::default() };
     read_with(text, if has_all_staves { Staves::All } else { Staves::Chosen(&options) }, &options, |_, _| {})
 }
 

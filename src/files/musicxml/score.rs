@@ -61,6 +61,9 @@ impl Score {
                 for note in own.notes.iter_mut().filter(|note| has_changed_hands(note.staff) && !note.is_hand_named) {
                     own.unplayed.extend(note.printed.pop().map(|_| (note.staff_id(), Unplayed::Finger)));
                 }
+                for note in &mut own.notes {
+                    note.performer = part.staves.get(&note.staff).map_or(note.performer, |staff| staff.performer);
+                }
                 bar.merge(own);
             }
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::codes::{damaged, finger_code, given_of, hand_code, hand_of};
 use crate::error::Error;
-use crate::piano::{Arrangement, MidiSource, Omission, Part, PlayedBy, UnusedCorrection};
+use crate::piano::{Arrangement, MidiSource, Omission, Part, Performer, PlayedBy, UnusedCorrection};
 
 /// The code of a part that is left out is this, and the position of its reason in [`Omission::ALL`].
 const FIRST_OMISSION: usize = 3;
@@ -15,6 +15,9 @@ const FIRST_OMISSION: usize = 3;
 pub struct SavedArrangement {
     /// A name, a number of notes, and the code of a hand or an omission.
     parts: Vec<(String, usize, usize)>,
+    /// The indices of the parts that the secondo plays.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    secondo: Vec<usize>,
     is_plain: bool,
     skips_repeats: bool,
     remarks: Vec<String>,
@@ -35,6 +38,11 @@ impl SavedArrangement {
             |one: &UnusedCorrection| (one.place, one.pitch, hand_code(one.given.hand), finger_code(one.given.finger));
         Self {
             parts: arrangement.parts.iter().map(|part| (part.name.clone(), part.notes, code(part.played_by))).collect(),
+            secondo: (0..)
+                .zip(&arrangement.parts)
+                .filter(|it| it.1.performer == Performer::Secondo)
+                .map(|it| it.0)
+                .collect(),
             is_plain: arrangement.is_plain,
             skips_repeats: arrangement.skips_repeats,
             remarks: arrangement.remarks.clone(),
@@ -57,7 +65,11 @@ impl SavedArrangement {
             parts: self
                 .parts
                 .into_iter()
-                .map(|(name, notes, code)| Part { name, notes, played_by: played_by(code) })
+                .enumerate()
+                .map(|(index, (name, notes, code))| {
+                    let performer = Performer::BOTH[usize::from(self.secondo.binary_search(&index).is_ok())];
+                    Part { name, notes, played_by: played_by(code), performer }
+                })
                 .collect(),
             is_plain: self.is_plain,
             skips_repeats: self.skips_repeats,

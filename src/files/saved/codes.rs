@@ -60,5 +60,9 @@ pub fn player_code(player: Player) -> SavedPlayer {
 }
 
 pub fn player_of((span_mm, only_hand): SavedPlayer) -> Player {
-    Player { span: HandSpan::clamped(span_mm), hands: hand_of(only_hand).map_or(Hands::Both, Hands::Only) }
+    Player {
+        span: HandSpan::clamped(span_mm),
+        hands: hand_of(only_hand).map_or(Hands::Both, Hands::Only),
+        ..Player::default()
+    }
 }

@@ -13,8 +13,8 @@ use super::codes::{
 use super::practice::SavedPractice;
 use crate::error::Error;
 use crate::piano::{
-    AtBeat, Bar, Control, Finger, KeySignature, Metre, Origin, Ornament, Piece, PieceNote, Spelling, TempoMap,
-    WrittenNote,
+    AtBeat, Bar, Control, Finger, KeySignature, Metre, Origin, Ornament, Performer, Piece, PieceNote, Spelling,
+    TempoMap, WrittenNote,
 };
 use crate::script::{Guess, Guesses, Lesson, Onset};
 
@@ -39,6 +39,7 @@ const HAND_IS_LONE_PARTS: u8 = 2;
 const IS_ADDED: u8 = 4;
 const CONTINUES_ORNAMENT: u8 = 8;
 const IS_SLURRED: u8 = 16;
+const IS_SECONDOS: u8 = 32;
 
 /// A [`Lesson`]. The fields mean what those of that type, its piece and its guesses mean.
 #[derive(Serialize, Deserialize)]
@@ -250,10 +251,12 @@ fn flags_of(note: &PieceNote) -> u8 {
     let written = note.written.map_or([false; 3], |it| [it.is_added, it.continues_ornament, it.is_slurred]);
     let origin = [Origin::Staff, Origin::LonePart].map(|origin| note.hand_origin == origin);
     let bits = [HAND_IS_STAFFS, HAND_IS_LONE_PARTS, IS_ADDED, CONTINUES_ORNAMENT, IS_SLURRED];
-    origin.into_iter().chain(written).zip(bits).map(|(is_set, bit)| u8::from(is_set) * bit).sum()
+    origin.into_iter().chain(written).zip(bits).map(|(is_set, bit)| u8::from(is_set) * bit).sum::<u8>()
+        + IS_SECONDOS * u8::from(note.performer == Performer::Secondo)
 }
 
 fn set_flags(note: &mut PieceNote, flags: u8) {
+    note.performer = Performer::BOTH[usize::from(flags & IS_SECONDOS != 0)];
     note.hand_origin = match flags & (HAND_IS_STAFFS | HAND_IS_LONE_PARTS) {
         HAND_IS_STAFFS => Origin::Staff,
         HAND_IS_LONE_PARTS => Origin::LonePart,

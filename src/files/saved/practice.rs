@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::codes::{hand_code, hand_of, in_order, require};
 use crate::error::Error;
-use crate::piano::Hands;
+use crate::piano::{Hands, Performer};
 use crate::script::{Attempt, AttemptKind, MAX_ATTEMPTS, MAX_SECTIONS, MAX_SLIPS, SPEEDS, Section, Slip, SlipKind};
 
 /// A beat, the written pitch, a position in [`SLIP_KINDS`], and the pitch of a wrong key.
@@ -40,8 +40,16 @@ pub struct SavedPractice {
     history: Vec<SavedAttempt>,
 }
 
+/// The players of a duet have the codes after those of the hands.
+const FIRST_PERFORMER: u8 = 3;
+
+fn hands_code(hands: Hands) -> u8 {
+    if let Hands::Of(performer) = hands { FIRST_PERFORMER + performer as u8 } else { hand_code(hands.only()) }
+}
+
 fn hands_of(code: u8) -> Hands {
-    hand_of(code).map_or(Hands::Both, Hands::Only)
+    let performer = code.checked_sub(FIRST_PERFORMER).and_then(|index| Performer::BOTH.get(usize::from(index)));
+    performer.map_or(hand_of(code).map_or(Hands::Both, Hands::Only), |&performer| Hands::Of(performer))
 }
 
 impl SavedPractice {
@@ -49,7 +57,7 @@ impl SavedPractice {
         let section = |section: &Section| SavedSection {
             name: section.name.clone(),
             beats: (section.beats.start, section.beats.end),
-            hand: hand_code(section.hands.only()),
+            hand: hands_code(section.hands),
             speed: section.speed,
             comment: section.comment.clone(),
         };
@@ -60,7 +68,7 @@ impl SavedPractice {
         let attempt = |attempt: &Attempt| SavedAttempt {
             unix_s: attempt.unix_s,
             kind: attempt.kind as usize,
-            hand: hand_code(attempt.hands.only()),
+            hand: hands_code(attempt.hands),
             speed: attempt.speed,
             beats: (attempt.beats.start, attempt.beats.end),
             notes: attempt.notes as u32,

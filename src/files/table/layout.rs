@@ -15,10 +15,12 @@ pub enum Column {
     /// What Handoscope had guessed when it wrote the row.
     Guessed,
     Corrected,
+    /// 2 for the secondo of a duet.
+    Player,
 }
 
 impl Column {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Onset,
         Self::Offset,
         Self::Pitch,
@@ -28,6 +30,7 @@ impl Column {
         Self::Duration,
         Self::Guessed,
         Self::Corrected,
+        Self::Player,
     ];
     pub const TIMES: [Self; 3] = [Self::Onset, Self::Offset, Self::Duration];
 
@@ -43,6 +46,7 @@ impl Column {
             Self::Duration => &["duration", "length", "dur"],
             Self::Guessed => &["guessed"],
             Self::Corrected => &["corrected"],
+            Self::Player => &["player"],
         }
     }
 

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::files::limits;
 use crate::files::marked::{MarkedPiece, OwnMark};
 use crate::files::text::{number, pitch_from_name, whole};
-use crate::piano::{Finger, Given, Hand, Note, Piece};
+use crate::piano::{Finger, Given, Hand, Note, Performer, Piece};
 use crate::system::message::quoted;
 
 /// The pace of a table without times, and the length of a note without an offset.
@@ -152,7 +152,11 @@ impl RowReader<'_> {
             let hand = hand(own(Column::Hand)?)?;
             let finger = finger(own(Column::Finger)?)?;
             let (given, mark) = origin(Given { hand, finger }, cell(Column::Guessed), cell(Column::Corrected));
-            self.notes.push(Note { velocity, ..Note::new(onset_s, offset_s, pitch) }.with_given(given));
+            // Other programs' tables name a person here.
+            let is_secondo =
+                cell(Column::Player).is_some_and(|it| whole(it) == Some(2) || it.eq_ignore_ascii_case("secondo"));
+            let performer = Performer::BOTH[usize::from(is_secondo)];
+            self.notes.push(Note { velocity, performer, ..Note::new(onset_s, offset_s, pitch) }.with_given(given));
             self.marks.push(mark);
         }
         Ok(())

@@ -9,7 +9,7 @@ use crate::piano::{Choice, Hand, Note, Origin};
 pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>], separator: char) -> io::Result<()> {
     let names =
         Column::ALL[..6].iter().map(|column| column.name()).chain(["released", "confidence", "changed_to", "given"]);
-    let names = names.chain([Column::Guessed, Column::Corrected].map(Column::name));
+    let names = names.chain([Column::Guessed, Column::Corrected, Column::Player].map(Column::name));
     writeln!(output, "{}", names.collect::<Vec<_>>().join(&separator.to_string()))?;
     let s = separator;
     for (note, choice) in notes.iter().zip(choices) {
@@ -48,7 +48,8 @@ pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>],
             Some(_) => write!(output, "{hand}{finger}")?,
             None => {}
         }
-        writeln!(output, "{s}{}", if note.origin == Origin::User { given } else { "" })?;
+        let corrected = if note.origin == Origin::User { given } else { "" };
+        writeln!(output, "{s}{corrected}{s}{}", note.performer as u8 + 1)?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Bars, beats, and the steps within a beat on which notes may stand.
 
-use crate::piano::{Hand, MAX_BARS, Metre};
+use crate::piano::{Hand, MAX_BARS, Metre, Performer};
 use crate::script::Script;
 
 /// Steps in a quarter note: three for a thirty-second, four for a sixteenth of a triplet.
@@ -15,6 +15,8 @@ const TIMING_S: f64 = 0.035;
 /// Onsets further apart than this are no chord, and it costs this much to write them as one.
 const CHORD_SPREAD_S: f64 = 0.055;
 const FALSE_CHORD: f64 = 3.0;
+/// The cost of putting two strikes of one key on one step, which loses a note.
+const LOST_NOTE: f64 = 100.0;
 
 /// A bar, in steps from the beginning of the piece.
 pub struct GridBar {
@@ -82,12 +84,15 @@ pub fn bar_at(bars: &[GridBar], step: i64) -> &GridBar {
 /// A note as it was played.
 struct Played {
     index: usize,
+    pitch: usize,
     step: f64,
     onset_s: f64,
+    /// The step at which its key is struck next.
+    again: Option<f64>,
 }
 
 /// The notes of `hand`, each on the plainest grid that fits its beat. Their ends are yet to be settled.
-pub fn place(script: &Script, hand: Hand, bars: &[GridBar]) -> Vec<Placed> {
+pub fn place(script: &Script, performer: Performer, hand: Hand, bars: &[GridBar]) -> Vec<Placed> {
     let timeline = &script.grid.timeline;
     let step_at = |time_s: f64| {
         let beat = timeline.beat(time_s);
@@ -96,7 +101,7 @@ pub fn place(script: &Script, hand: Hand, bars: &[GridBar]) -> Vec<Placed> {
     };
     let is_own = |&index: &usize| {
         let note = script.note(index);
-        note.key().is_some() && note.written_hand(script.choice(index)) == hand
+        note.key().is_some() && note.performer == performer && note.written_hand(script.choice(index)) == hand
     };
     let mut played: Vec<Played> = Vec::new();
     for index in (0..script.len()).filter(is_own) {
@@ -104,13 +109,18 @@ pub fn place(script: &Script, hand: Hand, bars: &[GridBar]) -> Vec<Placed> {
         // The keys of a chord count as struck with its first.
         let chord = played.last().filter(|last| onset_s - last.onset_s <= CHORD_SPREAD_S / 2.0);
         let (step, onset_s) = chord.map_or_else(|| (step_at(onset_s), onset_s), |chord| (chord.step, chord.onset_s));
-        played.push(Played { index, step, onset_s });
+        played.push(Played { index, pitch: script.note(index).pitch.into(), step, onset_s, again: None });
+    }
+    let mut next_steps = [None; 128];
+    for note in played.iter_mut().rev() {
+        note.again = next_steps[note.pitch].replace(note.step).filter(|&next| next > note.step);
     }
 
     let last_step = bars[bars.len() - 1].end;
     let mut placed = Vec::with_capacity(played.len());
     let mut rest = played.as_slice();
     let mut last_spacing = QUARTER_STEPS;
+    let mut last_starts = [None; 128];
     while let Some(first) = rest.first() {
         let step = ((first.step + 1e-3) as i64).min(last_step - 1);
         let bar = bar_at(bars, step);
@@ -118,8 +128,9 @@ pub fn place(script: &Script, hand: Hand, bars: &[GridBar]) -> Vec<Placed> {
         let count = rest.iter().take_while(|note| note.step + 1e-3 < beat[1] as f64).count().max(1);
         let own = rest.split_off(..count).unwrap_or_default();
         let step_s = (timeline.seconds(timeline.beat(first.onset_s) + 1.0) - first.onset_s) / QUARTER_STEPS as f64;
-        let spacing = best_spacing(own, beat, step_s, last_spacing);
+        let spacing = best_spacing(own, beat, step_s, last_spacing, &last_starts);
         last_spacing = spacing;
+        own.iter().for_each(|note| last_starts[note.pitch] = Some(nearest(note.step, beat, spacing)));
         placed.extend(own.iter().map(|note| Placed {
             index: note.index,
             pitch: script.note(note.index).pitch,
@@ -139,7 +150,8 @@ pub fn nearest(step: f64, [start, end]: [i64; 2], spacing: i64) -> i64 {
     (start + spacing * ((step - start as f64) / spacing as f64).round() as i64).min(end)
 }
 
-fn best_spacing(notes: &[Played], beat: [i64; 2], step_s: f64, last_spacing: i64) -> i64 {
+/// `last_starts` has the step on which each pitch stood last in the beats before.
+fn best_spacing(notes: &[Played], beat: [i64; 2], step_s: f64, last_spacing: i64, last_starts: &[Option<i64>]) -> i64 {
     let length = beat[1] - beat[0];
     let is_triplet = |spacing: i64| spacing % THIRTY_SECOND != 0;
     let possible = SPACINGS
@@ -156,7 +168,16 @@ fn best_spacing(notes: &[Played], beat: [i64; 2], step_s: f64, last_spacing: i64
                 && nearest(pair[0].step, beat, spacing) == nearest(pair[1].step, beat, spacing)
         };
         let continued = f64::from(is_triplet(spacing) && is_triplet(last_spacing)) * CONTINUED_TRIPLET;
-        cost - continued + errors + FALSE_CHORD * notes.windows(2).filter(is_false_chord).count() as f64
+        let is_lost = |note: &&Played| {
+            let start = nearest(note.step, beat, spacing);
+            let is_merged = |again: f64| match again < beat[1] as f64 {
+                true => nearest(again, beat, spacing) == start,
+                false => again - (start as f64) < THIRTY_SECOND as f64 / 2.0,
+            };
+            last_starts[note.pitch] == Some(start) || note.again.is_some_and(is_merged)
+        };
+        let false_chords = FALSE_CHORD * notes.windows(2).filter(is_false_chord).count() as f64;
+        cost - continued + errors + false_chords + LOST_NOTE * notes.iter().filter(is_lost).count() as f64
     };
     let best = || possible.map(|choice| (choice, cost(&choice))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
     exact.or_else(best).map_or(THIRTY_SECOND, |best| best.0)

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use super::accidentals::add_accidentals;
 use super::beaming::beam_by_pulse;
 use super::sheet::{BarLine, Chord, Head, Rest, SheetBar, Signature};
-use crate::piano::{Hand, PerHand};
+use crate::piano::{Hand, Performer};
 use crate::script::Script;
 use clefs::Register;
 pub use grid::QUARTER_STEPS;
@@ -33,20 +33,22 @@ struct Staff {
 pub struct Transcription {
     script: Arc<Script>,
     bars: Vec<GridBar>,
-    staves: PerHand<Staff>,
+    /// From the top.
+    staves: Vec<Staff>,
 }
 
 impl Transcription {
     pub fn new(script: Arc<Script>) -> Self {
         let bars = grid::bars(&script);
-        let staves = PerHand::from_fn(|hand| {
-            let mut notes = grid::place(&script, hand, &bars);
+        let staves = Performer::of(script.notes()).iter().flat_map(|&it| [(it, Hand::Right), (it, Hand::Left)]);
+        let staves = staves.map(|(performer, hand)| {
+            let mut notes = grid::place(&script, performer, hand, &bars);
             lengths::settle(&mut notes, &bars);
             voices::assign(&mut notes);
             let longest = notes.iter().map(|note| note.end - note.start).max().unwrap_or(0);
             Staff { registers: clefs::choose(&notes, &bars, hand), notes, longest }
         });
-        Self { script, bars, staves }
+        Self { staves: staves.collect(), script, bars }
     }
 
     /// The beat at which each bar begins. There is at least one.
@@ -58,7 +60,7 @@ impl Transcription {
         let bar = &self.bars[index];
         // A key that changes just after the bar line, as a player's may, counts for this bar.
         let key = self.script.key_at(self.script.grid.timeline.seconds(bar.beat + 0.25));
-        let clefs = [Hand::Right, Hand::Left].map(|hand| self.staves[hand].registers[index].clef).into();
+        let clefs = self.staves.iter().map(|staff| staff.registers[index].clef).collect();
         Signature { clefs, fifths: key.fifths, metre: Some(bar.metre), metre_sign: None }
     }
 
@@ -71,8 +73,8 @@ impl Transcription {
             bar_line: if index + 1 == self.bars.len() { BarLine::Final } else { BarLine::Single },
             ..SheetBar::default()
         };
-        for (staff, hand) in [Hand::Right, Hand::Left].into_iter().enumerate() {
-            bar.chords.extend(self.chords(index, staff, &self.staves[hand]));
+        for (staff, own) in self.staves.iter().enumerate() {
+            bar.chords.extend(self.chords(index, staff, own));
         }
         beam_by_pulse(&mut bar);
         add_accidentals(&mut bar);

@@ -47,8 +47,11 @@ fn a_take_recorded_unwatched_is_replayed_with_whole_piece_fingering_and_hands_th
         let note = clip[index];
         let key = clip[index].key().unwrap().index();
         plugin.roll(&clip, 0.0..note.onset_s + 0.02, 120.0);
-        let mark = plugin.view(|view| view.frame.keys[key].depth == 1.0).frame.keys[key].mark.unwrap();
-        assert_eq!(Some((mark.hand, mark.finger)), who(whole[index]));
+        // The picture may still be at an earlier note of that key.
+        plugin.view(|view| {
+            let state = view.frame.keys[key];
+            state.depth == 1.0 && state.mark.map(|mark| (mark.hand, mark.finger)) == who(whole[index])
+        });
         plugin.stop();
         plugin.holding(&[]);
     }

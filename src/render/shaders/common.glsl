@@ -7,6 +7,9 @@ const vec3 LAMP_COLOUR = vec3(1.0, 0.93, 0.83);
 const vec3 FILL = vec3(0.72, 0.45, -0.53);
 const vec3 FILL_COLOUR = vec3(0.16, 0.19, 0.25);
 const vec3 SKY_COLOUR = vec3(0.33, 0.33, 0.36);
+// In a view of the whole room, the audience's side has a light of its own, which finds the face.
+const vec3 FRONT = vec3(0.80, 0.30, -0.52);
+const float FRONT_STRENGTH = 0.62;
 
 // GLSL's own smoothstep is undefined when `from` lies above `to`.
 float ease(float from, float to, float value) {
@@ -17,6 +20,16 @@ float ease(float from, float to, float value) {
 // Rotates `v` by the unit quaternion `q`.
 vec3 rotate(vec4 q, vec3 v) {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+// From sRGB to linear light.
+vec3 linear(vec3 colour) {
+    return colour * (colour * (colour * 0.305 + 0.682) + 0.013);
+}
+
+// Near the keys, the arms and the body recede from the lamp.
+float receding(vec3 point) {
+    return 1.0 - 0.6 * ease(110.0, 330.0, point.z);
 }
 
 // Rolls the highlights off, and encodes for the screen.

@@ -8,7 +8,7 @@ SHARED vec2 visibility;
 
 #ifdef VERTEX
 uniform mat4 camera, world;
-// `sleeves` is 0 where the mannequin has its own forearms.
+// `sleeves` is 0 where a pianist has their own.
 uniform float scale, sleeves;
 // From 0 for a thumb beside the hand to 1 for one under the palm.
 uniform float opposition;
@@ -62,13 +62,14 @@ void main() {
         visibility.y *= skyVisibility(above, worldNormal, capsules[i], capsules[i + 1]);
     }
 #endif
-    gl_Position = complexion.z > 1.5 && sleeves == 0.0 ? vec4(2.0, 2.0, 2.0, 1.0) : camera * vec4(point, 1.0);
+    gl_Position = complexion.z > 0.5 && sleeves == 0.0 ? vec4(2.0, 2.0, 2.0, 1.0) : camera * vec4(point, 1.0);
 }
 #else
 uniform vec3 eye;
 // The back of the hand, and the palm.
 uniform vec3 skin[2];
-uniform float opacity;
+// `wide` is 1 in a view of the whole room.
+uniform float opacity, wide;
 out vec4 colour;
 
 #ifdef FINE
@@ -153,8 +154,8 @@ void main() {
     vec3 light = LAMP_COLOUR * 0.86 * direct * mix(direct, vec3(1.0), 0.55) * lamp + (around + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
     vec3 specular = LAMP_COLOUR * shine * open.x * ease(0.0, 0.3, lit) * highlight(normal, toEye, LAMP, gloss)
         + FILL_COLOUR * 4.0 * shine * open.y * grazing * grazing * max(dot(normal, FILL) + 0.3, 0.0);
-    // The arms recede from the lamp.
-    float pool = 1.0 - 0.6 * ease(110.0, 330.0, point.z);
+    light += LAMP_COLOUR * 0.6 * FRONT_STRENGTH * wide * max((dot(normal, FRONT) + spread) / (1.0 + spread), 0.0);
+    float pool = mix(receding(point), 0.9, wide);
     float alpha = min(opacity * (1.0 + grazing * grazing), 1.0);
     colour = vec4(display((albedo * light + specular) * pool), 1.0) * alpha;
 }

@@ -40,6 +40,7 @@ pub fn strike_all<'a>(played: &[PlayedBar<'a>], tempo: &TempoCurve, dynamics: &D
             let at = bar.start + written.at;
             let note = Note {
                 velocity: written.velocity.unwrap_or_else(|| dynamics.velocity(at, written.staff_id())),
+                performer: written.performer,
                 hand: written.hand,
                 finger: written.printed.first().map(|printed| printed.finger),
                 origin: if written.is_hand_named { Origin::File } else { Origin::Staff },

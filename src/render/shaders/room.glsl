@@ -1,5 +1,4 @@
-// `localPosition` is the position in the node's frame, which the grain and the face stick to.
-SHARED vec3 point, worldNormal, localPosition;
+SHARED vec3 point, worldNormal;
 flat SHARED float material;
 
 #ifdef VERTEX
@@ -14,35 +13,17 @@ void main() {
     vec4 translation = nodes[2 * int(nodeAndMaterial.x) + 1];
     point = rotate(rotation, position * translation.w) + translation.xyz;
     worldNormal = rotate(rotation, normal);
-    localPosition = position;
     material = nodeAndMaterial.y;
     gl_Position = camera * vec4(point, 1.0);
 }
 #else
 uniform vec3 eye;
-uniform vec4 capsules[2 * BODY_CAPSULE_COUNT];
-// Joy, anger and sorrow; how far the mouth is open and the eyes are shut.
-uniform vec3 mood;
-uniform vec2 opening;
+// Those of one body or of two.
+uniform vec4 capsules[4 * BODY_CAPSULE_COUNT];
+uniform float capsuleCount;
+uniform vec4 benches[2];
 uniform vec4 ground;
 out vec4 colour;
-
-// The distance to a stroke of half length `reach`, bowed and tilted, that is thickest in its middle.
-float stroke(vec2 place, float reach, float bow, float tilt, float thickness) {
-    float along = clamp(place.x / reach, -1.0, 1.0);
-    float line = bow * (along * along - 0.4) + tilt * along;
-    return length(vec2(place.x - along * reach, place.y - line)) - 1.3 - thickness * (1.0 - along * along);
-}
-
-float face(vec2 place) {
-    vec2 side = vec2(abs(place.x) - 30.0, place.y);
-    float open = (1.0 - opening.y) * (1.0 - 0.75 * mood.x);
-    float eyes = stroke(side - vec2(0.0, 82.0), mix(11.0, 1.0, open), (3.5 * opening.y - 7.0 * mood.x) * (1.0 - open), 0.0, 0.6) - 6.0 * open;
-    vec2 brow = side - vec2(1.0, 105.0 + 3.0 * mood.x - 5.0 * mood.y + 2.0 * mood.z);
-    float brows = stroke(brow, 14.0, -3.0 * (1.0 - mood.y - mood.z), 6.0 * (mood.y - mood.z), 0.9);
-    float mouth = stroke(place - vec2(0.0, 14.0), 20.0 + 6.0 * mood.x - 5.0 * opening.x, 1.5 + 11.0 * mood.x - 8.0 * mood.z - 4.0 * mood.y, 0.0, 0.6 + 11.0 * opening.x);
-    return min(min(eyes, brows), mouth);
-}
 
 // How much of a place lies under a rectangle with soft edges.
 float under(vec2 place, vec4 box, float blur) {
@@ -55,7 +36,7 @@ float furniture(vec3 towards, float blur) {
     vec2 atPiano = point.xz + towards.xz * (-110.0 - point.y) / towards.y;
     vec2 atBench = point.xz + towards.xz * (-300.0 - point.y) / towards.y;
     float piano = max(under(atPiano, vec4(-62.0, -760.0, 1284.0, 20.0), blur), under(atPiano, vec4(-62.0, -1540.0, 760.0, -300.0), blur));
-    return max(piano * ease(-110.0, -170.0, point.y), under(atBench, vec4(200.0, 330.0, 950.0, 690.0), blur) * step(point.y, -351.0));
+    return max(piano * ease(-110.0, -170.0, point.y), max(under(atBench, benches[0], blur), under(atBench, benches[1], blur)) * step(point.y, -351.0));
 }
 
 vec3 planks(vec2 place) {
@@ -75,8 +56,6 @@ void main() {
     float grazing = 1.0 - max(dot(normal, toEye), 0.0);
     float shine = 0.07;
     float gloss = 14.0;
-    float features = face(localPosition.xy);
-    float pixel = length(fwidth(localPosition.xy)) + 1e-3;
     float blur = fwidth(point.x);
     vec3 boards = planks(point.xz);
     // A ground that is keyed out has no floor.
@@ -104,25 +83,19 @@ void main() {
             albedo = mix(mix(vec3(0.05, 0.028, 0.012), vec3(0.17, 0.13, 0.08), strings), 0.6 * albedo, max(strut, step(-590.0, point.z)));
             shine = 0.03;
         }
-    } else {
-        float rings = sin(0.21 * length(localPosition.xz + vec2(140.0, 90.0)) + 2.0 * sin(0.013 * localPosition.y + 0.02 * localPosition.x));
-        albedo = (material == DARK_WOOD ? vec3(0.33, 0.19, 0.09) : vec3(0.60, 0.41, 0.23)) * (1.0 + 0.022 * rings);
-        if (material == HEAD && localPosition.z < -40.0) albedo = mix(albedo, vec3(0.045, 0.02, 0.01), ease(0.5 * pixel, -0.5 * pixel, features));
     }
 
     float lamp = 1.0 - furniture(LAMP, 70.0);
     float sky = 1.0 - 0.6 * furniture(vec3(0.0, 1.0, 0.0), 330.0);
     vec3 above = point + 14.0 * normal;
-    for (int i = 0; i < 2 * BODY_CAPSULE_COUNT; i += 2) {
+    for (int i = 0; i < 2 * int(capsuleCount); i += 2) {
         lamp = min(lamp, lampVisibility(above, capsules[i], capsules[i + 1]));
         sky *= skyVisibility(above, normal, capsules[i], capsules[i + 1]);
     }
-    // The audience's side has a light of its own, which finds the face.
-    const vec3 FRONT = vec3(0.80, 0.30, -0.52);
     vec3 light = LAMP_COLOUR * 0.75 * max(dot(normal, LAMP), 0.0) * lamp
         + (SKY_COLOUR * (0.6 + 0.3 * normal.y) + LAMP_COLOUR * 0.5 * max(dot(normal, FRONT), 0.0)) * sky;
     vec3 specular = LAMP_COLOUR * shine * (lamp * highlight(normal, toEye, LAMP, gloss) + 0.5 * highlight(normal, toEye, FRONT, 3.0 * gloss) * step(FELT, material));
     colour = vec4(display(albedo * light + sheen + specular), 1.0);
-    if (material == FLOOR) colour = mix(colour, ground, ease(1100.0, 3000.0, length(point.xz - vec2(575.0, -200.0))));
+    if (material == FLOOR) colour = mix(colour, ground, ease(1300.0, 3800.0, length(point.xz - vec2(800.0, 0.0))));
 }
 #endif

@@ -1,0 +1,110 @@
+//! A character's meshes, materials and textures, skinned to the figure's nodes.
+
+use gltf_json::mesh::{MorphTarget, Semantic};
+use gltf_json::{Index, Node};
+use serde_json::json;
+
+use super::builder::GltfBuilder;
+use super::skeleton::FigureNodes;
+use super::units::M_PER_MM;
+use crate::body::{Face, Figure};
+use crate::character::{Alpha, Character, Material, Part, Shading, SkinBone, SkinVertex};
+use crate::error::Error;
+use crate::mesh::{SkinTone, linear};
+use crate::rig::Vec3;
+
+/// Adds `character`, and returns the nodes whose morph weights are those of a [`Face`].
+pub fn add(
+    builder: &mut GltfBuilder,
+    character: &Character,
+    figure: &Figure,
+    nodes: &FigureNodes,
+    tone: SkinTone,
+) -> Result<Vec<Index<Node>>, Error> {
+    let inverse_bind = |bone: SkinBone| {
+        let mut matrix = character.sized_inverse_bind(bone, figure);
+        matrix.fixed_view_mut::<3, 1>(0, 3).scale_mut(M_PER_MM);
+        matrix
+    };
+    let skin = builder.skin(&character.name, SkinBone::all().map(|bone| (nodes.node(bone), inverse_bind(bone))));
+    let textures = character.textures.iter().map(|texture| builder.texture(texture)).collect::<Result<Vec<_>, _>>()?;
+    let mut faces = Vec::new();
+    for (number, part) in (1..).zip(&character.parts) {
+        let material = add_material(builder, &part.material, &textures, tone)?;
+        let name = format!("{}{} {number}", nodes.prefix, character.name);
+        let mesh = add_mesh(builder, &name, part, material)?;
+        let node =
+            builder.add_to_scene(Node { name: Some(name), mesh: Some(mesh), skin: Some(skin), ..Node::default() });
+        faces.extend(part.has_morphs().then_some(node));
+    }
+    Ok(faces)
+}
+
+fn add_material(
+    builder: &mut GltfBuilder,
+    material: &Material,
+    textures: &[usize],
+    tone: SkinTone,
+) -> Result<Index<gltf_json::Material>, Error> {
+    let mut colour = material.colour.map(|channel| channel.clamp(0.0, 1.0));
+    let roughness = match material.shading {
+        Shading::Lit { roughness } => roughness.clamp(0.0, 1.0),
+        Shading::Skin => {
+            colour[..3].copy_from_slice(&linear(tone.colours()[0]));
+            0.6
+        }
+        Shading::Unlit | Shading::Toon { .. } => 1.0,
+    };
+    let (mode, cutoff) = match material.alpha {
+        Alpha::Opaque => ("OPAQUE", None),
+        Alpha::CutOut(least) => ("MASK", Some(least.max(0.0))),
+        Alpha::Blended => ("BLEND", None),
+    };
+    builder.described(json!({
+        "name": material.name,
+        "alphaMode": mode,
+        "alphaCutoff": cutoff,
+        "doubleSided": material.is_double_sided,
+        "pbrMetallicRoughness": {
+            "baseColorFactor": colour,
+            "baseColorTexture": material.texture.map(|texture| json!({ "index": textures[texture] })),
+            "metallicFactor": 0.0,
+            "roughnessFactor": roughness,
+        },
+    }))
+}
+
+fn add_mesh(
+    builder: &mut GltfBuilder,
+    name: &str,
+    part: &Part,
+    material: Index<gltf_json::Material>,
+) -> Result<Index<gltf_json::Mesh>, Error> {
+    fn each<T>(part: &Part, value: impl Fn(&SkinVertex) -> T) -> Vec<T> {
+        part.mesh.vertices.iter().map(value).collect()
+    }
+    let mut attributes = vec![
+        (Semantic::Positions, builder.attribute(&each(part, |vertex| vertex.position.map(|mm| mm * M_PER_MM)))),
+        (Semantic::Normals, builder.attribute(&each(part, |vertex| vertex.normal))),
+        (Semantic::Joints(0), builder.joints(&each(part, |vertex| vertex.bones.map(|bone| bone as u8)))),
+        (Semantic::Weights(0), builder.attribute(&each(part, |vertex| vertex.weights))),
+    ];
+    if part.material.texture.is_some() {
+        attributes.push((Semantic::TexCoords(0), builder.attribute(&each(part, |vertex| vertex.uv))));
+    }
+    if part.mesh.vertices.iter().any(|vertex| vertex.colour != [1.0; 3]) {
+        attributes
+            .push((Semantic::Colors(0), builder.attribute(&each(part, |it| it.colour.map(|c| c.clamp(0.0, 1.0))))));
+    }
+    let mut primitive = builder.primitive(attributes, &part.mesh.triangles, material);
+    let mut target = |moves: &Vec<(u32, Vec3)>| {
+        let mut offsets = vec![[0.0; 3]; part.mesh.vertices.len()];
+        moves.iter().for_each(|&(index, offset)| offsets[index as usize] = (offset * M_PER_MM).into());
+        MorphTarget { positions: Some(builder.attribute(&offsets)), normals: None, tangents: None }
+    };
+    primitive.targets = part.has_morphs().then(|| part.morphs.iter().map(&mut target).collect());
+    let mesh = builder.mesh(name, vec![primitive]);
+    let names = part.has_morphs().then(|| serde_json::value::to_raw_value(&json!({ "targetNames": Face::NAMES })));
+    builder.json.meshes[mesh.value()].extras = names.transpose().map_err(Error::of_encoder)?;
+    Ok(mesh)
+}

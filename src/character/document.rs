@@ -1,0 +1,145 @@
+//! A glTF file as a document with its buffers, within the limits that Handoscope takes.
+
+use std::borrow::Cow;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use gltf::{Glb, Node, Semantic};
+use serde_json::Value;
+
+use crate::error::Error;
+use crate::system::message::quoted;
+
+const MAX_TRIANGLES: usize = 500_000;
+const MAX_VERTICES: usize = 2 * MAX_TRIANGLES;
+const MAX_NODES: usize = 2000;
+const MAX_PRIMITIVES: usize = 1000;
+/// What a file may require. The last three are safe to skip.
+const EXTENSIONS: [&str; 8] = [
+    "KHR_materials_unlit",
+    "KHR_texture_transform",
+    "VRM",
+    "VRMC_vrm",
+    "VRMC_materials_mtoon",
+    "VRMC_springBone",
+    "VRMC_node_constraint",
+    "KHR_lights_punctual",
+];
+
+/// A file's objects and their data.
+pub struct Document<'a> {
+    pub gltf: gltf::Document,
+    buffers: Vec<Cow<'a, [u8]>>,
+    /// The parent of each node.
+    pub parents: Vec<Option<usize>>,
+    /// The nodes, each after its parent.
+    pub order: Vec<usize>,
+}
+
+/// The root extension of a VRM file.
+#[derive(Clone, Copy)]
+pub enum Vrm<'a> {
+    Zero(&'a Value),
+    One(&'a Value),
+}
+
+pub fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("it is damaged ({cause})"))
+}
+
+/// The bytes of a `data:` URI. Any other would lead outside the file.
+pub fn embedded(uri: &str) -> Result<Vec<u8>, Error> {
+    let outside = || {
+        Error::invalid(format!(
+            "it refers to {}, and nothing outside it is read; export it as one .glb file",
+            quoted(uri)
+        ))
+    };
+    let (_, data) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")).ok_or_else(outside)?;
+    BASE64_STANDARD.decode(data).map_err(damaged)
+}
+
+fn check_limit(count: usize, limit: usize, things: &str) -> Result<(), Error> {
+    if count > limit {
+        Err(Error::over_limit(format!("it has {count} {things}, and the limit is {limit}")))
+    } else {
+        Ok(())
+    }
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+        let (text, blob) = match bytes {
+            [b'g', b'l', b'T', b'F', ..] => Glb::from_slice(bytes).map(|glb| (glb.json, glb.bin)).map_err(damaged)?,
+            _ if bytes.trim_ascii_start().starts_with(b"{") => (Cow::Borrowed(bytes), None),
+            _ => return Err(Error::invalid("it is not a VRM or glTF file")),
+        };
+        // Some exporters pad the text with zeros.
+        let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let mut root: gltf::json::Root = serde_json::from_slice(&text[..end]).map_err(damaged)?;
+        let required = std::mem::take(&mut root.extensions_required);
+        let unknown: Vec<String> =
+            required.iter().filter(|it| !EXTENSIONS.contains(&it.as_str())).take(8).map(|it| quoted(it)).collect();
+        if !unknown.is_empty() {
+            let cause = "which Handoscope does not read; export it without compression, and with PNG or JPEG textures";
+            return Err(Error::invalid(format!("it requires {}, {cause}", unknown.join(" and "))));
+        }
+        check_limit(root.nodes.len(), MAX_NODES, "bones and other nodes")?;
+        // Clips are not played, so a fault in one must not count.
+        root.animations.clear();
+        let gltf = gltf::Document::from_json(root)
+            .map_err(|error| damaged(crate::system::message::title(&error.to_string())))?;
+        let buffer = |buffer: gltf::Buffer| match buffer.source() {
+            gltf::buffer::Source::Bin => blob.clone().ok_or_else(|| damaged("its binary chunk is missing")),
+            gltf::buffer::Source::Uri(uri) => embedded(uri).map(Cow::Owned),
+        };
+        let buffers = gltf.buffers().map(buffer).collect::<Result<_, _>>()?;
+        let mut parents = vec![None; gltf.nodes().len()];
+        for (node, child) in
+            gltf.nodes().flat_map(|node| node.children().map(move |child| (node.index(), child.index())))
+        {
+            if parents[child].replace(node).is_some() {
+                return Err(damaged(format!("node {child} has two parents")));
+            }
+        }
+        let mut order: Vec<usize> = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();
+        for place in 0..parents.len() {
+            let node = *order.get(place).ok_or_else(|| damaged("a node is its own ancestor"))?;
+            order.extend(gltf.nodes().nth(node).iter().flat_map(Node::children).map(|child| child.index()));
+        }
+        let document = Self { gltf, buffers, parents, order };
+        document.check_sizes()?;
+        Ok(document)
+    }
+
+    fn check_sizes(&self) -> Result<(), Error> {
+        let primitives = || self.gltf.nodes().filter_map(|node| node.mesh()).flat_map(|mesh| mesh.primitives());
+        check_limit(primitives().count(), MAX_PRIMITIVES, "parts")?;
+        let corners = primitives().filter_map(|it| it.indices().or(it.get(&Semantic::Positions))).map(|it| it.count());
+        check_limit(corners.fold(0, usize::saturating_add) / 3, MAX_TRIANGLES, "triangles")?;
+        let attributes = primitives().flat_map(|it| it.attributes()).map(|(_, accessor)| accessor.count());
+        check_limit(attributes.max().unwrap_or(0), MAX_VERTICES, "vertices in one part")
+    }
+
+    pub fn buffer(&self, buffer: gltf::Buffer) -> Option<&[u8]> {
+        self.buffers.get(buffer.index()).map(|bytes| &**bytes)
+    }
+
+    pub fn vrm(&self) -> Option<Vrm<'_>> {
+        let root = |name: &str| self.gltf.extension_value(name);
+        root("VRMC_vrm").map(Vrm::One).or(root("VRM").map(Vrm::Zero))
+    }
+
+    /// `node` and those above it, upward.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.parents[node])
+    }
+}
+
+/// The items of a JSON array. Anything else has none.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn index_in(value: &Value) -> Option<usize> {
+    usize::try_from(value.as_u64()?).ok()
+}

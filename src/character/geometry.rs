@@ -1,0 +1,157 @@
+//! A file's meshes in the rest pose, with every vertex tied to our own bones.
+
+use gltf::mesh::Mode;
+use nalgebra::{Matrix3, Matrix4};
+
+use super::document::{Document, damaged};
+use super::expressions;
+use super::humanoid::Humanoid;
+use super::materials::Materials;
+use super::model::{Part, Shading, SkinVertex};
+use super::rest_pose::{RestPose, inverse_binds, origin};
+use crate::body::Face;
+use crate::error::Error;
+use crate::mesh::Mesh;
+use crate::rig::{Rotation, Vec2, Vec3};
+
+/// A joint of a skin: our bone that moves it, and the matrix that takes its vertices to the rest pose.
+type Binding = (usize, Matrix4<f32>);
+
+/// Every triangle of the file.
+pub fn read(
+    document: &Document,
+    humanoid: &Humanoid,
+    rest: &RestPose,
+    materials: &mut Materials,
+) -> Result<Vec<Part>, Error> {
+    let owners = humanoid.owners(document);
+    // A bone outside the humanoid's hierarchy goes with the joint that is nearest to it.
+    let owner = |node: usize| {
+        let distance = |mapped: usize| (origin(&rest.0[mapped]) - origin(&rest.0[node])).norm();
+        let mapped = humanoid.0.iter().enumerate().filter_map(|(bone, mapped)| Some((bone, distance((*mapped)?))));
+        owners[node].or_else(|| mapped.min_by(|a, b| a.1.total_cmp(&b.1)).map(|nearest| nearest.0)).unwrap_or(0)
+    };
+    let mut parts = Vec::new();
+    for (node, mesh) in document.gltf.nodes().filter_map(|node| Some((node.clone(), node.mesh()?))) {
+        let skin = node.skin().map(|skin| inverse_binds(document, &skin)).unwrap_or_default();
+        let mut bindings: Vec<Binding> =
+            skin.into_iter().map(|(joint, inverse)| (owner(joint), rest.0[joint] * inverse)).collect();
+        // The last serves the vertices that have no weights.
+        bindings.push(bindings.first().copied().unwrap_or((owner(node.index()), rest.0[node.index()])));
+        let expressions = expressions::of_mesh(document, node.index(), &mesh);
+        for primitive in mesh.primitives().filter(|primitive| primitive.mode() == Mode::Triangles) {
+            let part = read_part(document, &primitive, &bindings, &expressions, materials);
+            parts.push(part.ok_or_else(|| {
+                damaged("its data does not fit its description").at(format!("mesh {}", mesh.index()))
+            })?);
+        }
+    }
+    parts.retain(|part| !part.mesh.triangles.is_empty());
+    if parts.is_empty() { Err(Error::invalid("it has a skeleton, but no triangles to draw")) } else { Ok(parts) }
+}
+
+fn read_part(
+    document: &Document,
+    primitive: &gltf::Primitive,
+    bindings: &[Binding],
+    expressions: &[Vec<(usize, f32)>; Face::COUNT],
+    materials: &mut Materials,
+) -> Option<Part> {
+    let reader = primitive.reader(|buffer| document.buffer(buffer));
+    let material = materials.read(&primitive.material());
+    let positions: Vec<[f32; 3]> = reader.read_positions()?.collect();
+    let mut corners: Vec<u32> = match primitive.indices() {
+        Some(_) => reader.read_indices()?.into_u32().collect(),
+        None => (0..positions.len() as u32).collect(),
+    };
+    // Parts often share one list of vertices, of which each keeps only its own.
+    let mut places = vec![None; positions.len()];
+    let mut used = Vec::new();
+    for corner in &mut corners {
+        let index = *corner as usize;
+        *corner = *places.get_mut(index)?.get_or_insert_with(|| {
+            used.push(index);
+            used.len() as u32 - 1
+        });
+    }
+    let normals: Vec<[f32; 3]> = reader.read_normals().into_iter().flatten().collect();
+    let uvs = texture_coordinates(document, primitive);
+    let colours = reader.read_colors(0).filter(|_| !matches!(material.shading, Shading::Toon { .. }));
+    let colours: Vec<[f32; 3]> = colours.into_iter().flat_map(|colours| colours.into_rgb_f32()).collect();
+    let set = |set: u32| Some(reader.read_joints(set)?.into_u16().zip(reader.read_weights(set)?.into_f32()).collect());
+    let sets: Vec<Vec<([u16; 4], [f32; 4])>> = (0..4).map_while(set).collect();
+
+    let mut vertices = Vec::with_capacity(used.len());
+    let mut turns: Vec<Matrix3<f32>> = Vec::with_capacity(used.len());
+    for &index in &used {
+        let pairs =
+            sets.iter().filter_map(|set| set.get(index)).flat_map(|(joints, weights)| joints.iter().zip(weights));
+        let bound = |(&joint, &weight): (&u16, &f32)| {
+            Some((bindings.get(usize::from(joint))?, weight)).filter(|_| weight > 0.0)
+        };
+        let mut shares: Vec<(&Binding, f32)> = pairs.filter_map(bound).collect();
+        shares.extend(bindings.last().filter(|_| shares.is_empty()).map(|whole| (whole, 1.0)));
+        let total: f32 = shares.iter().map(|share| share.1).sum();
+        let matrix: Matrix4<f32> = shares.iter().map(|(binding, weight)| binding.1 * (weight / total)).sum();
+        let turn = matrix.fixed_view::<3, 3>(0, 0).into_owned();
+        let position = Some(turn * Vec3::from(positions[index]) + origin(&matrix)).filter(|it| it.sum().is_finite())?;
+        let mut vertex = SkinVertex {
+            position: position.into(),
+            normal: normals.get(index).map_or(Vec3::zeros(), |&normal| turn * Vec3::from(normal)).into(),
+            uv: uvs.get(index).copied().unwrap_or_default(),
+            colour: colours.get(index).copied().unwrap_or([1.0; 3]),
+            bones: [0.0; 4],
+            weights: [0.0; 4],
+        };
+        vertex.set_weights(shares.iter().map(|(binding, weight)| (binding.0, *weight)));
+        vertices.push(vertex);
+        turns.push(turn);
+    }
+    let mut mesh = Mesh { vertices, triangles: corners.as_chunks::<3>().0.to_vec() };
+    if turns.first().is_some_and(|turn| turn.determinant() < 0.0) {
+        mesh.triangles.iter_mut().for_each(|triangle| triangle.reverse());
+    }
+    finish_normals(&mut mesh, normals.is_empty());
+    let morphs = expressions.each_ref().map(|binds| {
+        let mut moves = vec![Vec3::zeros(); if binds.is_empty() { 0 } else { used.len() }];
+        for &(target, weight) in binds {
+            let offsets = reader.read_morph_targets().nth(target).and_then(|target| target.0).into_iter().flatten();
+            for (place, offset) in
+                places.iter().zip(offsets).filter_map(|(place, offset)| Some(((*place)? as usize, offset)))
+            {
+                moves[place] += turns[place] * Vec3::from(offset) * weight;
+            }
+        }
+        (0..).zip(moves).filter(|(_, offset)| offset.norm() > 1e-3).collect()
+    });
+    Some(Part { mesh, material, morphs })
+}
+
+/// Those of the base colour's texture, with its transform applied.
+fn texture_coordinates(document: &Document, primitive: &gltf::Primitive) -> Vec<[f32; 2]> {
+    let info = primitive.material().pbr_metallic_roughness().base_color_texture();
+    let transform = info.as_ref().and_then(gltf::texture::Info::texture_transform);
+    let set = transform.as_ref().and_then(|it| it.tex_coord()).or(info.as_ref().map(gltf::texture::Info::tex_coord));
+    let (offset, angle, scale) =
+        transform.map_or(([0.0; 2], 0.0, [1.0; 2]), |it| (it.offset(), it.rotation(), it.scale()));
+    let turn = Rotation::from_scaled_axis(-Vec3::z() * angle);
+    let moved =
+        |[u, v]: [f32; 2]| ((turn * Vec3::new(u * scale[0], v * scale[1], 0.0)).xy() + Vec2::from(offset)).into();
+    let uvs = primitive.reader(|buffer| document.buffer(buffer)).read_tex_coords(set.unwrap_or(0));
+    uvs.into_iter().flat_map(|uvs| uvs.into_f32()).map(moved).collect()
+}
+
+/// Gives the normals unit length, after making them from the triangles if they `are_missing`.
+fn finish_normals(mesh: &mut Mesh<SkinVertex>, are_missing: bool) {
+    for triangle in mesh.triangles.iter().filter(|_| are_missing) {
+        let [a, b, c] = triangle.map(|corner| Vec3::from(mesh.vertices[corner as usize].position));
+        for &corner in triangle {
+            let normal = &mut mesh.vertices[corner as usize].normal;
+            *normal = (Vec3::from(*normal) + (b - a).cross(&(c - a))).into();
+        }
+    }
+    for vertex in &mut mesh.vertices {
+        let unit = Vec3::from(vertex.normal).try_normalize(1e-12).filter(|unit| unit.sum().is_finite());
+        vertex.normal = unit.unwrap_or(Vec3::y()).into();
+    }
+}

@@ -1,0 +1,29 @@
+//! A character that can sit at the piano: a built-in pianist, or the user's own VRM or glTF file.
+//!
+//! Loading finds the humanoid among the file's nodes, measures a [`Skeleton`](crate::rig::Skeleton) from it, and ties
+//! every vertex to that skeleton's joints. Nothing else of the file's hierarchy is kept. No OpenGL is used here, so the
+//! renderer and the glTF export show the same figure.
+
+mod bone_names;
+mod built_in;
+mod cast;
+mod document;
+mod expressions;
+mod fit_body;
+mod fit_hand;
+mod geometry;
+mod humanoid;
+mod landmarks;
+mod load;
+mod materials;
+mod model;
+mod rest_pose;
+mod skinning;
+mod terms;
+
+pub use built_in::{Build, Sex};
+pub use cast::{Cast, Casting};
+pub use load::{EXTENSIONS, open, parse};
+pub use model::{Alpha, Character, Material, Part, Shading, SkinVertex, Texture};
+pub use skinning::{SKIN_BONES, SkinBone, bone_frames};
+pub use terms::Terms;

@@ -1,0 +1,167 @@
+//! A loaded character. Lengths are millimetres, and at rest it faces the piano, with its right at +X.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use nalgebra::Matrix4;
+
+use super::skinning::{SKIN_BONES, SkinBone, bone_frames};
+use super::terms::Terms;
+use crate::body::{Face, Figure};
+use crate::fingering::CharacterHands;
+use crate::mesh::Mesh;
+use crate::rig::{Skeleton, Vec3};
+
+/// A skinned figure with its skeleton.
+#[derive(Debug)]
+pub struct Character {
+    pub name: String,
+    pub skeleton: Arc<Skeleton>,
+    /// It is `None` for a built-in pianist, who wears the built-in hands at any size.
+    pub hands: Option<CharacterHands>,
+    pub parts: Vec<Part>,
+    pub textures: Vec<Texture>,
+    /// From the mesh into each [`SkinBone`]'s frame.
+    pub inverse_binds: [Matrix4<f32>; SKIN_BONES],
+    /// Where the left and the right eye are in the head's frame.
+    pub eyes: [Vec3; 2],
+    pub terms: Terms,
+    /// What the user should be told, such as that it has been scaled.
+    pub remarks: Vec<String>,
+}
+
+/// A character is only ever equal to itself.
+impl PartialEq for Character {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+/// A vertex, laid out as the shader reads it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct SkinVertex {
+    pub position: [f32; 3],
+    pub normal: [f32; 3],
+    pub uv: [f32; 2],
+    /// In linear light.
+    pub colour: [f32; 3],
+    /// The four [`SkinBone`]s that move it most, from the strongest, and their shares.
+    pub bones: [f32; 4],
+    pub weights: [f32; 4],
+}
+
+impl SkinVertex {
+    /// Ties it to the four strongest of `shares`, in which a bone may come more than once.
+    pub(super) fn set_weights(&mut self, shares: impl IntoIterator<Item = (usize, f32)>) {
+        let mut merged: Vec<(usize, f32)> = Vec::with_capacity(8);
+        for (bone, share) in shares.into_iter().filter(|&(_, share)| share > 0.0) {
+            match merged.iter_mut().find(|own| own.0 == bone) {
+                Some(own) => own.1 += share,
+                None => merged.push((bone, share)),
+            }
+        }
+        merged.sort_by(|a, b| b.1.total_cmp(&a.1));
+        merged.resize(4, (0, if merged.is_empty() { f32::EPSILON } else { 0.0 }));
+        let total: f32 = merged.iter().map(|own| own.1).sum();
+        self.bones = std::array::from_fn(|index| merged[index].0 as f32);
+        self.weights = std::array::from_fn(|index| merged[index].1 / total);
+    }
+
+    pub fn shares(&self) -> impl Iterator<Item = (usize, f32)> + use<> {
+        self.bones.map(|bone| bone as usize).into_iter().zip(self.weights)
+    }
+
+    /// Where it is when each bone has moved by its matrix in `palette`.
+    pub fn skinned(&self, palette: &[Matrix4<f32>; SKIN_BONES]) -> Vec3 {
+        self.shares().map(|(bone, share)| palette[bone].transform_point(&self.position.into()).coords * share).sum()
+    }
+}
+
+/// Triangles of one material.
+#[derive(Debug)]
+pub struct Part {
+    pub mesh: Mesh<SkinVertex>,
+    pub material: Material,
+    /// For each of a [`Face`]'s weights, the vertices that it moves and how far.
+    pub morphs: [Vec<(u32, Vec3)>; Face::COUNT],
+}
+
+impl Part {
+    pub fn has_morphs(&self) -> bool {
+        self.morphs.iter().any(|moves| !moves.is_empty())
+    }
+
+    /// Its vertices with the expression of `face`.
+    pub fn with_face(&self, face: Face) -> Vec<SkinVertex> {
+        let mut vertices = self.mesh.vertices.clone();
+        for (moves, weight) in self.morphs.iter().zip(face.0).filter(|&(_, weight)| weight != 0.0) {
+            for (index, offset) in moves {
+                let position = &mut vertices[*index as usize].position;
+                *position = (Vec3::from(*position) + offset * weight).into();
+            }
+        }
+        vertices
+    }
+}
+
+/// How a surface looks.
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub name: String,
+    /// In linear light, with alpha.
+    pub colour: [f32; 4],
+    /// An index into the character's textures.
+    pub texture: Option<usize>,
+    pub alpha: Alpha,
+    pub is_double_sided: bool,
+    pub shading: Shading,
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    Opaque,
+    /// Nothing is drawn where the alpha is below this.
+    CutOut(f32),
+    Blended,
+}
+
+/// How a material takes light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shading {
+    Lit {
+        roughness: f32,
+    },
+    /// A built-in pianist's skin, whose colour is the chosen tone.
+    Skin,
+    Unlit,
+    /// MToon: the `shade` colour blends into the base colour as the cosine to the light goes through `edge`.
+    Toon {
+        shade: [f32; 3],
+        shade_texture: Option<usize>,
+        edge: [f32; 2],
+    },
+}
+
+/// A picture, both as the file has it and decoded.
+#[derive(Debug)]
+pub struct Texture {
+    pub encoded: Vec<u8>,
+    pub mime_type: &'static str,
+    pub pixels: image::RgbaImage,
+    pub repeats: bool,
+}
+
+impl Character {
+    /// For each [`SkinBone`], the matrix from the mesh to the world. `figure` must have its skeleton, and a body.
+    pub fn palette(&self, figure: &Figure) -> [Matrix4<f32>; SKIN_BONES] {
+        let frames = bone_frames(figure, self.eyes);
+        std::array::from_fn(|bone| frames[bone].to_homogeneous() * self.sized_inverse_bind(SkinBone::at(bone), figure))
+    }
+
+    /// A bone's inverse bind matrix, with a forearm sized to the hands of `figure`.
+    pub fn sized_inverse_bind(&self, bone: SkinBone, figure: &Figure) -> Matrix4<f32> {
+        self.inverse_binds[bone.index()].append_scaling(figure.scale(bone.joint()))
+    }
+}

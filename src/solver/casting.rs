@@ -1,0 +1,116 @@
+//! Loads the characters that are wanted, in the background, and tells the engine of their skeletons.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::job::{Job, Poll};
+use super::notices::{NoticeKind, Notices};
+use crate::character::{self, Build, Cast, Casting, Character, Sex};
+use crate::error::Error;
+use crate::fingering::CharacterHands;
+use crate::piano::HandSpan;
+use crate::rig::Skeleton;
+
+/// The user's choice of who plays.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PianistChoice {
+    pub sex: Sex,
+    /// The file of their own character.
+    pub avatar: Option<PathBuf>,
+}
+
+/// The characters that have been loaded so far.
+#[derive(Default)]
+pub struct CastLoader {
+    opening: Job<PathBuf, Result<Character, Error>>,
+    /// The file that was last opened, with its character if that could be read.
+    opened: Option<(PathBuf, Option<Arc<Character>>)>,
+    building: Job<(Build, bool), Cast>,
+    /// What the cast was made for.
+    built: Option<(Build, bool, Casting)>,
+    pub cast: Cast,
+    /// The skeletons that the engine has.
+    told: Vec<Arc<Skeleton>>,
+}
+
+impl CastLoader {
+    /// The user's own character, once it is loaded.
+    pub fn own(&self) -> Option<&Arc<Character>> {
+        self.opened.as_ref()?.1.as_ref()
+    }
+
+    pub fn hands(&self) -> Option<CharacterHands> {
+        self.own()?.hands
+    }
+
+    /// Forgets what the engine was told, because it has been replaced.
+    pub fn reset(&mut self) {
+        self.told.clear();
+    }
+
+    /// Opens the chosen file, if it is another than the last. One that fails leaves the built-in pianist.
+    pub fn open(&mut self, choice: &PianistChoice, notices: &Notices) {
+        self.opened.take_if(|(path, _)| choice.avatar.as_ref() != Some(path));
+        if let Some(path) = choice.avatar.clone().filter(|_| self.opened.is_none()) {
+            let opened = path.clone();
+            if let Poll::Done(result) = self.opening.poll(path.clone(), move || character::open(&opened)) {
+                match &result {
+                    Ok(character) => {
+                        for remark in &character.remarks {
+                            notices.add(NoticeKind::Problem, format!("{}: {remark}.", character.name));
+                        }
+                    }
+                    Err(error) => {
+                        notices.add(NoticeKind::Problem, format!("{error}. The built-in pianist plays instead."))
+                    }
+                }
+                self.opened = Some((path, result.ok().map(Arc::new)));
+            }
+        }
+    }
+
+    /// Returns the skeletons that the engine should have, if they have changed. No built-in pianist is loaded
+    /// unless one `is_drawn`.
+    pub fn skeletons(&mut self, sex: Sex, span: HandSpan, is_duet: bool, is_drawn: bool) -> Option<Vec<Arc<Skeleton>>> {
+        let casting = Casting { sex, own: self.own().cloned() };
+        let build = Build::new(sex, span);
+        let wanted = (build, is_duet, casting.clone());
+        let is_built = self.built.as_ref() == Some(&wanted);
+        if is_drawn && !is_built {
+            let built_in = Casting { sex, own: None };
+            let is_needed = is_duet || casting.own.is_none();
+            if !is_needed
+                || matches!(self.building.poll((build, is_duet), move || built_in.cast(span, is_duet)), Poll::Done(_))
+            {
+                self.cast = casting.cast(span, is_duet);
+                self.built = Some(wanted);
+            }
+        } else if !is_built {
+            (self.cast, self.built) = (Cast::default(), None);
+        }
+        let has_seats = self.cast.0.len() == 1 + usize::from(is_duet);
+        let skeletons = if has_seats { self.cast.skeletons() } else { casting.bare_skeletons(is_duet) };
+        let told = if self.told.is_empty() { &[Skeleton::built_in()][..] } else { &self.told };
+        if skeletons.iter().map(Arc::as_ptr).eq(told.iter().map(Arc::as_ptr)) {
+            return None;
+        }
+        self.told.clone_from(&skeletons);
+        Some(skeletons)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_pianist_is_loaded_until_one_is_drawn() {
+        let mut loader = CastLoader::default();
+        let mut ask = |is_duet, is_drawn| loader.skeletons(Sex::Man, HandSpan::DEFAULT, is_duet, is_drawn);
+        assert_eq!(ask(false, false), None);
+        assert_eq!(ask(true, false), Some(vec![Skeleton::built_in(); 2]));
+        let drawn = std::iter::repeat_with(|| ask(true, true)).flatten().next().unwrap();
+        assert!(drawn.len() == 2 && drawn.iter().all(|skeleton| *skeleton != Skeleton::built_in()));
+        assert_eq!(loader.cast.skeletons(), drawn);
+    }
+}

@@ -1,0 +1,265 @@
+//! The user's own character: finding its humanoid, fitting it to the piano, and refusing what cannot play.
+
+use std::sync::Arc;
+
+use handoscope::ErrorKind;
+use handoscope::internals::character::{self, Build, Character, Sex, SkinBone};
+use handoscope::internals::engine::{Event, Frame, Presence, Settings};
+use handoscope::internals::export::Mode;
+use handoscope::internals::fingering::Player;
+use handoscope::internals::piano::{Finger, Hand, HandSpan, Key};
+use handoscope::internals::rig::{BodyPart, Bone, Joint, Vec3, world};
+use serde_json::{Value, json};
+
+use crate::editor::Window;
+use crate::music::*;
+
+/// The file of the built-in man, which has finger bones of its own, after `change` to its description.
+fn changed(change: impl FnOnce(&mut Value)) -> Vec<u8> {
+    let file = include_bytes!("../../assets/pianists/man.glb");
+    let end = 20 + u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
+    let mut description: Value = serde_json::from_slice(&file[20..end]).unwrap();
+    change(&mut description);
+    let text = description.to_string().into_bytes();
+    let length = |bytes: usize| (bytes as u32).to_le_bytes();
+    [&file[..8], &length(20 + text.len() + file.len() - end), &length(text.len()), b"JSON", &text, &file[end..]]
+        .concat()
+}
+
+fn rename(description: &mut Value, name: impl Fn(&str) -> String) {
+    for node in description["nodes"].as_array_mut().unwrap() {
+        node["name"] = name(node["name"].as_str().unwrap()).into();
+    }
+}
+
+fn node(description: &Value, name: &str) -> usize {
+    description["nodes"].as_array().unwrap().iter().position(|node| node["name"] == name).unwrap()
+}
+
+/// The man as a VRM of `version`, whose nodes' names say nothing.
+fn vrm(version: u8, meta: Value) -> Vec<u8> {
+    changed(|description| {
+        let trunk = ["pelvis", "spine_01", "spine_02", "spine_03", "neck_01", "head"];
+        let limbs = ["clavicle", "upperarm", "thigh", "calf", "foot", "ball"];
+        let bone = |joint: Joint| {
+            let side = joint.side().map_or(String::new(), |side| format!("_{}", side.name()[..1].to_lowercase()));
+            let own = match (joint.body_part(), joint.hand_bone().map(|it| it.bone)) {
+                (Some(part), _) => [trunk, limbs].concat()[part as usize].to_owned(),
+                (_, Some(Bone::Phalanx { finger, index })) => {
+                    format!("{}_0{}", finger.name().to_lowercase().replace("little", "pinky"), index + 1)
+                }
+                (_, bone) => if bone == Some(Bone::Hand) { "hand" } else { "lowerarm" }.to_owned(),
+            };
+            let mut name = joint.name();
+            name[..1].make_ascii_lowercase();
+            if version == 1 {
+                name = name.replace("ThumbProximal", "ThumbMetacarpal").replace("ThumbIntermediate", "ThumbProximal");
+            }
+            (name, json!({ "bone": joint.name(), "node": node(description, &(own + &side)) }))
+        };
+        let bones: Vec<(String, Value)> = Joint::all().map(bone).collect();
+        let blink = json!([{ "mesh": 2, "node": node(description, "Skin"), "index": 4, "weight": if version == 0 { 100 } else { 1 } }]);
+        description["extensions"] = match version {
+            0 => json!({ "VRM": {
+                "meta": meta,
+                "humanoid": { "humanBones": Value::from_iter(bones.into_iter().map(|bone| bone.1)) },
+                "blendShapeMaster": { "blendShapeGroups": [{ "presetName": "blink", "binds": blink }] },
+            }}),
+            _ => json!({ "VRMC_vrm": {
+                "meta": meta,
+                "humanoid": { "humanBones": Value::from_iter(bones) },
+                "expressions": { "preset": { "blink": { "morphTargetBinds": blink } } },
+            }}),
+        };
+        rename(description, |_| "node".into());
+    })
+}
+
+fn played(character: &Arc<Character>, text: &str, time_s: f64) -> Frame {
+    let settings = Settings { player: Player::default().with_hands_of(character.hands), ..Settings::default() };
+    let source = rendition(beats(text, 0.5), settings, Mode::WholePiece);
+    let performance = source.performance_of(&[Arc::clone(&character.skeleton)], 0.0);
+    performance.with(f64::MIN, Event::Body(Presence::Alive)).frame_at(time_s)
+}
+
+#[test]
+fn a_characters_own_fingertips_hold_the_keys_down_and_its_skin_is_not_torn() {
+    let character = Arc::new(character::parse(&changed(|_| {})).unwrap());
+    let frame = played(&character, "C3+G3+E4+G4+C5", 1.2);
+    let down: Vec<Key> = Key::all().filter(|key| frame.keys[key.index()].depth == 1.0).collect();
+    assert_eq!(down.len(), 5);
+    for key in down {
+        let mark = frame.keys[key.index()].mark.unwrap();
+        let pad = world::point(mark.hand, frame.figure.posed_hand(mark.hand).pads[mark.finger.index()]);
+        assert!((pad.x - key.centre_mm()).abs() < 11.0 && (-12.0..-5.0).contains(&pad.y), "{key}: {pad:?}");
+    }
+    let palette = character.palette(&frame.figure);
+    for mesh in character.parts.iter().map(|part| &part.mesh) {
+        for [a, b, _] in mesh.triangles.iter().map(|triangle| triangle.map(|corner| mesh.vertices[corner as usize])) {
+            let at_rest_mm = (Vec3::from(a.position) - Vec3::from(b.position)).norm();
+            let posed_mm = (a.skinned(&palette) - b.skinned(&palette)).norm();
+            assert!(posed_mm < 3.0 * at_rest_mm + 60.0, "{at_rest_mm} to {posed_mm} mm from {a:?} to {b:?}");
+        }
+    }
+}
+
+#[test]
+fn both_kinds_of_vrm_and_other_names_give_the_same_figure_with_its_terms_and_its_blink() {
+    let plain = character::parse(&changed(|_| {})).unwrap();
+    let mixamo = changed(|description| {
+        rename(description, |name| match name.rsplit_once('_') {
+            Some((bone, "l")) => {
+                format!("mixamorig:Left_{}", bone.replace("lowerarm", "ForeArm").replace("calf", "Leg"))
+            }
+            Some((bone, "r")) => {
+                format!("mixamorig:Right_{}", bone.replace("upperarm", "Arm").replace("thigh", "UpLeg"))
+            }
+            _ => name.into(),
+        })
+    });
+    let old = vrm(0, json!({ "title": "Old", "allowedUserName": "OnlyAuthor", "licenseName": "CC_BY" }));
+    let new = vrm(1, json!({ "name": "New", "authors": ["A", "B\nC"] }));
+    let [mixamo, old, new] = [mixamo, old, new].map(|bytes| character::parse(&bytes).unwrap());
+    for other in [&mixamo, &old, &new] {
+        assert!((other.hands.unwrap().span.mm() - plain.hands.unwrap().span.mm()).abs() < 0.1);
+        assert!((other.skeleton.seat.distance_mm - plain.skeleton.seat.distance_mm).abs() < 0.1);
+        assert!(other.parts.iter().any(|part| part.morphs[4].len() > 50));
+    }
+    assert_eq!(
+        (old.name.as_str(), old.terms.summary().as_str()),
+        ("Old", "Who may perform as it: only author; Licence: CC BY")
+    );
+    // What VRM 1 leaves out is forbidden.
+    assert!(new.terms.summary().starts_with("Author: A, B C; Who may perform as it: only author"));
+    assert_eq!([&old, &new].map(|it| it.terms.forbids_passing_on), [false, true]);
+}
+
+#[test]
+fn a_missing_finger_is_never_chosen_even_where_it_is_given() {
+    let file = changed(|description| rename(description, |name| name.replace("ring", "spare")));
+    let character = character::parse(&file).unwrap();
+    assert_eq!(character.remarks, ["it has no finger 4, and plays with the others"]);
+    let settings = Settings { player: Player::default().with_hands_of(character.hands), ..Settings::default() };
+    let mut notes = random_playing(2, 120);
+    notes[0].finger = Some(Finger::Ring);
+    for mode in [Mode::WholePiece, Mode::LiveGuess] {
+        let source = rendition(notes.clone(), settings, mode);
+        let fingers = source
+            .fingering()
+            .choices
+            .iter()
+            .map(|it| it.unwrap())
+            .flat_map(|it| [it.finger, it.handover.map_or(it.finger, |it| it.to)]);
+        assert_eq!(fingers.map(Finger::number).collect::<std::collections::BTreeSet<_>>(), [1, 2, 3, 5].into());
+    }
+}
+
+#[test]
+fn a_giant_and_a_figure_that_lies_on_its_back_are_stood_up_and_scaled_and_the_user_is_told() {
+    for scale in [100.0, 0.2] {
+        let file = changed(|description| {
+            let armature = json!({ "children": [node(description, "pelvis")], "scale": [scale, scale, scale], "rotation": [0.5, 0.5, 0.5, 0.5] });
+            description["nodes"].as_array_mut().unwrap().push(armature);
+        });
+        let character = character::parse(&file).unwrap();
+        assert!(character.remarks[0].contains("so it is scaled to"), "{:?}", character.remarks);
+        assert!((155.0..=245.1).contains(&character.skeleton.hands[Hand::Left].span_mm.round()));
+        assert!(character.skeleton.body.offset(BodyPart::Neck, Hand::Left).y > 50.0);
+    }
+}
+
+#[test]
+fn what_cannot_play_is_refused_with_its_cause() {
+    let whole = changed(|_| {});
+    let many = |description: &mut Value| {
+        let suit = description["nodes"][node(description, "male_elegantsuit01")].clone();
+        description["nodes"].as_array_mut().unwrap().extend(vec![suit; 40]);
+    };
+    for (bytes, kind, words) in [
+        (b"MThd".to_vec(), ErrorKind::InvalidInput, "not a VRM or glTF"),
+        (whole[..whole.len() / 2].to_vec(), ErrorKind::InvalidInput, "damaged"),
+        (changed(|it| rename(it, |_| "Cube".into())), ErrorKind::InvalidInput, "no humanoid skeleton"),
+        (
+            changed(|it| rename(it, |name| name.replace("_0", "_ik_0").replace("k_ik", "k"))),
+            ErrorKind::InvalidInput,
+            "no finger bones",
+        ),
+        (
+            changed(|it| it["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])),
+            ErrorKind::InvalidInput,
+            "KHR_draco",
+        ),
+        (
+            changed(|it| it["images"][0] = json!({ "uri": "skin.png" })),
+            ErrorKind::InvalidInput,
+            "nothing outside it is read",
+        ),
+        (changed(|it| it["nodes"][1]["children"] = json!([1])), ErrorKind::InvalidInput, "two parents"),
+        (changed(|it| it["accessors"][1]["count"] = json!(900_000)), ErrorKind::InvalidInput, "mesh 0: it is damaged"),
+        (changed(many), ErrorKind::LimitExceeded, "triangles, and the limit is 500000"),
+        (
+            changed(|it| it["nodes"].as_array_mut().unwrap().resize(2001, json!({}))),
+            ErrorKind::LimitExceeded,
+            "2001 bones",
+        ),
+    ] {
+        let error = character::parse(&bytes).unwrap_err();
+        assert!(error.kind() == kind && error.to_string().contains(words), "{words}: {error}");
+    }
+}
+
+#[test]
+fn each_built_in_pianist_sits_with_soles_on_the_ground_and_sleeves_at_the_wrists() {
+    for (sex, span_mm) in [(Sex::Man, 270.0), (Sex::Woman, 180.0), (Sex::Man, 150.0), (Sex::Woman, 175.0)] {
+        let span = HandSpan::clamped(span_mm);
+        let character = Build::new(sex, span).character();
+        let settings = Settings { player: Player { span, ..Player::default() }, ..Settings::default() };
+        let performance = rendition(beats("C3+C5", 1.0), settings, Mode::WholePiece)
+            .performance_of(&[Arc::clone(&character.skeleton)], 0.0);
+        let figure = performance.with(f64::MIN, Event::Body(Presence::Alive)).frame_at(1.5).figure;
+        let palette = character.palette(&figure);
+        let skin = || character.parts.iter().flat_map(|part| &part.mesh.vertices);
+        let lowest_mm = skin().map(|vertex| vertex.skinned(&palette).y).fold(0.0, f32::min);
+        assert!(
+            (lowest_mm + 720.0 - character.skeleton.seat.extender.y).abs() < 12.0,
+            "{}: {lowest_mm}",
+            character.name
+        );
+        assert_eq!(character.skeleton.seat.extender.y > 0.0, span_mm < 178.0);
+        let forearm = SkinBone::Joint(Joint::of_hand(Hand::Left, Bone::Forearm)).index() as f32;
+        let wrist = figure.transforms()[Joint::of_hand(Hand::Left, Bone::Hand).number()].translation.vector;
+        let cuff =
+            skin().filter(|vertex| vertex.bones[0] == forearm).map(|vertex| (vertex.skinned(&palette) - wrist).norm());
+        // The hand's own skin ends 62 mm up the arm.
+        assert!(
+            (35.0..62.0).contains(&(cuff.fold(f32::MAX, f32::min) / figure.hands[Hand::Left].scale)),
+            "{}",
+            character.name
+        );
+    }
+}
+
+#[test]
+fn the_editor_opens_a_character_and_falls_back_with_a_message_once_its_file_has_gone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("Me.vrm");
+    std::fs::write(&path, vrm(1, json!({ "name": "Myself", "commercialUsage": "corporation" }))).unwrap();
+    let mut window = Window::with_script();
+    window.harness.state_mut().picks = Some(path.clone());
+    window.click("Settings");
+    window.click("Your character…");
+    window.until_shown("Commercial use: corporation");
+    window.until_shown("Its own hand");
+    let plays = |window: &Window, name: &str| {
+        let view = window.instance.solver.view();
+        view.is_some_and(|view| view.cast.character_of(&view.playback.frame.figure).is_some_and(|it| it.name == name))
+    };
+    window.until(|window| plays(window, "Myself"));
+
+    std::fs::remove_file(&path).unwrap();
+    let mut reopened = Window::new();
+    reopened.instance.load(window.instance.save());
+    reopened.until_shown("The built-in pianist plays instead");
+    reopened.until(|window| plays(window, "Man"));
+    assert_eq!(reopened.instance.preferences().avatar, Some(path));
+}
