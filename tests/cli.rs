@@ -129,6 +129,21 @@ fn a_video_has_sound_and_hd_colours_and_the_same_bytes_each_time() {
 }
 
 #[test]
+fn a_sequence_makes_its_folder_and_an_idle_option_or_a_range_past_the_end_gets_a_warning() {
+    let desk = Desk::new();
+    let output = desk
+        .command("render in.tsv -o new/frames/a.png --sequence --size 32x32 --fps 1 --from 0:03 --to 0:05 --no-sound")
+        .output()
+        .unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        said.contains("past the end of the piece, which is at 1.0 s") && said.contains("--no-sound does nothing"),
+        "{said}"
+    );
+    assert_eq!(image::load_from_memory(&desk.read("new/frames/a-00001.png")).unwrap().into_rgba8()[(0, 0)][3], 0);
+}
+
+#[test]
 fn a_name_may_have_spaces_and_other_scripts() {
     let desk = Desk::new();
     let path = |name: &str| desk.0.path().join(name);

@@ -107,7 +107,7 @@ impl ExportOptions {
     fn to_internal(&self, format: Format) -> Result<export::ExportOptions, Error> {
         let usual = match format {
             Format::Gif => Preset::gif(Default::default()),
-            Format::Png | Format::Mp4 => Preset::Hd.apply(Default::default()),
+            Format::Png | Format::Mp4 | Format::WebM | Format::ProRes => Preset::Hd.apply(Default::default()),
             _ => Default::default(),
         };
         let rates = if format.kind() == FormatKind::Picture { export::PICTURE_FPS } else { export::MOTION_FPS };

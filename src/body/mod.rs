@@ -25,4 +25,4 @@ pub use figure::Figure;
 pub use footwork::{Footing, Footwork, MAX_SITTING_MM, Stride};
 pub use gesture::{FootMove, Gesture, Keyframe};
 pub use pianist::{Pianist, Tracked};
-pub use seat::{Bearing, Body};
+pub use seat::Body;

@@ -23,7 +23,8 @@ mod terms;
 
 pub use built_in::{Build, Sex};
 pub use cast::{Cast, Casting};
-pub use load::{EXTENSIONS, open, parse};
+#[cfg(feature = "unstable-internals")]
+pub use load::parse;
+pub use load::{EXTENSIONS, open};
 pub use model::{Alpha, Character, Material, Part, Shading, SkinVertex, Texture};
 pub use skinning::{SKIN_BONES, SkinBone, bone_frames};
-pub use terms::Terms;

@@ -73,6 +73,7 @@ impl SkinVertex {
     }
 
     /// Where it is when each bone has moved by its matrix in `palette`.
+    #[cfg(feature = "unstable-internals")]
     pub fn skinned(&self, palette: &[Matrix4<f32>; SKIN_BONES]) -> Vec3 {
         self.shares().map(|(bone, share)| palette[bone].transform_point(&self.position.into()).coords * share).sum()
     }

@@ -2,18 +2,17 @@
 //!
 //! The doc comments here are the text of `--help`, so the groups of options have none of their own.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::character::Sex;
+use super::picture_args::{Camera, Look, Range, Stage, Tutorial};
+use super::values::{PAUSES_S, size, time, within};
 use crate::engine::Settings;
-use crate::export::{ExportOptions, MOTION_FPS, PICTURE_FPS, Preset, SIDE_PIXELS, TIMES_S};
+use crate::export::{MOTION_FPS, PICTURE_FPS, Preset, TIMES_S};
 use crate::notation::Numbers;
 use crate::piano::HandSpan;
-use crate::render::{Background, Keyboard, Quality, SkinTone, View};
+use crate::render::SkinTone;
 use crate::rig::Rig;
 
 const EXAMPLES: &str = "\
@@ -45,10 +44,9 @@ Examples:
   handoscope render song.mid -o a.gif --from 8 --to 12 --size 640x360
   handoscope render song.mid -o frames/hands.png --sequence
   handoscope render song.mid -o song.mp4 --preset 1080p60 --audio song.wav
-  handoscope render song.mid -o concert.mp4 --walk-on --walk-off --pianist woman";
-
-/// Longer than anybody waits for the music to begin or the picture to end.
-const PAUSES_S: RangeInclusive<f32> = 0.0..=60.0;
+  handoscope render song.mid -o lesson.mp4 --falling-notes --bars 1-8 --speed 0.6 --only right --count-in
+  handoscope render song.mid -o concert.mp4 --camera automatic --walk-on --walk-off --pianist woman
+  handoscope render song.mid -o overlay.webm --background transparent --show keys";
 
 /// Two lifelike hands that play your MIDI. With no command, opens the window.
 #[derive(Parser)]
@@ -68,7 +66,7 @@ pub enum Command {
     Animate(Animate),
     /// Draw the hands
     #[command(after_help = RENDER_EXAMPLES)]
-    Render(Render),
+    Render(Box<Render>),
     /// Open the window with a file as its script
     Open {
         /// A lesson, or any other file that `finger` reads
@@ -130,15 +128,15 @@ pub struct Animate {
 pub struct Render {
     #[command(flatten)]
     pub input: Input,
-    /// A .png, .gif or .mp4 file
+    /// A .png, .gif, .mp4, .webm or .mov file
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// The moment that a .png file shows
-    #[arg(long, value_name = "SECONDS", value_parser = within(TIMES_S))]
-    #[arg(conflicts_with_all = ["sequence", "from", "to", "lead_in", "ring_out", "fps"])]
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    #[arg(conflicts_with_all = ["sequence", "from", "to", "bars", "lead_in", "ring_out", "fps"])]
     pub at: Option<f64>,
-    /// Write a transparent PNG for each frame: OUT-00000.png and so on
-    #[arg(long, conflicts_with = "background")]
+    /// Write a PNG for each frame: OUT-00000.png and so on
+    #[arg(long)]
     pub sequence: bool,
     /// A size and a frame rate
     #[arg(long, value_enum, ignore_case = true)]
@@ -155,96 +153,32 @@ pub struct Render {
     /// The fingers that the staff shows
     #[arg(long, value_enum, default_value_t, requires = "staff")]
     pub numbers: Numbers,
-    /// Leave an .mp4 file silent
+    /// Leave a video silent
     #[arg(long, conflicts_with_all = ["audio", "soundfont"])]
     pub no_sound: bool,
-    /// Play the piece of an .mp4 file on this .sf2 file, instead of the built-in piano
+    /// Play a video's piece on this .sf2 file, instead of the built-in piano
     #[arg(long, value_name = "FILE", conflicts_with = "audio")]
     pub soundfont: Option<PathBuf>,
-    /// A recording, as the sound of an .mp4 file
+    /// A recording, as the sound of a video
     #[arg(long, value_name = "FILE")]
     pub audio: Option<PathBuf>,
     /// The time in the piece at which that sound begins; negative if it begins earlier
     #[arg(long, value_name = "SECONDS", requires = "audio", allow_negative_numbers = true)]
     #[arg(default_value_t = 0.0, value_parser = within(-TIMES_S.end()..=*TIMES_S.end()))]
     pub audio_offset: f64,
-    /// How long the hands wait before time 0
-    #[arg(long, value_name = "SECONDS", conflicts_with = "from", help_heading = "The range")]
-    #[arg(default_value_t = ExportOptions::default().lead_in_s, value_parser = within(PAUSES_S))]
-    pub lead_in: f64,
+    /// How long the hands wait before the first note [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = within(PAUSES_S), help_heading = "The range")]
+    pub lead_in: Option<f64>,
     #[command(flatten)]
     pub range: Range,
+    #[command(flatten)]
+    pub tutorial: Tutorial,
+    #[command(flatten)]
+    pub filming: Camera,
     #[command(flatten)]
     pub look: Look,
     #[command(flatten)]
     pub stage: Stage,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "The figure")]
-pub struct Stage {
-    /// The built-in pianist, who is a child below a span of 178 mm. A duet has the other too
-    #[arg(long, value_enum, default_value_t)]
-    pub pianist: Sex,
-    /// Come in, bow and sit down before the piece
-    #[arg(long, conflicts_with = "from")]
-    pub walk_on: bool,
-    /// Rise, bow and leave after the piece
-    #[arg(long, conflicts_with = "to")]
-    pub walk_off: bool,
-    /// Begin nod, sway, bow or a timescript file at this time, as in bow@12.5; it may be repeated
-    #[arg(long, value_name = "NAME@SECONDS", value_parser = gesture)]
-    pub gesture: Vec<(String, f64)>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "The range")]
-pub struct Range {
-    /// Begin here instead of with the piece
-    #[arg(long, value_name = "SECONDS", value_parser = within(TIMES_S))]
-    pub from: Option<f64>,
-    /// End here instead of with the piece
-    #[arg(long, value_name = "SECONDS", value_parser = within(TIMES_S))]
-    pub to: Option<f64>,
-    /// How long to go on after the last note
-    #[arg(long, value_name = "SECONDS", conflicts_with = "to")]
-    #[arg(default_value_t = ExportOptions::default().ring_out_s, value_parser = within(PAUSES_S))]
-    pub ring_out: f64,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "The look")]
-pub struct Look {
-    /// Where the camera stands [default: player, or pianist for a walk or a gesture]
-    #[arg(long, value_enum)]
-    pub view: Option<View>,
-    /// How much nearer it comes
-    #[arg(long, default_value_t = 1.0, value_parser = within(0.4..=4.0))]
-    pub zoom: f64,
-    /// The skin's tone
-    #[arg(long, value_enum, default_value_t)]
-    pub skin: SkinTone,
-    /// What lies behind the piano and the hands
-    #[arg(long, value_enum, default_value_t)]
-    pub background: Background,
-    /// Show the keys through the hands
-    #[arg(long)]
-    pub see_through: bool,
-    /// Name each pressed key
-    #[arg(long)]
-    pub note_names: bool,
-    /// Let the coming notes fall onto their keys
-    #[arg(long)]
-    pub falling_notes: bool,
-    /// The keyboard's size
-    #[arg(long, value_enum, default_value_t)]
-    pub keys: Keyboard,
-    /// Leave the finger numbers out
-    #[arg(long)]
-    pub no_numbers: bool,
-    /// How carefully to draw
-    #[arg(long, value_enum, default_value = "fine")]
-    pub quality: Quality,
 }
 
 #[derive(Args)]
@@ -357,84 +291,4 @@ pub enum Hands {
     Both,
     Left,
     Right,
-}
-
-/// Gives each variant of another module's enum its name on the command line, and its line of help.
-macro_rules! command_line_values {
-    ($type:ty { $($variant:ident = $name:literal $(: $help:literal)?),* $(,)? }) => {
-        impl ValueEnum for $type {
-            fn value_variants<'a>() -> &'a [Self] {
-                &[$(Self::$variant),*]
-            }
-
-            fn to_possible_value(&self) -> Option<PossibleValue> {
-                Some(match self {
-                    $(Self::$variant => PossibleValue::new($name)$(.help($help))?),*
-                })
-            }
-        }
-    };
-}
-
-command_line_values!(View {
-    Player = "player",
-    Above = "above",
-    Side = "side",
-    CloseUp = "close-up",
-    Pianist = "pianist": "The whole figure, on a bench at a grand piano",
-});
-command_line_values!(Keyboard {
-    Follow = "follow": "88 keys, of which the camera shows where the hands are",
-    Fit = "fit": "The keys of the piece",
-    Keys49 = "49",
-    Keys61 = "61",
-    Keys76 = "76",
-    Keys88 = "88",
-});
-command_line_values!(Numbers {
-    All = "all": "Every note's",
-    Needed = "needed": "Those that a reader needs: at a start, a change of position or a surprise",
-    Given = "given": "Only yours and the score's own",
-});
-command_line_values!(Sex { Man = "man", Woman = "woman" });
-command_line_values!(SkinTone { Fair = "fair", Light = "light", Tan = "tan", Brown = "brown", Dark = "dark" });
-command_line_values!(Background {
-    Dark = "dark",
-    Green = "green": "For keying out in OBS or a video editor",
-    Transparent = "transparent": "PNG and GIF keep it",
-});
-command_line_values!(Quality {
-    Automatic = "automatic": "Fine, or fast without a graphics card",
-    Fine = "fine": "Smooth edges, and hands that shade each other",
-    Fast = "fast",
-});
-command_line_values!(Rig { Hands = "hands": "From the elbows on", Body = "body": "The whole figure" });
-command_line_values!(Preset {
-    Hd = "720p": "1280x720, 30 frames a second",
-    FullHd = "1080p60": "1920x1080, 60 frames a second",
-    UltraHd = "4k": "3840x2160, 30 frames a second",
-    Vertical = "vertical": "1080x1920, 30 frames a second",
-});
-
-/// A parser of numbers that lie within `range`.
-fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    move |text| {
-        let number = text.parse::<f64>().ok().filter(|&number| range.contains(&(number as f32)));
-        number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
-    }
-}
-
-/// Parses a gesture's name and its time, which is 0 if none is given.
-fn gesture(text: &str) -> Result<(String, f64), String> {
-    match text.rsplit_once('@').filter(|(_, time)| !time.ends_with(|c: char| c.is_alphabetic())) {
-        Some((name, time)) => Ok((name.into(), within(TIMES_S)(time)?)),
-        None => Ok((text.into(), 0.0)),
-    }
-}
-
-/// Parses a picture's size, such as `1920x1080`.
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.parse().ok().filter(|side| SIDE_PIXELS.contains(side));
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or_else(|| "it must be like 1920x1080, with 16 to 8192 pixels a side".into())
 }

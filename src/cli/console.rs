@@ -50,7 +50,8 @@ pub fn with_bar<T>(job: impl FnOnce(&Progress) -> T) -> T {
             let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
                 let (done, total) = progress.steps();
-                bar.set_length(total as u64);
+                // A bar of no length would be drawn as full.
+                bar.set_length(total.max(1) as u64);
                 bar.set_position(done as u64);
             }
             bar.finish_and_clear();

@@ -1,17 +1,19 @@
-//! `finger`, `animate` and `render`: read a piece, play it, write the result.
+//! `finger` and `animate`, and what `render` shares with them: read a piece, play it, write the result.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use super::picture_args::{Range, Stage};
 use super::{args, console};
 use crate::animation::timescript;
 use crate::engine::Settings;
 use crate::error::Error;
-use crate::export::{self, ExportOptions, ExportSource, Format, FormatKind, Mode, Preset, Recording, Soundtrack};
+use crate::export::{self, ExportOptions, ExportSource, Format, FormatKind, Mode};
 use crate::files::musicxml::Heading;
 use crate::files::{demo_piece, read_bytes};
 use crate::fingering::Model;
-use crate::render::{Look, Orbit, View};
+use crate::piano::Place;
+use crate::render::Look;
 use crate::rig::Rig;
 
 pub fn finger(arguments: &args::Finger) -> Result<(), Error> {
@@ -36,7 +38,7 @@ pub fn finger(arguments: &args::Finger) -> Result<(), Error> {
         let untitled = arguments.input.path.file_stem().unwrap_or_default().to_string_lossy().into();
         let options =
             ExportOptions { numbers, heading: Heading { title, composer, untitled }, ..ExportOptions::default() };
-        return write(&arguments.input, output, format, options);
+        return write(&arguments.input, output, format, options, None);
     }
     let source = arguments.input.source()?;
     Ok(console::print(|output| source.write_table(output, '\t'))?)
@@ -50,33 +52,18 @@ pub fn animate(arguments: &args::Animate) -> Result<(), Error> {
             Error::bad_options("--walk-on, --walk-off and --gesture need --rig body").in_file(&arguments.output)
         );
     }
+    if arguments.range.ring_out.is_some() && (arguments.range.to.is_some() || arguments.range.bars.is_some()) {
+        return Err(Error::bad_options("--ring-out cannot be used with --to or --bars").in_file(&arguments.output));
+    }
     let look = Look { skin: arguments.skin, ..Look::default() };
     let options = ExportOptions { fps: arguments.fps, rig: arguments.rig, look, ..arguments.range.options() };
-    write(&arguments.input, &arguments.output, format, arguments.stage.added_to(options)?)
-}
-
-pub fn render(arguments: &args::Render) -> Result<(), Error> {
-    let format = picture_format(arguments)?;
-    let mut options = arguments.preset.unwrap_or(Preset::Hd).apply(arguments.range.options());
-    if format == Format::Gif && arguments.preset.is_none() {
-        options = Preset::gif(options);
-    }
-    let options = ExportOptions {
-        at_s: arguments.at.unwrap_or(options.at_s),
-        size: arguments.size.unwrap_or(options.size),
-        fps: arguments.fps.unwrap_or(options.fps),
-        lead_in_s: arguments.lead_in,
-        look: arguments.look.look(if arguments.stage.moves_body() { View::Pianist } else { View::default() }),
-        has_staff: arguments.staff,
-        numbers: arguments.numbers,
-        soundtrack: match arguments.audio.clone() {
-            Some(path) => Soundtrack::Recording(Recording { path, offset_s: arguments.audio_offset }),
-            None if arguments.no_sound => Soundtrack::Silence,
-            None => Soundtrack::Piano(arguments.soundfont.clone()),
-        },
-        ..options
-    };
-    write(&arguments.input, &arguments.output, format, arguments.stage.added_to(options)?)
+    write(
+        &arguments.input,
+        &arguments.output,
+        format,
+        arguments.stage.added_to(options)?,
+        arguments.range.bars.as_ref(),
+    )
 }
 
 pub fn demo(path: &Path) -> Result<(), Error> {
@@ -90,23 +77,20 @@ pub fn demo(path: &Path) -> Result<(), Error> {
     )
 }
 
-/// The format that OUT names, unless an option contradicts it.
-fn picture_format(arguments: &args::Render) -> Result<Format, Error> {
-    let format = Format::of(&arguments.output, &[FormatKind::Picture])?;
-    let cause = match (format, arguments.sequence, arguments.at) {
-        _ if arguments.audio.is_some() && format != Format::Mp4 => "--audio is for an .mp4 file",
-        _ if arguments.soundfont.is_some() && format != Format::Mp4 => "--soundfont is for an .mp4 file",
-        (Format::Png, true, _) => return Ok(Format::PngSequence),
-        (Format::Png, false, None) => "a picture needs --at SECONDS, or --sequence for one of each frame",
-        (Format::Png, false, Some(_)) | (_, false, None) => return Ok(format),
-        (_, true, _) => "--sequence is for a .png file",
-        (_, false, Some(_)) => "--at is for a .png file; --from and --to choose a range",
-    };
-    Err(Error::bad_options(cause).in_file(&arguments.output))
-}
-
-fn write(input: &args::Input, path: &Path, format: Format, options: ExportOptions) -> Result<(), Error> {
+/// `bars` are the first and the last, if the range is given so.
+pub fn write(
+    input: &args::Input,
+    path: &Path,
+    format: Format,
+    mut options: ExportOptions,
+    bars: Option<&[Place; 2]>,
+) -> Result<(), Error> {
     let source = input.source()?;
+    if let Some(bars) = bars {
+        let span_s = source.bars_s(bars).map_err(|error| error.in_file(&input.path))?;
+        (options.from_s, options.to_s) = (Some(span_s.start), Some(span_s.end));
+    }
+    export::warnings(&source, format, &options).iter().for_each(|warning| console::warn(path, warning));
     if let Some(avatar) = &input.avatar
         && format == Format::Gltf
         && source.character.as_ref().is_some_and(|character| character.terms.forbids_passing_on)
@@ -119,18 +103,24 @@ fn write(input: &args::Input, path: &Path, format: Format, options: ExportOption
     console::with_bar(|progress| export::export(&source, path, format, &options, progress))
 }
 
-impl args::Range {
-    fn options(&self) -> ExportOptions {
-        ExportOptions { from_s: self.from, to_s: self.to, ring_out_s: self.ring_out, ..ExportOptions::default() }
+impl Range {
+    pub fn options(&self) -> ExportOptions {
+        let usual = ExportOptions::default();
+        ExportOptions {
+            from_s: self.from,
+            to_s: self.to,
+            ring_out_s: self.ring_out.unwrap_or(usual.ring_out_s),
+            ..usual
+        }
     }
 }
 
-impl args::Stage {
-    fn moves_body(&self) -> bool {
+impl Stage {
+    pub fn moves_body(&self) -> bool {
         self.walk_on || self.walk_off || !self.gesture.is_empty()
     }
 
-    fn added_to(&self, mut options: ExportOptions) -> Result<ExportOptions, Error> {
+    pub fn added_to(&self, mut options: ExportOptions) -> Result<ExportOptions, Error> {
         for (name, time_s) in &self.gesture {
             let path = Path::new(name);
             let gesture = match timescript::BUILT_IN.iter().find(|known| known.0 == name) {
@@ -141,26 +131,5 @@ impl args::Stage {
         }
         let look = Look { pianist: self.pianist, ..options.look };
         Ok(ExportOptions { walks_on: self.walk_on, walks_off: self.walk_off, look, ..options })
-    }
-}
-
-impl args::Look {
-    fn look(&self, usual_view: View) -> Look {
-        let Self { view, zoom, skin, background, see_through, note_names, falling_notes, keys, no_numbers, quality } =
-            *self;
-        let orbit = Orbit { zoom: zoom as f32, ..Orbit::default() };
-        Look {
-            view: view.unwrap_or(usual_view),
-            orbit,
-            skin,
-            background,
-            see_through,
-            finger_numbers: !no_numbers,
-            note_names,
-            falling_notes,
-            keyboard: keys,
-            quality,
-            ..Look::default()
-        }
     }
 }

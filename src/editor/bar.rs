@@ -4,21 +4,13 @@ use egui::{Align, Layout, Slider, Ui};
 
 use super::files::Files;
 use super::lamp::MidiLamp;
+use super::look_rows::VIEWS;
 use super::session::Session;
 use super::{settings, theme, widgets};
 use crate::piano::HandSpan;
 use crate::render::{Standpoint, View};
 use crate::solver::ModeSetting;
 
-/// `None` stands for walking about.
-const VIEWS: [(Option<View>, &str, &str); 6] = [
-    (Some(View::Player), "From the bench", "As the pianist sees it"),
-    (Some(View::Above), "From above", "Straight down on the keys"),
-    (Some(View::Side), "From the side", "From the treble end, to see how high the fingers are"),
-    (Some(View::CloseUp), "Close-up", "Near the hands, and following them"),
-    (Some(View::Pianist), "Whole pianist", "The whole figure, at a grand piano"),
-    (None, "Walk about", "Walk with W, A, S, D or the wheel, and drag to look around"),
-];
 /// A word for each size, and the span that it stands for.
 const SIZES: [(&str, f32); 5] =
     [("Child", 165.0), ("Small", 190.0), ("Medium", 205.0), ("Large", 220.0), ("Very large", 245.0)];

@@ -12,6 +12,7 @@ mod host;
 mod lamp;
 mod lane;
 mod log;
+mod look_rows;
 mod root;
 mod scene;
 mod session;

@@ -181,5 +181,6 @@ fn orbited(ui: &Ui, response: &Response, orbit: Orbit, is_on_key: bool) -> Orbit
         yaw_degrees: orbit.yaw_degrees - turn.x,
         pitch_degrees: orbit.pitch_degrees + turn.y,
         zoom: orbit.zoom * zoom,
+        ..orbit
     }
 }

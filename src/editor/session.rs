@@ -6,6 +6,8 @@ use super::host::Host;
 use crate::character::Character;
 use crate::document::{Document, Project};
 use crate::engine::Settings;
+use crate::export::ExportSource;
+use crate::fingering::Model;
 use crate::instance::{Instance, Preferences};
 use crate::playback::{Activity, PlaybackView};
 use crate::script::Script;
@@ -40,6 +42,16 @@ impl<'a> Session<'a> {
 
     pub fn playback(&self) -> Option<&PlaybackView> {
         self.view.as_ref().map(|view| &view.playback)
+    }
+
+    /// What makes the current piece of `document` ready for an export, which may take long.
+    pub fn export_source(&self, document: &Document) -> Option<impl FnOnce() -> ExportSource + use<>> {
+        let (entry, settings, character) = (document.current()?.clone(), self.settings(), self.character().cloned());
+        Some(move || {
+            let mut source = ExportSource::of_lesson(&entry.lesson, Model::built_in(), settings);
+            source.character = character;
+            source
+        })
     }
 
     /// The user's own character, once it is loaded.

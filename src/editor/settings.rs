@@ -2,13 +2,14 @@
 
 use egui::{Grid, Slider, Ui};
 
+use super::look_rows;
 use super::session::Session;
 use super::widgets::{self, Action, row};
 use crate::character::Sex;
 use crate::engine::Settings;
 use crate::files::DEMO_TITLE;
 use crate::piano::{Hand, Hands};
-use crate::render::{Background, Keyboard, Quality, SkinTone};
+use crate::render::{Keyboard, Quality, SkinTone};
 
 const HANDS: [(Hands, &str, &str); 3] = [
     (Hands::Both, "Two hands", "The notes are shared between two hands"),
@@ -60,17 +61,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
             }
         });
         choice_row(ui, "Music for", &mut settings.player.hands, &HANDS);
-        row(ui, "Show", |ui| {
-            ui.checkbox(&mut look.finger_numbers, "Fingers").on_hover_text(
-                "The finger's number on each pressed key. A ring instead of a disc means that the guess is unsure",
-            );
-            ui.checkbox(&mut look.note_names, "Note names").on_hover_text("Name each pressed key");
-            ui.checkbox(&mut look.see_through, "See-through").on_hover_text("Show the keys through the hands");
-        });
-        row(ui, "", |ui| {
-            ui.checkbox(&mut look.falling_notes, "Falling notes")
-                .on_hover_text("In Script mode, the coming notes fall onto their keys");
-        });
+        look_rows::marks(ui, look);
         choice_row(ui, "Keys", &mut look.keyboard, &KEYBOARDS);
         row(ui, "Pianist", |ui| {
             let tip = "The built-in pianist, who is a child below a span of 178 mm";
@@ -87,14 +78,14 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
             (SkinTone::Dark, "Dark"),
         ];
         choice_row(ui, "Skin", &mut look.skin, &tones.map(|(tone, name)| (tone, name, "The skin's tone")));
-        let backgrounds = [
-            (Background::Dark, "Studio", "A dark, neutral ground"),
-            (Background::Green, "Green", "Plain green, to key out in OBS"),
-        ];
-        choice_row(ui, "Background", &mut look.background, &backgrounds);
+        row(ui, "Background", |ui| look_rows::background(ui, &mut look.background, false));
         let qualities = [
             (Quality::Automatic, "Automatic", "Fine with a graphics card, fast without"),
-            (Quality::Fine, "Fine", "Smooth edges, finer skin, and hands that shade each other"),
+            (
+                Quality::Fine,
+                "Fine",
+                "Smooth edges, finer skin, hands that shade each other, and their image in the lacquer",
+            ),
             (Quality::Fast, "Fast", "For a slow computer"),
         ];
         choice_row(ui, "Quality", &mut look.quality, &qualities);

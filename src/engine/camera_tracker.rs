@@ -8,11 +8,11 @@ use crate::rig::{Vec2, Vec3};
 
 /// Room that is kept outside the outer hand, and the extra that is taken when the view must widen.
 const CALM_MARGIN_MM: f32 = 85.0;
-const HEADROOM_MM: f32 = 50.0;
-const CLOSE_MARGIN_MM: f32 = 115.0;
+const HEADROOM_MM: f32 = 40.0;
+const CLOSE_MARGIN_MM: f32 = 100.0;
 /// An edge that has not been needed for this long moves in, if that gains more than the headroom.
 const NARROWING_TIMEOUT_S: f64 = 8.0;
-const HOME_MM: f32 = 340.0;
+const HOME_MM: f32 = 290.0;
 /// The view stops a little beyond the last keys.
 const END_MM: f32 = size::WIDTH_MM / 2.0 + 95.0;
 
@@ -36,7 +36,7 @@ pub struct CameraTracker {
 impl Default for CameraTracker {
     fn default() -> Self {
         let calm = Spring::at(HOME_MM);
-        let close = Spring::at(HOME_MM - 80.0);
+        let close = Spring::at(HOME_MM - 50.0);
         let edges = PerHand::from_fn(|_| Edge { goal_mm: HOME_MM, needed_mm: HOME_MM, since_s: f64::MIN, calm, close });
         Self { edges, figures: None }
     }

@@ -9,7 +9,9 @@ use crate::piano::{Hand, Key, KeySet, Pedal};
 
 /// A key that is let go comes up in this time.
 const RETURN_S: f32 = 0.035;
-const MARK_FADE_S: f32 = 0.16;
+const MARK_FADE_S: f32 = 0.04;
+/// A mark goes this long before its finger leaves, which is when the next key of a legato gets its own.
+const MARK_EARLY_S: f64 = 0.012;
 const RINGING_FADE_S: f32 = 0.2;
 /// A key counts as played from this depth.
 const PLAYED_DEPTH: f32 = 0.3;
@@ -80,7 +82,8 @@ impl KeyAnimator {
                 if depth >= PLAYED_DEPTH {
                     let Cue { finger, confidence, performer, .. } = stroke.cue;
                     state.mark = Some(Mark { hand, finger, confidence, performer });
-                    state.mark_opacity = 1.0;
+                    let is_held = time_s < (stroke.leave_s - MARK_EARLY_S).max(stroke.land_s + MARK_EARLY_S);
+                    state.mark_opacity = state.mark_opacity.max(f32::from(is_held));
                     self.undamped.set(stroke.cue.key, self.pedal_down);
                 }
             }

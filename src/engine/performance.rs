@@ -98,6 +98,7 @@ impl Performance {
     }
 
     /// This performance with one more event.
+    #[cfg(feature = "unstable-internals")]
     pub fn with(mut self, time_s: f64, event: Event) -> Self {
         self.send(time_s, event);
         self

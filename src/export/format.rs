@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use super::options::ExportOptions;
 use crate::error::Error;
 use crate::files::midi::synthesia;
+use crate::render::{Background, Quality};
 
 /// What a format holds, which is also the command that writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,11 +37,15 @@ pub enum Format {
     PngSequence,
     Gif,
     Mp4,
+    /// VP9, which can have alpha.
+    WebM,
+    /// ProRes 4444, in a QuickTime file.
+    ProRes,
 }
 
 impl Format {
     /// Every format. Of two with one extension, the first is the usual.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 17] = [
         Self::Table,
         Self::Csv,
         Self::Pig,
@@ -55,6 +61,8 @@ impl Format {
         Self::PngSequence,
         Self::Gif,
         Self::Mp4,
+        Self::WebM,
+        Self::ProRes,
     ];
 
     /// The format that a file's extension names, among those of the given kinds.
@@ -81,8 +89,36 @@ impl Format {
             | Self::Mxl
             | Self::Pdf => FormatKind::Fingering,
             Self::Bvh | Self::Gltf => FormatKind::Motion,
-            Self::Png | Self::PngSequence | Self::Gif | Self::Mp4 => FormatKind::Picture,
+            Self::Png | Self::PngSequence | Self::Gif | Self::Mp4 | Self::WebM | Self::ProRes => FormatKind::Picture,
         }
+    }
+
+    /// Whether ffmpeg writes it, with sound.
+    pub fn is_video(self) -> bool {
+        matches!(self, Self::Mp4 | Self::WebM | Self::ProRes)
+    }
+
+    /// `options` without what this format cannot hold. A single picture has time for the finest edges.
+    pub fn fitted(self, mut options: ExportOptions) -> ExportOptions {
+        if self == Self::Mp4 && options.look.background == Background::Transparent {
+            options.look.background = Background::Dark;
+        }
+        if self == Self::Png {
+            if options.look.quality == Quality::Fine {
+                options.look.quality = Quality::Finest;
+            }
+            options = ExportOptions {
+                from_s: None,
+                to_s: None,
+                has_count_in: false,
+                title: String::new(),
+                fade_s: 0.0,
+                lead_in_s: 1.0,
+                direction: Default::default(),
+                ..options
+            };
+        }
+        options
     }
 
     /// The extension that a new file gets.
@@ -106,6 +142,8 @@ impl Format {
             Self::Png | Self::PngSequence => &["png"],
             Self::Gif => &["gif"],
             Self::Mp4 => &["mp4"],
+            Self::WebM => &["webm"],
+            Self::ProRes => &["mov"],
         }
     }
 
@@ -124,9 +162,11 @@ impl Format {
             Self::Bvh => "BVH motion",
             Self::Gltf => "glTF hands and piano",
             Self::Png => "PNG picture",
-            Self::PngSequence => "Transparent PNG sequence",
+            Self::PngSequence => "PNG sequence",
             Self::Gif => "GIF animation",
             Self::Mp4 => "MP4 video",
+            Self::WebM => "WebM video",
+            Self::ProRes => "ProRes 4444 video",
         }
     }
 }

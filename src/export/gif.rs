@@ -6,11 +6,11 @@ use std::io::Write;
 use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
+use super::clip::Clip;
+use super::drawing::draw;
 use super::frame_range::FrameRange;
-use super::options::ExportOptions;
 use crate::error::Error;
-use crate::piano::Hand;
-use crate::render::{Background, hand_colour};
+use crate::render::Background;
 
 /// Viewers slow down a GIF whose frames are shorter than two hundredths of a second.
 const MAX_FPS: f64 = 50.0;
@@ -22,24 +22,25 @@ const SAMPLE_PIXELS: usize = 30_000;
 /// Colours that agree in this many bits of each channel share one search of the palette.
 const CHANNEL_BITS: u32 = 6;
 
-pub fn write(output: &mut dyn Write, range: FrameRange, options: &ExportOptions) -> Result<(), Error> {
+pub fn write(output: &mut dyn Write, clip: &Clip, range: FrameRange) -> Result<(), Error> {
+    let options = &clip.options;
     if range.fps > MAX_FPS {
         return Err(Error::bad_options(format!("a GIF shows at most {MAX_FPS} frames a second")));
     }
     let [Ok(width), Ok(height)] = options.size.map(u16::try_from) else {
         return Err(Error::bad_options("it is too large for a GIF"));
     };
-    let mut palette = Palette::learn(range.clone(), options)?;
+    let mut palette = Palette::learn(clip, range.clone())?;
     let mut encoder =
         Encoder::new(output, width, height, &palette.network.color_map_rgb()).map_err(Error::of_encoder)?;
     encoder.set_repeat(Repeat::Infinite).map_err(Error::of_encoder)?;
 
     // A pixel cannot turn clear again by being drawn over, so a transparent GIF starts each frame afresh.
-    let is_transparent = options.look.background == Background::Transparent;
+    let is_transparent = options.look.background == Background::Transparent && options.backdrop.is_none();
     let dispose = if is_transparent { DisposalMethod::Background } else { DisposalMethod::Keep };
     let mut shown = vec![CLEAR; usize::from(width) * usize::from(height)];
     let hundredths = |index: usize| (100.0 * index as f64 / range.fps).round();
-    range.clone().draw(options, |index, image| {
+    draw(clip, range.clone(), |index, image| {
         let change = |(&pixel, shown): (&[u8; 4], &mut u8)| {
             let entry = palette.entry(pixel);
             if is_transparent || std::mem::replace(shown, entry) != entry { entry } else { CLEAR }
@@ -59,16 +60,16 @@ struct Palette {
 }
 
 impl Palette {
-    fn learn(range: FrameRange, options: &ExportOptions) -> Result<Self, Error> {
+    fn learn(clip: &Clip, range: FrameRange) -> Result<Self, Error> {
         let mut samples: Vec<[u8; 4]> = Vec::new();
-        range.thinned(SAMPLE_FRAMES).draw(options, |_, image| {
+        draw(clip, range.thinned(SAMPLE_FRAMES), |_, image| {
             let pixels = image.rgba.as_chunks::<4>().0;
             let spread = pixels.iter().step_by((pixels.len() / SAMPLE_PIXELS) | 1);
             let before = samples.len();
             samples.extend(spread.filter(|pixel| pixel[3] >= 128).map(|&[r, g, b, _]| [r, g, b, 255]));
             // The hands' colours cover little, and may be in none of these frames, but matter most.
-            let share = 1 + (samples.len() - before) / 50;
-            for [r, g, b] in Hand::BOTH.map(hand_colour) {
+            let share = 1 + (samples.len() - before) / 250;
+            for [r, g, b] in clip.options.look.palette.colours() {
                 samples.extend(std::iter::repeat_n([r, g, b, 255], share));
             }
             Ok(())

@@ -8,6 +8,7 @@ use crate::body::Gesture;
 use crate::files::MAX_DURATION_S;
 use crate::files::musicxml::Heading;
 use crate::notation::Numbers;
+use crate::piano::Hand;
 use crate::render::Look;
 use crate::rig::Rig;
 
@@ -17,11 +18,29 @@ pub const TIMES_S: RangeInclusive<f32> = 0.0..=MAX_DURATION_S as f32;
 pub const MOTION_FPS: RangeInclusive<f32> = 1.0..=1000.0;
 /// The frame rates of moving pictures.
 pub const PICTURE_FPS: RangeInclusive<f32> = 1.0..=240.0;
+/// How many times as fast as its own tempo a video may play a piece.
+pub const SPEEDS: RangeInclusive<f32> = 0.25..=2.0;
 /// The widths and heights of pictures.
 pub const SIDE_PIXELS: RangeInclusive<u32> = 16..=8192;
 
+/// How a video's camera moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    #[default]
+    Still,
+    Orbit,
+    /// It cuts between views of its own choice.
+    Automatic,
+}
+
+impl Direction {
+    pub(super) fn cuts(self) -> bool {
+        self == Self::Automatic
+    }
+}
+
 /// How a piece is exported. Times are seconds in the piece.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ExportOptions {
     /// Frames a second.
     pub fps: f64,
@@ -34,6 +53,20 @@ pub struct ExportOptions {
     pub lead_in_s: f64,
     /// Without `to_s`, they go on for this long after the last note, while the hands come to rest.
     pub ring_out_s: f64,
+    /// Whether pictures play only the notes within the range, and have the lead-in and the ring-out around them. A title
+    /// or a count-in makes an excerpt too.
+    pub is_excerpt: bool,
+    pub speed: f64,
+    /// The one hand that plays, if the other rests.
+    pub only: Option<Hand>,
+    pub has_count_in: bool,
+    /// The text that a video opens with, unless it is empty.
+    pub title: String,
+    /// How long a video takes to fade in, and to fade out.
+    pub fade_s: f64,
+    pub direction: Direction,
+    /// A picture that takes the place of the look's background.
+    pub backdrop: Option<PathBuf>,
     /// The width and the height of pictures, in pixels.
     pub size: [u32; 2],
     pub look: Look,
@@ -64,6 +97,14 @@ impl Default for ExportOptions {
             to_s: None,
             lead_in_s: 1.0,
             ring_out_s: 1.0,
+            is_excerpt: false,
+            speed: 1.0,
+            only: None,
+            has_count_in: false,
+            title: String::new(),
+            fade_s: 0.0,
+            direction: Direction::Still,
+            backdrop: None,
             size: [1280, 720],
             look: Look::default(),
             has_staff: false,

@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+use super::clip::Clip;
+use super::drawing::draw;
 use super::frame_range::FrameRange;
-use super::options::ExportOptions;
 use crate::error::Error;
-use crate::render::{Background, Image, Look};
+use crate::render::Image;
 use crate::system::atomic::{DRAFT_PREFIX, folder_of};
 
 pub fn write_png(output: &mut dyn Write, image: &Image, compression: png::Compression) -> Result<(), Error> {
@@ -18,10 +19,11 @@ pub fn write_png(output: &mut dyn Write, image: &Image, compression: png::Compre
     writer.write_image_data(&image.rgba).and_then(|()| writer.finish()).map_err(Error::of_encoder)
 }
 
-/// For `hands.png`, writes `hands-00000.png` and so on, with a transparent background. They are
+/// For `hands.png`, writes `hands-00000.png` and so on, and makes their folder. They are
 /// drawn into a temporary folder, and moved out once all are there.
-pub fn write_sequence(path: &Path, range: FrameRange, options: &ExportOptions) -> Result<(), Error> {
+pub fn write_sequence(path: &Path, clip: &Clip, range: FrameRange) -> Result<(), Error> {
     const MIN_DIGITS: usize = 5;
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let folder = folder_of(path)?;
     let digits = MIN_DIGITS.max((range.count - 1).to_string().len());
     let name = |index: usize| {
@@ -36,8 +38,7 @@ pub fn write_sequence(path: &Path, range: FrameRange, options: &ExportOptions) -
         ));
     }
     let drafts = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder)?;
-    let look = Look { background: Background::Transparent, ..options.look };
-    range.clone().draw(&ExportOptions { look, ..options.clone() }, |index, image| {
+    draw(clip, range.clone(), |index, image| {
         let mut output = BufWriter::new(File::create(drafts.path().join(name(index)))?);
         write_png(&mut output, &image, png::Compression::Fast)?;
         Ok(output.flush()?)

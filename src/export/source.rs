@@ -1,13 +1,17 @@
 //! A piece, and who plays it how: all that an export needs.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::character::{Cast, Casting, Character, Sex};
 use crate::engine::{Event, Performance, Settings, Source, Timed, events};
+use crate::error::Error;
 use crate::files::table;
 use crate::fingering::{Fingering, LookAhead, Model, finger_piece, settle_hints};
-use crate::piano::{BarGrid, Performer, Piece, TimedPiece, key_moves};
+use crate::piano::{
+    BarGrid, Choice, Hand, Handover, Hands, Note, Pedal, Performer, Piece, Place, TimedControl, TimedPiece, key_moves,
+};
 use crate::rig::Skeleton;
 use crate::script::{Follower, Lesson, Script};
 
@@ -85,6 +89,80 @@ impl ExportSource {
     /// The piece with the fingering that it is played with.
     pub fn script(&self) -> Script {
         Script::of_timed(&self.piece, &self.fingering().choices, self.settings.player.span)
+    }
+
+    /// Whether the hands know which notes are coming.
+    pub(super) fn is_foreseen(&self) -> bool {
+        !matches!(self.mode, Mode::LiveGuess)
+    }
+
+    /// The bars that a musician counts: the file's own, or those that are found in free playing.
+    pub(super) fn counted_bars(&self) -> BarGrid {
+        let script = self.script();
+        if script.is_in_free_time { script.grid } else { self.grid.clone() }
+    }
+
+    /// From the beginning of the first of two bars to the end of the second.
+    pub fn bars_s(&self, bars: &[Place; 2]) -> Result<Range<f64>, Error> {
+        let grid = self.counted_bars();
+        let count = grid.bar_at(self.piece.end_s() - 0.05) + 1;
+        let [first, last] = bars.each_ref().map(|place| {
+            let cause = || format!("it has no {}; its last is {}", place.bar, grid.bar_name(count - 1));
+            grid.index_of(place, count).ok_or_else(|| Error::bad_options(cause()))
+        });
+        let (first, last) = (first?, last?);
+        if last < first {
+            return Err(Error::bad_options(format!("{} comes before {}", bars[1].bar, bars[0].bar)));
+        }
+        Ok(grid.measure_s(first).start.max(0.0)..grid.measure_s(last).end)
+    }
+
+    /// The notes that begin within `span_s`, of `only` one hand if that is given, at `speed` times their tempo and with the
+    /// fingers that they have in the whole piece. It has no bars, and serves for motion and sound.
+    pub(super) fn performed(&self, span_s: &Range<f64>, only: Option<Hand>, speed: f64) -> Self {
+        let hands = only.map_or(Hands::Both, Hands::Only);
+        let slowed = |time_s: f64| time_s.min(span_s.end) / speed;
+        let is_played = |(note, choice): &(&Note, &Option<Choice>)| {
+            span_s.contains(&(note.onset_s + 1e-4)) && choice.map_or(only.is_none(), |it| hands.have(note, it.hand))
+        };
+        let play = |(note, choice): (&Note, &Option<Choice>)| {
+            let choice = choice.map(|choice| Choice {
+                let_go_s: choice.let_go_s.map(slowed),
+                handover: choice
+                    .handover
+                    .filter(|it| it.time_s < span_s.end)
+                    .map(|it| Handover { time_s: slowed(it.time_s), ..it }),
+                ..choice
+            });
+            (
+                Note {
+                    onset_s: slowed(note.onset_s),
+                    offset_s: slowed(note.offset_s),
+                    hand: only.or(note.hand),
+                    ..*note
+                },
+                choice,
+            )
+        };
+        let (notes, choices) =
+            self.piece.notes.iter().zip(&self.fingering().choices).filter(is_played).map(play).unzip();
+        let pedal = self
+            .piece
+            .pedal
+            .iter()
+            .map(|it| Pedal { time_s: slowed(it.time_s), down: it.down && it.time_s < span_s.end });
+        let controls = self.piece.controls.iter().map(|it| TimedControl { time_s: slowed(it.time_s), ..*it });
+        let mut settings = self.settings;
+        settings.player.hands = only.map_or(settings.player.hands, Hands::Only);
+        Self {
+            piece: TimedPiece { pedal: pedal.collect(), controls: controls.collect(), ..TimedPiece::of_notes(notes) },
+            character: self.character.clone(),
+            grid: self.grid.clone(),
+            model: Arc::clone(&self.model),
+            settings,
+            mode: self.mode.clone(),
+            fingering: Fingering { choices, conflicts: Vec::new() }.into(),
+        }
     }
 
     fn is_duet(&self) -> bool {

@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::clip::Clip;
 use super::format::Format;
 use super::frame_range::FrameRange;
 use super::options::{ExportOptions, Soundtrack};
 use super::source::ExportSource;
 use super::video::Ffmpeg;
-use super::{gif, motion, pictures, synthesia};
+use super::{drawing, gif, motion, pictures, synthesia};
 use crate::error::Error;
 use crate::files::midi::{self, Channels};
 use crate::files::{MuseScore, musicxml, pig};
@@ -26,7 +27,7 @@ pub fn export(
 ) -> Result<(), Error> {
     let in_file = |error: Error| error.in_file(path);
     let audio = if let Soundtrack::Recording(audio) = &options.soundtrack { Some(&audio.path) } else { None };
-    refuse_to_replace_inputs(path, options.inputs.iter().chain(audio))?;
+    refuse_to_replace_inputs(path, options.inputs.iter().chain(audio).chain(&options.backdrop))?;
     let file = |write: &dyn Fn(&mut dyn Write) -> Result<(), Error>| {
         write_atomically(path, |output| write(output).and_then(|()| progress.check()))
     };
@@ -36,7 +37,6 @@ pub fn export(
     let motion_range = |rig: Rig| FrameRange::of_motion(source, options, rig, progress);
     // A character is exported whole.
     let gltf_rig = if source.character.is_some() { Rig::Body } else { options.rig };
-    let picture_range = || FrameRange::of_pictures(source, options, progress);
     match format {
         Format::Table => file(&|output| Ok(source.write_table(output, '\t')?)),
         Format::Csv => file(&|output| Ok(source.write_table(output, ',')?)),
@@ -58,16 +58,18 @@ pub fn export(
         Format::Gltf => {
             file(&|output| motion::write_gltf(output, motion_range(gltf_rig)?, options.look.skin, &piece.title))
         }
-        Format::Png => file(&|output| {
-            let still = FrameRange::still(source, options, progress);
-            still.draw(options, |_, image| pictures::write_png(output, &image, png::Compression::Balanced))
-        }),
-        Format::PngSequence => {
-            picture_range().and_then(|range| pictures::write_sequence(path, range, options)).map_err(in_file)
-        }
-        Format::Gif => file(&|output| gif::write(output, picture_range()?, options)),
-        Format::Mp4 => {
-            replace_atomically(path, |draft| Ffmpeg::find()?.write(draft, picture_range()?, options, progress))
+        Format::Png | Format::PngSequence | Format::Gif | Format::Mp4 | Format::WebM | Format::ProRes => {
+            let clip = Clip::new(source, &format.fitted(options.clone()));
+            let range = FrameRange::of_pictures(&clip, progress).map_err(in_file)?;
+            match format {
+                Format::Png => file(&|output| {
+                    let image = drawing::still(&clip, range.clone(), clip.options.at_s)?;
+                    pictures::write_png(output, &image, png::Compression::Balanced)
+                }),
+                Format::PngSequence => pictures::write_sequence(path, &clip, range).map_err(in_file),
+                Format::Gif => file(&|output| gif::write(output, &clip, range.clone())),
+                _ => replace_atomically(path, |draft| Ffmpeg::find(format)?.write(draft, &clip, range, progress)),
+            }
         }
     }
 }

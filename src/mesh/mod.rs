@@ -7,8 +7,10 @@
 mod bind;
 mod colour;
 mod complexion;
+mod grand;
 mod hand;
 mod hand_vertex;
+mod nodes;
 mod piano;
 mod room;
 mod sleeve;
@@ -18,9 +20,11 @@ mod triangles;
 
 pub use bind::bind_transform;
 pub use colour::{SkinTone, linear};
+pub use grand::{TAIL_MM, pedal_hinge};
 pub use hand::{Detail, hand};
 pub use hand_vertex::HandVertex;
-pub use piano::{CASE_NODE, key_angle, piano};
-pub use room::{LID_NODE, PEDAL_NODES, ROOM_NODES, bench_box_mm, pedal_hinge, room};
+pub use nodes::{LID_NODE, PEDAL_NODES, ROOM_NODES, STAGE_NODE};
+pub use piano::{CASE_NODE, FALLBOARD_FACE_MM, key_angle, keys, piano};
+pub use room::{bench_box_mm, room};
 pub use solid::{Material, SolidVertex};
 pub use triangles::Mesh;

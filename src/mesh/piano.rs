@@ -7,6 +7,11 @@ use crate::rig::Vec3;
 
 /// The node of the case, which does not move. Each key's node is its index.
 pub const CASE_NODE: f32 = -1.0;
+/// The foot and the top of the fallboard's face. It leans back, so that a camera above the player sees the hands in it.
+pub const FALLBOARD_FACE_MM: [Vec3; 2] = [Vec3::new(0.0, 0.0, BACK_MM - 0.5), Vec3::new(0.0, 66.0, BACK_MM - 28.0)];
+/// Where the keys end, and where their case does.
+const BACK_MM: f32 = -size::LENGTH_MM;
+pub(super) const CASE_BACK_MM: f32 = -218.0;
 
 /// A block's outline at one height: the height, how far its sides and its front are drawn in, and
 /// how far its surface there faces up, from 0 to 1.
@@ -17,33 +22,10 @@ pub fn key_angle(key: Key, depth: f32) -> f32 {
     depth * key.spot(Hand::Right).dip_mm(0.0) / size::PIVOT_MM
 }
 
-/// The keys of `keyboard` at rest, and a case that fits them.
-pub fn piano(keyboard: KeyRange) -> Mesh<SolidVertex> {
-    const BACK_MM: f32 = -size::LENGTH_MM;
-    const CHEEK_MM: f32 = 62.0;
+/// The keys of `keyboard` at rest.
+pub fn keys(keyboard: KeyRange) -> Mesh<SolidVertex> {
     const TOP: f32 = size::BLACK_TOP_MM;
     let mut mesh = Mesh::empty();
-    let mut block =
-        |key: Option<Key>, material: Material, x: [f32; 2], z: [f32; 2], corner_mm: f32, sections: &[Section]| {
-            let node = key.map_or(CASE_NODE, |key| key.index() as f32);
-            let material = f32::from(material as u8);
-            let vertex = |(position, normal): (Vec3, Vec3)| SolidVertex {
-                position: position.into(),
-                normal: normal.into(),
-                node,
-                material,
-            };
-            mesh.loft(sections.iter().map(|&section| ring(x, z, corner_mm, section).map(vertex)));
-        };
-    let bevelled = |bottom: f32, top: f32, bevel: f32| {
-        [
-            [bottom, 0.0, 0.0, 0.0],
-            [top - bevel, 0.0, 0.0, 0.0],
-            [top - 0.3 * bevel, 0.3 * bevel, 0.3 * bevel, 0.7],
-            [top, bevel, bevel, 1.0],
-        ]
-    };
-
     // Black keys first: they hide part of the white ones, which then need no shading there.
     for key in keyboard.keys().filter(|key| key.is_black()).chain(keyboard.keys().filter(|key| !key.is_black())) {
         let across = |width_mm: f32| [key.centre_mm() - width_mm / 2.0, key.centre_mm() + width_mm / 2.0];
@@ -51,6 +33,7 @@ pub fn piano(keyboard: KeyRange) -> Mesh<SolidVertex> {
             let sections =
                 [[-12.0, 0.0, 0.0, 0.1], [1.0, 0.3, 0.0, 0.15], [TOP - 1.1, 1.6, 4.0, 0.3], [TOP, 2.6, 5.6, 1.0]];
             block(
+                &mut mesh,
                 Some(key),
                 Material::Ebony,
                 across(size::BLACK_WIDTH_MM),
@@ -66,20 +49,78 @@ pub fn piano(keyboard: KeyRange) -> Mesh<SolidVertex> {
                 [-0.7, 0.0, 0.0, 0.15],
                 [0.0, 0.7, 0.7, 1.0],
             ];
-            block(Some(key), Material::Ivory, across(size::WHITE_PITCH_MM - 0.8), [BACK_MM - 6.0, 0.0], 1.6, &sections);
+            block(
+                &mut mesh,
+                Some(key),
+                Material::Ivory,
+                across(size::WHITE_PITCH_MM - 0.8),
+                [BACK_MM - 6.0, 0.0],
+                1.6,
+                &sections,
+            );
         }
     }
-    let [left, right] = keyboard.edges_mm();
-    let keys = [left - 1.0, right + 1.0];
-    let case = [left - CHEEK_MM, right + CHEEK_MM];
-    block(None, Material::Felt, keys, [BACK_MM - 4.0, BACK_MM + 2.5], 0.5, &bevelled(-12.0, 2.5, 1.0));
-    block(None, Material::Lacquer, case, [-335.0, BACK_MM - 0.5], 3.0, &bevelled(-60.0, 58.0, 7.0));
-    for cheek in [[case[0], keys[0]], [keys[1], case[1]]] {
-        block(None, Material::Lacquer, cheek, [BACK_MM - 8.0, 20.0], 4.0, &bevelled(-60.0, 13.0, 4.0));
-    }
-    block(None, Material::Lacquer, keys, [2.0, 20.0], 1.0, &bevelled(-60.0, -14.0, 3.0));
-    block(None, Material::Lacquer, keys, [BACK_MM - 8.0, 3.0], 1.0, &bevelled(-60.0, -26.0, 1.0));
+    // The felt behind the keys, and a bed that closes the gaps between them.
+    let across = [keyboard.edges_mm()[0] - 1.0, keyboard.edges_mm()[1] + 1.0];
+    block(&mut mesh, None, Material::Felt, across, [BACK_MM - 7.0, BACK_MM + 2.5], 0.5, &bevelled(-12.0, 2.5, 1.0));
+    block(&mut mesh, None, Material::Lacquer, across, [BACK_MM - 7.0, 3.0], 1.0, &bevelled(-30.0, -23.0, 1.0));
     mesh
+}
+
+/// The same, and a case that fits them.
+pub fn piano(keyboard: KeyRange) -> Mesh<SolidVertex> {
+    const CHEEK_MM: f32 = 62.0;
+    let mut mesh = keys(keyboard);
+    let [left, right] = keyboard.edges_mm();
+    let between = [left - 1.0, right + 1.0];
+    let case = [left - CHEEK_MM, right + CHEEK_MM];
+    let mut lacquer = |x: [f32; 2], z: [f32; 2], corner_mm: f32, sections: &[Section]| {
+        block(&mut mesh, None, Material::Lacquer, x, z, corner_mm, sections)
+    };
+    let [foot, top] = FALLBOARD_FACE_MM;
+    let lean = (foot.z - top.z) / (top - foot).norm();
+    let fallboard = [
+        [-60.0, 0.0, 0.0, 0.0],
+        [foot.y, 0.0, 0.0, lean],
+        [top.y, 0.0, foot.z - top.z, lean],
+        [top.y + 5.0, 1.0, foot.z - top.z + 4.0, 0.8],
+        [top.y + 7.0, 3.0, foot.z - top.z + 11.0, 1.0],
+    ];
+    lacquer(case, [CASE_BACK_MM, foot.z], 3.0, &fallboard);
+    for cheek in [[case[0], between[0]], [between[1], case[1]]] {
+        lacquer(cheek, [BACK_MM - 12.0, 20.0], 4.0, &bevelled(-60.0, 13.0, 4.0));
+    }
+    lacquer(between, [2.0, 20.0], 1.0, &bevelled(-60.0, -14.0, 3.0));
+    mesh
+}
+
+fn block(
+    mesh: &mut Mesh<SolidVertex>,
+    key: Option<Key>,
+    material: Material,
+    x: [f32; 2],
+    z: [f32; 2],
+    corner_mm: f32,
+    sections: &[Section],
+) {
+    let node = key.map_or(CASE_NODE, |key| key.index() as f32);
+    let material = f32::from(material as u8);
+    let vertex = |(position, normal): (Vec3, Vec3)| SolidVertex {
+        position: position.into(),
+        normal: normal.into(),
+        node,
+        material,
+    };
+    mesh.loft(sections.iter().map(|&section| ring(x, z, corner_mm, section).map(vertex)));
+}
+
+fn bevelled(bottom: f32, top: f32, bevel: f32) -> [Section; 4] {
+    [
+        [bottom, 0.0, 0.0, 0.0],
+        [top - bevel, 0.0, 0.0, 0.0],
+        [top - 0.3 * bevel, 0.3 * bevel, 0.3 * bevel, 0.7],
+        [top, bevel, bevel, 1.0],
+    ]
 }
 
 /// A rectangle with rounded corners, and its normals.

@@ -29,6 +29,9 @@ pub enum Material {
     Leather,
     Brass,
     Floor,
+    /// The inside of the grand: its tuning pins, strings and dampers.
+    Strings,
+    Curtain,
 }
 
 /// Adds shapes of one node and one material to a mesh.
@@ -121,6 +124,38 @@ impl<'a> MeshBuilder<'a> {
                 .map(|other| if own.dot(&other) > SMOOTH { (own + other).normalize() } else { own });
             face(&mut [(side, 0, start), (side + 1, 0, end), (side + 1, 1, end), (side, 1, start)].into_iter());
         }
+    }
+
+    /// A wall with a bevelled top along `path`, which has the outside on its right when seen from above.
+    pub fn wall(&mut self, path: &[Vec2], thickness_mm: f32, [bottom, top]: [f32; 2]) {
+        const BEVEL_MM: f32 = 5.0;
+        // Each is a distance inward, a height, and a normal's outward and upward parts.
+        let section = [
+            (0.0, bottom, 1.0, 0.0),
+            (0.0, top - BEVEL_MM, 1.0, 0.0),
+            (BEVEL_MM, top, 0.0, 1.0),
+            (thickness_mm - BEVEL_MM, top, 0.0, 1.0),
+            (thickness_mm, top - BEVEL_MM, -1.0, 0.0),
+            (thickness_mm, bottom, -1.0, 0.0),
+        ];
+        let first = self.mesh.vertices.len() as u32;
+        for (index, point) in path.iter().enumerate() {
+            let side =
+                |from: usize| path.get(from).zip(path.get(from.wrapping_add(1))).map(|(a, b)| (b - a).normalize());
+            let along = [index.wrapping_sub(1), index].into_iter().filter_map(side).sum::<Vec2>().normalize();
+            let outward = Vec3::new(-along.y, 0.0, along.x);
+            for (inward_mm, y, out, up) in section {
+                let vertex =
+                    self.vertex(Vec3::new(point.x, y, point.y) - outward * inward_mm, outward * out + Vec3::y() * up);
+                self.mesh.vertices.push(vertex);
+            }
+        }
+        let count = section.len() as u32;
+        let starts =
+            (0..path.len() as u32 - 1).flat_map(|ring| (0..count - 1).map(move |at| first + ring * count + at));
+        self.mesh
+            .triangles
+            .extend(starts.flat_map(|at| [[at, at + count, at + count + 1], [at, at + count + 1, at + 1]]));
     }
 
     /// Adds a box between these bounds in x, y and z.

@@ -43,12 +43,29 @@ pub struct Flow {
     pub lap_s: Option<Range<f64>>,
     /// The other hand's notes are dimmed.
     pub hands: Hands,
+    /// Whether the other hand's notes are not played at all.
+    pub is_alone: bool,
 }
 
 impl Flow {
     /// All of `script`, at `position_s`.
     pub fn new(script: Arc<Script>, position_s: f64) -> Self {
-        Self { script, position_s, span_s: f64::NEG_INFINITY..f64::INFINITY, lap_s: None, hands: Hands::Both }
+        Self {
+            script,
+            position_s,
+            span_s: f64::NEG_INFINITY..f64::INFINITY,
+            lap_s: None,
+            hands: Hands::Both,
+            is_alone: false,
+        }
+    }
+
+    /// Whether the script's note at `index` is played, in this lap or a later one.
+    pub fn plays(&self, index: usize) -> bool {
+        let onset_s = self.script.note(index).onset_s + 1e-4;
+        let is_within =
+            self.span_s.contains(&onset_s) || self.lap_s.as_ref().is_some_and(|lap_s| lap_s.contains(&onset_s));
+        is_within && (!self.is_alone || self.script.is_for(index, self.hands))
     }
 }
 

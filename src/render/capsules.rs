@@ -39,6 +39,11 @@ pub fn of_hands(figure: &Figure) -> Vec<Capsule> {
     capsules
 }
 
+/// The finger whose own bone the capsule at `index` among one hand's is.
+pub fn finger_of(index: usize) -> Option<Finger> {
+    index.checked_sub(1).filter(|index| index % 4 > 0).map(|index| Finger::ALL[index / 4])
+}
+
 /// The [`BODY_CAPSULES`] capsules of a figure that has a body.
 pub fn of_body(figure: &Figure) -> Vec<Capsule> {
     let (skeleton, transforms) = (&figure.skeleton.body, figure.transforms());

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use super::camera::Camera;
 use super::capsules;
 use super::gl::{self, Blend, GpuMesh, Pass, Program, Uniforms, Winding};
-use super::hands::SEE_THROUGH_OPACITY;
+use super::look::{Background, Shown};
 use super::scene::Scene;
+use super::shot::Shot;
 use crate::body::{Face, Figure};
-use crate::character::{Alpha, Character, Material, Part, Shading, SkinBone, Texture};
+use crate::character::{Alpha, Character, Material, Part, Shading, SkinBone, SkinVertex, Texture};
 use crate::error::Error;
 use crate::mesh::{Detail, linear};
 use crate::motion::ease;
+use crate::piano::{Hand, Performer};
 use crate::rig::BodyPart;
 
 const ATTRIBUTES: [&str; 6] = ["position", "normal", "uv", "colour", "bones", "weights"];
@@ -33,6 +35,8 @@ struct Uploaded {
 
 struct UploadedPart {
     mesh: GpuMesh,
+    /// Those of its triangles that an arm moves.
+    arms: GpuMesh,
     /// The expression that the mesh has.
     face: Face,
     /// Whether it all belongs to the head and the neck.
@@ -50,7 +54,18 @@ impl Uploaded {
         let part = |part: &Part| {
             let mut mesh = GpuMesh::new(gl, &WIDTHS)?;
             mesh.fill(gl, &part.mesh.vertices, &part.mesh.triangles);
-            Ok(UploadedPart { mesh, face: Face::default(), is_of_head: is_of_head(part) })
+            let is_of_arm = |&corner: &u32| {
+                let SkinVertex { bones, weights, .. } = part.mesh.vertices[corner as usize];
+                let is_arm = |bone: f32| {
+                    matches!(SkinBone::at(bone as usize).joint().body_part(), None | Some(BodyPart::UpperArm))
+                };
+                bones.into_iter().zip(weights).any(|(bone, weight)| weight > 0.5 && is_arm(bone))
+            };
+            let triangles: Vec<[u32; 3]> =
+                part.mesh.triangles.iter().copied().filter(|it| it.iter().any(is_of_arm)).collect();
+            let mut arms = GpuMesh::new(gl, &WIDTHS)?;
+            arms.fill(gl, if triangles.is_empty() { &[] } else { &part.mesh.vertices[..] }, &triangles);
+            Ok(UploadedPart { mesh, arms, face: Face::default(), is_of_head: is_of_head(part) })
         };
         let texture = |it: &Texture| {
             gl::texture(gl, it.pixels.dimensions().into(), glow::RGBA, Some(it.pixels.as_raw()), it.repeats)
@@ -63,7 +78,7 @@ impl Uploaded {
     }
 
     fn delete(self, gl: &glow::Context) {
-        self.parts.into_iter().for_each(|part| part.mesh.delete(gl));
+        self.parts.into_iter().flat_map(|part| [part.mesh, part.arms]).for_each(|mesh| mesh.delete(gl));
         self.textures.into_iter().for_each(|texture| gl::delete_texture(gl, texture));
     }
 }
@@ -77,14 +92,20 @@ impl CharacterRenderer {
     }
 
     /// It must come after all that is opaque, since hair and a head that gives way are blended over that.
-    pub fn draw(&mut self, gl: &glow::Context, scene: &Scene, camera: &Camera, detail: Detail) -> Result<(), Error> {
+    pub fn draw(&mut self, gl: &glow::Context, shot: &Shot, opacity: f32) -> Result<(), Error> {
+        let Shot { scene, camera, detail, .. } = *shot;
         self.uploaded.extract_if(.., |it| !scene.cast.0.contains(&it.character)).for_each(|it| it.delete(gl));
         let uniforms = self.programs[detail as usize].bind(gl);
         uniforms.matrix("camera", &camera.matrix).set("eye", &[camera.eye.into()]);
         uniforms.set("wide", &[[f32::from(scene.is_wide())]]).set("overShoulder", &[[over_shoulder(scene)]]);
-        uniforms.set("opacity", &[[if scene.look.see_through { SEE_THROUGH_OPACITY } else { 1.0 }]]);
-        for figure in scene.figures() {
+        uniforms.set("opacity", &[[opacity]]);
+        let has_arms_alone = has_arms_alone(shot);
+        for (figure, performer) in scene.figures().zip(Performer::BOTH) {
             let Some((character, body)) = scene.cast.character_of(figure).zip(figure.body) else { continue };
+            // The fallboard mirrors hands alone.
+            if camera.is_mirrored && character.hands.is_none() {
+                continue;
+            }
             let known = self.uploaded.iter().position(|it| it.character == *character);
             if known.is_none() {
                 self.uploaded.push(Uploaded::new(gl, character)?);
@@ -95,7 +116,8 @@ impl CharacterRenderer {
             let rows: Vec<[f32; 4]> =
                 palette.iter().flat_map(|it| [0, 1, 2].map(|row| it.row(row).transpose().into())).collect();
             uniforms.set("palette", &rows).set("capsules", capsules::of_body(figure).as_flattened());
-            let shows_head = shows_head(scene, camera, figure);
+            uniforms.set("fingerTints", Hand::BOTH.map(|hand| scene.finger_tints(performer, hand)).as_flattened());
+            let shows_head = !has_arms_alone && shows_head(scene, camera, figure);
             let mut shown: Vec<(&Part, &mut UploadedPart)> = character.parts.iter().zip(parts).collect();
             shown.retain(|(_, uploaded)| shows_head || !uploaded.is_of_head);
             shown.sort_by_key(|(part, _)| part.material.alpha == Alpha::Blended);
@@ -105,15 +127,19 @@ impl CharacterRenderer {
                 uploaded.face = body.bearing.face;
                 uploaded.mesh.fill(gl, &part.with_face(uploaded.face), &part.mesh.triangles);
             }
-            let layers: &[Layer] = if scene.look.see_through { &Layer::ALL } else { &Layer::ALL[1..] };
+            let layers: &[Layer] = if opacity < 1.0 { &Layer::ALL } else { &Layer::ALL[1..] };
             for (&layer, (part, uploaded)) in
                 layers.iter().flat_map(|layer| shown.iter().map(move |part| (layer, part)))
             {
                 if let Some((blend, cut_out)) = layer.of(part.material.alpha) {
                     set_material(&uniforms, &part.material, scene, |index| index.map_or(self.white, |it| textures[it]));
                     uniforms.set("cutOut", &[cut_out]);
-                    let front = Some(if part.material.is_double_sided { Winding::Either } else { Winding::Plain });
-                    uploaded.mesh.draw(gl, Pass { blend, front });
+                    let front = Some(if part.material.is_double_sided {
+                        Winding::Either
+                    } else {
+                        Winding::of(camera.is_mirrored)
+                    });
+                    if has_arms_alone { &uploaded.arms } else { &uploaded.mesh }.draw(gl, Pass { blend, front });
                 }
             }
         }
@@ -170,9 +196,17 @@ fn set_material(
     uniforms.textures(&[("baseMap", texture(material.texture)), ("shadeMap", texture(shade_texture))]);
 }
 
+/// Whether all but the arms are left out: from a picture that goes over another, from the fallboard, and from a fast
+/// picture that would show only the knees.
+fn has_arms_alone(&Shot { scene, camera, detail, .. }: &Shot) -> bool {
+    let is_overlay = scene.look.background != Background::Dark || scene.look.shown != Shown::Piano;
+    let is_fast = matches!(detail, Detail::Coarse) && over_shoulder(scene) == 1.0;
+    !scene.is_wide() && (is_overlay || is_fast || camera.is_mirrored)
+}
+
 /// From 0 to 1, how far a camera on the keys looks over the pianist's shoulders.
 fn over_shoulder(scene: &Scene) -> f32 {
-    let [yaw, pitch] = scene.look.angles();
+    let [yaw, pitch] = scene.angles();
     f32::from(!scene.is_wide()) * ease(50.0, 35.0, yaw.abs()) * ease(84.0, 76.0, pitch)
 }
 

@@ -4,6 +4,7 @@
 //! the shaders within the uniforms of bones and capsules.
 
 use super::capsules::{BODY_CAPSULES, HAND_CAPSULES};
+use super::palette::TINTS;
 use crate::character::{SKIN_BONES, SkinBone};
 use crate::mesh::{Material, ROOM_NODES};
 use crate::piano::{Hand, Key, size};
@@ -24,8 +25,7 @@ pub fn defines() -> String {
         ("BODY_JOINT_COUNT", Joint::IN_BODY),
         ("FIRST_EYE_BONE", SkinBone::Eye(Hand::Left).index()),
         ("KEY_COUNT", Key::COUNT),
-        // One for each hand, and one for a wrong note.
-        ("TINT_COUNT", Hand::BOTH.len() + 1),
+        ("TINT_COUNT", TINTS),
     ];
     let materials = [
         ("IVORY", Material::Ivory),
@@ -35,6 +35,8 @@ pub fn defines() -> String {
         ("LEATHER", Material::Leather),
         ("BRASS", Material::Brass),
         ("FLOOR", Material::Floor),
+        ("STRINGS", Material::Strings),
+        ("CURTAIN", Material::Curtain),
     ];
     // The lowest C has A0 and B0 to its left.
     let first_c_mm = 2.0 * size::WHITE_PITCH_MM;

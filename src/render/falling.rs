@@ -1,51 +1,123 @@
-//! The coming notes, as they fall towards their keys.
+//! The coming notes, as bars that fall onto their keys through the scene.
 
-use crate::engine::Mark;
-use crate::piano::Key;
-use crate::playback::Flow;
+use super::badge::DARK;
+use super::camera::{Camera, Projection};
+use super::scene::Scene;
+use super::sprites::{Ink, Overlay};
+use super::upcoming::{FallingNote, HIGHEST};
+use crate::piano::{Key, size};
+use crate::rig::{Vec2, Vec3};
 
-/// A note takes this long to fall from the top. Sixteenths at 120 then keep their numbers apart.
-const FALL_S: f64 = 1.4;
-const MAX_NOTES: usize = 400;
+const LINE: [u8; 3] = [200, 205, 220];
 
-/// One note on its way down.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FallingNote {
-    pub key: Key,
-    pub mark: Mark,
-    /// Its two ends, from 0 at the keys to 1 at the top of the picture.
-    pub heights: [f32; 2],
-    /// Whether it is the other hand's, while one is played or practised.
-    pub is_dimmed: bool,
+/// The plane in which the notes fall. It rises from the far ends of the keys, and leans back to face the camera.
+struct Plane<'a> {
+    camera: &'a Camera,
+    /// From its foot to where the notes come into the picture.
+    rise: Vec3,
 }
 
-impl FallingNote {
-    /// The notes that are in view. As a loop's end comes, its start follows.
-    pub fn of(flow: &Flow) -> Vec<Self> {
-        /// A note on a bar line belongs to the bar that it begins.
-        const ROUNDING_S: f64 = 1e-4;
-        let script = &*flow.script;
-        let laps = flow
-            .lap_s
-            .iter()
-            .flat_map(|lap_s| (1..).map(move |lap| (lap_s, f64::from(lap) * (lap_s.end - lap_s.start))));
-        let stretches =
-            [(&flow.span_s, 0.0)].into_iter().chain(laps).map(|(span_s, later_s)| (span_s, flow.position_s - later_s));
-        let in_view = stretches.take_while(|(span_s, position_s)| span_s.start < position_s + 1.1 * FALL_S);
-        let notes = in_view.flat_map(|(span_s, position_s)| {
-            script.sounding(position_s..position_s + 1.1 * FALL_S).filter_map(move |index| {
-                let note = Some(script.note(index)).filter(|note| span_s.contains(&(note.onset_s + ROUNDING_S)))?;
-                let choice = script.choice(index)?;
-                let ends_s = [note.onset_s, note.offset_s.min(span_s.end)];
-                let heights = ends_s.map(|time_s| ((time_s - position_s) / FALL_S).min(2.0) as f32);
-                Some(Self {
-                    key: note.key()?,
-                    mark: Mark::scripted(note, choice),
-                    heights,
-                    is_dimmed: !script.is_for(index, flow.hands),
-                })
-            })
-        });
-        notes.take(MAX_NOTES).collect()
+impl<'a> Plane<'a> {
+    fn new(scene: &Scene, camera: &'a Camera) -> Self {
+        let [yaw, pitch] = scene.angles().map(f32::to_radians);
+        let lean = pitch * yaw.cos().max(0.0);
+        let mut plane = Self { camera, rise: Vec3::new(0.0, lean.cos(), -lean.sin()) * 300.0 };
+        let middle_mm = scene.focus.calm_mm[0].midpoint(scene.focus.calm_mm[1]);
+        for _ in 0..3 {
+            let Some([foot, top]) = plane.line([middle_mm; 2], [0.0, 1.0]) else { break };
+            let length_mm = plane.rise.norm() * foot.pixel.y / (foot.pixel.y - top.pixel.y).max(1.0);
+            plane.rise.set_magnitude(length_mm.clamp(80.0, 2000.0));
+        }
+        plane
+    }
+
+    fn at(&self, x_mm: f32, height: f32) -> Option<Projection> {
+        self.camera.project(Vec3::new(x_mm, 6.0, -size::LENGTH_MM) + self.rise * height)
+    }
+
+    fn line(&self, x_mm: [f32; 2], heights: [f32; 2]) -> Option<[Projection; 2]> {
+        Some([self.at(x_mm[0], heights[0])?, self.at(x_mm[1], heights[1])?])
+    }
+}
+
+/// The lines, the bars with their numbers and names, and the glow where they strike. It goes behind the hands.
+pub fn lay_out(scene: &Scene, camera: &Camera) -> Overlay {
+    let mut overlay = Overlay::default();
+    let Some(falling) = &scene.falling else { return overlay };
+    let plane = Plane::new(scene, camera);
+    let side_px = scene.size[0].min(scene.size[1]) as f32;
+    let mut rule = |ends: Option<[Projection; 2]>, opacity: f32| {
+        if let Some(ends) = ends.filter(|_| !scene.is_wide()) {
+            overlay.line(ends.map(|end| end.pixel), (side_px / 1400.0).max(0.5), Ink::new(LINE, opacity));
+        }
+    };
+    for key in scene.keyboard().keys().filter(|key| key.pitch() % 12 == 0) {
+        rule(plane.line([key.centre_mm() - size::WHITE_PITCH_MM / 2.0; 2], [0.0, HIGHEST]), 0.16);
+    }
+    for &height in &falling.bar_lines {
+        rule(plane.line(scene.keyboard().edges_mm(), [height; 2]), 0.24);
+    }
+
+    // Black keys' bars lie over the white ones', and all lettering over both.
+    let mut lettering = Overlay::default();
+    for is_black in [false, true] {
+        for note in falling.notes.iter().filter(|note| note.key.is_black() == is_black) {
+            bar(&mut overlay, &mut lettering, scene, &plane, note, side_px);
+        }
+    }
+    overlay.append(lettering);
+    for (key, mark) in scene.playing() {
+        let Some(foot) = plane.at(key.centre_mm(), 0.0) else { continue };
+        let sounding = falling.notes.iter().rfind(|note| note.key == key && note.heights[0] < 0.02);
+        let flash = sounding.map_or(0.0, |note| (7.0 * note.heights[0].min(0.0) * scene.look.fall_s() as f32).exp());
+        let half = Vec2::new(30.0 + 22.0 * flash, 20.0 + 26.0 * flash) * foot.px_per_mm;
+        overlay.glow(foot.pixel, half, Ink::new(scene.look.palette.colour(mark), 0.55 + 0.4 * flash));
+        overlay.glow(foot.pixel, 0.45 * half, Ink::new([255; 3], 0.35 + 0.6 * flash));
+    }
+    overlay
+}
+
+fn half_width_mm(key: Key) -> f32 {
+    if key.is_black() { size::BLACK_WIDTH_MM / 2.0 } else { size::WHITE_PITCH_MM / 2.0 - 0.8 }
+}
+
+fn bar(overlay: &mut Overlay, lettering: &mut Overlay, scene: &Scene, plane: &Plane, note: &FallingNote, side_px: f32) {
+    let heights = note.heights.map(|height| height.clamp(0.0, HIGHEST));
+    let Some([foot, top]) = plane.line([note.key.centre_mm(); 2], heights) else { return };
+    let Some(up) = (top.pixel - foot.pixel).try_normalize(0.5) else { return };
+    let text_px = (22.0 * foot.px_per_mm).clamp(0.034 * side_px, 0.056 * side_px);
+    let is_lettered = note.heights[0] > 0.0 && !scene.is_wide();
+    // A gap parts it from the next note on its key, and the shortest still has room for its number.
+    let least_px = if is_lettered && scene.look.finger_numbers { 0.8 * text_px } else { 1.0 };
+    let length_px = ((top.pixel - foot.pixel).norm() - 1.5).max(least_px);
+    let halves_px = [foot, top].map(|end| half_width_mm(note.key) * end.px_per_mm);
+    let shade = if note.is_dimmed {
+        0.3
+    } else if note.key.is_black() {
+        0.8
+    } else {
+        1.0
+    };
+    let colour = scene.look.palette.colour(note.mark).map(|channel| (f32::from(channel) * shade) as u8);
+    overlay.bar([foot.pixel, foot.pixel + up * length_px], halves_px, Ink::new(colour, 1.0));
+    if !is_lettered {
+        return;
+    }
+    let mut write = |text: &str, along_px: f32, size_px: f32| {
+        let middle = foot.pixel + up * along_px;
+        let half = Vec2::new(0.06 + 0.26 * text.len() as f32, 0.4) * size_px;
+        if half.x > halves_px[0] {
+            lettering.plate(middle, half, 0.2 * size_px, Ink::new(colour, 1.0));
+        }
+        lettering.text(text, middle, size_px, Ink::new(DARK, 1.0));
+    };
+    let mut along_px = 0.0;
+    if scene.look.finger_numbers {
+        write(&note.mark.finger.number().to_string(), 0.42 * text_px, text_px);
+        along_px = 0.8 * text_px;
+    }
+    if scene.look.note_names && (along_px == 0.0 || length_px > along_px + 0.5 * text_px) {
+        let name = note.spelling.name();
+        write(name.trim_end_matches(|it: char| it.is_ascii_digit()), along_px + 0.3 * text_px, 0.66 * text_px);
     }
 }

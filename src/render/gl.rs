@@ -4,7 +4,7 @@
 //! one that made the object, and every slice is as long as the call is told.
 
 use bytemuck::Pod;
-use glow::{Context, HasContext, PixelPackData, PixelUnpackData};
+use glow::{Context, HasContext, PixelUnpackData};
 use nalgebra::Matrix4;
 
 use super::defines::defines;
@@ -93,15 +93,6 @@ impl Uniforms<'_> {
                 self.gl.bind_texture(glow::TEXTURE_2D, Some(*texture));
                 self.gl.uniform_1_i32(self.location(name).as_ref(), unit as i32);
             }
-        }
-        self
-    }
-
-    /// Binds the program's one texture.
-    pub fn texture(&self, texture: Option<glow::Texture>) -> &Self {
-        unsafe {
-            self.gl.active_texture(glow::TEXTURE0);
-            self.gl.bind_texture(glow::TEXTURE_2D, texture);
         }
         self
     }
@@ -201,6 +192,12 @@ pub enum Winding {
     Either,
 }
 
+impl Winding {
+    pub fn of(is_mirrored: bool) -> Self {
+        if is_mirrored { Self::Mirrored } else { Self::Plain }
+    }
+}
+
 /// How a fragment is combined with what the target holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Blend {
@@ -258,140 +255,4 @@ pub fn texture(
 
 pub fn delete_texture(gl: &Context, texture: glow::Texture) {
     unsafe { gl.delete_texture(texture) };
-}
-
-/// A framebuffer and what it draws into.
-pub struct RenderTarget {
-    framebuffer: glow::Framebuffer,
-    buffers: Vec<glow::Renderbuffer>,
-    pub texture: Option<glow::Texture>,
-    pub size: [u32; 2],
-    pub samples: i32,
-}
-
-impl RenderTarget {
-    fn empty(gl: &Context, size: [u32; 2], samples: i32) -> Result<Self, Error> {
-        unsafe {
-            let max = gl.get_parameter_i32(glow::MAX_RENDERBUFFER_SIZE) as u32;
-            if size.iter().any(|side| !(1..=max).contains(side)) {
-                return Err(driver_error(format!("it draws 1 to {max} pixels a side, not {} by {}", size[0], size[1])));
-            }
-            let framebuffer = gl.create_framebuffer().map_err(driver_error)?;
-            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
-            Ok(Self { framebuffer, buffers: Vec::new(), texture: None, size, samples })
-        }
-    }
-
-    fn checked(self, gl: &Context) -> Result<Self, Error> {
-        let status = unsafe { gl.check_framebuffer_status(glow::FRAMEBUFFER) };
-        let [width, height] = self.size;
-        if status == glow::FRAMEBUFFER_COMPLETE {
-            return Ok(self);
-        }
-        self.delete(gl);
-        Err(driver_error(format!("it cannot draw {width} by {height} pixels (status {status:#x})")))
-    }
-
-    /// A target with a depth buffer, multisampled unless `samples` is 0.
-    pub fn with_depth(gl: &Context, size: [u32; 2], samples: i32) -> Result<Self, Error> {
-        let mut target = Self::empty(gl, size, samples)?;
-        for (format, attachment) in
-            [(glow::RGBA8, glow::COLOR_ATTACHMENT0), (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT)]
-        {
-            unsafe {
-                let buffer = gl.create_renderbuffer().map_err(driver_error)?;
-                gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
-                let samples = samples.min(gl.get_parameter_i32(glow::MAX_SAMPLES));
-                gl.renderbuffer_storage_multisample(
-                    glow::RENDERBUFFER,
-                    samples,
-                    format,
-                    size[0] as i32,
-                    size[1] as i32,
-                );
-                gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(buffer));
-                target.buffers.push(buffer);
-            }
-        }
-        target.checked(gl)
-    }
-
-    /// A target that draws into its texture, and has no depth buffer.
-    pub fn textured(gl: &Context, size: [u32; 2]) -> Result<Self, Error> {
-        let mut target = Self::empty(gl, size, 0)?;
-        target.texture = Some(texture(gl, size, glow::RGBA, None, false)?);
-        unsafe {
-            gl.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, target.texture, 0)
-        };
-        target.checked(gl)
-    }
-
-    /// Draws into this target from now on, after clearing it if a colour is given.
-    pub fn begin(&self, gl: &Context, clear: Option<[f32; 4]>) {
-        unsafe {
-            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer));
-            gl.viewport(0, 0, self.size[0] as i32, self.size[1] as i32);
-            gl.disable(glow::SCISSOR_TEST);
-            if let Some([red, green, blue, alpha]) = clear {
-                gl.clear_color(red, green, blue, alpha);
-                gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
-            }
-        }
-    }
-
-    /// Copies to another target, or to the window.
-    pub fn copy_to(&self, gl: &Context, other: Option<&Self>, [x, y]: [i32; 2]) {
-        let [width, height] = self.size.map(|side| side as i32);
-        unsafe {
-            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
-            gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, other.map(|other| other.framebuffer));
-            gl.blit_framebuffer(
-                0,
-                0,
-                width,
-                height,
-                x,
-                y,
-                x + width,
-                y + height,
-                glow::COLOR_BUFFER_BIT,
-                glow::NEAREST,
-            );
-        }
-    }
-
-    pub fn bind_window(gl: &Context) {
-        unsafe { gl.bind_framebuffer(glow::FRAMEBUFFER, None) };
-    }
-
-    /// RGBA, with the bottom row first.
-    pub fn read(&self, gl: &Context) -> Vec<u8> {
-        let mut pixels = vec![0; 4 * self.size[0] as usize * self.size[1] as usize];
-        let [width, height] = self.size.map(|side| side as i32);
-        unsafe {
-            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
-            gl.read_pixels(
-                0,
-                0,
-                width,
-                height,
-                glow::RGBA,
-                glow::UNSIGNED_BYTE,
-                PixelPackData::Slice(Some(&mut pixels)),
-            );
-        }
-        pixels
-    }
-
-    pub fn delete(self, gl: &Context) {
-        unsafe {
-            gl.delete_framebuffer(self.framebuffer);
-            for buffer in self.buffers {
-                gl.delete_renderbuffer(buffer);
-            }
-            if let Some(texture) = self.texture {
-                gl.delete_texture(texture);
-            }
-        }
-    }
 }

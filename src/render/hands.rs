@@ -2,18 +2,14 @@
 
 use nalgebra::UnitDualQuaternion;
 
-use super::camera::Camera;
-use super::capsules::Capsule;
 use super::gl::{Blend, GpuMesh, Pass, Program, Winding};
-use super::scene::Scene;
+use super::shot::Shot;
 use crate::body::Figure;
 use crate::error::Error;
 use crate::mesh::{self, Detail, linear};
 use crate::motion::ease;
-use crate::piano::{Hand, PerHand};
+use crate::piano::{Finger, Hand, PerHand, Performer};
 use crate::rig::{Bone, Pose, world};
-
-pub const SEE_THROUGH_OPACITY: f32 = 0.5;
 
 /// Draws both hands from one mesh, which is mirrored for the left.
 pub struct HandRenderer {
@@ -38,16 +34,15 @@ impl HandRenderer {
         Ok(Self { levels: [level(Detail::Coarse, "")?, level(Detail::Smooth, "#define FINE\n")?] })
     }
 
-    /// Draws the hands of `figure`, unless its character has its own.
-    pub fn draw(
-        &self,
-        gl: &glow::Context,
-        scene: &Scene,
-        camera: &Camera,
-        figure: &Figure,
-        capsules: &[Capsule],
-        detail: Detail,
-    ) {
+    /// Draws the hands of each figure whose character has none of its own.
+    pub fn draw(&self, gl: &glow::Context, shot: &Shot, opacity: f32) {
+        for (figure, performer) in shot.scene.figures().zip(Performer::BOTH) {
+            self.draw_figure(gl, shot, figure, performer, opacity);
+        }
+    }
+
+    fn draw_figure(&self, gl: &glow::Context, shot: &Shot, figure: &Figure, performer: Performer, opacity: f32) {
+        let Shot { scene, camera, capsules, detail } = *shot;
         let character = scene.cast.character_of(figure);
         if character.is_some_and(|character| character.hands.is_some()) {
             return;
@@ -58,16 +53,21 @@ impl HandRenderer {
         uniforms
             .matrix("camera", &camera.matrix)
             .set("eye", &[camera.eye.into()])
-            .set("capsules", capsules.as_flattened())
+            .set("capsules", capsules[performer as usize].as_flattened())
             .set("skin", &scene.look.skin.colours().map(linear))
             .set("sleeves", &[[f32::from(character.is_none())]])
             .set("wide", &[[f32::from(scene.is_wide())]])
-            .set("opacity", &[[if scene.look.see_through { SEE_THROUGH_OPACITY } else { 1.0 }]]);
+            .set("opacity", &[[opacity]]);
         // A see-through hand shows only its nearest surface, not its own insides.
-        let blends: &[Blend] =
-            if scene.look.see_through { &[Blend::DepthOnly, Blend::Over] } else { &[Blend::Replace] };
+        let blends: &[Blend] = if opacity < 1.0 { &[Blend::DepthOnly, Blend::Over] } else { &[Blend::Replace] };
         for (&blend, hand) in blends.iter().flat_map(|blend| Hand::BOTH.map(|hand| (blend, hand))) {
+            // From the lap, the key bed is between a hand and the fallboard.
+            if camera.is_mirrored && world::point(hand, figure.hands[hand].wrist).y < -30.0 {
+                continue;
+            }
             let scale = figure.hands[hand].scale;
+            let [_, joint, _, pad] = posed[hand].chain(Finger::Thumb).map(|it| world::point(hand, it).into());
+            uniforms.set::<3>("thumb", &[joint, pad]);
             let skinning = |bone: Bone| {
                 let bind = mesh::bind_transform(&figure.skeleton.hands[hand], bone, scale);
                 let skinning = UnitDualQuaternion::from_isometry(&(posed[hand].bones[bone.index()] * bind.inverse()));
@@ -76,7 +76,8 @@ impl HandRenderer {
             let quaternions: Vec<[f32; 4]> = Bone::all().flat_map(skinning).collect();
             uniforms.set("opposition", &[[opposition(&figure.hands[hand])]]);
             uniforms.set("skinning", &quaternions).set("scale", &[[scale]]).matrix("world", &world::matrix(hand));
-            let front = Some(if hand == Hand::Left { Winding::Mirrored } else { Winding::Plain });
+            uniforms.set("fingerTints", &scene.finger_tints(performer, hand));
+            let front = Some(Winding::of((hand == Hand::Left) != camera.is_mirrored));
             mesh.draw(gl, Pass { blend, front });
         }
     }

@@ -1,11 +1,18 @@
 //! The user's choices about the picture. They are saved with a project, by these names.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
+use super::palette::Palette;
 use super::standpoint::Standpoint;
 use crate::character::Sex;
 use crate::mesh::SkinTone;
-use crate::piano::{Hand, Key, KeyRange};
+use crate::piano::{Key, KeyRange};
+
+/// How long a note may take to fall, and how far the camera may stand from its subject.
+pub const FALL_TIMES_S: RangeInclusive<f32> = 0.5..=8.0;
+pub const DISTANCES_MM: RangeInclusive<f32> = 300.0..=10_000.0;
 
 /// How a scene is shown. It changes no motion.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,11 +25,22 @@ pub struct Look {
     pub pianist: Sex,
     pub skin: SkinTone,
     pub background: Background,
+    pub shown: Shown,
+    pub palette: Palette,
     /// Whether the keys show through the hands.
     pub see_through: bool,
     pub finger_numbers: bool,
     pub note_names: bool,
     pub falling_notes: bool,
+    /// How long a note takes to fall from the top of the picture.
+    pub fall_time_s: f32,
+    /// Whether the next fingers of a script show their numbers faintly.
+    pub hints: bool,
+    pub finger_tint: bool,
+    pub key_tint: bool,
+    /// Whether a dot marks it.
+    pub middle_c: bool,
+    pub pedal_sign: bool,
     pub keyboard: Keyboard,
     pub quality: Quality,
 }
@@ -32,6 +50,10 @@ impl Look {
     pub(super) fn angles(&self) -> [f32; 2] {
         let (orbit, [yaw, pitch]) = (self.orbit.limited(self.view), self.view.angles());
         [yaw + orbit.yaw_degrees, pitch + orbit.pitch_degrees]
+    }
+
+    pub(super) fn fall_s(&self) -> f64 {
+        self.fall_time_s.max(*FALL_TIMES_S.start()).min(*FALL_TIMES_S.end()).into()
     }
 
     /// Sets the view, and resets the orbit if that is a change.
@@ -52,10 +74,18 @@ impl Default for Look {
             pianist: Sex::default(),
             skin: SkinTone::default(),
             background: Background::default(),
+            shown: Shown::default(),
+            palette: Palette::default(),
             see_through: false,
             finger_numbers: true,
             note_names: false,
             falling_notes: false,
+            fall_time_s: 1.8,
+            hints: true,
+            finger_tint: true,
+            key_tint: true,
+            middle_c: true,
+            pedal_sign: true,
             keyboard: Keyboard::default(),
             quality: Quality::default(),
         }
@@ -82,11 +112,13 @@ pub struct Orbit {
     pub yaw_degrees: f32,
     pub pitch_degrees: f32,
     pub zoom: f32,
+    /// How far away the camera stands, if not as usual. The subject keeps its size, so a nearer one has a wider lens.
+    pub distance_mm: Option<f32>,
 }
 
 impl Default for Orbit {
     fn default() -> Self {
-        Self { yaw_degrees: 0.0, pitch_degrees: 0.0, zoom: 1.0 }
+        Self { yaw_degrees: 0.0, pitch_degrees: 0.0, zoom: 1.0, distance_mm: None }
     }
 }
 
@@ -94,11 +126,11 @@ impl View {
     /// The camera's yaw towards the treble and its pitch above the keys, in degrees.
     pub(super) fn angles(self) -> [f32; 2] {
         match self {
-            Self::Player => [0.0, 66.0],
+            Self::Player => [0.0, 73.0],
             Self::Above => [0.0, 89.5],
-            Self::Side => [68.0, 20.0],
-            Self::CloseUp => [22.0, 58.0],
-            Self::Pianist => [113.0, 15.0],
+            Self::Side => [62.0, 23.0],
+            Self::CloseUp => [36.0, 46.0],
+            Self::Pianist => [102.0, 12.0],
         }
     }
 }
@@ -113,6 +145,7 @@ impl Orbit {
             yaw_degrees: within(self.yaw_degrees, -widest - yaw, widest - yaw),
             pitch_degrees: within(self.pitch_degrees, 3.0 - pitch, 89.5 - pitch),
             zoom: within(self.zoom, 0.4, 4.0),
+            distance_mm: self.distance_mm.map(|mm| within(mm, *DISTANCES_MM.start(), *DISTANCES_MM.end())),
         }
     }
 }
@@ -151,6 +184,18 @@ impl Keyboard {
     }
 }
 
+/// How much of the instrument is drawn with the hands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shown {
+    #[default]
+    Piano,
+    /// The keys, with no case.
+    Keys,
+    /// Nothing but the hands.
+    Hands,
+}
+
 /// What lies behind the piano and the hands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -159,17 +204,20 @@ pub enum Background {
     Dark,
     /// For keying out in OBS or a video editor.
     Green,
-    /// PNG and GIF keep it.
+    /// Every format but MP4 keeps it.
     Transparent,
+    /// In sRGB.
+    Colour([u8; 3]),
 }
 
 impl Background {
     /// As the framebuffer holds it: sRGB, multiplied by alpha.
-    pub(super) fn colour(self) -> [f32; 4] {
+    pub fn colour(self) -> [f32; 4] {
         match self {
-            Self::Dark => [0.082, 0.084, 0.092, 1.0],
+            Self::Dark => [0.055, 0.057, 0.066, 1.0],
             Self::Green => [0.0, 1.0, 0.0, 1.0],
             Self::Transparent => [0.0; 4],
+            Self::Colour([red, green, blue]) => [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0),
         }
     }
 }
@@ -181,18 +229,9 @@ pub enum Quality {
     /// Fine, or fast without a graphics card.
     #[default]
     Automatic,
-    /// Smooth edges, and hands that shade each other.
+    /// Smooth edges, hands that shade each other, and their image in the lacquer.
     Fine,
     Fast,
+    /// Fine, with multisampled edges even where there is no graphics card.
+    Finest,
 }
-
-/// Blue and orange, which every kind of colour vision tells apart. In sRGB.
-pub fn hand_colour(hand: Hand) -> [u8; 3] {
-    match hand {
-        Hand::Left => [86, 180, 233],
-        Hand::Right => [245, 166, 35],
-    }
-}
-
-/// The colour of a wrong note, in sRGB. Its key also gets a cross.
-pub const WRONG_COLOUR: [u8; 3] = [226, 44, 54];

@@ -1,59 +1,72 @@
 //! Drawing the keys and the case.
 
 use super::camera::Camera;
-use super::gl::{Blend, GpuMesh, Pass, Program, Winding};
-use super::look::{WRONG_COLOUR, hand_colour};
+use super::look::Shown;
+use super::palette::{TINTS, WRONG_COLOUR};
 use super::scene::Scene;
 use super::shadows;
+use super::solids::Solids;
 use crate::error::Error;
 use crate::mesh::{self, linear};
-use crate::piano::{Hand, Key, KeyRange};
+use crate::piano::{Finger, Key, KeyRange};
 
 /// Draws the keys, tinted by who plays them, and the case.
 pub struct PianoRenderer {
-    program: Program,
-    mesh: GpuMesh,
-    /// The keys that the mesh has, once it is filled.
-    keyboard: Option<KeyRange>,
+    solids: Solids,
+    /// The keys that the mesh has and whether it has a case, once it is filled.
+    filled: Option<(KeyRange, bool)>,
+}
+
+impl Default for PianoRenderer {
+    fn default() -> Self {
+        Self { solids: Solids::new(include_str!("shaders/piano.glsl").into()), filled: None }
+    }
 }
 
 impl PianoRenderer {
-    pub fn new(gl: &glow::Context) -> Result<Self, Error> {
-        let program = Program::new(gl, include_str!("shaders/piano.glsl"), &["position", "normal", "nodeAndMaterial"])?;
-        Ok(Self { program, mesh: GpuMesh::new(gl, &[3, 3, 2])?, keyboard: None })
-    }
-
-    pub fn draw(&mut self, gl: &glow::Context, scene: &Scene, camera: &Camera, shadow_map: Option<glow::Texture>) {
+    /// `mirrored` is the picture of the hands in the fallboard, if there is one.
+    pub fn draw(
+        &mut self,
+        gl: &glow::Context,
+        scene: &Scene,
+        camera: &Camera,
+        shadow_map: glow::Texture,
+        mirrored: Option<glow::Texture>,
+    ) -> Result<(), Error> {
         /// How strongly a key is tinted while the pedal holds it, and while a lesson waits for it.
-        const RINGING: f32 = 0.22;
+        const RINGING: f32 = 0.12;
         const PROMPTED: f32 = 0.7;
-        let keyboard = scene.keyboard();
-        if self.keyboard.replace(keyboard) != Some(keyboard) {
-            let geometry = mesh::piano(keyboard);
-            self.mesh.fill(gl, &geometry.vertices, &geometry.triangles);
+        let (keyboard, has_case) = (scene.keyboard(), scene.look.shown == Shown::Piano);
+        if self.filled.replace((keyboard, has_case)) != Some((keyboard, has_case)) {
+            self.solids.fill(gl, &if has_case { mesh::piano(keyboard) } else { mesh::keys(keyboard) })?;
         }
-        let tints = [hand_colour(Hand::Left), hand_colour(Hand::Right), WRONG_COLOUR];
+        let tints: Vec<[f32; 3]> = scene.look.palette.colours().into_iter().chain([WRONG_COLOUR]).map(linear).collect();
         let state = |key: Key| {
             let state = scene.keys[key.index()];
-            let (strength, tint) = match (state.prompt, state.mark) {
-                (Some(prompt), _) => (PROMPTED, prompt.hand as u8),
-                (_, Some(_)) if state.is_wrong => (state.mark_opacity, 2),
-                (_, Some(mark)) => (state.mark_opacity.max(RINGING * state.ringing), mark.hand as u8),
-                (None, None) => (0.0, 0),
+            let mark = state.prompt.or(state.mark);
+            let own = mark.map_or(0, |mark| mark.hand as usize * Finger::ALL.len() + mark.finger.index());
+            let (strength, tint) = match state.prompt {
+                Some(_) => (PROMPTED, own),
+                None if state.is_wrong => (state.mark_opacity, TINTS - 1),
+                None if scene.look.key_tint => (state.mark_opacity.max(RINGING * state.ringing), own),
+                None => (0.0, 0),
             };
-            [mesh::key_angle(key, state.depth), strength, tint.into(), key.centre_mm()]
+            [mesh::key_angle(key, state.depth), strength, tint as f32, key.centre_mm()]
         };
-        self.program
-            .bind(gl)
-            .matrix("camera", &camera.matrix)
-            .set("eye", &[camera.eye.into()])
-            .set("keys", &Key::all().map(state).collect::<Vec<_>>())
-            .set("tints", &tints.map(linear))
-            .set("ends", &[keyboard.edges_mm()])
-            .set("area", &[shadows::AREA_MM])
-            .set("middleC", &[[Key::MIDDLE_C.centre_mm()]])
-            .set("ground", &[if scene.is_wide() { [0.0; 4] } else { scene.look.background.colour() }])
-            .texture(shadow_map);
-        self.mesh.draw(gl, Pass { blend: Blend::Replace, front: Some(Winding::Plain) });
+        let keys: Vec<_> = Key::all().map(state).collect();
+        let [width, height] = scene.size.map(|side| side as f32);
+        self.solids.draw(gl, |uniforms| {
+            uniforms
+                .matrix("camera", &camera.matrix)
+                .set("eye", &[camera.eye.into()])
+                .set("keys", &keys)
+                .set("tints", &tints)
+                .set("ends", &[keyboard.edges_mm()])
+                .set("area", &[shadows::AREA_MM])
+                .set("middleC", &[[Key::MIDDLE_C.centre_mm(), f32::from(scene.look.middle_c && !scene.is_wide())]])
+                .set("picture", &[[width, height, f32::from(mirrored.is_some())]])
+                .textures(&[("shadows", shadow_map), ("mirrored", mirrored.unwrap_or(shadow_map))]);
+        });
+        Ok(())
     }
 }

@@ -1,12 +1,12 @@
 //! Drawing the room: the grand piano around the keyboard, the benches and the floor.
 
-use super::camera::Camera;
 use super::capsules;
-use super::gl::{Blend, GpuMesh, Pass, Program, Winding};
-use super::scene::Scene;
+use super::look::Background;
+use super::shot::Shot;
+use super::solids::Solids;
 use crate::body::room::Place;
 use crate::error::Error;
-use crate::mesh::{self, LID_NODE, PEDAL_NODES, ROOM_NODES};
+use crate::mesh::{self, Detail, LID_NODE, PEDAL_NODES, ROOM_NODES, STAGE_NODE};
 use crate::piano::size;
 use crate::rig::{Seat, Transform, Vec3};
 
@@ -15,27 +15,39 @@ const PEDAL_RADIANS: f32 = 0.14;
 
 /// Draws the room around the figures of a scene.
 pub struct RoomRenderer {
-    program: Program,
-    mesh: GpuMesh,
+    /// Near the keys, and with the figures' shadows for a view of the whole room.
+    levels: [Level; 2],
+}
+
+struct Level {
+    solids: Solids,
     /// The seats that the mesh has benches for, once it is filled.
     seats: Option<Vec<(Place, Seat)>>,
 }
 
-impl RoomRenderer {
-    pub fn new(gl: &glow::Context) -> Result<Self, Error> {
-        let program = Program::new(gl, include_str!("shaders/room.glsl"), &["position", "normal", "nodeAndMaterial"])?;
-        Ok(Self { program, mesh: GpuMesh::new(gl, &[3, 3, 2])?, seats: None })
+impl Default for RoomRenderer {
+    fn default() -> Self {
+        let level = |define: &str| Level {
+            solids: Solids::new([define, include_str!("shaders/room.glsl")].concat()),
+            seats: None,
+        };
+        Self { levels: ["", "#define WIDE\n"].map(level) }
     }
+}
 
-    pub fn draw(&mut self, gl: &glow::Context, scene: &Scene, camera: &Camera) {
+impl RoomRenderer {
+    pub fn draw(&mut self, gl: &glow::Context, shot: &Shot) -> Result<(), Error> {
+        /// Seen from higher than this, the lid and the desk would hide the keys.
+        const MAX_LID_PITCH_DEGREES: f32 = 36.0;
+        let Shot { scene, camera, detail, .. } = *shot;
+        let level = &mut self.levels[usize::from(scene.is_wide())];
         let bearings = || scene.figures().filter_map(|figure| Some((figure.body?.bearing, figure.skeleton.seat)));
         let seats: Vec<(Place, Seat)> = bearings().map(|(bearing, seat)| (bearing.place, seat)).collect();
         let benches: Vec<[f32; 4]> =
             seats.iter().cycle().take(2).map(|(place, seat)| mesh::bench_box_mm(*place, seat)).collect();
-        if self.seats.as_ref() != Some(&seats) {
-            let source = mesh::room(&seats);
-            self.mesh.fill(gl, &source.vertices, &source.triangles);
-            self.seats = Some(seats);
+        if level.seats.as_ref() != Some(&seats) {
+            level.solids.fill(gl, &mesh::room(&seats))?;
+            level.seats = Some(seats);
         }
         // Each node has a rotation, and then a position and a scale. What is not to be seen is scaled to nothing.
         let node = |transform: Transform, is_seen: bool| -> [[f32; 4]; 2] {
@@ -54,18 +66,21 @@ impl RoomRenderer {
         }
         // Seen from the tail, the lid would hide the face.
         let from_keys = camera.eye - Vec3::x() * size::MIRROR_MM;
-        nodes[LID_NODE] =
-            node(Transform::identity(), scene.look.standpoint.is_some() || -from_keys.z < 0.7 * from_keys.x.max(0.0));
+        let is_low = scene.is_wide() || scene.angles()[1] < MAX_LID_PITCH_DEGREES;
+        let has_lid = scene.look.standpoint.is_some() || is_low && -from_keys.z < 0.7 * from_keys.x.max(0.0);
+        nodes[LID_NODE] = node(Transform::identity(), has_lid);
+        let is_lit = scene.is_wide() || matches!(detail, Detail::Smooth);
+        nodes[STAGE_NODE] = node(Transform::identity(), is_lit && scene.look.background == Background::Dark);
         let capsules: Vec<_> = scene.figures().flat_map(capsules::of_body).collect();
-        self.program
-            .bind(gl)
-            .matrix("camera", &camera.matrix)
-            .set("eye", &[camera.eye.into()])
-            .set("nodes", nodes.as_flattened())
-            .set("capsules", capsules.as_flattened())
-            .set("capsuleCount", &[[capsules.len() as f32]])
-            .set("benches", &benches)
-            .set("ground", &[scene.look.background.colour()]);
-        self.mesh.draw(gl, Pass { blend: Blend::Replace, front: Some(Winding::Plain) });
+        level.solids.draw(gl, |uniforms| {
+            uniforms
+                .matrix("camera", &camera.matrix)
+                .set("eye", &[camera.eye.into()])
+                .set("nodes", nodes.as_flattened())
+                .set("capsules", capsules.as_flattened())
+                .set("capsuleCount", &[[capsules.len() as f32]])
+                .set("benches", &benches);
+        });
+        Ok(())
     }
 }

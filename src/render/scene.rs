@@ -1,13 +1,14 @@
 //! All that one picture shows.
 
-use super::camera::{Camera, Framing};
-use super::falling::FallingNote;
-use super::look::{Keyboard, Look, View};
+use super::look::{Background, Look, Shown, View};
+use super::upcoming::{Falling, next_fingers};
 use crate::body::Figure;
 use crate::character::Cast;
-use crate::engine::{Focus, Frame, KeyState};
-use crate::piano::{Key, KeyRange, KeySignature, Spelling};
+use crate::engine::{Focus, Frame, KeyState, Mark};
+use crate::mesh::linear;
+use crate::piano::{Hand, Key, KeyRange, KeySignature, Performer, Spelling};
 use crate::playback::Flow;
+use crate::rig::{Vec3, world};
 
 /// Everything that decides the pixels of a picture, and nothing else. Equal scenes give equal pictures, so it
 /// does not hold the frame's time.
@@ -30,7 +31,9 @@ pub struct Scene {
     /// The keys that the piece uses.
     pub played: KeyRange,
     /// `None` if no notes fall, and so need no room.
-    pub falling: Option<Vec<FallingNote>>,
+    pub falling: Option<Falling>,
+    /// The fingers that are hinted at.
+    pub next: Vec<Mark>,
     /// The key in which the notes are named, and the spellings that go before that, latest first.
     pub key: KeySignature,
     pub spellings: Vec<Spelling>,
@@ -51,6 +54,7 @@ impl Scene {
             size,
             played: KeyRange::default(),
             falling: None,
+            next: Vec::new(),
             key: KeySignature::C_MAJOR,
             spellings: Vec::new(),
         }
@@ -66,8 +70,11 @@ impl Scene {
             near.reverse();
             self.spellings = near.into_iter().map(|index| script.spelling(index)).collect();
         }
-        let flow = flow.filter(|_| self.look.falling_notes && self.look.view != View::Pianist);
-        Self { played, falling: flow.map(FallingNote::of), ..self }
+        self.played = played;
+        self.next = flow.filter(|_| self.look.hints).map(next_fingers).unwrap_or_default();
+        let Some(flow) = flow.filter(|_| self.look.falling_notes) else { return self };
+        // A note must be seen falling before a hand is near it.
+        Self { falling: Some(Falling::of(flow, self.look.fall_s())), ..self }.framed_ahead(flow)
     }
 
     /// The name on the label of `key`.
@@ -91,24 +98,35 @@ impl Scene {
         std::iter::once(&self.figure).chain(&self.partner)
     }
 
-    /// The camera that frames this scene.
-    pub fn camera(&self) -> Camera {
-        const MARGIN_MM: f32 = 30.0;
-        let size = self.size.map(|side| side as f32);
-        if self.is_wide() {
-            let top_mm = |figure: &Figure| figure.skeleton.body.seated_height_mm() + figure.skeleton.seat.height_mm;
-            let top_mm = self.figures().map(top_mm).fold(450.0, f32::max);
-            return Camera::of_room(&self.look, &self.focus, top_mm, self.partner.is_some(), size);
+    /// Whether the grand piano and its room are drawn. Near the keys they leave a plain background free, and the
+    /// room of falling notes.
+    pub(super) fn has_grand(&self) -> bool {
+        let has_room = self.look.background == Background::Dark && self.falling.is_none();
+        self.look.shown == Shown::Piano && (self.is_wide() || has_room && self.keyboard() == KeyRange::FULL)
+    }
+
+    /// The keys that a finger has down, from the bass up.
+    pub fn playing(&self) -> impl Iterator<Item = (Key, Mark)> {
+        let down = Key::all().zip(&self.keys).filter(|(_, state)| state.mark_opacity == 1.0);
+        down.filter_map(|(key, state)| Some((key, state.mark?)))
+    }
+
+    /// The joints in the world of the finger that `mark` names, from its knuckle to its pad.
+    pub fn finger_chain(&self, mark: Mark) -> Option<[Vec3; 4]> {
+        let figure = self.figures().nth(mark.performer as usize).or(self.figures().next())?;
+        Some(figure.posed_hand(mark.hand).chain(mark.finger).map(|joint| world::point(mark.hand, joint)))
+    }
+
+    /// The linear colour and the strength of the tint on each finger of one hand.
+    pub(super) fn finger_tints(&self, performer: Performer, hand: Hand) -> [[f32; 4]; 5] {
+        let mut tints = [[0.0; 4]; 5];
+        let is_tinted = self.look.finger_tint && !self.is_wide();
+        for (_, mark) in
+            self.playing().filter(|(_, mark)| is_tinted && (mark.performer, mark.hand) == (performer, hand))
+        {
+            let [red, green, blue] = linear(self.look.palette.colour(mark));
+            tints[mark.finger.index()] = [red, green, blue, 1.0];
         }
-        let whole = |keys: KeyRange| [keys.edges_mm()[0] - MARGIN_MM, keys.edges_mm()[1] + MARGIN_MM];
-        let edges_mm = match (self.look.view, self.look.keyboard, &self.falling) {
-            (View::CloseUp | View::Side, ..) => self.focus.close_mm,
-            (_, Keyboard::Follow, None) => self.focus.calm_mm,
-            // A note must be seen falling before a hand is near it.
-            (_, Keyboard::Follow, Some(_)) => whole(Keyboard::Fit.key_range(self.played)),
-            _ => whole(self.keyboard()),
-        };
-        let framing = if self.falling.is_some() { Framing::Low } else { Framing::Centred };
-        Camera::of_keys(&self.look, edges_mm, framing, size)
+        tints
     }
 }

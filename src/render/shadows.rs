@@ -2,7 +2,9 @@
 //! where a finger touches and softer the higher it is, which is how the eye reads its height.
 
 use super::capsules::Capsule;
-use super::gl::{Blend, GpuMesh, Pass, Program, RenderTarget};
+use super::error::driver_error;
+use super::gl::{Blend, GpuMesh, Pass, Program};
+use super::target::RenderTarget;
 use crate::error::Error;
 use crate::piano::size;
 
@@ -25,13 +27,13 @@ impl ShadowRenderer {
 
     /// Returns the map. Its red is the light on white keys, its green that on black keys, and its alpha the
     /// ambient light.
-    pub fn draw(&mut self, gl: &glow::Context, capsules: &[Capsule]) -> Option<glow::Texture> {
+    pub fn draw(&mut self, gl: &glow::Context, capsules: &[Capsule]) -> Result<glow::Texture, Error> {
         let corners = [[0.0, 0.0, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [1.0, 1.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0]];
         let quads: Vec<_> = capsules.iter().map(|&[from, to]| corners.map(|corner| [corner, from, to])).collect();
         self.quads.fill_quads(gl, &quads);
         self.map.begin(gl, Some([1.0; 4]));
         self.program.bind(gl).set("area", &[AREA_MM]);
         self.quads.draw(gl, Pass { blend: Blend::Darken, front: None });
-        self.map.texture
+        self.map.texture.ok_or_else(|| driver_error("the shadows have no texture"))
     }
 }

@@ -1,12 +1,16 @@
-//! Flat things on top of the scene: rounded plates and short texts, placed in pixels from the top left.
+//! Flat things on top of the scene: rounded plates, bars, glows and short texts, placed in pixels from the top left.
 
 use super::gl::{self, Blend, GpuMesh, Pass, Program};
 use super::glyphs::{ATLAS, Atlas, CELL_PX, Glyph};
 use crate::error::Error;
 use crate::rig::Vec2;
 
-/// A vertex: its place and its offset from the middle; a plate's half size and corner radius, or
-/// a letter's half size and cell; and its colour.
+/// What stands in place of a letter's cell for the other kinds of sprite.
+const PLATE: f32 = -1.0;
+const BAR: f32 = -2.0;
+const GLOW: f32 = -3.0;
+
+/// A vertex: its place and its offset from the middle; the sprite's half size, corner radius and cell; and its colour.
 type Vertex = [[f32; 4]; 3];
 
 /// A colour in sRGB, and an opacity from 0 to 1.
@@ -20,6 +24,11 @@ impl Ink {
     pub fn new(colour: [u8; 3], opacity: f32) -> Self {
         Self { colour, opacity }
     }
+
+    fn channels(self) -> [f32; 4] {
+        let [red, green, blue] = self.colour.map(|channel| f32::from(channel) / 255.0);
+        [red, green, blue, self.opacity]
+    }
 }
 
 /// A list of sprites, of which the later cover the earlier.
@@ -29,7 +38,32 @@ pub struct Overlay(Vec<[Vertex; 4]>);
 impl Overlay {
     /// Adds a rounded rectangle that reaches `half` to each side of `middle`.
     pub fn plate(&mut self, middle: Vec2, half: Vec2, radius_px: f32, ink: Ink) {
-        self.quad(middle, half.add_scalar(1.0), [half.x, half.y, radius_px, -1.0], ink);
+        self.quad(middle, half.add_scalar(1.0), [half.x, half.y, radius_px, PLATE], ink);
+    }
+
+    /// Adds a soft light that fades out within `half` to each side of `middle`.
+    pub fn glow(&mut self, middle: Vec2, half: Vec2, ink: Ink) {
+        self.quad(middle, half, [half.x, half.y, 0.0, GLOW], ink);
+    }
+
+    pub fn line(&mut self, ends: [Vec2; 2], half_width_px: f32, ink: Ink) {
+        self.strip(ends, [half_width_px; 2], 0.0, PLATE, ink);
+    }
+
+    /// Adds a falling note's bar, which has one half width at each of its ends.
+    pub fn bar(&mut self, ends: [Vec2; 2], half_widths_px: [f32; 2], ink: Ink) {
+        self.strip(ends, half_widths_px, 0.42 * half_widths_px[0], BAR, ink);
+    }
+
+    fn strip(&mut self, ends: [Vec2; 2], half_widths_px: [f32; 2], radius_px: f32, kind: f32, ink: Ink) {
+        let Some(along) = (ends[1] - ends[0]).try_normalize(1e-3) else { return };
+        let half = Vec2::new(half_widths_px[0].midpoint(half_widths_px[1]), (ends[1] - ends[0]).norm() / 2.0);
+        self.0.push([(0, -1.0), (0, 1.0), (1, 1.0), (1, -1.0)].map(|(end, side): (usize, f32)| {
+            let outward = 2.0 * end as f32 - 1.0;
+            let place = ends[end] + along * outward + Vec2::new(-along.y, along.x) * side * (half_widths_px[end] + 1.0);
+            let shape = [half.x, half.y, radius_px.min(half.y), kind];
+            [[place.x, place.y, side * (half.x + 1.0), outward * (half.y + 1.0)], shape, ink.channels()]
+        }));
     }
 
     /// Centred on `middle`, with capitals about 0.55 of `size_px` high.
@@ -48,12 +82,11 @@ impl Overlay {
         self.0.extend(other.0);
     }
 
-    fn quad(&mut self, middle: Vec2, half: Vec2, shape: [f32; 4], Ink { colour, opacity }: Ink) {
-        let [red, green, blue] = colour.map(|channel| f32::from(channel) / 255.0);
+    fn quad(&mut self, middle: Vec2, half: Vec2, shape: [f32; 4], ink: Ink) {
         self.0.push([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| {
             let x = x * half.x;
             let y = y * half.y;
-            [[middle.x + x, middle.y + y, x, y], shape, [red, green, blue, opacity]]
+            [[middle.x + x, middle.y + y, x, y], shape, ink.channels()]
         }));
     }
 }
@@ -77,12 +110,15 @@ impl SpriteRenderer {
     }
 
     pub fn draw(&mut self, gl: &glow::Context, size: [u32; 2], overlay: &Overlay) {
+        if overlay.0.is_empty() {
+            return;
+        }
         self.quads.fill_quads(gl, &overlay.0);
         let uniforms = self.program.bind(gl);
         uniforms
             .set("size", &[size.map(|side| side as f32)])
             .set("cells", &[[Atlas::CELLS as f32]])
-            .texture(Some(self.atlas));
+            .textures(&[("atlas", self.atlas)]);
         self.quads.draw(gl, Pass { blend: Blend::Over, front: None });
     }
 }

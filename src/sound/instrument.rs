@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustysynth::{SoundFont, Synthesizer, SynthesizerSettings};
 
 use super::click::Click;
+use super::reverb::Reverb;
 use super::synth::Synth;
 use crate::error::Error;
 use crate::piano::Input;
@@ -35,7 +36,8 @@ impl Font {
 }
 
 enum Source {
-    Synth(Synth),
+    /// A SoundFont's synthesiser has a room of its own.
+    Synth(Synth, Box<Reverb>),
     Font(Box<Synthesizer>),
 }
 
@@ -53,7 +55,7 @@ pub struct Instrument {
 impl Instrument {
     pub fn built_in(sample_rate: f32) -> Self {
         Self {
-            source: Source::Synth(Synth::new(sample_rate)),
+            source: Source::Synth(Synth::new(sample_rate), Box::new(Reverb::new(sample_rate))),
             click: Click::default(),
             sample_rate,
             peak: 0.0,
@@ -75,7 +77,7 @@ impl Instrument {
 
     pub fn play(&mut self, input: Input) {
         match &mut self.source {
-            Source::Synth(synth) => synth.play(input),
+            Source::Synth(synth, _) => synth.play(input),
             Source::Font(synthesizer) => {
                 for [status, first, second] in input.midi() {
                     synthesizer.process_midi_message(0, status.into(), first.into(), second.into());
@@ -89,12 +91,20 @@ impl Instrument {
         self.click = Click::new(is_downbeat, self.sample_rate);
     }
 
-    /// Fills both channels. No sample reaches 1.
-    pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
+    /// Fills both channels with the notes alone, however loud they are.
+    pub(super) fn render_unlimited(&mut self, left: &mut [f32], right: &mut [f32]) {
         match &mut self.source {
-            Source::Synth(synth) => synth.render(left, right),
+            Source::Synth(synth, reverb) => {
+                synth.render(left, right);
+                reverb.add_to(left, right);
+            }
             Source::Font(synthesizer) => synthesizer.render(left, right),
         }
+    }
+
+    /// Fills both channels. No sample reaches 1.
+    pub fn render(&mut self, left: &mut [f32], right: &mut [f32]) {
+        self.render_unlimited(left, right);
         self.click.add_to(left, right);
         let [attack, release] = [LIMITER_ATTACK_S, LIMITER_RELEASE_S].map(|seconds| 1.0 / (seconds * self.sample_rate));
         for (left, right) in left.iter_mut().zip(right) {

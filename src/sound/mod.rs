@@ -4,8 +4,10 @@
 
 mod click;
 mod instrument;
+mod mastering;
 mod offline;
 mod player;
+mod reverb;
 mod synth;
 mod voice;
 

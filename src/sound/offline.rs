@@ -1,38 +1,46 @@
 //! A piece's sound as a WAV file, for a video.
 
+use std::fs::File;
+use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
 
+use super::click::Click;
 use super::instrument::{Font, Instrument};
+use super::mastering::{BLOCK, Meter};
 use crate::error::Error;
-use crate::piano::{Input, KeyMove, Note, TimedPiece, key_moves, key_strokes};
+use crate::motion::ease;
+use crate::piano::{Input, KeyMove, Note, Pulse, TimedPiece, key_moves, key_strokes};
 
 const SAMPLE_RATE: u32 = 48_000;
-const BLOCK: usize = 2048;
-/// Notes that began up to this long before the start may still be heard in it.
-const RINGING_S: f64 = 12.0;
 /// A WAV file counts its bytes in 32 bits.
 const MAX_LENGTH_S: f64 = 6.0 * 3600.0;
+/// Whatever still sounds at the end dies away within this time.
+const ENDING_S: f64 = 0.3;
+/// A note on the first sample may begin this much before it.
+const ROUNDING_S: f64 = 1e-3;
 
-/// Writes the sound of `span_s`. `check` is called now and then, and may stop the work with an error.
+/// Writes the notes that begin within `span_s` at a steady loudness, and a click for each of `clicks`. `check` is called
+/// now and then, and may stop the work with an error.
 pub fn write_wav(
     path: &Path,
     piece: &TimedPiece,
     span_s: Range<f64>,
+    clicks: &[Pulse],
     font: Option<&Font>,
     check: impl Fn() -> Result<(), Error>,
 ) -> Result<(), Error> {
     if span_s.end - span_s.start > MAX_LENGTH_S {
         return Err(Error::over_limit("sound is made for at most six hours; choose a range, or no sound"));
     }
-    let notes: Vec<Note> = key_strokes(&piece.notes).into_iter().map(|(_, note)| note).collect();
-    let keys = key_moves(&notes).into_iter().filter_map(|KeyMove { time_s, index, down }| {
-        Some((time_s, Input::note(notes[index].pitch, if down { notes[index].velocity } else { 0 })?))
-    });
-    let mut inputs: Vec<(f64, Input)> =
-        keys.chain(piece.pedal.iter().map(|pedal| (pedal.time_s, Input::Pedal(pedal.down)))).collect();
-    inputs.retain(|&(time_s, input)| time_s >= span_s.start - RINGING_S || matches!(input, Input::Pedal(_)));
-    inputs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let frame_at = |time_s: f64| ((time_s - span_s.start) * f64::from(SAMPLE_RATE)).round().max(0.0) as usize;
+    let inputs = inputs(piece, span_s.start).into_iter().map(|(time_s, input)| (frame_at(time_s), input));
+    let take = Take::play(Instrument::new(font, SAMPLE_RATE as f32)?, inputs, frame_at(span_s.end), &check)?;
+
+    // The limiter takes a little loudness away, which a second try makes up for.
+    let mut limited = Meter::new(SAMPLE_RATE)?;
+    take.replay(&take.meter.gains(take.meter.shortfall_db()), |_, block| check().and_then(|()| limited.add(block)))?;
+    let gains = take.meter.gains(take.meter.shortfall_db() + 1.2 * limited.shortfall_db());
 
     let spec = hound::WavSpec {
         channels: 2,
@@ -41,24 +49,93 @@ pub fn write_wav(
         sample_format: hound::SampleFormat::Int,
     };
     let mut writer = hound::WavWriter::create(path, spec).map_err(Error::of_encoder)?;
-    let mut instrument = Instrument::new(font, SAMPLE_RATE as f32)?;
-    let sample = |time_s: f64| ((time_s - span_s.start) * f64::from(SAMPLE_RATE)).round() as i64;
-    let mut at = sample(span_s.start - RINGING_S);
-    let end = sample(span_s.end);
-    let mut inputs = inputs.into_iter().peekable();
-    let mut left = [0.0; BLOCK];
-    let mut right = [0.0; BLOCK];
-    while at < end {
-        check()?;
-        while let Some((_, input)) = inputs.next_if(|&(time_s, _)| sample(time_s) <= at) {
-            instrument.play(input);
+    let mut clicks = clicks.iter().peekable();
+    let mut click = Click::default();
+    take.replay(&gains, |first, block| {
+        for (at, &[left, right]) in (first..).zip(block) {
+            if let Some(pulse) = clicks.next_if(|pulse| frame_at(pulse.time_s) <= at) {
+                click = Click::new(pulse.count == 1, SAMPLE_RATE as f32);
+            }
+            let (mut left, mut right) = ([left], [right]);
+            click.add_to(&mut left, &mut right);
+            for value in [left[0], right[0]] {
+                writer.write_sample((value * f32::from(i16::MAX)).round() as i16).map_err(Error::of_encoder)?;
+            }
         }
-        let count = (inputs.peek().map_or(end, |&(time_s, _)| sample(time_s).min(end)) - at).min(BLOCK as i64) as usize;
-        instrument.render(&mut left[..count], &mut right[..count]);
-        for value in (0..count).filter(|&index| at + index as i64 >= 0).flat_map(|index| [left[index], right[index]]) {
-            writer.write_sample((value * f32::from(i16::MAX)).round() as i16).map_err(Error::of_encoder)?;
-        }
-        at += count as i64;
-    }
+        check()
+    })?;
     writer.finalize().map_err(Error::of_encoder)
+}
+
+/// The moves of the pedal, and of the keys that are struck from `start_s` on, in order of time.
+fn inputs(piece: &TimedPiece, start_s: f64) -> Vec<(f64, Input)> {
+    let strokes = key_strokes(&piece.notes).into_iter().map(|(_, note)| note);
+    let notes: Vec<Note> = strokes.filter(|note| note.onset_s > start_s - ROUNDING_S).collect();
+    let keys = key_moves(&notes).into_iter().filter_map(|KeyMove { time_s, index, down }| {
+        Some((time_s, Input::note(notes[index].pitch, if down { notes[index].velocity } else { 0 })?))
+    });
+    let mut inputs: Vec<(f64, Input)> =
+        keys.chain(piece.pedal.iter().map(|pedal| (pedal.time_s, Input::Pedal(pedal.down)))).collect();
+    inputs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    inputs
+}
+
+/// A sound as it was played, in a temporary file, and its measurements.
+struct Take {
+    file: File,
+    frames: usize,
+    meter: Meter,
+}
+
+impl Take {
+    /// Each of `inputs` comes with its frame.
+    fn play(
+        mut instrument: Instrument,
+        inputs: impl Iterator<Item = (usize, Input)>,
+        frames: usize,
+        check: impl Fn() -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let mut output = BufWriter::new(tempfile::tempfile()?);
+        let mut meter = Meter::new(SAMPLE_RATE)?;
+        let mut inputs = inputs.peekable();
+        let ending = (ENDING_S as f32 * SAMPLE_RATE as f32).min(frames as f32 / 4.0);
+        for first in (0..frames).step_by(BLOCK) {
+            check()?;
+            let (mut left, mut right) = ([0.0; BLOCK], [0.0; BLOCK]);
+            let (mut at, count) = (0, BLOCK.min(frames - first));
+            while at < count {
+                while let Some((_, input)) = inputs.next_if(|&(frame, _)| frame <= first + at) {
+                    instrument.play(input);
+                }
+                let end = inputs.peek().map_or(count, |&(frame, _)| count.min(frame - first));
+                instrument.render_unlimited(&mut left[at..end], &mut right[at..end]);
+                at = end;
+            }
+            let faded =
+                |at: usize| [left[at], right[at]].map(|it| it * ease(0.0, ending, (frames - first - at) as f32));
+            let block: Vec<[f32; 2]> = (0..count).map(faded).collect();
+            meter.add(&block)?;
+            output.write_all(bytemuck::cast_slice(&block))?;
+        }
+        Ok(Self { file: output.into_inner().map_err(|failure| failure.into_error())?, frames, meter })
+    }
+
+    /// Hands each block to `take` with the number of its first frame, after the `gains` at the blocks' edges.
+    fn replay(
+        &self,
+        gains: &[f32],
+        mut take: impl FnMut(usize, &[[f32; 2]]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut input = BufReader::new(&self.file);
+        input.rewind()?;
+        for (first, &[from, to]) in (0..self.frames).step_by(BLOCK).zip(gains.array_windows()) {
+            let block = &mut [[0.0_f32; 2]; BLOCK][..BLOCK.min(self.frames - first)];
+            input.read_exact(bytemuck::cast_slice_mut(block))?;
+            for (at, frame) in block.iter_mut().enumerate() {
+                *frame = frame.map(|it| it * (from + (to - from) * at as f32 / BLOCK as f32));
+            }
+            take(first, block)?;
+        }
+        Ok(())
+    }
 }

@@ -9,6 +9,7 @@ use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{ExportOptions, ExportSource, Format, Mode, Recording, Soundtrack, export};
 use handoscope::internals::fingering::Model;
 use handoscope::internals::piano::{Hand, Note, Piece};
+use handoscope::internals::render::{Background, Look};
 use handoscope::internals::rig::{Bone, Rotation, Transform, Vec3, world};
 use handoscope::internals::system::progress::Progress;
 use nalgebra::Quaternion;
@@ -125,11 +126,12 @@ fn gltf_puts_each_joint_where_the_engine_does_and_moves_only_the_played_keys() {
 #[test]
 fn a_sequence_has_a_transparent_picture_for_each_frame() {
     let folder = tempdir().unwrap();
+    let look = Look { background: Background::Transparent, ..Look::default() };
     let sequence = |to_s| {
         write(
             &folder.path().join("100%d.png"),
             Format::PngSequence,
-            &ExportOptions { from_s: Some(0.1), to_s: Some(to_s), ..brief() },
+            &ExportOptions { from_s: Some(0.1), to_s: Some(to_s), look, ..brief() },
         )
     };
     sequence(0.4).unwrap();

@@ -14,6 +14,7 @@ mod shorthand;
 mod staff;
 mod tables;
 mod transcription;
+mod videos;
 
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::piano::{Choice, Hand, Note, TimedPiece};

@@ -5,6 +5,7 @@ mod characters;
 mod editor;
 mod everyday;
 mod following;
+mod framing;
 mod idioms;
 mod inspector;
 mod lessons;

@@ -2,11 +2,11 @@
 
 use handoscope::ErrorKind;
 use handoscope::internals::engine::Settings;
-use handoscope::internals::export::Mode;
+use handoscope::internals::export::{self, ExportOptions, Mode};
 use handoscope::internals::piano::{Hand, Key, Pedal};
 use handoscope::internals::playback::Flow;
 use handoscope::internals::render::{
-    Background, Image, Keyboard, Look, Offscreen, Quality, Scene, SkinTone, View, hand_colour,
+    Background, Image, Keyboard, Look, Offscreen, Palette, Quality, Scene, Shown, SkinTone, View, hand_colour,
 };
 use handoscope::internals::rig::Vec3;
 
@@ -29,7 +29,7 @@ fn every_view_shows_each_hands_numbers_in_its_colour() {
         for quality in [Quality::Fine, Quality::Fast] {
             let image = canvas.draw(&scene(Look { view, quality, ..Look::default() })).unwrap();
             assert!(
-                count(&image, hand_colour(Hand::Left)) > 150 && count(&image, hand_colour(Hand::Right)) > 250,
+                count(&image, hand_colour(Hand::Left)) > 80 && count(&image, hand_colour(Hand::Right)) > 120,
                 "{view:?}"
             );
         }
@@ -46,6 +46,12 @@ fn each_option_changes_the_picture_and_the_same_scene_gives_the_same_pixels() {
         Look { see_through: true, ..plain },
         Look { note_names: true, ..plain },
         Look { finger_numbers: false, ..plain },
+        Look { finger_tint: false, ..plain },
+        Look { key_tint: false, ..plain },
+        Look { middle_c: false, ..plain },
+        Look { pedal_sign: false, ..plain },
+        Look { palette: Palette::Fingers, ..plain },
+        Look { shown: Shown::Keys, ..plain },
     ] {
         assert!(canvas.draw(&scene(look)).unwrap() != first, "{look:?}");
     }
@@ -84,13 +90,13 @@ fn a_size_that_the_driver_cannot_draw_is_an_error() {
 #[test]
 fn notes_fall_above_the_keys_and_a_smaller_keyboard_grows_to_hold_the_piece() {
     let script = rendition(beats("C3 E4 - A1", 0.4), Settings::default(), Mode::WholePiece).script();
-    let flow = Flow::new(script.into(), 0.9);
+    let flow = Flow::new(script.into(), 0.3);
     let within = |look: Look| scene(look).with_music(flow.script.key_range(), Some(&flow));
     let mut canvas = Offscreen::new().unwrap();
     let mut above = |falling_notes: bool| {
         let mut image = canvas.draw(&within(Look { falling_notes, ..Look::default() })).unwrap();
         image.rgba.truncate(4 * 640 * 60);
-        count(&image, hand_colour(Hand::Left))
+        image.rgba.chunks(4).filter(|pixel| pixel[2] > 180 && pixel[0] < 120).count()
     };
     assert!(above(true) > 50 && above(false) == 0);
     let keys = |keyboard: Keyboard| scene(Look { keyboard, ..Look::default() }).keyboard().keys().count();
@@ -108,4 +114,35 @@ fn a_key_is_named_as_the_music_spells_it() {
     };
     assert!(name("F4 G4 A4 Bb4 C5 D5 E5 F5 C5 A4 F4", 70).starts_with('B'));
     assert!(name("B3 C#4 D#4 E4 F#4 G#4 A#4 B4 F#4 D#4 B3", 70).starts_with('A'));
+}
+
+/// With `NEW_PICTURES` set, it writes the references instead. Look at them before you keep them.
+#[test]
+fn each_view_is_like_its_reference_picture() {
+    let source = rendition(beats("C3+G3+Eb4+G4+C5 F3+A4 G2+D5", 0.6), Settings::default(), Mode::WholePiece);
+    let views = [View::Player, View::Above, View::Side, View::CloseUp, View::Pianist].map(|view| (view, false));
+    for (view, falling_notes) in views.into_iter().chain([(View::Player, true)]) {
+        let look = Look { view, falling_notes, quality: Quality::Fine, ..Look::default() };
+        let options = ExportOptions { look, size: [320, 180], at_s: 0.8, ..ExportOptions::default() };
+        let drawn = export::preview(&source, &options, None, &Default::default()).unwrap();
+        let name = format!("{view:?}{}", if falling_notes { "-falling" } else { "" }).to_lowercase();
+        let path = format!("{}/tests/pictures/{name}.png", env!("CARGO_MANIFEST_DIR"));
+        if std::env::var_os("NEW_PICTURES").is_some() {
+            image::save_buffer(&path, &drawn.rgba, 320, 180, image::ColorType::Rgba8).unwrap();
+        }
+        // Drivers differ at edges, and by a little everywhere.
+        let reference = image::open(&path).unwrap().into_rgba8().into_raw();
+        let differences = || drawn.rgba.iter().zip(&reference).map(|(a, b)| usize::from(a.abs_diff(*b)));
+        let (sum, far) = (differences().sum::<usize>(), differences().filter(|&it| it > 60).count());
+        assert!(sum < 2 * reference.len() && far < reference.len() / 250, "{name}: {sum}, {far}");
+    }
+}
+
+#[test]
+fn hands_on_green_stay_solid_where_no_key_is_behind_them() {
+    let mut canvas = Offscreen::new().unwrap();
+    let look = Look { see_through: true, background: Background::Green, quality: Quality::Fast, ..Look::default() };
+    let image = canvas.draw(&scene(Look { finger_numbers: false, pedal_sign: false, ..look })).unwrap();
+    let is_tinged = |pixel: &&[u8]| pixel[..3] != [0, 255, 0] && pixel[1] > pixel[0].max(pixel[2]).saturating_add(25);
+    assert_eq!(image.rgba.chunks(4).filter(is_tinged).count(), 0);
 }

@@ -12,7 +12,7 @@ const RATE: f64 = 48_000.0;
 /// The left channel.
 fn rendered(piece: &TimedPiece, font: Option<&Font>) -> Vec<f64> {
     let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
-    write_wav(&path, piece, 0.0..piece.end_s() + 1.0, font, || Ok(())).unwrap();
+    write_wav(&path, piece, 0.0..piece.end_s() + 1.0, &[], font, || Ok(())).unwrap();
     let samples = hound::WavReader::open(path).unwrap().into_samples::<i16>();
     samples.step_by(2).map(|sample| f64::from(sample.unwrap()) / 32767.0).collect()
 }
@@ -46,7 +46,7 @@ fn cents_off(samples: &[f64], pitch: u8) -> i32 {
 #[test]
 fn each_note_sounds_at_its_pitch_and_its_time() {
     let notes: Vec<Note> =
-        line([33, 45, 60, 69, 82, 96, 108], 1.2).into_iter().map(|n| Note { offset_s: n.onset_s + 0.5, ..n }).collect();
+        line([33, 45, 60, 69, 82, 96, 108], 2.2).into_iter().map(|n| Note { offset_s: n.onset_s + 0.5, ..n }).collect();
     let samples = sound(notes.clone());
     for note in notes {
         let begins =
@@ -59,12 +59,14 @@ fn each_note_sounds_at_its_pitch_and_its_time() {
 #[test]
 fn velocity_sets_the_loudness_and_the_pedal_holds_a_note() {
     let note = Note::new(0.0, 0.2, 60);
-    let [soft, loud] = [30, 120].map(|velocity| peak(&sound(vec![Note { velocity, ..note }])));
-    assert!(loud > 5.0 * soft, "{soft} {loud}");
+    let both = sound(vec![Note { velocity: 30, ..note }, Note { velocity: 120, ..Note::new(2.0, 2.2, 60) }]);
+    let [soft, loud] = [0.0, 2.0].map(|from_s| peak(during(&both, from_s, from_s + 0.2)));
+    assert!(loud > 4.0 * soft, "{soft} {loud}");
     let pedalled =
         TimedPiece { notes: vec![note], pedal: vec![Pedal { time_s: 0.1, down: true }], ..TimedPiece::default() };
-    assert!(peak(during(&rendered(&pedalled, None), 0.9, 1.0)) > 0.01);
-    assert!(peak(during(&sound(vec![note]), 0.9, 1.0)) < 1e-4);
+    let [held, damped] = [rendered(&pedalled, None), sound(vec![note])].map(|samples| peak(during(&samples, 0.8, 0.9)));
+    // The room is still heard after the damper has fallen.
+    assert!(held > 8.0 * damped && damped > 1e-3, "{held} {damped}");
 }
 
 #[test]

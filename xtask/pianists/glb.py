@@ -86,7 +86,7 @@ class Glb:
         if part.texture:
             is_cut_out = part.texture.mode == "RGBA"
             encoded = io.BytesIO()
-            part.texture.save(encoded, "PNG" if is_cut_out else "JPEG", quality=88, optimize=True)
+            part.texture.save(encoded, "PNG" if is_cut_out else "JPEG", quality=88, optimize=True, icc_profile=None)
             image = {
                 "bufferView": self.view(encoded.getvalue()),
                 "mimeType": "image/png" if is_cut_out else "image/jpeg",

@@ -10,17 +10,33 @@ use anyhow::Result;
 use crate::packages::{self, Need};
 use crate::{handoscope, run, target_folder};
 
+/// A chord for four hands.
+const DUET: &str = "onset offset pitch hand player\n1 2 C2+G2 L 2\n1 2 E3+G3+C4 R 2\n1 2 G4+C5 L 1\n1 2 E5+G5+C6 R 1\n";
+
 /// The screenshots need an X display, and ImageMagick's `import`.
 pub fn refresh() -> Result<()> {
     packages::provide(&[Need::Build, Need::Draw])?;
     let piece = target_folder().join("Sonata in C.mid");
     fs::create_dir_all("docs/images")?;
     run(handoscope().args(["demo", "-o"]).arg(&piece))?;
-    for options in [
-        "--size 560x280 --fps 20 --from 7.5 --to 12.5 -o docs/images/demo.gif",
-        "--size 1100x620 --view pianist --at 21.3 -o docs/images/pianist.png",
+    let duet = target_folder().join("duet.tsv");
+    fs::write(&duet, DUET)?;
+    for (input, name, options) in [
+        (&piece, "demo.gif", "--size 560x280 --fps 20 --from 7.5 --to 12.5"),
+        (&piece, "pianist.png", "--size 880x495 --view pianist --pianist woman --at 21.3"),
+        (&duet, "duet.png", "--size 880x495 --view pianist --zoom 1.6 --at 1.2"),
+        (&piece, "walk-on.gif", "--size 400x225 --fps 10 --walk-on --to 2"),
+        (&piece, "tutorial.png", "--size 720x405 --falling-notes --at 9.25"),
+        (&piece, "short.png", "--size 228x405 --at 21.3"),
+        (&piece, "concert.png", "--size 720x405 --view close-up --no-numbers --no-finger-tint --no-key-tint --at 21.3"),
+        (&piece, "overlay.png", "--size 720x405 --background transparent --show keys --at 1.7"),
     ] {
-        run(handoscope().arg("render").arg(&piece).args(options.split(' ')))?;
+        run(handoscope()
+            .arg("render")
+            .arg(input)
+            .args(options.split(' '))
+            .arg("-o")
+            .arg(format!("docs/images/{name}")))?;
     }
     screenshot("editor", r#""window":[1100,520]"#, r#""orbit":{"zoom":1.1}"#, &["demo".as_ref()], 20.3)?;
     let open = ["open".as_ref(), piece.as_os_str()];

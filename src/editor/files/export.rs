@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use egui::{DragValue, Grid, ScrollArea, TextEdit, Ui};
 
+use super::filming;
+use super::preview::Preview;
 use crate::document::Project;
 use crate::editor::dialog::Dialog;
 use crate::editor::file_request::FileRequest;
@@ -11,11 +13,11 @@ use crate::editor::lane::NUMBERS;
 use crate::editor::session::Session;
 use crate::editor::widgets::{Action, row};
 use crate::editor::{theme, widgets};
-use crate::export::{ExportOptions, Ffmpeg, Format, FormatKind, Preset, Recording, Soundtrack};
+use crate::export::{Direction, ExportOptions, Ffmpeg, Format, FormatKind, Preset, Recording, Soundtrack};
 use crate::files::MuseScore;
 use crate::files::musicxml::Heading;
 use crate::piano::{BarGrid, Place};
-use crate::render::View;
+use crate::render::{Background, Look, Quality, View};
 use crate::rig::Rig;
 use crate::script::Script;
 
@@ -28,13 +30,15 @@ pub struct ExportPanel {
     preset: Preset,
     motion_fps: f64,
     options: ExportOptions,
-    dialog: Dialog<SoundFile>,
+    dialog: Dialog<Wanted>,
+    preview: Preview,
     /// The formats that a program is missing for, each with the cause, as found when the window opened.
     obstacles: Vec<(Format, String)>,
 }
 
-/// The kind of sound file that a dialog is open for.
-enum SoundFile {
+/// The kind of file that a dialog is open for.
+enum Wanted {
+    Backdrop,
     Font,
     Recording,
 }
@@ -51,8 +55,13 @@ impl Default for ExportPanel {
             format: Format::Mp4,
             preset: Preset::Hd,
             motion_fps: 24.0,
-            options: ExportOptions::default(),
+            options: ExportOptions {
+                is_excerpt: true,
+                look: Look { quality: Quality::Fine, ..Look::default() },
+                ..ExportOptions::default()
+            },
             dialog: Dialog::default(),
+            preview: Preview::default(),
             obstacles: Vec::new(),
         }
     }
@@ -61,9 +70,11 @@ impl Default for ExportPanel {
 impl ExportPanel {
     pub fn open(&mut self, session: &Session) {
         self.is_open = true;
-        let missing = [(Format::Mp4, Ffmpeg::find().err()), (Format::Pdf, MuseScore::find().err())];
-        self.obstacles =
-            missing.into_iter().filter_map(|(format, error)| Some((format, format!("{}.", error?)))).collect();
+        self.preview.forget();
+        self.options.look.background = session.preferences.look.background;
+        let videos = Format::ALL.into_iter().filter(|format| format.is_video()).map(|it| (it, Ffmpeg::find(it).err()));
+        let missing = videos.chain([(Format::Pdf, MuseScore::find().err())]);
+        self.obstacles = missing.filter_map(|(format, error)| Some((format, format!("{}.", error?)))).collect();
         let untitled = session.document.current().map(|entry| entry.lesson.name.clone()).unwrap_or_default();
         if untitled != self.options.heading.untitled {
             self.options.heading = Heading { untitled, ..Heading::default() };
@@ -79,8 +90,9 @@ impl ExportPanel {
 
     pub fn options(&self, session: &Session) -> ExportOptions {
         let inputs = session.project(Project::paths);
+        let Look { background, shown, quality, .. } = self.options.look;
         let options = ExportOptions {
-            look: session.preferences.look,
+            look: Look { background, shown, quality, ..session.preferences.look },
             numbers: session.preferences.numbers,
             inputs,
             ..self.options.clone()
@@ -95,30 +107,50 @@ impl ExportPanel {
     /// Returns whether the user asks for the export.
     pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
         match self.dialog.poll(ui.ctx(), session.instance) {
-            Some((SoundFile::Font, path)) => self.options.soundtrack = Soundtrack::Piano(Some(path)),
-            Some((SoundFile::Recording, path)) => {
+            Some((Wanted::Font, path)) => self.options.soundtrack = Soundtrack::Piano(Some(path)),
+            Some((Wanted::Recording, path)) => {
                 self.options.soundtrack = Soundtrack::Recording(Recording { path, offset_s: 0.0 })
             }
+            Some((Wanted::Backdrop, path)) => self.options.backdrop = Some(path),
             None => {}
         }
         let answer = widgets::modal(ui.ctx(), "Export", |ui| {
             let height = ui.ctx().content_rect().height() - 140.0;
-            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                self.formats(ui);
-                ui.separator();
-                Grid::new("export").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| self.rows(ui, session));
+            let has_preview = self.format.kind() == FormatKind::Picture;
+            let is_beside = has_preview && ui.ctx().content_rect().width() > 920.0;
+            ui.set_width(if is_beside { 880.0 } else { 540.0 });
+            ui.horizontal_top(|ui| {
+                ui.vertical(|ui| {
+                    ui.set_width(540.0);
+                    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                        self.formats(ui);
+                        ui.separator();
+                        Grid::new("export").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| self.rows(ui, session));
+                        if has_preview && !is_beside {
+                            ui.vertical(|ui| self.show_preview(ui, session));
+                        }
+                    });
+                });
+                if is_beside {
+                    ui.vertical(|ui| self.show_preview(ui, session));
+                }
             });
             let obstacle = self.obstacles.iter().find(|it| it.0 == self.format).map(|it| &it.1);
             if let Some(obstacle) = obstacle {
                 ui.colored_label(theme::ALERT, obstacle);
             } else if self.format.kind() == FormatKind::Picture {
-                ui.colored_label(theme::MUTED, "With the view and the look of this window.");
+                ui.colored_label(theme::MUTED, "The view and the marks are shared with the window. Scroll for more.");
             }
             let export = Action::new("Export to…", "Choose the file, and write it").enabled(obstacle.is_none());
             widgets::answers(ui, [(Answer::Export, export), (Answer::Close, Action::new("Close", "Export nothing"))])
         });
         self.is_open = answer.is_none();
         matches!(answer, Some(Answer::Export))
+    }
+
+    fn show_preview(&mut self, ui: &mut Ui, session: &Session) {
+        let options = self.options(session);
+        self.preview.show(ui, session, self.format, options);
     }
 
     /// Every format is in view at once, with a line for each kind.
@@ -134,6 +166,9 @@ impl ExportPanel {
                         let tip = format!("{}, in a .{} file", format.label(), format.extension());
                         if widgets::switch(ui, self.format == format, short_name(format), &tip).clicked() {
                             self.format = format;
+                            if format == Format::PngSequence && self.options.look.background == Background::Dark {
+                                self.options.look.background = Background::Transparent;
+                            }
                         }
                     }
                 });
@@ -191,12 +226,18 @@ impl ExportPanel {
                     .colored_label(theme::ALERT, "The file will hold your character, whose terms forbid passing it on.")
             });
         }
-        if self.format == Format::Mp4 {
+        if kind == FormatKind::Picture && self.format != Format::Png {
+            filming::video_rows(ui, &mut self.options);
+        }
+        if self.format.is_video() {
             row(ui, "Sound", |ui| self.sound(ui, session));
             if let Soundtrack::Recording(audio) = &mut self.options.soundtrack {
                 let tip = "The time in the piece at which the recording begins; negative if it begins earlier";
                 row(ui, "Begins at", |ui| seconds(ui, &mut audio.offset_s, -MAX_TIME_S, tip));
             }
+        }
+        if kind == FormatKind::Picture && filming::picture_rows(ui, &mut self.options, &mut session.preferences.look) {
+            self.dialog.ask(Wanted::Backdrop, FileRequest::open("Picture", &["png", "jpg", "jpeg"]), session.host);
         }
     }
 
@@ -215,8 +256,13 @@ impl ExportPanel {
             if let Some((from_s, to_s)) = from_s.as_mut().zip(to_s.as_mut()) {
                 place(ui, from_s, 0.0, &script.grid, "Where to begin");
                 ui.label("to");
-                return place(ui, to_s, *from_s, &script.grid, "Where to end");
+                place(ui, to_s, *from_s, &script.grid, "Where to end");
             }
+        });
+        if from_s.is_some() && kind != FormatKind::Picture {
+            return;
+        }
+        row(ui, "", |ui| {
             if kind == FormatKind::Picture {
                 ui.label("lead-in");
                 seconds(ui, lead_in_s, 0.0, "How long the hands wait before the piece");
@@ -228,10 +274,10 @@ impl ExportPanel {
 
     /// Walking on and off is offered where the whole figure shows for the whole piece.
     fn walks(&mut self, ui: &mut Ui, session: &Session) {
-        let ExportOptions { walks_on, walks_off, rig, from_s, .. } = &mut self.options;
+        let ExportOptions { walks_on, walks_off, rig, from_s, direction, .. } = &mut self.options;
         let has_figure = match self.format.kind() {
             FormatKind::Motion => *rig == Rig::Body,
-            _ => session.preferences.look.view == View::Pianist,
+            _ => session.preferences.look.view == View::Pianist || *direction == Direction::Automatic,
         };
         if !has_figure || from_s.is_some() {
             (*walks_on, *walks_off) = (false, false);
@@ -255,13 +301,13 @@ impl ExportPanel {
         let wants_piano =
             widgets::switch(ui, *soundtrack == Soundtrack::Piano(None), "Piano", "The built-in piano").clicked();
         if widgets::switch(ui, font.is_some(), "SoundFont…", &tip(font, "Play the piece on an .sf2 file")).clicked() {
-            self.dialog.ask(SoundFile::Font, FileRequest::open("SoundFont", &["sf2"]), session.host);
+            self.dialog.ask(Wanted::Font, FileRequest::open("SoundFont", &["sf2"]), session.host);
         }
         if widgets::switch(ui, recording.is_some(), "Recording…", &tip(recording, "Add a sound file of your own"))
             .clicked()
         {
             let request = FileRequest::open("Recording", &["wav", "flac", "aif", "aiff", "mp3", "m4a", "ogg"]);
-            self.dialog.ask(SoundFile::Recording, request, session.host);
+            self.dialog.ask(Wanted::Recording, request, session.host);
         }
         if widgets::switch(ui, *soundtrack == Soundtrack::Silence, "None", "A silent video").clicked() {
             *soundtrack = Soundtrack::Silence;
@@ -283,7 +329,9 @@ fn short_name(format: Format) -> &'static str {
         Format::Mxl => "MXL",
         Format::Pdf => "PDF",
         Format::Bvh | Format::Gltf | Format::Png | Format::Gif | Format::Mp4 => format.label(),
-        Format::PngSequence => "PNG sequence",
+        Format::PngSequence => "Sequence",
+        Format::WebM => "WebM",
+        Format::ProRes => "ProRes",
     }
 }
 

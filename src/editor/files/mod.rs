@@ -2,8 +2,10 @@
 //! background, and nothing that would lose work is done without asking.
 
 mod export;
+mod filming;
 mod menu;
 mod parts;
+mod preview;
 mod questions;
 mod work;
 

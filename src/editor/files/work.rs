@@ -14,9 +14,8 @@ use crate::editor::file_request::FileRequest;
 use crate::editor::session::Session;
 use crate::editor::task::Task;
 use crate::error::Error;
-use crate::export::{ExportOptions, ExportSource, Format};
+use crate::export::{ExportOptions, Format};
 use crate::files::{self, Loaded, ReadOptions, lesson};
-use crate::fingering::Model;
 use crate::piano::Arrangement;
 use crate::playback::HeardRecording;
 use crate::script::{Lesson, Script};
@@ -222,12 +221,9 @@ impl Files {
 
     fn start_export(&mut self, path: PathBuf, format: Format, options: ExportOptions, session: &Session) {
         let project = session.instance.solver.project_to_save();
-        let Some(entry) = project.document().current().cloned() else { return };
-        let (settings, character) = (session.settings(), session.character().cloned());
+        let Some(source) = session.export_source(project.document()) else { return };
         self.tasks.push(Task::start(format!("Writing {}", file_name(&path)), move |progress| {
-            let mut source = ExportSource::of_lesson(&entry.lesson, Model::built_in(), settings);
-            source.character = character;
-            crate::export::export(&source, &path, format, &options, progress)?;
+            crate::export::export(&source(), &path, format, &options, progress)?;
             Ok(Done::Exported(path))
         }));
     }

@@ -88,7 +88,10 @@ fn draw_roll(canvas: &mut Canvas, placed: &PlacedChord) {
     let top = placed.outer_y(Side::Above) - 0.75;
     let count = ((placed.outer_y(Side::Below) + 0.75 - top) / HALF_WAVE).round() as usize;
     let corner = |turn: usize| {
-        Point::new(placed.x + placed.roll_x + if turn % 2 == 0 { 0.2 } else { -0.2 }, top + HALF_WAVE * turn as f32)
+        Point::new(
+            placed.x + placed.roll_x + if turn.is_multiple_of(2) { 0.2 } else { -0.2 },
+            top + HALF_WAVE * turn as f32,
+        )
     };
     for turn in 0..count {
         canvas.line(placed.chord.staff, [corner(turn), corner(turn + 1)], if turn % 2 == 0 { 0.12 } else { 0.26 });

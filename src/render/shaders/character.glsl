@@ -2,12 +2,14 @@ SHARED vec3 point, worldNormal, tone;
 SHARED vec2 place;
 // How much of the lamp and of the sky reach here, and how much of the surface is not arm.
 SHARED vec3 visibility;
+SHARED vec4 tint;
 
 #ifdef VERTEX
 uniform mat4 camera;
 // The three rows of each bone's matrix.
 uniform vec4 palette[3 * SKIN_BONE_COUNT];
 uniform vec4 capsules[2 * BODY_CAPSULE_COUNT];
+uniform vec4 fingerTints[10];
 in vec3 position, normal, colour;
 in vec2 uv;
 in vec4 bones, weights;
@@ -15,10 +17,14 @@ in vec4 bones, weights;
 void main() {
     mat3x4 rows = mat3x4(0.0);
     float trunk = 0.0;
+    tint = vec4(0.0);
     for (int i = 0; i < 4; i++) {
         int bone = int(bones[i]);
         rows += weights[i] * mat3x4(palette[3 * bone], palette[3 * bone + 1], palette[3 * bone + 2]);
         trunk += bone < BODY_JOINT_COUNT || bone >= FIRST_EYE_BONE ? weights[i] : 0.0;
+        int side = bone < BODY_JOINT_COUNT + BONE_COUNT ? 0 : 1;
+        int phalanx = bone - BODY_JOINT_COUNT - side * BONE_COUNT - HAND_BONE - 1;
+        if (phalanx >= 0 && phalanx < 15) tint += weights[i] * tintShare(phalanx) * fingerTints[5 * side + phalanx / 3];
     }
     point = vec4(position, 1.0) * rows;
     worldNormal = normalize(vec4(normal, 0.0) * rows);
@@ -61,14 +67,14 @@ void main() {
     float alpha = base.a * texel.a;
     float cover = mix(1.0, alpha, cutOut.y) * presence() * opacity;
     if (alpha < cutOut.x || cover < 0.02) discard;
-    vec3 albedo = base.rgb * tone * linear(texel.rgb);
+    vec3 albedo = tinted(base.rgb * tone * linear(texel.rgb), tint);
     vec3 normal = normalize(gl_FrontFacing ? worldNormal : -worldNormal);
     vec3 toEye = normalize(eye - point);
     vec2 open = clamp(visibility.xy, 0.0, 1.0);
     vec3 light = albedo;
     if (surface.x == TOON) {
         float facing = dot(normal, normalize(LAMP + wide * FRONT));
-        vec3 dark = shade * linear(texture(shadeMap, place).rgb);
+        vec3 dark = tinted(shade * linear(texture(shadeMap, place).rgb), tint * vec4(0.7, 0.7, 0.7, 1.0));
         light = mix(dark, albedo, clamp((facing - surface.z) / (surface.w - surface.z), 0.0, 1.0));
     } else if (surface.x != UNLIT) {
         // Light spreads under skin, red furthest.

@@ -35,9 +35,35 @@ float receding(vec3 point) {
 // Rolls the highlights off, and encodes for the screen.
 vec3 display(vec3 light) {
     light = max(light, 0.0);
-    light *= 1.12 / (1.0 + 0.33 * light * light / (0.6 + light));
+    light *= 1.16 / (1.0 + 0.36 * light * light / (0.6 + light));
     vec3 root = sqrt(light);
     return min(root * (1.138 - 0.138 * root), 1.0);
+}
+
+// What polished lacquer mirrors along `towards`: a soft box above, two tall ones at the sides, and the lit floor.
+vec3 studio(vec3 towards) {
+    float above = ease(0.55, 0.98, dot(towards, vec3(-0.45, 0.85, -0.27)));
+    float sides = ease(0.94, 1.0, abs(dot(towards, vec3(0.61, -0.15, -0.775))));
+    vec3 around = mix(vec3(0.11, 0.06, 0.028) * ease(-0.85, -0.3, towards.y), vec3(0.04, 0.05, 0.085), ease(-0.25, -0.02, towards.y));
+    return around + vec3(0.20, 0.21, 0.25) * above + 1.3 * LAMP_COLOUR * sides * sides;
+}
+
+// The share of the light that lacquer mirrors: Schlick's approximation of Fresnel's equations.
+float fresnel(vec3 normal, vec3 toEye) {
+    float grazing = 1.0 - max(dot(normal, toEye), 0.0);
+    return 0.04 + 0.7 * grazing * grazing * grazing * grazing * grazing;
+}
+
+// How strongly one of a hand's 15 phalanges takes its finger's tint. The thumb's first lies in the palm.
+float tintShare(int phalanx) {
+    return phalanx == 0 ? 0.1 : phalanx % 3 == 0 ? 0.85 : 1.0;
+}
+
+// A playing finger's `tint`, whose colour is already multiplied by its strength, laid over `albedo`.
+vec3 tinted(vec3 albedo, vec4 tint) {
+    // It is deeper than a key's, so that a finger stands out from its own key.
+    vec3 own = tint.rgb / max(tint.a, 1e-3);
+    return mix(albedo, own * (0.45 + 0.55 * own), 0.96 * ease(0.15, 0.85, tint.a));
 }
 
 // A highlight that is sharper for a greater `gloss`: Schlick's stand-in for a power.

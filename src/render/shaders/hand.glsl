@@ -5,6 +5,7 @@ SHARED vec4 tones;
 SHARED vec4 markCoords;
 // How much of the lamp and of the sky reach here.
 SHARED vec2 visibility;
+SHARED vec4 tint;
 
 #ifdef VERTEX
 uniform mat4 camera, world;
@@ -15,6 +16,10 @@ uniform float opposition;
 // Each bone's real and dual quaternion.
 uniform vec4 skinning[2 * BONE_COUNT];
 uniform vec4 capsules[2 * HAND_CAPSULE_COUNT];
+uniform vec4 fingerTints[5];
+// The second joint and the pad of the thumb.
+uniform vec3 thumb[2];
+uniform vec3 eye;
 in vec3 position, normal;
 in vec4 bones, weights, complexion, marks;
 
@@ -33,11 +38,25 @@ vec3 flesh() {
     return opposition * (web + ball + edge);
 }
 
+// From 0 to 1, how far the skin at `point` hides the thumb from the eye.
+float overThumb() {
+    vec3 sight = normalize(point - eye);
+    vec3 start = thumb[0] - point;
+    vec3 axis = thumb[1] - thumb[0];
+    vec3 flatStart = start - sight * dot(start, sight);
+    vec3 flatAxis = axis - sight * dot(axis, sight);
+    float share = clamp(-dot(flatStart, flatAxis) / (dot(flatAxis, flatAxis) + 1e-3), 0.0, 0.9);
+    return ease(13.0, 6.0, length(flatStart + flatAxis * share)) * ease(12.0, 20.0, dot(start + axis * share, sight));
+}
+
 void main() {
     vec4 real = vec4(0.0);
     vec4 dual = vec4(0.0);
     vec4 first = skinning[2 * int(bones.x)];
+    tint = vec4(0.0);
     for (int i = 0; i < 4; i++) {
+        int phalanx = int(bones[i]) - HAND_BONE - 1;
+        if (phalanx >= 0) tint += weights[i] * tintShare(phalanx) * fingerTints[phalanx / 3];
         int bone = 2 * int(bones[i]);
         float weight = dot(skinning[bone], first) < 0.0 ? -weights[i] : weights[i];
         real += weight * skinning[bone];
@@ -50,6 +69,8 @@ void main() {
     point = (world * vec4(rotate(real, position * scale) + shift, 1.0)).xyz;
     worldNormal = mat3(world) * rotate(real, normal);
     bindPosition = position;
+    // A thumb that plays under the hand shows faintly through it.
+    tint += 0.5 * (1.0 - tint.a) * overThumb() * fingerTints[0];
     tones = complexion;
     markCoords = marks;
 
@@ -131,16 +152,17 @@ void main() {
     float vein = back * ease(0.16, 0.0, abs(valueNoise(vec3(bindPosition.x * 0.062, bindPosition.y * 0.021, 0.5))));
     float bare = (1.0 - nail) * step(tones.z, 0.5);
     albedo *= 1.0 + bare * (mottle * vec3(0.025, 0.055, 0.06) + 0.025 * grain - wrinkle * vec3(0.1, 0.16, 0.16) - vein * vec3(0.07, 0.03, 0.0));
-    normal = embossed(normal, bare * (0.025 * grain - 0.08 * wrinkle + 0.13 * vein) - 0.12 * fold);
+    normal = embossed(normal, bare * (0.03 * grain - 0.1 * wrinkle + 0.15 * vein) - 0.12 * fold);
 #endif
 
+    albedo = tinted(albedo, tint * (1.0 - 0.3 * nail));
     float grazing = 1.0 - max(dot(normal, toEye), 0.0);
     float lit = dot(normal, LAMP);
     // Light spreads under skin, red furthest, so shadows have warm edges.
     vec3 spread = vec3(0.42, 0.2, 0.14);
     vec3 lamp = mix(vec3(open.x), sqrt(vec3(open.x)), vec3(0.8, 0.15, 0.0));
-    float shine = mix(0.04, 0.2, nail);
-    float gloss = mix(9.0, 40.0, nail);
+    float shine = mix(0.055, 0.22, nail);
+    float gloss = mix(13.0, 40.0, nail);
     if (tones.z > 0.5) {
         albedo = tones.z > 1.5 ? vec3(0.020, 0.022, 0.030) * (1.0 + 2.0 * grazing * grazing) : vec3(0.56, 0.56, 0.58);
         spread = vec3(0.15);
@@ -150,11 +172,15 @@ void main() {
     vec3 direct = max((lit + spread) / (1.0 + spread), 0.0);
     vec3 sky = mix(vec3(open.y), sqrt(vec3(open.y)), 2.0 * spread);
     // The white keys light the hand from below.
-    vec3 around = mix(vec3(0.26, 0.21, 0.17) * ease(70.0, -10.0, point.z) + 0.04, SKY_COLOUR * 0.85, 0.5 + 0.5 * normal.y);
-    vec3 light = LAMP_COLOUR * 0.86 * direct * mix(direct, vec3(1.0), 0.55) * lamp + (around + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
+    vec3 around = mix(vec3(0.26, 0.21, 0.17) * ease(70.0, -10.0, point.z) + 0.04, SKY_COLOUR * 0.62, 0.5 + 0.5 * normal.y);
+    // Light that has been under the skin comes out red, most of all where the skin turns away.
+    around *= mix(vec3(1.0), vec3(1.0, 0.62, 0.5), grazing * step(tones.z, 0.5));
+    vec3 light = LAMP_COLOUR * 0.95 * direct * mix(direct, vec3(1.0), 0.25) * lamp + (around + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
     vec3 specular = LAMP_COLOUR * shine * open.x * ease(0.0, 0.3, lit) * highlight(normal, toEye, LAMP, gloss)
         + FILL_COLOUR * 4.0 * shine * open.y * grazing * grazing * max(dot(normal, FILL) + 0.3, 0.0);
     light += LAMP_COLOUR * 0.6 * FRONT_STRENGTH * wide * max((dot(normal, FRONT) + spread) / (1.0 + spread), 0.0);
+    // A playing finger is still seen in the shade of its own hand.
+    light += 0.16 * tint.a;
     float pool = mix(receding(point), 0.9, wide);
     float alpha = min(opacity * (1.0 + grazing * grazing), 1.0);
     colour = vec4(display((albedo * light + specular) * pool), 1.0) * alpha;

@@ -1,7 +1,7 @@
 SHARED vec3 point, worldNormal;
-// The tint's colour and strength; the material, and the key's middle.
+// The tint's colour and strength, and the key's middle.
 flat SHARED vec4 tint;
-flat SHARED vec2 kind;
+flat SHARED float middle;
 
 #ifdef VERTEX
 uniform mat4 camera;
@@ -20,15 +20,18 @@ void main() {
     point = vec3(position.x, rock * (position.yz - vec2(0.0, PIVOT)) + vec2(0.0, PIVOT));
     worldNormal = vec3(normal.x, rock * normal.yz);
     tint = vec4(tints[int(key.z)], key.y);
-    kind = vec2(nodeAndMaterial.y, key.w);
+    middle = key.w;
     gl_Position = camera * vec4(point, 1.0);
 }
 #else
 uniform vec3 eye;
-uniform vec4 area, ground;
+uniform vec4 area;
 uniform vec2 ends;
-uniform float middleC;
-uniform sampler2D shadows;
+// Its place, and whether it is marked.
+uniform vec2 middleC;
+// The size in pixels, and whether `mirrored` holds the hands.
+uniform vec3 picture;
+uniform sampler2D shadows, mirrored;
 out vec4 colour;
 
 // The distance from a place on the keyboard to the nearest black key; negative under one.
@@ -48,59 +51,59 @@ void main() {
     vec3 normal = normalize(worldNormal);
     vec3 toEye = normalize(eye - point);
     vec4 shade = shadowAt(point.xz);
-    float lamp = kind.x == IVORY ? shade.r : shade.g;
-    float sky = shade.a;
+    float lamp = MATERIAL == IVORY ? shade.r : shade.g;
+    float sky = shade.a * shade.a;
     vec3 albedo = vec3(0.008, 0.008, 0.009);
     vec3 sheen = vec3(0.0);
     float pixel = fwidth(point.x) + 1e-3;
     float shine = 0.1;
     float grazing = 1.0 - max(dot(normal, toEye), 0.0);
 
-    if (kind.x == IVORY) {
+    if (MATERIAL == IVORY) {
         albedo = vec3(0.80, 0.785, 0.74);
-        float dotted = 1.0 - ease(2.3, 3.1, length(point.xz - vec2(middleC, -9.0)));
+        float dotted = middleC.y * ease(3.1, 2.3, length(point.xz - vec2(middleC.x, -9.0)));
         albedo = mix(albedo, vec3(0.42, 0.05, 0.06), dotted);
         // The black keys' shadows, the gaps between the keys, and the well that a pressed key sinks into.
         lamp *= ease(-2.5, 2.5, toBlack(point.xz + LAMP.xz * (7.0 - point.y) / LAMP.y));
         sky *= 0.5 + 0.5 * ease(-1.0, 7.0, toBlack(point.xz));
-        float side = abs(point.x - kind.y);
+        float side = abs(point.x - middle);
         float blur = pixel;
         float well = ease(0.0, -10.0, point.y);
         sky *= 1.0 - 0.45 * well * ease(3.0, 11.0, side);
-        lamp *= 1.0 - 0.8 * well * ease(-5.0, -10.0, point.x - kind.y);
+        lamp *= 1.0 - 0.8 * well * ease(-5.0, -10.0, point.x - middle);
         albedo *= 1.0 - 0.75 * ease(11.2 - 1.2 * blur, 11.3, side) * min(1.0, 1.0 / blur);
-        albedo = mix(albedo, tint.rgb * 0.9, 0.82 * tint.a);
+        albedo = mix(albedo, tint.rgb * 0.9, 0.62 * tint.a);
         shine = 0.04;
-    } else if (kind.x == EBONY) {
-        albedo = mix(albedo, tint.rgb * 0.62, tint.a * (0.4 + 0.6 * tint.a));
+    } else if (MATERIAL == EBONY) {
+        albedo = mix(albedo, tint.rgb * 0.36, tint.a * (0.4 + 0.6 * tint.a));
         sheen = vec3(0.010, 0.0105, 0.013) * (0.4 + 5.0 * grazing * grazing) * max(normal.y + 0.2, 0.0) * sky;
         shine = 0.12;
-    } else if (kind.x == FELT) {
+    } else if (MATERIAL == FELT) {
         albedo = vec3(0.24, 0.012, 0.02);
         shine = 0.0;
     } else {
-        albedo = vec3(0.005);
-        shine = 0.02;
-        if (point.y > 14.0) lamp = sky = 1.0;
-        sheen = vec3(0.005, 0.0053, 0.0062) * (1.0 + 4.0 * grazing * grazing) * max(normal.y, 0.0);
-        // The fallboard mirrors the keys, and the hands' shadows on them.
-        if (normal.z > 0.95 && point.z < -140.0) {
-            vec3 bounce = reflect(-toEye, normal);
-            vec2 place = point.xz + bounce.xz * point.y / max(-bounce.y, 1e-3);
-            float blur = 0.8 + 0.05 * point.y;
-            float seen = ease(-blur, blur, toBlack(place));
-            seen *= ease(0.0, -8.0, place.y) * step(ends.x, place.x) * step(place.x, ends.y);
-            sheen += 0.05 * seen * (0.3 + 0.7 * shadowAt(place).r) * ease(60.0, 0.0, point.y) * LAMP_COLOUR;
-        }
+        albedo = vec3(0.002);
+        shine = 0.0;
+        vec3 bounce = reflect(-toEye, normal);
+        vec3 seen = studio(bounce);
+        // The fallboard's face mirrors the keys with their shadows, and the hands over them.
+        float isFace = step(0.9, normal.z) * step(point.z, -149.0);
+        vec2 place = point.xz + bounce.xz * point.y / max(-bounce.y, 1e-3);
+        float blur = pixel + 0.02 * point.y;
+        float within = ease(0.0, -6.0, place.y) * step(ends.x, place.x) * step(place.x, ends.y);
+        float gaps = ease(11.8, 11.0 - blur, abs(mod(place.x, OCTAVE_MM / 7.0) - OCTAVE_MM / 14.0));
+        float keys = ease(-blur, blur, toBlack(place)) * (0.6 + 0.4 * gaps) * (0.35 + 0.65 * shadowAt(place).r);
+        vec4 hands = texture(mirrored, (gl_FragCoord.xy + vec2(0.4, 1.0)) / picture.xy) + texture(mirrored, (gl_FragCoord.xy - vec2(0.4, 1.0)) / picture.xy);
+        hands *= 0.5 * picture.z;
+        vec3 before = 0.8 * keys * within * LAMP_COLOUR * (1.0 - hands.a) + 3.4 * linear(hands.rgb);
+        sheen = mix(seen, before * (0.45 + 0.55 * ease(66.0, 10.0, point.y)), isFace) * fresnel(normal, toEye);
     }
 
     // The lamp's pool fades towards the fallboard.
     float pool = 0.74 + 0.26 * ease(-165.0, -40.0, point.z);
-    vec3 light = LAMP_COLOUR * 0.82 * max(dot(normal, LAMP), 0.0) * lamp * (0.55 + 0.45 * sky)
-        + (SKY_COLOUR * (0.7 + 0.3 * normal.y) + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
+    vec3 light = LAMP_COLOUR * 0.88 * max(dot(normal, LAMP), 0.0) * lamp * (0.55 + 0.45 * sky)
+        + (SKY_COLOUR * (0.55 + 0.25 * normal.y) + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
     vec3 specular = LAMP_COLOUR * shine * lamp * highlight(normal, toEye, LAMP, 45.0);
     colour = vec4(display(albedo * light * pool + sheen + specular), 1.0);
-    // On the dark ground, and with no grand piano around it, the case melts away behind the fallboard.
-    if (ground.r > 0.0) colour = mix(colour, ground, ease(-190.0, -330.0, point.z));
 }
 #endif

@@ -1,5 +1,4 @@
 SHARED vec3 point, worldNormal;
-flat SHARED float material;
 
 #ifdef VERTEX
 uniform mat4 camera;
@@ -13,7 +12,6 @@ void main() {
     vec4 translation = nodes[2 * int(nodeAndMaterial.x) + 1];
     point = rotate(rotation, position * translation.w) + translation.xyz;
     worldNormal = rotate(rotation, normal);
-    material = nodeAndMaterial.y;
     gl_Position = camera * vec4(point, 1.0);
 }
 #else
@@ -22,7 +20,6 @@ uniform vec3 eye;
 uniform vec4 capsules[4 * BODY_CAPSULE_COUNT];
 uniform float capsuleCount;
 uniform vec4 benches[2];
-uniform vec4 ground;
 out vec4 colour;
 
 // How much of a place lies under a rectangle with soft edges.
@@ -48,54 +45,84 @@ vec3 planks(vec2 place) {
     return mix(vec3(0.15, 0.072, 0.032), vec3(0.25, 0.13, 0.058), tone) * (1.0 + 0.07 * grain) * (0.5 + 0.5 * ease(0.0, 1.1, min(edge.x, edge.y)));
 }
 
+// How much of a pixel lies on a row of stripes, each `width` wide, that begin a `pitch` apart along `x`.
+float stripes(float x, float pitch, float width, float pixel) {
+    float sharp = ease(0.5 * width + pixel, 0.5 * width - pixel, abs(mod(x, pitch) - 0.5 * pitch));
+    return mix(sharp, width / pitch, ease(0.25 * pitch, 0.6 * pitch, pixel));
+}
+
+// From the keys back: tuning pins in the gilt frame, red felt, the dampers, and strings over a spruce soundboard.
+vec3 insides(vec2 place) {
+    float pixel = 0.7 * length(fwidth(place));
+    float back = -place.y;
+    float isBass = step(place.x, 345.0);
+    vec3 gilt = vec3(0.36, 0.22, 0.06);
+    vec3 albedo = mix(gilt, vec3(0.13, 0.075, 0.03), ease(520.0, 560.0, back)) * (1.0 - 0.85 * step(425.0, back) * step(back, 520.0));
+    albedo = mix(albedo, vec3(0.25, 0.012, 0.02), step(372.0, back) * step(back, 402.0));
+    float strings = stripes(place.x, 13.7, mix(4.0, 5.0, isBass), pixel) * step(300.0, back);
+    albedo = mix(albedo, mix(vec3(0.3), vec3(0.34, 0.15, 0.07), isBass), 0.8 * strings);
+    vec2 pin = vec2(mod(place.x + 4.6 * floor(back / 22.0), 13.7) - 6.85, mod(back, 22.0) - 11.0);
+    float isPinned = step(264.0, back) * step(back, 352.0) * ease(6.0, 2.0, pixel);
+    albedo *= 1.0 - 0.7 * isPinned * ease(5.5, 3.0, length(pin - vec2(1.2, 1.0)));
+    albedo = mix(albedo, vec3(0.45), isPinned * ease(3.0 + pixel, 3.0 - pixel, length(pin)));
+    float isDamped = step(462.0, back) * step(back, 540.0 - 0.035 * place.x) * step(place.x, 950.0);
+    return mix(albedo, vec3(0.006), isDamped * stripes(place.x, 13.7, 11.0, pixel));
+}
+
+// The light of the stage, which falls off towards its edge.
+float spot() {
+    return 0.07 + 0.93 * ease(3300.0, 900.0, length(point.xz - vec2(800.0, -150.0)));
+}
+
 void main() {
     vec3 normal = normalize(worldNormal);
     vec3 toEye = normalize(eye - point);
-    vec3 albedo = vec3(0.0035);
+    vec3 albedo = vec3(0.002);
     vec3 sheen = vec3(0.0);
-    float grazing = 1.0 - max(dot(normal, toEye), 0.0);
-    float shine = 0.07;
+    float shine = 0.0;
     float gloss = 14.0;
-    float blur = fwidth(point.x);
-    vec3 boards = planks(point.xz);
-    // A ground that is keyed out has no floor.
-    if (material == FLOOR && ground.r == 0.0) discard;
 
-    if (material == FLOOR) {
-        albedo = boards;
-        shine = 0.02;
-    } else if (material == LACQUER) {
-        vec3 bounce = reflect(-toEye, normal);
-        sheen = mix(vec3(0.006, 0.0036, 0.002), vec3(0.004, 0.0043, 0.0055), ease(-0.5, 0.0, bounce.y)) * (0.35 + 2.2 * grazing * grazing);
-        sheen += 0.09 * highlight(normal, toEye, normalize(vec3(0.55, -0.2, -0.81)), 150.0);
-        gloss = 45.0;
-    } else if (material == LEATHER) {
+    if (MATERIAL == CURTAIN) {
+        float around = 150.0 * atan(-normal.z, -normal.x);
+        float folds = 0.62 + 0.38 * sin(around + 1.7 * sin(0.38 * around) + sin(0.14 * around));
+        float lit = 0.25 + 0.75 * ease(2200.0, -500.0, point.y) * ease(-0.2, 1.0, normal.x);
+        colour = vec4(display(vec3(0.013, 0.022, 0.052) * folds * lit), 1.0);
+        return;
+    } else if (MATERIAL == FLOOR) {
+        albedo = planks(point.xz) * spot();
+        shine = 0.02 * spot();
+    } else if (MATERIAL == LACQUER) {
+        sheen = studio(reflect(-toEye, normal)) * fresnel(normal, toEye);
+        shine = 0.05;
+        gloss = 90.0;
+    } else if (MATERIAL == LEATHER) {
         albedo = vec3(0.075, 0.014, 0.014);
         shine = 0.03;
-    } else if (material == BRASS) {
+    } else if (MATERIAL == BRASS) {
         albedo = vec3(0.42, 0.27, 0.08);
-        shine = 0.3;
-        // Under the lid: strings over a dark soundboard, between the iron frame's struts.
-        if (point.y > 0.0) {
-            float across = point.x + 0.12 * point.z;
-            float strut = ease(0.40, 0.43, abs(fract(across / 310.0) - 0.5));
-            float strings = 0.5 + 0.5 * sin(across * 0.3) * ease(14.0, 5.0, blur);
-            albedo = mix(mix(vec3(0.05, 0.028, 0.012), vec3(0.17, 0.13, 0.08), strings), 0.6 * albedo, max(strut, step(-590.0, point.z)));
-            shine = 0.03;
-        }
+        shine = 0.12;
+    } else if (normal.y > 0.5) {
+        albedo = insides(point.xz);
     }
 
+#ifdef WIDE
     float lamp = 1.0 - furniture(LAMP, 70.0);
     float sky = 1.0 - 0.6 * furniture(vec3(0.0, 1.0, 0.0), 330.0);
-    vec3 above = point + 14.0 * normal;
-    for (int i = 0; i < 2 * int(capsuleCount); i += 2) {
-        lamp = min(lamp, lampVisibility(above, capsules[i], capsules[i + 1]));
-        sky *= skyVisibility(above, normal, capsules[i], capsules[i + 1]);
+    if (MATERIAL == FLOOR || MATERIAL == LEATHER) {
+        vec3 above = point + 14.0 * normal;
+        for (int i = 0; i < 2 * int(capsuleCount); i += 2) {
+            lamp = min(lamp, lampVisibility(above, capsules[i], capsules[i + 1]));
+            sky *= skyVisibility(above, normal, capsules[i], capsules[i + 1]);
+        }
     }
+#else
+    // Near the keys, all else recedes from the lamp.
+    float lamp = point.y < -200.0 ? 0.03 : 0.04 + 0.16 * ease(-230.0, -300.0, point.z) * ease(-900.0, -350.0, point.z);
+    float sky = 1.3 * lamp;
+#endif
     vec3 light = LAMP_COLOUR * 0.75 * max(dot(normal, LAMP), 0.0) * lamp
         + (SKY_COLOUR * (0.6 + 0.3 * normal.y) + LAMP_COLOUR * 0.5 * max(dot(normal, FRONT), 0.0)) * sky;
-    vec3 specular = LAMP_COLOUR * shine * (lamp * highlight(normal, toEye, LAMP, gloss) + 0.5 * highlight(normal, toEye, FRONT, 3.0 * gloss) * step(FELT, material));
+    vec3 specular = LAMP_COLOUR * shine * (lamp * highlight(normal, toEye, LAMP, gloss) + 0.5 * sky * highlight(normal, toEye, FRONT, 3.0 * gloss));
     colour = vec4(display(albedo * light + sheen + specular), 1.0);
-    if (material == FLOOR) colour = mix(colour, ground, ease(1300.0, 3800.0, length(point.xz - vec2(800.0, 0.0))));
 }
 #endif

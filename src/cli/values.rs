@@ -1,0 +1,175 @@
+//! How the values of options are spelt and parsed.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+
+use crate::character::Sex;
+use crate::export::{Direction, Preset, SIDE_PIXELS, TIMES_S};
+use crate::notation::Numbers;
+use crate::piano::Place;
+use crate::render::{Background, Keyboard, Palette, Quality, Shown, SkinTone, View};
+use crate::rig::Rig;
+
+/// Longer than anybody waits for the music to begin or the picture to end.
+pub const PAUSES_S: RangeInclusive<f32> = 0.0..=60.0;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Only {
+    Left,
+    Right,
+}
+
+/// What `--background` names.
+#[derive(Clone)]
+pub enum Backdrop {
+    Plain(Background),
+    Picture(PathBuf),
+}
+
+/// Gives each variant of another module's enum its name on the command line, and its line of help.
+macro_rules! command_line_values {
+    ($type:ty { $($variant:ident = $name:literal $(: $help:literal)?),* $(,)? }) => {
+        impl ValueEnum for $type {
+            fn value_variants<'a>() -> &'a [Self] {
+                &[$(Self::$variant),*]
+            }
+
+            fn to_possible_value(&self) -> Option<PossibleValue> {
+                Some(match self {
+                    $(Self::$variant => PossibleValue::new($name)$(.help($help))?),*
+                })
+            }
+        }
+    };
+}
+
+command_line_values!(View {
+    Player = "player",
+    Above = "above",
+    Side = "side",
+    CloseUp = "close-up",
+    Pianist = "pianist": "The whole figure, on a bench at a grand piano",
+});
+command_line_values!(Keyboard {
+    Follow = "follow": "88 keys, of which the camera shows where the hands are",
+    Fit = "fit": "The keys of the piece",
+    Keys49 = "49",
+    Keys61 = "61",
+    Keys76 = "76",
+    Keys88 = "88",
+});
+command_line_values!(Numbers {
+    All = "all": "Every note's",
+    Needed = "needed": "Those that a reader needs: at a start, a change of position or a surprise",
+    Given = "given": "Only yours and the score's own",
+});
+command_line_values!(Sex { Man = "man", Woman = "woman" });
+command_line_values!(SkinTone { Fair = "fair", Light = "light", Tan = "tan", Brown = "brown", Dark = "dark" });
+command_line_values!(Shown { Piano = "piano", Keys = "keys": "The keys, with no case", Hands = "hands": "Nothing else" });
+command_line_values!(Palette {
+    BlueOrange = "blue-orange": "For the left hand and the right",
+    VioletYellow = "violet-yellow",
+    Fingers = "fingers": "One for each finger",
+});
+command_line_values!(Direction {
+    Still = "still",
+    Orbit = "orbit": "It circles slowly from side to side",
+    Automatic = "automatic": "It cuts between views where phrases begin",
+});
+command_line_values!(Quality {
+    Automatic = "automatic": "Fine, or fast without a graphics card",
+    Fine = "fine": "Smooth edges, hands that shade each other, and their image in the lacquer",
+    Finest = "finest": "Without a graphics card, the smoothest edges in twice the time. A single picture always has them",
+    Fast = "fast",
+});
+command_line_values!(Rig { Hands = "hands": "From the elbows on", Body = "body": "The whole figure" });
+command_line_values!(Preset {
+    Hd = "720p": "1280x720, 30 frames a second",
+    FullHd = "1080p60": "1920x1080, 60 frames a second",
+    UltraHd = "4k": "3840x2160, 30 frames a second",
+    Vertical = "vertical": "1080x1920, 30 frames a second",
+});
+
+/// A parser of numbers that lie within `range`.
+pub fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse::<f64>().ok().filter(|&number| range.contains(&(number as f32)));
+        number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+/// Parses a gesture's name and its time, which is 0 if none is given.
+pub fn gesture(text: &str) -> Result<(String, f64), String> {
+    match text.rsplit_once('@').filter(|(_, time)| !time.ends_with(|c: char| c.is_alphabetic())) {
+        Some((name, at)) => Ok((name.into(), time(at)?)),
+        None => Ok((text.into(), 0.0)),
+    }
+}
+
+/// Parses a picture's size, such as `1920x1080`.
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.parse().ok().filter(|side| SIDE_PIXELS.contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| "it must be like 1920x1080, with 16 to 8192 pixels a side".into())
+}
+
+/// Parses a time in the piece: seconds, or as a clock shows it, such as `1:30.5`.
+pub fn time(text: &str) -> Result<f64, String> {
+    let Some((minutes, seconds)) = text.rsplit_once(':') else { return within(TIMES_S)(text) };
+    let (hours, minutes) = minutes.split_once(':').unwrap_or(("0", minutes));
+    let whole = |text: &str| text.parse::<u16>().ok().map(f64::from);
+    let seconds = seconds.parse::<f64>().ok().filter(|seconds| (0.0..60.0).contains(seconds));
+    let time_s = whole(hours)
+        .zip(whole(minutes))
+        .zip(seconds)
+        .map(|((hours, minutes), seconds)| 3600.0 * hours + 60.0 * minutes + seconds);
+    time_s
+        .filter(|&time_s| TIMES_S.contains(&(time_s as f32)))
+        .ok_or_else(|| "it must be seconds, or like 1:30, and within 24 hours".into())
+}
+
+/// Parses the first and the last of some bars, or one bar.
+pub fn bars(text: &str) -> Result<[Place; 2], String> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let bar = |text: &str| Place::parse(text).filter(|place| place.beat == 1.0);
+    bar(first)
+        .zip(bar(last))
+        .map(Into::into)
+        .ok_or_else(|| "it must be like 5-12, or like 5(2)-12(2) for a repeat".into())
+}
+
+/// Parses a background's name, its colour in hexadecimal, or the path of a picture.
+pub fn backdrop(text: &str) -> Result<Backdrop, String> {
+    let digits = Some(text.trim_start_matches('#'))
+        .filter(|it| it.len() == 6 && it.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    let colour = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes);
+    Ok(Backdrop::Plain(match (text, colour) {
+        ("dark", _) => Background::Dark,
+        ("green", _) => Background::Green,
+        ("transparent", _) => Background::Transparent,
+        ("black", _) => Background::Colour([0; 3]),
+        ("white", _) => Background::Colour([255; 3]),
+        ("blue", _) => Background::Colour([0, 0, 255]),
+        (_, Some([_, red, green, blue])) => Background::Colour([red, green, blue]),
+        _ if text.contains('.') => return Ok(Backdrop::Picture(text.into())),
+        _ => {
+            return Err(
+                "it must be dark, green, blue, black, white, transparent, like '#204080', or a picture's file".into()
+            );
+        }
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_seconds_or_as_a_clock_shows_it() {
+        assert_eq!(["90", "1:30", "0:01:30", "1:00:02.5"].map(time), [90.0, 90.0, 90.0, 3602.5].map(Ok));
+        assert!(["1:75", "-1:30", "1:", ":30", "25:00:00", "1:2:3:4", "1,5"].iter().all(|text| time(text).is_err()));
+    }
+}

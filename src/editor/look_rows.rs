@@ -1,0 +1,82 @@
+//! The rows about the picture that Settings and Export both have.
+
+use egui::{DragValue, Ui};
+
+use super::widgets::{self, row};
+use crate::render::{Background, FALL_TIMES_S, Look, Palette, View};
+
+/// `None` stands for walking about.
+pub const VIEWS: [(Option<View>, &str, &str); 6] = [
+    (Some(View::Player), "From the bench", "As the pianist sees it"),
+    (Some(View::Above), "From above", "Straight down on the keys"),
+    (Some(View::Side), "From the side", "From the treble end, to see how high the fingers are"),
+    (Some(View::CloseUp), "Close-up", "Near the hands, and following them"),
+    (Some(View::Pianist), "Whole pianist", "The whole figure, at a grand piano"),
+    (None, "Walk about", "Walk with W, A, S, D or the wheel, and drag to look around"),
+];
+const PALETTES: [(Palette, &str, &str); 3] = [
+    (Palette::BlueOrange, "Blue, orange", "For the left hand and the right"),
+    (Palette::VioletYellow, "Violet, yellow", "For the left hand and the right"),
+    (Palette::Fingers, "By finger", "A colour for each finger"),
+];
+
+/// A switch for each mark, and their colours.
+pub fn marks(ui: &mut Ui, look: &mut Look) {
+    let mut switches = |name: &str, switches: &mut [(&mut bool, &str, &str)]| {
+        row(ui, name, |ui| {
+            switches.iter_mut().for_each(|(on, label, tip)| _ = ui.checkbox(on, *label).on_hover_text(*tip))
+        });
+    };
+    switches(
+        "Show",
+        &mut [
+            (
+                &mut look.finger_numbers,
+                "Fingers",
+                "Each playing finger's number. A ring instead of a disc means that the guess is unsure",
+            ),
+            (&mut look.hints, "Next fingers", "In Script mode, a faint number on each finger that plays next"),
+            (&mut look.note_names, "Note names", "Name each pressed key"),
+        ],
+    );
+    switches(
+        "",
+        &mut [
+            (&mut look.finger_tint, "Finger tint", "Colour each finger that plays"),
+            (&mut look.key_tint, "Key tint", "Colour each key that is down"),
+            (&mut look.see_through, "See-through", "Show the keys through the hands"),
+        ],
+    );
+    switches(
+        "",
+        &mut [
+            (&mut look.pedal_sign, "Pedal", "A sign while the sustain pedal is down"),
+            (&mut look.middle_c, "Middle C", "A red dot on that key"),
+        ],
+    );
+    row(ui, "", |ui| {
+        ui.checkbox(&mut look.falling_notes, "Falling notes")
+            .on_hover_text("In Script mode, the coming notes fall onto their keys");
+        let time = DragValue::new(&mut look.fall_time_s).range(FALL_TIMES_S).speed(0.02).max_decimals(1).suffix(" s");
+        ui.add_enabled(look.falling_notes, time).on_hover_text("How long a note takes to fall");
+    });
+    row(ui, "Colours", |ui| _ = widgets::choose(ui, &mut look.palette, &PALETTES));
+}
+
+/// The buttons of the backgrounds. A window cannot be transparent.
+pub fn background(ui: &mut Ui, background: &mut Background, may_be_transparent: bool) {
+    let mut colour = if let Background::Colour(colour) = *background { colour } else { [40, 70, 160] };
+    let choices = [
+        (Background::Dark, "Studio", "The grand piano, on a dark stage"),
+        (Background::Green, "Green", "Plain green, to key out in OBS"),
+        (Background::Colour(colour), "Colour", "Any plain colour"),
+        (Background::Transparent, "Clear", "Transparent, in every format but MP4"),
+    ];
+    widgets::choose(ui, background, &choices[..3 + usize::from(may_be_transparent)]);
+    if *background == Background::Colour(colour) {
+        for (channel, name) in colour.iter_mut().zip(["Red", "Green", "Blue"]) {
+            ui.add(DragValue::new(channel)).on_hover_text(name);
+        }
+        *background = Background::Colour(colour);
+    }
+}

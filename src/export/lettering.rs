@@ -1,0 +1,92 @@
+//! Text over a picture: a title, or the number of a count-in.
+
+use ab_glyph::{Font, FontRef, ScaleFont, point};
+
+use crate::render::Image;
+
+/// Lines after the first are this much smaller.
+const LATER_LINES: f32 = 0.52;
+
+fn font() -> FontRef<'static> {
+    FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the embedded font is valid")
+}
+
+/// The characters of `text` that the font has no letter for.
+pub fn missing_letters(text: &str) -> String {
+    let font = font();
+    text.chars().filter(|&character| !character.is_whitespace() && font.glyph_id(character).0 == 0).collect()
+}
+
+/// Centred lines of white text, as the pixels that they cover.
+pub struct Lettering {
+    /// Each is a pixel's index, and how much of it is covered.
+    covered: Vec<(usize, f32)>,
+    /// How many pixels further on its shadow falls.
+    shadow: usize,
+}
+
+impl Lettering {
+    /// `size_share` is the first line's size, of the picture's shorter side, and `top_share` its place from the top.
+    /// A line that is too long is broken between words, and made smaller if that is not enough.
+    pub fn new(text: &str, [width, height]: [u32; 2], size_share: f32, top_share: f32) -> Self {
+        let font = font();
+        let room_px = 0.88 * width as f32;
+        let width_of = |line: &str, size_px: f32| -> f32 {
+            line.chars().map(|character| font.as_scaled(size_px).h_advance(font.glyph_id(character))).sum()
+        };
+        let mut lines: Vec<(String, f32)> = Vec::new();
+        for (index, paragraph) in text.lines().enumerate() {
+            let size_px = size_share * width.min(height) as f32 * if index == 0 { 1.0 } else { LATER_LINES };
+            lines.push((String::new(), size_px));
+            for word in paragraph.split_whitespace() {
+                match lines.last_mut() {
+                    Some((line, _)) if line.is_empty() || width_of(&format!("{line} {word}"), size_px) <= room_px => {
+                        *line = format!("{line} {word}").trim_start().into()
+                    }
+                    _ => lines.push((word.into(), size_px)),
+                }
+            }
+        }
+        let mut covered = Vec::new();
+        let mut baseline = top_share * height as f32;
+        for (line, size_px) in lines {
+            let size_px = size_px * (room_px / width_of(&line, size_px)).min(1.0);
+            let scaled = font.as_scaled(size_px);
+            baseline += 1.15 * size_px;
+            let mut x = (width as f32 - width_of(&line, size_px)) / 2.0;
+            for mut glyph in line.chars().map(|character| scaled.scaled_glyph(character)) {
+                glyph.position = point(x, baseline);
+                x += scaled.h_advance(glyph.id);
+                let Some(outline) = font.outline_glyph(glyph) else { continue };
+                let corner = outline.px_bounds().min;
+                outline.draw(|x, y, ink| {
+                    let [x, y] = [corner.x + x as f32, corner.y + y as f32];
+                    if ink > 0.0 && (0.0..width as f32).contains(&x) && (0.0..height as f32).contains(&y) {
+                        covered.push((y as usize * width as usize + x as usize, ink.min(1.0)));
+                    }
+                });
+            }
+        }
+        Self { covered, shadow: (width.min(height) as usize / 360).max(1) * (width as usize + 1) }
+    }
+
+    pub fn draw(&self, image: &mut Image, opacity: f32) {
+        let pixels = image.rgba.as_chunks_mut::<4>().0;
+        for (offset, grey) in [(self.shadow, 0), (0, 255)] {
+            for &(index, ink) in &self.covered {
+                if let Some(pixel) = pixels.get_mut(index + offset) {
+                    *pixel = over([grey, grey, grey, (255.0 * ink * opacity) as u8], *pixel);
+                }
+            }
+        }
+    }
+}
+
+/// One pixel laid over another, both with straight alpha.
+pub fn over(top: [u8; 4], below: [u8; 4]) -> [u8; 4] {
+    let own = 255 * u32::from(top[3]);
+    let through = u32::from(below[3]) * (255 - u32::from(top[3]));
+    let total = own + through;
+    let mixed = |at: usize| (u32::from(top[at]) * own + u32::from(below[at]) * through + total / 2) / total.max(1);
+    [mixed(0), mixed(1), mixed(2), total / 255].map(|channel| channel as u8)
+}

@@ -1,0 +1,174 @@
+//! What each view shows, and where in the picture. Whatever the view, the zoom and the picture's shape, the hands that
+//! play are whole in it.
+
+use super::camera::{Camera, Subject};
+use super::look::{Keyboard, View};
+use super::scene::Scene;
+use crate::body::Figure;
+use crate::body::room::FLOOR_MM;
+use crate::mesh::TAIL_MM;
+use crate::piano::size;
+use crate::playback::Flow;
+use crate::rig::{BodyPart, Vec2, Vec3};
+
+/// A picture that is narrower than this, for its height, is upright.
+const UPRIGHT_ASPECT: f32 = 0.8;
+
+impl Scene {
+    /// The camera that frames this scene.
+    pub fn camera(&self) -> Camera {
+        let size = Vec2::from(self.size.map(|side| side.max(1) as f32));
+        if let Some(standpoint) = self.look.standpoint.filter(|_| self.is_wide()) {
+            return Camera::standing_at(standpoint.limited(), size);
+        }
+        let (mut subject, usual_mm) = if self.is_wide() { self.whole_figures() } else { self.keys_and_hands() };
+        let pads = self.playing().filter_map(|(_, mark)| Some(self.finger_chain(mark)?[3]));
+        subject.points.extend(pads.flat_map(|pad| [pad - Vec3::x() * 16.0, pad + Vec3::x() * 16.0]));
+        Camera::fitting(
+            &subject,
+            self.angles(),
+            self.look.orbit.limited(self.look.view).distance_mm.unwrap_or(usual_mm),
+            size,
+        )
+    }
+
+    fn aspect(&self) -> f32 {
+        self.size[0] as f32 / self.size[1].max(1) as f32
+    }
+
+    fn is_upright(&self) -> bool {
+        self.aspect() < UPRIGHT_ASPECT
+    }
+
+    /// The camera's yaw towards the treble and its pitch above the keys, in degrees. In an upright picture the
+    /// keyboard runs up the frame, unless notes fall onto it. Across the room it goes to where falling notes
+    /// do not hide each other, nor the players of a duet.
+    pub(super) fn angles(&self) -> [f32; 2] {
+        let [yaw, pitch] = self.look.angles();
+        let [turn, tilt] = match self.look.view {
+            View::Pianist if self.falling.is_some() => [-48.0, 4.0],
+            View::Pianist if self.partner.is_some() => [13.0, 4.0],
+            _ if !self.is_upright() || self.falling.is_some() => [0.0, 0.0],
+            View::Player => [62.0, -6.0],
+            View::Above => [90.0, 0.0],
+            View::CloseUp => [32.0, 8.0],
+            View::Side => [14.0, 10.0],
+            View::Pianist => [0.0, 0.0],
+        };
+        [yaw + turn, (pitch + tilt).clamp(3.0, 89.5)]
+    }
+
+    /// Frames the keys that `flow` has played lately and will play soon, so that the camera moves seldom and early.
+    pub fn framed_ahead(mut self, flow: &Flow) -> Self {
+        /// A key's hold on the frame ends within this time.
+        const EASING_S: f64 = 7.0;
+        const MARGIN_MM: f32 = 62.0;
+        let (kept_s, mm_per_square_s, least_mm) =
+            if self.is_upright() { (1.0, 30.0, 330.0) } else { (7.0, 12.0, 470.0) };
+        let falling_s = if self.falling.is_some() { self.look.fall_s() } else { 0.0 };
+        let [from_s, to_s] = [flow.position_s - kept_s, flow.position_s + kept_s + falling_s];
+        let mut edges = [f32::MAX, f32::MIN];
+        for index in flow.script.sounding(from_s - EASING_S..to_s + EASING_S).filter(|&index| flow.plays(index)) {
+            let note = flow.script.note(index);
+            let Some(key) = note.key() else { continue };
+            let outside_s = (note.onset_s - to_s).max(from_s - note.offset_s).max(0.0) as f32;
+            let room_mm = MARGIN_MM - mm_per_square_s * outside_s * outside_s;
+            edges = [edges[0].min(key.centre_mm() - room_mm), edges[1].max(key.centre_mm() + room_mm)];
+        }
+        let [left, right] = self.hands_mm();
+        self.focus.calm_mm = widened([edges[0].min(left), edges[1].max(right)], least_mm);
+        self
+    }
+
+    /// The stretch of keyboard that the hands take, with little to spare.
+    fn hands_mm(&self) -> [f32; 2] {
+        widened([self.focus.close_mm[0] + 18.0, self.focus.close_mm[1] - 18.0], 190.0)
+    }
+
+    /// The subject of a view of the keys, and the camera's usual distance.
+    fn keys_and_hands(&self) -> (Subject, f32) {
+        const MARGIN_MM: f32 = 22.0;
+        let zoom = self.look.orbit.limited(self.look.view).zoom;
+        let is_close = matches!(self.look.view, View::CloseUp | View::Side);
+        let usual = match self.look.keyboard {
+            _ if is_close && self.falling.is_none() => widened(self.focus.close_mm, 230.0),
+            Keyboard::Follow => self.focus.calm_mm,
+            _ if is_close => self.focus.calm_mm,
+            _ => [self.keyboard().edges_mm()[0] - MARGIN_MM, self.keyboard().edges_mm()[1] + MARGIN_MM],
+        };
+        // Zooming in closes on the hands, and stops where they would be cut off.
+        let hands = self.hands_mm();
+        let [usual_mm, hands_mm] = [usual, hands].map(|[left, right]| right - left);
+        let share = (usual_mm * (1.0 - 1.0 / zoom) / (usual_mm - hands_mm).max(1.0)).clamp(0.0, 1.0);
+        let [left, right] = [0, 1].map(|side| usual[side] + (hands[side] - usual[side]) * share);
+        let nearer = (1.0 - 1.0 / zoom).max(0.0);
+        // The outline of the subject's left end, as a distance inward, a height and a Z. A close view has the hand alone.
+        let outline = if is_close && self.falling.is_none() {
+            [[25.0, 10.0, -118.0], [15.0, 0.0, -20.0], [60.0, 78.0, -30.0], [75.0, 45.0, 62.0]]
+        } else {
+            let [back_mm, wrist_mm] = [25.0 * nearer - size::LENGTH_MM - 8.0, 108.0 - 16.0 * nearer];
+            [[0.0, 12.0, back_mm], [0.0; 3], [45.0, 80.0, -30.0], [55.0, 48.0, wrist_mm]]
+        };
+        let points = [(left, 1.0), (right, -1.0)]
+            .map(|(x, inward)| outline.map(|[inset, y, z]| Vec3::new(x + inward * inset, y, z)));
+        // Video sites lay their captions over the lowest fifth of an upright picture.
+        let ([top, bottom], spare_above) = match (self.is_upright(), self.falling.is_some()) {
+            (true, true) => ([0.45, 0.8], 1.0),
+            (true, false) => ([0.06, 0.84], 0.5),
+            (false, true) => ([if is_close { 0.25 } else { 0.46 }, 1.0], 1.0),
+            (false, false) => ([0.05, 0.98], 0.85),
+        };
+        let area = [Vec2::new(0.005, top), Vec2::new(0.995, bottom)];
+        let subject = Subject { points: points.concat(), area, spare_above, fill: zoom.min(1.0) };
+        (subject, if is_close { 450.0 + 0.9 * (right - left) } else { 500.0 + 0.8 * (right - left) })
+    }
+
+    /// The same for the figures, whom the camera follows when they rise, and as much of the grand as there is room for.
+    fn whole_figures(&self) -> (Subject, f32) {
+        /// The camera stays behind when a figure goes further than this into the wings.
+        const MAX_FOLLOWED_Z_MM: f32 = 900.0;
+        const RISE_MM: f32 = 470.0;
+        let zoom = self.look.orbit.limited(self.look.view).zoom * if self.falling.is_some() { 2.0 } else { 1.0 };
+        let (place, risen) = (self.focus.figures, self.focus.risen);
+        let crown_mm = |figure: &Figure| figure.skeleton.body.seated_height_mm() + figure.skeleton.seat.height_mm;
+        let top_mm = self.figures().map(crown_mm).fold(450.0, f32::max) + RISE_MM * risen + 30.0;
+        // The focus lags behind a figure that rises, and its head must not be cut off meanwhile.
+        let head_mm =
+            |figure: &Figure| figure.transforms()[BodyPart::Head as usize].translation.y + figure.skeleton.body.crown.y;
+        let top_mm = self.figures().map(head_mm).fold(top_mm, f32::max);
+        let seat_mm = self.figures().map(|figure| figure.skeleton.seat.distance_mm).fold(0.0, f32::max);
+        let half_mm = if self.partner.is_some() { 560.0 + 250.0 * risen } else { 380.0 };
+        let tail_mm = (300.0 + 1200.0 * (self.aspect() - 0.56)).clamp(300.0, -TAIL_MM);
+        let [hands_left, hands_right] = self.hands_mm();
+
+        let corners = |x: [f32; 2], y: [f32; 2], z: [f32; 2]| -> [Vec3; 8] {
+            std::array::from_fn(|corner| Vec3::new(x[corner & 1], y[corner >> 1 & 1], z[corner >> 2]))
+        };
+        let middle = size::MIRROR_MM;
+        let whole = corners(
+            [middle - half_mm, middle + half_mm.max(0.4 * tail_mm)],
+            [FLOOR_MM, top_mm],
+            [-tail_mm, seat_mm + 240.0],
+        );
+        let across = [hands_left.min(middle - 0.6 * half_mm), hands_right.max(middle + 0.6 * half_mm)];
+        let near = corners(across, [-40.0, top_mm], [-200.0, seat_mm + 150.0]);
+        let (x, z) = (place.x, place.y.min(MAX_FOLLOWED_Z_MM));
+        let standing = corners([x - half_mm, x + half_mm], [FLOOR_MM, top_mm], [z - 0.7 * tail_mm, z + 500.0]);
+        let standing_near = corners([x - half_mm, x + half_mm], [0.0, top_mm], [z - 400.0, z + 400.0]);
+        let nearer = (1.0 - zoom.powi(-2)).max(0.0);
+        let point =
+            |at: usize| whole[at].lerp(&near[at], nearer).lerp(&standing[at].lerp(&standing_near[at], nearer), risen);
+        let bottom = if self.is_upright() { 0.86 } else { 1.0 };
+        let area = [Vec2::new(0.02, 0.05), Vec2::new(0.98, bottom)];
+        (
+            Subject { points: (0..8).map(point).collect(), area, spare_above: 0.6, fill: zoom.min(1.0) },
+            4400.0 - 1800.0 * nearer,
+        )
+    }
+}
+
+/// The stretch between `edges`, made at least `least_mm` wide about its middle.
+fn widened([left, right]: [f32; 2], least_mm: f32) -> [f32; 2] {
+    let more_mm = (least_mm - (right - left)).max(0.0) / 2.0;
+    [left - more_mm, right + more_mm]
+}

@@ -1,0 +1,123 @@
+//! What is in the picture, and where its numbers stand.
+
+use std::sync::Arc;
+
+use handoscope::internals::engine::Settings;
+use handoscope::internals::export::{ExportOptions, Mode, Preset};
+use handoscope::internals::piano::{Finger, Hand, Note};
+use handoscope::internals::playback::Flow;
+use handoscope::internals::render::{Background, Keyboard, Look, Offscreen, Orbit, Quality, Scene, Shown, View};
+use handoscope::internals::rig::Vec3;
+
+use crate::music::*;
+
+/// Leaps to both ends of the keyboard, hands that meet, and one hand alone.
+fn leaps() -> Vec<Note> {
+    [
+        by(Hand::Left, beats("A0+A1 E3+A3 C1+C2 G3+C4 F#3+A#3 B3 - - - - - C2", 0.4)),
+        by(Hand::Right, beats("C7+C8 E4+G4 F#6+F#7 D4+F4 C#4 C4+E4 G4 C5 G6 C8 C4 E5", 0.4)),
+    ]
+    .concat()
+}
+
+fn scenes(notes: Vec<Note>, mode: Mode, step_s: f64) -> Vec<(Scene, Flow)> {
+    let source = rendition(notes, Settings::default(), mode);
+    let (script, mut performance) = (Arc::new(source.script()), source.performance());
+    let scene = |step: u32| {
+        let time_s = step_s * f64::from(step);
+        (Scene::new(&performance.frame_at(time_s), Look::default(), [640, 360]), Flow::new(Arc::clone(&script), time_s))
+    };
+    (0..(source.piece.end_s() / step_s) as u32).map(scene).collect()
+}
+
+#[test]
+fn the_playing_fingertips_are_in_the_frame_of_every_view_preset_and_zoom() {
+    let sizes = Preset::ALL.map(|preset| preset.apply(ExportOptions::default()).size);
+    let mut looks = Vec::new();
+    for view in [View::Player, View::Above, View::Side, View::CloseUp, View::Pianist] {
+        for (zoom, keyboard) in [(1.0, Keyboard::Follow), (1.5, Keyboard::Follow), (4.0, Keyboard::Keys88)] {
+            let orbit = Orbit { zoom, ..Orbit::default() };
+            looks.extend([false, true].map(|falling_notes| Look {
+                view,
+                orbit,
+                keyboard,
+                falling_notes,
+                ..Look::default()
+            }));
+        }
+    }
+    let mut checked = 0;
+    for (scene, flow) in [Mode::WholePiece, Mode::LiveGuess].into_iter().flat_map(|mode| scenes(leaps(), mode, 0.07)) {
+        for (&look, size) in
+            looks.iter().flat_map(|look| sizes.into_iter().chain([[1600, 250]]).map(move |size| (look, size)))
+        {
+            let scene = Scene { look, size, ..scene.clone() }.with_music(flow.script.key_range(), Some(&flow));
+            let camera = scene.camera();
+            for (key, mark) in scene.playing() {
+                let pixel = camera.project(scene.finger_chain(mark).unwrap()[3]).unwrap().pixel;
+                let is_inside = (0..2).all(|axis| (0.005..0.995).contains(&(pixel[axis] / size[axis] as f32)));
+                assert!(is_inside, "{key} at {} s in {size:?}, {look:?}", flow.position_s);
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 20_000, "{checked}");
+}
+
+#[test]
+fn a_close_up_is_closer_and_the_hands_of_an_upright_picture_are_large_and_clear_of_its_captions() {
+    let (scene, _) = scenes(beats("C3+G3+E4+C5", 3.0), Mode::WholePiece, 2.0).pop().unwrap();
+    let wrist = |view: View, size: [u32; 2]| {
+        let camera = Scene { look: Look { view, ..scene.look }, size, ..scene.clone() }.camera();
+        camera.project(Vec3::new(640.0, 50.0, 60.0)).unwrap()
+    };
+    assert!(wrist(View::CloseUp, [1280, 720]).px_per_mm > 1.2 * wrist(View::Above, [1280, 720]).px_per_mm);
+    let upright = wrist(View::Player, [1080, 1920]);
+    assert!(upright.px_per_mm > 2.0 && upright.pixel.y < 0.8 * 1920.0, "{upright:?}");
+}
+
+#[test]
+fn a_scale_shows_one_number_at_a_time_on_its_finger_and_hints_at_the_next() {
+    let scale = by(Hand::Right, beats("C4 D4 E4 F4 G4 A4 B4 C5", 0.2));
+    let (mut two, mut shown) = (0, Vec::new());
+    for (scene, flow) in scenes(scale, Mode::WholePiece, 0.01) {
+        let scene = scene.with_music(flow.script.key_range(), Some(&flow));
+        let numbers = scene.numbers();
+        two += usize::from(numbers.len() > 1);
+        if let [number] = numbers[..] {
+            let tip = scene.camera().project(scene.finger_chain(number.mark).unwrap()[3]).unwrap();
+            assert!((tip.pixel - number.middle).norm() < 75.0 * tip.px_per_mm, "at {}", flow.position_s);
+            shown.extend(scene.next.iter().map(|next| [number.mark.finger, next.finger].map(Finger::number)));
+        }
+    }
+    shown.retain(|[now, next]| now != next);
+    shown.dedup();
+    assert_eq!(shown, [[1, 2], [2, 3], [3, 1], [1, 2], [2, 3], [3, 4], [4, 5]]);
+    assert!(two < 15, "{two} hundredths of a second");
+}
+
+#[test]
+fn no_number_lands_on_the_other_hand() {
+    let mut canvas = Offscreen::new().unwrap();
+    let plain =
+        Look { shown: Shown::Hands, background: Background::Transparent, quality: Quality::Fast, ..Look::default() };
+    let mut stems = 0;
+    for (scene, flow) in scenes(leaps(), Mode::WholePiece, 0.35) {
+        let orbit = Orbit { yaw_degrees: 25.0, pitch_degrees: -15.0, ..Orbit::default() };
+        let scene = Scene { look: Look { view: View::Side, orbit, ..plain }, ..scene };
+        let bare = Scene { look: Look { finger_numbers: false, ..scene.look }, ..scene.clone() };
+        let both = canvas.draw(&bare).unwrap();
+        for number in scene.numbers() {
+            // The other hand is made too small to see, which must not move the camera.
+            let mut alone = bare.clone();
+            alone.figure.hands[number.mark.hand.other()].scale = 1e-3;
+            if alone.camera().matrix != scene.camera().matrix {
+                continue;
+            }
+            let at = 4 * (number.middle.y as usize * 640 + number.middle.x as usize);
+            assert_eq!(canvas.draw(&alone).unwrap().rgba[at..at + 4], both.rgba[at..at + 4], "at {}", flow.position_s);
+            stems += usize::from(number.stem.is_some());
+        }
+    }
+    assert!(stems > 0);
+}
