@@ -180,7 +180,7 @@ fn a_failure_names_file_place_and_cause_and_leaves_out_as_it_was() {
         ("finger in.tsv -o ./in.tsv", "it is also an input"),
         ("finger in.tsv --hand-span 300", "from 150 to 270"),
         ("render in.tsv -o a.png", "needs --at"),
-        ("render in.tsv -o a.gif --audio a.wav", "--audio is for an .mp4 file"),
+        ("render in.tsv -o a.gif --audio a.wav", "--audio is for an .mp4, .webm or .mov file"),
     ] {
         assert_fails(&mut desk.command(arguments), words);
     }

@@ -75,7 +75,7 @@ impl Fingering {
     /// | `synthesia` | Finger hints for the MIDI file of that name, which is written too if there is none |
     /// | `musicxml`, `xml`, `mxl` | The score with finger numbers |
     /// | `bvh`, `glb` | The hands' motion |
-    /// | `png`, `gif`, `mp4` | Pictures. They need OpenGL but no display, and MP4 needs ffmpeg |
+    /// | `png`, `gif`, `mp4`, `webm`, `mov` | Pictures. They need OpenGL but no display, and the last three need ffmpeg |
     ///
     /// # Errors
     ///

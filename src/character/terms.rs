@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use super::document::{Document, Vrm, items};
-use crate::system::message::title;
+use crate::system::message::{one_line, title};
+
+/// A licence's address can be long, since it spells out each permission.
+const MAX_CHARACTERS: usize = 1000;
 
 /// What the author of a character allows.
 #[derive(Clone, Debug, Default)]
@@ -67,7 +70,7 @@ impl Terms {
 fn text(value: &Value) -> Option<String> {
     let text = match value {
         Value::Bool(is_allowed) => if *is_allowed { "yes" } else { "no" }.into(),
-        Value::String(text) => title(text),
+        Value::String(text) => one_line(text, MAX_CHARACTERS),
         list => title(&items(list).iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")),
     };
     Some(text).filter(|text| !text.is_empty())

@@ -47,6 +47,8 @@ impl CameraTracker {
         // The view stays as it is while both hands go to the lap.
         let all = || motion.players().iter().flat_map(|arms| Hand::BOTH.map(|hand| (arms, hand)));
         let is_empty = all().all(|(arms, hand)| !arms.is_at_keyboard(hand));
+        // Nor does it narrow while a lesson waits, since the pupil may be aiming at a key.
+        let is_playing = all().flat_map(|(arms, hand)| arms.strokes(hand)).any(|stroke| !stroke.cue.is_expected());
         for side in Hand::BOTH {
             let outward = |hand: Hand, x_mm: f32| x_mm * hand.outward() * side.outward();
             let hands = all().filter(|&(arms, hand)| arms.is_at_keyboard(hand));
@@ -59,7 +61,7 @@ impl CameraTracker {
             let needed_mm = outer_mm + CALM_MARGIN_MM;
             edge.needed_mm = edge.needed_mm.max(needed_mm);
             let is_roomy = edge.needed_mm + 2.5 * HEADROOM_MM < edge.goal_mm;
-            let is_due = time_s - edge.since_s > NARROWING_TIMEOUT_S && keys_mm.is_some();
+            let is_due = time_s - edge.since_s > NARROWING_TIMEOUT_S && is_playing;
             if needed_mm > edge.goal_mm || (is_due && is_roomy) {
                 edge.goal_mm = (edge.needed_mm + HEADROOM_MM).min(END_MM);
             }
@@ -67,7 +69,8 @@ impl CameraTracker {
                 edge.needed_mm = needed_mm;
                 edge.since_s = time_s;
             }
-            edge.calm.follow(edge.goal_mm, if edge.goal_mm > edge.calm.value { 0.3 } else { 1.2 });
+            let calm_mm = if is_playing { edge.goal_mm } else { edge.goal_mm.max(edge.calm.value) };
+            edge.calm.follow(calm_mm, if edge.goal_mm > edge.calm.value { 0.3 } else { 1.2 });
             let close_mm = if is_empty && keys_mm.is_none() { edge.close.value } else { outer_mm + CLOSE_MARGIN_MM };
             edge.close.follow(close_mm, if close_mm > edge.close.value { 0.2 } else { 0.9 });
         }

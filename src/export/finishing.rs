@@ -42,10 +42,11 @@ impl Finishing {
         let staff = options.has_staff.then(|| StaffBand::new(script, score, options)).transpose()?;
         let size = options.size;
         let scene_size = [size[0], size[1] - staff.as_ref().map_or(0, StaffBand::height)];
-        let backdrop =
-            options.backdrop.as_deref().map(|path| backdrop(path, scene_size).map_err(|error| error.in_file(path)));
+        let backdrop = options.backdrop.as_deref().map(|path| backdrop(path, scene_size));
         let top_share = 1.0 - scene_size[1] as f32 / size[1] as f32;
-        let count = |&pulse: &Pulse| (pulse, Lettering::new(&pulse.count.to_string(), size, 0.26, top_share));
+        let count = |&pulse: &Pulse| {
+            (pulse, Lettering::new(&pulse.count.to_string(), size, 0.17, top_share + 0.02).on_disc(size))
+        };
         let is_keyed = options.look.background != Background::Dark && backdrop.is_none();
         Ok(Self {
             scene_size,
@@ -107,7 +108,9 @@ fn fade(image: &mut Image, colour: [u8; 4], share: f32) {
 
 /// The picture at `path`, scaled and cropped to fill `size`.
 fn backdrop(path: &Path, [width, height]: [u32; 2]) -> Result<Vec<u8>, Error> {
-    let picture = image::load_from_memory(&read_bytes(path)?)
-        .map_err(|cause| Error::invalid(format!("it is not a PNG or JPEG picture that can be read: {cause}")))?;
+    let unreadable = |cause: String| Error::invalid_at(format!("the background {}", path.display()), cause);
+    let bytes = read_bytes(path).map_err(|error| unreadable(error.cause().into()))?;
+    let picture = image::load_from_memory(&bytes)
+        .map_err(|cause| unreadable(format!("it is not a PNG or JPEG picture that can be read: {cause}")))?;
     Ok(picture.resize_to_fill(width, height, FilterType::CatmullRom).into_rgba8().into_raw())
 }

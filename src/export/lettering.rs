@@ -23,6 +23,8 @@ pub struct Lettering {
     covered: Vec<(usize, f32)>,
     /// How many pixels further on its shadow falls.
     shadow: usize,
+    /// The same for a dark disc behind it.
+    disc: Vec<(usize, f32)>,
 }
 
 impl Lettering {
@@ -67,13 +69,26 @@ impl Lettering {
                 });
             }
         }
-        Self { covered, shadow: (width.min(height) as usize / 360).max(1) * (width as usize + 1) }
+        Self { covered, shadow: (width.min(height) as usize / 360).max(1) * (width as usize + 1), disc: Vec::new() }
+    }
+
+    /// The same on a disc, so that it can be read over the keys. `size` is the picture's.
+    pub fn on_disc(mut self, [width, height]: [u32; 2]) -> Self {
+        let rows = self.covered.iter().map(|(index, _)| (index / width as usize) as f32);
+        let [top, bottom] = [rows.clone().fold(height as f32, f32::min), rows.fold(0.0, f32::max)];
+        let (middle, radius) = ([width as f32 / 2.0, top.midpoint(bottom)], 0.85 * (bottom - top));
+        let cover = |index: usize| {
+            let [x, y] = [index % width as usize, index / width as usize].map(|it| it as f32);
+            (index, 0.85 * (radius - (x - middle[0]).hypot(y - middle[1])).min(1.0))
+        };
+        self.disc = (0..(width * height) as usize).map(cover).filter(|it| it.1 > 0.0).collect();
+        self
     }
 
     pub fn draw(&self, image: &mut Image, opacity: f32) {
         let pixels = image.rgba.as_chunks_mut::<4>().0;
-        for (offset, grey) in [(self.shadow, 0), (0, 255)] {
-            for &(index, ink) in &self.covered {
+        for (covered, offset, grey) in [(&self.disc, 0, 12), (&self.covered, self.shadow, 0), (&self.covered, 0, 255)] {
+            for &(index, ink) in covered {
                 if let Some(pixel) = pixels.get_mut(index + offset) {
                     *pixel = over([grey, grey, grey, (255.0 * ink * opacity) as u8], *pixel);
                 }

@@ -91,6 +91,11 @@ impl ExportSource {
         Script::of_timed(&self.piece, &self.fingering().choices, self.settings.player.span)
     }
 
+    /// The hands that may take the notes that the file gives to neither.
+    pub(super) fn hands(&self) -> Hands {
+        self.settings.player.hands
+    }
+
     /// Whether the hands know which notes are coming.
     pub(super) fn is_foreseen(&self) -> bool {
         !matches!(self.mode, Mode::LiveGuess)

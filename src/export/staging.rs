@@ -22,7 +22,7 @@ pub struct Staging {
     pub cast: Cast,
     presence: Presence,
     gestures: Vec<(f64, Arc<Gesture>)>,
-    /// When walking on begins, and when walking off ends.
+    /// When walking on begins, and when walking off or a late gesture ends.
     pub start_s: Option<f64>,
     pub end_s: Option<f64>,
 }
@@ -31,6 +31,9 @@ impl Staging {
     pub fn new(source: &ExportSource, options: &ExportOptions, presence: Presence) -> Self {
         let cast = if presence == Presence::HandsOnly { Cast::default() } else { source.cast(options.look.pianist) };
         let mut staging = Self { cast, presence, gestures: options.gestures.clone(), start_s: None, end_s: None };
+        // A gesture after the last note is seen to its end.
+        let ends_s = options.gestures.iter().map(|(time_s, gesture)| time_s + gesture.duration_s() + PAUSE_S);
+        staging.end_s = ends_s.reduce(f64::max).filter(|&end_s| end_s > source.piece.end_s() + options.ring_out_s);
         let skeletons = staging.cast.skeletons();
         if options.walks_on && !skeletons.is_empty() {
             let gesture = body::walk_on(&skeletons);

@@ -125,13 +125,15 @@ fn sound_filter(clip: &Clip, range: &FrameRange, offset_s: f64, is_whole_piece: 
     /// An excerpt of a recording begins and ends over these times.
     const EDGES_S: [f64; 2] = [0.03, 0.25];
     let ExportOptions { speed, fade_s, .. } = clip.options;
-    let late_s = offset_s - range.start_s;
+    // One `atempo` halves the tempo at most.
+    let stages = if !is_whole_piece || speed == 1.0 { 0 } else { 1 + usize::from(speed < 0.5) };
+    // It also puts attacks early: by 37 ms at half speed and 108 ms at a quarter, as measured with decaying tones.
+    let early_s = if stages == 0 { 0.0 } else { 0.015 * speed.powf(-1.4) };
+    let late_s = offset_s + early_s - range.start_s;
     let cut_s = (0.0 - late_s).max(0.0);
     // ffmpeg 4.2 needs a delay for each channel. All versions ignore those that are left over.
     let delays_ms = vec![format!("{:.3}", 1000.0 * late_s.max(0.0)); MAX_CHANNELS].join("|");
     let end_s = range.duration_s();
-    // One `atempo` halves the tempo at most.
-    let stages = if !is_whole_piece || speed == 1.0 { 0 } else { 1 + usize::from(speed < 0.5) };
     let mut filters = vec![format!("atempo={:.6}", speed.powf(1.0 / stages as f64)); stages];
     filters.push(format!(
         "atrim=start={cut_s:.6},asetpts=PTS-STARTPTS,adelay={delays_ms},asetpts=N/SR/TB,apad,atrim=end={end_s:.6}"

@@ -4,6 +4,7 @@ use super::format::{Format, FormatKind};
 use super::lettering::missing_letters;
 use super::options::{Direction, ExportOptions, Soundtrack};
 use super::source::ExportSource;
+use crate::piano::Hand;
 use crate::render::{Background, Keyboard, Shown, View};
 
 /// A sentence for each option that has no effect, or not the one that its name suggests.
@@ -19,6 +20,14 @@ pub fn warnings(source: &ExportSource, format: Format, options: &ExportOptions) 
         let what = if is_still { "the moment is" } else { "the range goes" };
         warnings.push(format!("{what} past the end of the piece, which is at {end_s:.1} s"));
     }
+    for (time_s, gesture) in &options.gestures {
+        let during_s = *time_s..time_s + gesture.duration_s();
+        if !gesture.footwork.is_empty() && source.piece.notes.iter().any(|note| during_s.contains(&note.onset_s)) {
+            warnings.push(format!("a note puts the figure back on its bench during the gesture at {time_s} s"));
+        } else if options.to_s.is_some_and(|to_s| *time_s >= to_s) {
+            warnings.push(format!("the gesture at {time_s} s comes after the range"));
+        }
+    }
     if format.kind() != FormatKind::Picture {
         return warnings;
     }
@@ -30,7 +39,15 @@ pub fn warnings(source: &ExportSource, format: Format, options: &ExportOptions) 
     let is_clear = look.background == Background::Transparent && options.backdrop.is_none();
     let has_keys = look.shown != Shown::Hands;
     let has_notes = |hand| source.fingering().choices.iter().flatten().any(|choice| choice.hand == hand);
+    let is_late =
+        matches!(&options.soundtrack, Soundtrack::Recording(it) if it.offset_s >= options.to_s.unwrap_or(end_s));
+    let other_hand = source.hands().only().map(Hand::other).filter(|_| options.only.is_none());
     let cases = [
+        (is_recorded && is_late, "the recording begins after the last note that is shown; its offset is in seconds"),
+        (
+            other_hand.is_some_and(has_notes),
+            "the file gives notes to both hands, so both play; to silence one, use --only, or Played by in Export",
+        ),
         (
             is_clear && format == Format::Mp4,
             "an MP4 cannot be transparent, so it has the studio behind it; a .webm or a .mov file can",

@@ -16,7 +16,7 @@ use super::strokes::{Cue, Stroke, Strokes};
 use super::timing::{PLANNING_HORIZON_S, TICK_S};
 use super::tips::{FingerStrokes, Tip, TipContext};
 use super::weight::{ArmWeight, WeightInput};
-use crate::piano::{Finger, Hand, HandSpan, Hands, Reach};
+use crate::piano::{Finger, Hand, HandSpan, Hands, Reach, size};
 use crate::rig::{IkSolver, Pose, PosedHand, Skeleton, Vec2, Vec3};
 
 const IK_STEPS: usize = 4;
@@ -159,8 +159,13 @@ impl Arm {
         self.glide.follow(f32::from(self.strokes.is_in_run(time_s)), 0.1);
 
         let has_next = strokes.iter().any(|stroke| stroke.land_s > time_s || stroke.cue.is_expected());
-        let returns_to = self.resting.next_key().filter(|_| self.resting.withdrawn.value > 0.02);
-        let idle_x_mm = returns_to.map(|key| key.spot(self.hand).x_mm()).or(self.drift.goal_mm()).filter(|_| !has_next);
+        let returns_to = self.resting.next_key();
+        let from_middle_mm =
+            |finger: Finger| (finger.index() as f32 - 2.0) * size::WHITE_PITCH_MM * self.geometry.scale;
+        let idle_x_mm = returns_to
+            .map(|(key, finger)| key.spot(self.hand).x_mm() - from_middle_mm(finger))
+            .or(self.drift.goal_mm())
+            .filter(|_| !has_next);
         let input = PlanInput {
             time_s,
             geometry: &self.geometry,

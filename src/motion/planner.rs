@@ -33,13 +33,16 @@ impl Planner {
         /// A step that moves the coming ticks by less than this has converged.
         const TOLERANCE_MM: f64 = 2.0;
         const MAX_STEPS: usize = 5;
+        /// In a run the arm has this share less inertia along the keys. With all of it, it falls behind and catches up by turns.
+        const GLIDING_EASE: f64 = 0.3;
         /// The linearisation holds only for steps up to this size.
         const MAX_STEP_MM: Unknowns = Unknowns::new(400.0, 80.0, 30.0, 30.0);
         path.0.copy_within(1.., 0);
         let last_s = input.strokes.iter().map(|stroke| stroke.land_s).fold(input.time_s, f64::max);
         let count = (((last_s - input.time_s) / TICK_S) as usize).saturating_add(MIN_TICKS).min(TICKS);
         let is_dashing = input.strokes.iter().any(|stroke| stroke.is_dash(input.time_s));
-        let inertia_s = INERTIA_S * if is_dashing { DASHING_INERTIA } else { 1.0 };
+        let mut inertia_s = INERTIA_S * if is_dashing { DASHING_INERTIA } else { 1.0 };
+        inertia_s.x *= 1.0 - GLIDING_EASE * f64::from(input.glide);
         for _ in 0..MAX_STEPS {
             self.begin_with_smoothness(path, count, inertia_s);
             for tick in 0..count {

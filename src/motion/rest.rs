@@ -2,7 +2,7 @@
 
 use super::curve::{Spring, ease};
 use super::strokes::{Cue, Stroke};
-use crate::piano::{Choice, Hand, Key, Note, PerHand, Performer, rows_by_onset};
+use crate::piano::{Choice, Finger, Hand, Key, Note, PerHand, Performer, rows_by_onset};
 
 /// A rest of this length is worth going to the lap for.
 const LONG_REST_S: f64 = 5.0;
@@ -24,8 +24,8 @@ pub struct Rest {
     pub from_s: f64,
     /// It is infinite after its last.
     pub until_s: f64,
-    /// The key that ends it.
-    pub next: Option<Key>,
+    /// The key that ends it, and its finger.
+    pub next: Option<(Key, Finger)>,
 }
 
 /// Each hand's long rests, and those before its first note and after its last, in order of their beginnings.
@@ -40,10 +40,16 @@ fn rests_of(performer: Performer, notes: &[Note], choices: &[Option<Choice>]) ->
     let mut rests = Vec::new();
     let mut free_s = PerHand([f64::NEG_INFINITY; 2]);
     for row in rows_by_onset(notes).into_iter().filter(|&row| notes[row].performer == performer) {
-        let Some(Choice { hand, .. }) = choices[row] else { continue };
+        let Some(Choice { hand, finger, .. }) = choices[row] else { continue };
         let note = &notes[row];
         if note.onset_s - free_s[hand] >= LONG_REST_S {
-            rests.push(Rest { performer, hand, from_s: free_s[hand], until_s: note.onset_s, next: note.key() });
+            rests.push(Rest {
+                performer,
+                hand,
+                from_s: free_s[hand],
+                until_s: note.onset_s,
+                next: note.key().map(|key| (key, finger)),
+            });
         }
         free_s[hand] = free_s[hand].max(note.offset_s);
     }
@@ -86,9 +92,10 @@ impl Resting {
         }
     }
 
-    /// The key that the hand is coming back for.
-    pub fn next_key(&self) -> Option<Key> {
-        self.planned.filter(|_| !self.is_leaving)?.next
+    /// The key that the hand is coming back for, or its very first, over which it waits.
+    pub fn next_key(&self) -> Option<(Key, Finger)> {
+        let is_on_its_way = |rest: &Rest| self.withdrawn.value > 0.02 || rest.from_s == f64::NEG_INFINITY;
+        self.planned.filter(|rest| !self.is_leaving && is_on_its_way(rest))?.next
     }
 
     pub fn is_leaving(&self) -> bool {

@@ -1,10 +1,9 @@
 //! Drawing the keys and the case.
 
-use super::camera::Camera;
 use super::look::Shown;
 use super::palette::{TINTS, WRONG_COLOUR};
-use super::scene::Scene;
 use super::shadows;
+use super::shot::Shot;
 use super::solids::Solids;
 use crate::error::Error;
 use crate::mesh::{self, linear};
@@ -12,14 +11,13 @@ use crate::piano::{Finger, Key, KeyRange};
 
 /// Draws the keys, tinted by who plays them, and the case.
 pub struct PianoRenderer {
-    solids: Solids,
-    /// The keys that the mesh has and whether it has a case, once it is filled.
-    filled: Option<(KeyRange, bool)>,
+    /// By [`Detail`](mesh::Detail). A mesh is for some keys, with a case or without.
+    levels: [Solids<(KeyRange, bool)>; 2],
 }
 
 impl Default for PianoRenderer {
     fn default() -> Self {
-        Self { solids: Solids::new(include_str!("shaders/piano.glsl").into()), filled: None }
+        Self { levels: ["", "#define FINE\n"].map(|define| Solids::new(define, include_str!("shaders/piano.glsl"))) }
     }
 }
 
@@ -28,8 +26,7 @@ impl PianoRenderer {
     pub fn draw(
         &mut self,
         gl: &glow::Context,
-        scene: &Scene,
-        camera: &Camera,
+        &Shot { scene, camera, detail, .. }: &Shot,
         shadow_map: glow::Texture,
         mirrored: Option<glow::Texture>,
     ) -> Result<(), Error> {
@@ -37,9 +34,12 @@ impl PianoRenderer {
         const RINGING: f32 = 0.12;
         const PROMPTED: f32 = 0.7;
         let (keyboard, has_case) = (scene.keyboard(), scene.look.shown == Shown::Piano);
-        if self.filled.replace((keyboard, has_case)) != Some((keyboard, has_case)) {
-            self.solids.fill(gl, &if has_case { mesh::piano(keyboard) } else { mesh::keys(keyboard) })?;
-        }
+        let solids = &mut self.levels[detail as usize];
+        solids.fill(
+            gl,
+            (keyboard, has_case),
+            |_| if has_case { mesh::piano(keyboard) } else { mesh::keys(keyboard) },
+        )?;
         let tints: Vec<[f32; 3]> = scene.look.palette.colours().into_iter().chain([WRONG_COLOUR]).map(linear).collect();
         let state = |key: Key| {
             let state = scene.keys[key.index()];
@@ -48,14 +48,14 @@ impl PianoRenderer {
             let (strength, tint) = match state.prompt {
                 Some(_) => (PROMPTED, own),
                 None if state.is_wrong => (state.mark_opacity, TINTS - 1),
-                None if scene.look.key_tint => (state.mark_opacity.max(RINGING * state.ringing), own),
+                None if scene.look.key_tint => (state.mark_opacity.powi(3).max(RINGING * state.ringing), own),
                 None => (0.0, 0),
             };
             [mesh::key_angle(key, state.depth), strength, tint as f32, key.centre_mm()]
         };
         let keys: Vec<_> = Key::all().map(state).collect();
         let [width, height] = scene.size.map(|side| side as f32);
-        self.solids.draw(gl, |uniforms| {
+        solids.draw(gl, |uniforms| {
             uniforms
                 .matrix("camera", &camera.matrix)
                 .set("eye", &[camera.eye.into()])

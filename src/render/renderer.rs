@@ -166,7 +166,7 @@ impl Passes {
             self.hands.draw(gl, shot, 1.0);
         }
         if scene.look.shown != Shown::Hands {
-            self.piano.draw(gl, scene, camera, shadow_map, mirrored)?;
+            self.piano.draw(gl, shot, shadow_map, mirrored)?;
         }
         if scene.has_grand() {
             self.room.draw(gl, shot)?;

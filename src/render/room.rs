@@ -16,22 +16,13 @@ const PEDAL_RADIANS: f32 = 0.14;
 /// Draws the room around the figures of a scene.
 pub struct RoomRenderer {
     /// Near the keys, and with the figures' shadows for a view of the whole room.
-    levels: [Level; 2],
-}
-
-struct Level {
-    solids: Solids,
-    /// The seats that the mesh has benches for, once it is filled.
-    seats: Option<Vec<(Place, Seat)>>,
+    /// A mesh has benches for some seats.
+    levels: [Solids<Vec<(Place, Seat)>>; 2],
 }
 
 impl Default for RoomRenderer {
     fn default() -> Self {
-        let level = |define: &str| Level {
-            solids: Solids::new([define, include_str!("shaders/room.glsl")].concat()),
-            seats: None,
-        };
-        Self { levels: ["", "#define WIDE\n"].map(level) }
+        Self { levels: ["", "#define WIDE\n"].map(|define| Solids::new(define, include_str!("shaders/room.glsl"))) }
     }
 }
 
@@ -45,10 +36,7 @@ impl RoomRenderer {
         let seats: Vec<(Place, Seat)> = bearings().map(|(bearing, seat)| (bearing.place, seat)).collect();
         let benches: Vec<[f32; 4]> =
             seats.iter().cycle().take(2).map(|(place, seat)| mesh::bench_box_mm(*place, seat)).collect();
-        if level.seats.as_ref() != Some(&seats) {
-            level.solids.fill(gl, &mesh::room(&seats))?;
-            level.seats = Some(seats);
-        }
+        level.fill(gl, seats, |seats| mesh::room(seats))?;
         // Each node has a rotation, and then a position and a scale. What is not to be seen is scaled to nothing.
         let node = |transform: Transform, is_seen: bool| -> [[f32; 4]; 2] {
             [transform.rotation.coords.into(), transform.translation.vector.push(f32::from(is_seen)).into()]
@@ -72,7 +60,7 @@ impl RoomRenderer {
         let is_lit = scene.is_wide() || matches!(detail, Detail::Smooth);
         nodes[STAGE_NODE] = node(Transform::identity(), is_lit && scene.look.background == Background::Dark);
         let capsules: Vec<_> = scene.figures().flat_map(capsules::of_body).collect();
-        level.solids.draw(gl, |uniforms| {
+        level.draw(gl, |uniforms| {
             uniforms
                 .matrix("camera", &camera.matrix)
                 .set("eye", &[camera.eye.into()])

@@ -5,9 +5,10 @@ use super::gl::{Blend, GpuMesh, Pass, Program, Uniforms, Winding};
 use crate::error::Error;
 use crate::mesh::{Mesh, SolidVertex};
 
-/// A rigid mesh, and the shader that knows its materials by `MATERIAL`.
-pub struct Solids {
+/// A rigid mesh, and the shader that knows its materials by `MATERIAL`. A `Key` says what the mesh is made for.
+pub struct Solids<Key> {
     source: String,
+    filled: Option<Key>,
     /// In the order in which the mesh first has them.
     materials: Vec<Painted>,
 }
@@ -18,12 +19,22 @@ struct Painted {
     mesh: GpuMesh,
 }
 
-impl Solids {
-    pub fn new(source: String) -> Self {
-        Self { source, materials: Vec::new() }
+impl<Key: PartialEq> Solids<Key> {
+    pub fn new(defines: &str, source: &str) -> Self {
+        Self { source: [defines, source].concat(), filled: None, materials: Vec::new() }
     }
 
-    pub fn fill(&mut self, gl: &glow::Context, mesh: &Mesh<SolidVertex>) -> Result<(), Error> {
+    /// Takes the mesh that `make` gives for `key`, unless it has that already.
+    pub fn fill(
+        &mut self,
+        gl: &glow::Context,
+        key: Key,
+        make: impl FnOnce(&Key) -> Mesh<SolidVertex>,
+    ) -> Result<(), Error> {
+        if self.filled.as_ref() == Some(&key) {
+            return Ok(());
+        }
+        let mesh = make(&key);
         let material_of = |triangle: &[u32; 3]| mesh.vertices[triangle[0] as usize].material;
         for material in mesh.triangles.iter().map(material_of) {
             if self.materials.iter().all(|known| known.material != material) {
@@ -37,6 +48,7 @@ impl Solids {
                 mesh.triangles.iter().copied().filter(|it| material_of(it) == painted.material).collect();
             painted.mesh.fill(gl, &mesh.vertices, &own);
         }
+        self.filled = Some(key);
         Ok(())
     }
 

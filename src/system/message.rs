@@ -14,7 +14,11 @@ pub fn quoted(text: &str) -> String {
 
 /// Somebody's text as a title: one line of modest length.
 pub fn title(text: &str) -> String {
-    const MAX_CHARACTERS: usize = 200;
+    one_line(text, 200)
+}
+
+/// Somebody's text as one line of at most `max_characters`.
+pub fn one_line(text: &str, max_characters: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.take(MAX_CHARACTERS).collect::<Vec<_>>().join(" ").chars().take(MAX_CHARACTERS).collect()
+    words.take(max_characters).collect::<Vec<_>>().join(" ").chars().take(max_characters).collect()
 }

@@ -60,6 +60,11 @@ fn a_table_a_midi_file_and_a_score_each_keep_the_players() {
 }
 
 #[test]
+fn a_saved_duet_opens_with_both_players() {
+    assert_eq!(players(&read(include_str!("../fixtures/lesson-2-duet.handoscope"))), FOUR_HANDS);
+}
+
+#[test]
 fn a_player_column_that_names_one_person_makes_no_duet() {
     for name in ["2", "Clara"] {
         assert_eq!(Performer::of(&read(format!("pitch\tplayer\nC4\t{name}\n")).notes), [Performer::Primo]);

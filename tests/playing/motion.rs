@@ -134,10 +134,16 @@ fn joints_stay_within_their_limits_and_fingers_out_of_the_keyboard_whatever_is_p
 
 #[test]
 fn from_a_script_the_wrist_is_smooth_and_does_not_stop_and_go_in_a_run() {
-    let scale = frames(&rendition(by(Right, line(major_scale(60, 3), 0.11)), Settings::default(), Mode::WholePiece));
-    let x: Vec<f32> = scale.iter().map(|frame| frame.figure.hands[Right].wrist.x).collect();
-    // It gains ground during every note.
-    assert!(x[(1.25 * FPS) as usize..(3.0 * FPS) as usize].windows(13).all(|note| note[12] > note[0] + 3.0), "{x:.1?}");
+    for tonic in [48, 60, 62] {
+        let scale =
+            frames(&rendition(by(Right, line(major_scale(tonic, 3), 0.11)), Settings::default(), Mode::WholePiece));
+        let x: Vec<f32> = scale.iter().map(|frame| frame.figure.hands[Right].wrist.x).collect();
+        // It gains ground during every note.
+        assert!(
+            x[(1.25 * FPS) as usize..(3.0 * FPS) as usize].windows(13).all(|note| note[12] > note[0] + 3.0),
+            "{x:.1?}"
+        );
+    }
     for frames in pieces().into_iter().map(|notes| frames(&rendition(notes, Settings::default(), Mode::WholePiece))) {
         for (three, hand) in frames.windows(3).flat_map(|three| Hand::BOTH.map(|hand| (three, hand))) {
             let [a, b, c] = [0, 1, 2].map(|i| three[i].figure.hands[hand].wrist);

@@ -193,3 +193,11 @@ fn the_eyes_are_on_a_leaps_key_before_the_hand_is() {
     assert!((figure.body.unwrap().bearing.gaze.x - key_mm).abs() < 20.0);
     assert!(key_mm - at(&figure, Joint::of_hand(Hand::Right, Bone::Hand)).x > 200.0);
 }
+
+#[test]
+fn before_a_scripts_first_note_the_hand_waits_over_it() {
+    let late = by(Hand::Right, beats("- - A6 B6", 1.0));
+    let key_mm = late[0].key().unwrap().centre_mm();
+    let figure = rendition(late, Settings::default(), Mode::WholePiece).performance().frame_at(1.0).figure;
+    assert!((at(&figure, Joint::of_hand(Hand::Right, Bone::Hand)).x - key_mm).abs() < 70.0);
+}

@@ -56,7 +56,7 @@ fn an_assignment_is_saved_opens_ready_to_practise_and_keeps_the_results() {
     for pitch in [60, 62, 63, 64, 65, 67] {
         [90, 0].into_iter().for_each(|velocity| pupil.instance.solver.play(Input::note(pitch, velocity).unwrap()));
     }
-    pupil.until_shown("5 notes: 1 wrong");
+    pupil.until_shown("5 notes: 1 wrong key");
     pupil.click("Loop bar 2");
     assert_eq!((lesson(&pupil).loop_s(), lesson(&pupil).history.len()), (Some(2.0..3.0), 1));
 }

@@ -129,7 +129,10 @@ fn the_hand_and_its_number_change_as_the_button_is_pressed() {
 fn a_number_in_the_picture_is_clicked_and_corrected_with_the_lane_closed() {
     let mut window = Window::with_take();
     window.click("Notes");
-    window.until(|window| window.view().is_some());
+    // A number moves with its finger, so the hand must have come to rest on its key.
+    window.until_marked(60, Hand::Right, 1);
+    let marked_s = window.view().unwrap().frame.time_s;
+    window.until(|window| window.view().unwrap().frame.time_s > marked_s + 2.0);
     // The picture is what lies under the status strip.
     let top = window.harness.get_by_label("Use Script").rect().bottom() + 2.0;
     let right = 1000.0 - 2.0 * window.harness.get_by_label("HANDOSCOPE").rect().left() + 16.0;

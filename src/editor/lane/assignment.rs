@@ -42,9 +42,9 @@ impl Lane {
             }
             let Some(section) = chosen.and_then(|index| lesson.sections.get(index)) else { return };
             let (grid, span_s) = (&self.script.grid, lesson.seconds_of(&section.beats));
-            let tempo = section.speed * tempo::written_tempo(grid, span_s.start);
+            let tempo = tempo::describe(grid, span_s.start, section.speed);
             let what = format!(
-                "{}, {}, tempo {tempo:.0}",
+                "{}, {}, tempo {tempo}",
                 bar_menu::describe(grid, &span_s),
                 part_name(section.hands).to_lowercase()
             );

@@ -87,7 +87,7 @@ impl Lane {
     fn what(&self, attempt: &Attempt) -> String {
         let grid = &self.script.grid;
         let span_s = self.script.song.seconds(attempt.beats.start)..self.script.song.seconds(attempt.beats.end);
-        let tempo = format!(", tempo {:.0}", attempt.speed * tempo::written_tempo(grid, span_s.start));
+        let tempo = format!(", tempo {}", tempo::describe(grid, span_s.start, attempt.speed));
         let (kind, tempo) = match attempt.kind {
             AttemptKind::Waiting => ("Wait for me", ""),
             AttemptKind::InTime => ("Play along", tempo.as_str()),
@@ -97,7 +97,7 @@ impl Lane {
     }
 }
 
-/// Such as "24 notes: 2 wrong, 1 late".
+/// Such as "24 notes: 2 wrong keys, 1 late".
 fn summary(attempt: &Attempt) -> String {
     let word = |kind: SlipKind| match kind {
         SlipKind::Wrong { .. } => "wrong",
@@ -107,8 +107,10 @@ fn summary(attempt: &Attempt) -> String {
     };
     let counts = ["wrong", "missed", "early", "late"]
         .map(|kind| (attempt.slips.iter().filter(|slip| word(slip.kind) == kind).count(), kind));
-    let counts: Vec<String> =
-        counts.iter().filter(|it| it.0 > 0).map(|(count, kind)| format!("{count} {kind}")).collect();
+    let said = |&(count, kind): &(usize, &str)| {
+        if kind == "wrong" { counted(count, "wrong key") } else { format!("{count} {kind}") }
+    };
+    let counts: Vec<String> = counts.iter().filter(|it| it.0 > 0).map(said).collect();
     let slips = if counts.is_empty() { "no slips".into() } else { counts.join(", ") };
     let more = if attempt.slips.len() == MAX_SLIPS { ", and more that are not kept" } else { "" };
     format!("{}: {slips}{more}", counted(attempt.notes, "note"))

@@ -13,6 +13,20 @@ pub fn written_tempo(grid: &BarGrid, time_s: f64) -> f64 {
     grid.pulses_a_minute(grid.measure_s(grid.bar_at(time_s)).start)
 }
 
+/// A tempo in beats a minute at `time_s`, with the beat's value unless that is a quarter note.
+pub fn describe(grid: &BarGrid, time_s: f64, speed: f64) -> String {
+    let values = [
+        (0.25, " sixteenths"),
+        (0.5, " eighths"),
+        (0.75, " dotted eighths"),
+        (1.5, " dotted quarters"),
+        (2.0, " halves"),
+    ];
+    let beat = grid.measure(grid.bar_at(time_s)).metre.pulse_beats();
+    let value = values.iter().find(|value| value.0 == beat).map_or("", |value| value.1);
+    format!("{:.0}{value}", speed * written_tempo(grid, time_s))
+}
+
 /// Changes `speed`, which is a multiple of the `written` tempo, in whole beats a minute.
 pub fn slider(ui: &mut Ui, speed: &mut f64, written: f64) {
     let mut tempo = (*speed * written).round();
@@ -33,7 +47,7 @@ impl Lane {
         let written = written_tempo(&self.script.grid, time_s);
         let speed = &mut self.options.speed;
         let preferences = &mut session.preferences;
-        let label = format!("Tempo {:.0}", *speed * written);
+        let label = format!("Tempo {}", describe(&self.script.grid, time_s, *speed));
         widgets::panel_menu(ui, &label, "The tempo in beats a minute, the count-in, and speeding up", |ui| {
             ui.spacing_mut().slider_width = 200.0;
             ui.horizontal(|ui| slider(ui, speed, written));

@@ -65,7 +65,9 @@ void main() {
         albedo = mix(albedo, vec3(0.42, 0.05, 0.06), dotted);
         // The black keys' shadows, the gaps between the keys, and the well that a pressed key sinks into.
         lamp *= ease(-2.5, 2.5, toBlack(point.xz + LAMP.xz * (7.0 - point.y) / LAMP.y));
+#ifdef FINE
         sky *= 0.5 + 0.5 * ease(-1.0, 7.0, toBlack(point.xz));
+#endif
         float side = abs(point.x - middle);
         float blur = pixel;
         float well = ease(0.0, -10.0, point.y);
@@ -86,6 +88,8 @@ void main() {
         shine = 0.0;
         vec3 bounce = reflect(-toEye, normal);
         vec3 seen = studio(bounce);
+        sheen = seen * fresnel(normal, toEye);
+#ifdef FINE
         // The fallboard's face mirrors the keys with their shadows, and the hands over them.
         float isFace = step(0.9, normal.z) * step(point.z, -149.0);
         vec2 place = point.xz + bounce.xz * point.y / max(-bounce.y, 1e-3);
@@ -97,13 +101,16 @@ void main() {
         hands *= 0.5 * picture.z;
         vec3 before = 0.8 * keys * within * LAMP_COLOUR * (1.0 - hands.a) + 3.4 * linear(hands.rgb);
         sheen = mix(seen, before * (0.45 + 0.55 * ease(66.0, 10.0, point.y)), isFace) * fresnel(normal, toEye);
+#endif
     }
 
     // The lamp's pool fades towards the fallboard.
     float pool = 0.74 + 0.26 * ease(-165.0, -40.0, point.z);
     vec3 light = LAMP_COLOUR * 0.88 * max(dot(normal, LAMP), 0.0) * lamp * (0.55 + 0.45 * sky)
         + (SKY_COLOUR * (0.55 + 0.25 * normal.y) + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
-    vec3 specular = LAMP_COLOUR * shine * lamp * highlight(normal, toEye, LAMP, 45.0);
-    colour = vec4(display(albedo * light * pool + sheen + specular), 1.0);
+#ifdef FINE
+    sheen += LAMP_COLOUR * shine * lamp * highlight(normal, toEye, LAMP, 45.0);
+#endif
+    colour = vec4(display(albedo * light * pool + sheen), 1.0);
 }
 #endif
