@@ -123,7 +123,7 @@ fn each_view_is_like_its_reference_picture() {
     let views = [View::Player, View::Above, View::Side, View::CloseUp, View::Pianist].map(|view| (view, false));
     for (view, falling_notes) in views.into_iter().chain([(View::Player, true)]) {
         let look = Look { view, falling_notes, quality: Quality::Fine, ..Look::default() };
-        let options = ExportOptions { look, size: [320, 180], at_s: 0.8, ..ExportOptions::default() };
+        let options = ExportOptions { look, size: [320, 180], at_s: 1.3, ..ExportOptions::default() };
         let drawn = export::preview(&source, &options, None, &Default::default()).unwrap();
         let name = format!("{view:?}{}", if falling_notes { "-falling" } else { "" }).to_lowercase();
         let path = format!("{}/tests/pictures/{name}.png", env!("CARGO_MANIFEST_DIR"));

@@ -25,7 +25,7 @@ pub fn refresh() -> Result<()> {
         (&piece, "demo.gif", "--size 560x280 --fps 20 --from 7.5 --to 12.5"),
         (&piece, "pianist.png", "--size 880x495 --view pianist --pianist woman --at 21.3"),
         (&duet, "duet.png", "--size 880x495 --view pianist --zoom 1.6 --at 1.2"),
-        (&piece, "walk-on.gif", "--size 400x225 --fps 10 --walk-on --to 2"),
+        (&piece, "walk-on.gif", "--size 320x180 --fps 8 --walk-on --to 2"),
         (&piece, "tutorial.png", "--size 720x405 --falling-notes --at 9.25"),
         (&piece, "short.png", "--size 228x405 --at 21.3"),
         (&piece, "concert.png", "--size 720x405 --view close-up --no-numbers --no-finger-tint --no-key-tint --at 21.3"),
@@ -38,7 +38,7 @@ pub fn refresh() -> Result<()> {
             .arg("-o")
             .arg(format!("docs/images/{name}")))?;
     }
-    screenshot("editor", r#""window":[1100,520]"#, r#""orbit":{"zoom":1.1}"#, &["demo".as_ref()], 20.3)?;
+    screenshot("editor", r#""window":[1100,520]"#, r#""hints":true"#, &["demo".as_ref()], 20.3)?;
     let open = ["open".as_ref(), piece.as_os_str()];
     screenshot("lane", r#""window":[1100,680]"#, r#""falling_notes":true"#, &open, 4.0)?;
     screenshot("staff", r#""window":[1100,720],"shows_staff":true"#, r#""note_names":true"#, &open, 4.0)
