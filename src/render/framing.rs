@@ -128,6 +128,8 @@ impl Scene {
         /// The camera stays behind when a figure goes further than this into the wings.
         const MAX_FOLLOWED_Z_MM: f32 = 900.0;
         const RISE_MM: f32 = 470.0;
+        /// Room for a foot that steps towards the audience before the focus has followed.
+        const STEP_MM: f32 = 500.0;
         let zoom = self.look.orbit.limited(self.look.view).zoom * if self.falling.is_some() { 2.0 } else { 1.0 };
         let (place, risen) = (self.focus.figures, self.focus.risen);
         let crown_mm = |figure: &Figure| figure.skeleton.body.seated_height_mm() + figure.skeleton.seat.height_mm;
@@ -153,7 +155,8 @@ impl Scene {
         let across = [hands_left.min(middle - 0.6 * half_mm), hands_right.max(middle + 0.6 * half_mm)];
         let near = corners(across, [-40.0, top_mm], [-200.0, seat_mm + 150.0]);
         let (x, z) = (place.x, place.y.min(MAX_FOLLOWED_Z_MM));
-        let standing = corners([x - half_mm, x + half_mm], [FLOOR_MM, top_mm], [z - 0.7 * tail_mm, z + 500.0]);
+        let standing =
+            corners([x - half_mm, x + half_mm + STEP_MM], [FLOOR_MM, top_mm], [z - 0.7 * tail_mm, z + 500.0]);
         let standing_near = corners([x - half_mm, x + half_mm], [0.0, top_mm], [z - 400.0, z + 400.0]);
         let nearer = (1.0 - zoom.powi(-2)).max(0.0);
         let point =

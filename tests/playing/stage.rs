@@ -9,6 +9,7 @@ use handoscope::internals::engine::{Event, Frame, Performance, Presence, Setting
 use handoscope::internals::export::{ExportSource, Mode};
 use handoscope::internals::fingering::Player;
 use handoscope::internals::piano::{Control, Finger, Hand, HandSpan, Note, Performer, Piece, TimedControl};
+use handoscope::internals::render::{Look, Scene, View};
 use handoscope::internals::rig::{BodyPart, Bone, Joint, Vec3, world};
 
 use crate::editor::Window;
@@ -67,6 +68,25 @@ fn assert_planted(frames: &[Frame]) {
 
 fn frames(performance: &mut Performance, from_s: f64, to_s: f64) -> Vec<Frame> {
     (0..((to_s - from_s) * 30.0) as u32).map(|index| performance.frame_at(from_s + f64::from(index) / 30.0)).collect()
+}
+
+#[test]
+fn the_camera_keeps_head_and_feet_in_the_picture_while_a_figure_is_near_the_piano() {
+    let source = rendition(beats("C4 E4", 0.5), Settings::default(), Mode::WholePiece);
+    let off = body::walk_off(&source.cast(Sex::Man).skeletons());
+    let end_s = 2.0 + off.duration_s();
+    let frames = frames(&mut staged(&source, 0.0).with(2.0, gesture(off)), 0.0, end_s);
+    let near: Vec<_> = frames.iter().filter(|frame| hips(&frame.figure).z < 900.0).collect();
+    assert!(near.len() > 200, "{}", near.len());
+    for frame in near {
+        let camera = Scene::new(frame, Look { view: View::Pianist, ..Look::default() }, [1280, 720]).camera();
+        for joint in
+            [BodyPart::Head, BodyPart::Toes].into_iter().flat_map(|it| Hand::BOTH.map(|side| Joint::of(it, side)))
+        {
+            let row = camera.project(at(&frame.figure, joint)).unwrap().pixel.y;
+            assert!((30.0..705.0).contains(&row), "{} in row {row} at {}", joint.name(), frame.time_s);
+        }
+    }
 }
 
 #[test]

@@ -28,7 +28,11 @@ pub fn refresh() -> Result<()> {
         (&piece, "walk-on.gif", "--size 320x180 --fps 8 --walk-on --to 2"),
         (&piece, "tutorial.png", "--size 720x405 --falling-notes --at 9.25"),
         (&piece, "short.png", "--size 228x405 --at 21.3"),
-        (&piece, "concert.png", "--size 720x405 --view close-up --no-numbers --no-finger-tint --no-key-tint --at 21.3"),
+        (
+            &piece,
+            "concert.png",
+            "--size 720x405 --view close-up --no-numbers --no-finger-tint --no-key-tint --no-middle-c --at 21.3",
+        ),
         (&piece, "overlay.png", "--size 720x405 --background transparent --show keys --at 1.7"),
     ] {
         run(handoscope()
