@@ -49,6 +49,7 @@ pub fn export(
         Format::MusicXml => file(&|output| Ok(output.write_all(&score()?)?)),
         Format::Mxl => file(&|output| Ok(output.write_all(&musicxml::pack(&score()?)?)?)),
         Format::Pdf => file(&|output| {
+            progress.check()?;
             let musescore = MuseScore::find()?;
             let text = musicxml::fingered_text(piece, choices(), options.numbers)?;
             let page = musicxml::for_page(&text, &options.heading)?;
