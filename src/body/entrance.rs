@@ -30,13 +30,6 @@ struct Walker {
 }
 
 impl Walker {
-    fn new(skeleton: &Skeleton, place: Place) -> Self {
-        let footing = Footing::seated(skeleton, place);
-        let leg_mm: f32 = skeleton.body.leg_mm(Hand::Right).iter().sum();
-        let z_mm = footing.spot.at.y - if place.is_duet { 330.0 * place.performer.side() } else { 0.0 };
-        Self { footing, stride_mm: STRIDE_SHARE * leg_mm, way: vec![footing.spot], mark: Vec2::new(AISLE_X_MM, z_mm) }
-    }
-
     fn end(&self) -> Footprint {
         self.way[self.way.len() - 1]
     }
@@ -99,8 +92,20 @@ struct Staging {
 
 impl Staging {
     fn new(skeletons: &[Arc<Skeleton>]) -> Self {
-        let place = |performer: Performer| Place { performer, is_duet: skeletons.len() > 1 };
-        let walkers = skeletons.iter().zip(Performer::BOTH).map(|(it, who)| Walker::new(it, place(who))).collect();
+        let is_duet = skeletons.len() > 1;
+        let seated =
+            |(skeleton, performer): (&Arc<Skeleton>, _)| Footing::seated(skeleton, Place { performer, is_duet });
+        let footings: Vec<Footing> = skeletons.iter().zip(Performer::BOTH).map(seated).collect();
+        // Both take the stride of the shorter legs, so that neither catches up with the other.
+        let legs_mm = skeletons.iter().map(|skeleton| skeleton.body.leg_mm(Hand::Right).iter().sum());
+        let stride_mm = STRIDE_SHARE * legs_mm.fold(f32::MAX, f32::min);
+        // They bow on either side of the secondo's way to the bench.
+        let middle_mm = footings.last().map_or(0.0, |footing| footing.spot.at.y);
+        let walker = |(footing, performer): (Footing, Performer)| {
+            let z_mm = middle_mm - if is_duet { 330.0 * performer.side() } else { 0.0 };
+            Walker { footing, stride_mm, way: vec![footing.spot], mark: Vec2::new(AISLE_X_MM, z_mm) }
+        };
+        let walkers = footings.into_iter().zip(Performer::BOTH).map(walker).collect();
         Self { gesture: Gesture::default(), walkers }
     }
 

@@ -91,19 +91,24 @@ fn the_camera_keeps_head_and_feet_in_the_picture_while_a_figure_is_near_the_pian
 
 #[test]
 fn two_figures_walk_on_and_off_on_planted_feet_bow_together_and_never_meet() {
-    for span_mm in [220.0, 160.0] {
+    let source_of = |span_mm: f32| {
         let player = Player { span: HandSpan::clamped(span_mm), ..Player::default() };
-        let source = rendition(duet(), Settings { player, ..Settings::default() }, Mode::WholePiece);
-        let skeletons = source.cast(Sex::Man).skeletons();
+        rendition(duet(), Settings { player, ..Settings::default() }, Mode::WholePiece)
+    };
+    // The user's character can be much shorter or taller than its partner.
+    for spans_mm in [[220.0, 220.0], [160.0, 160.0], [130.0, 240.0], [240.0, 130.0]] {
+        let source = source_of(spans_mm[0]);
+        let skeletons = [0, 1].map(|who| Arc::clone(&source_of(spans_mm[who]).cast(Sex::Man).skeletons()[who]));
         let [on, off] = [body::walk_on(&skeletons), body::walk_off(&skeletons)];
         let [start_s, end_s] = [-on.duration_s() - 2.0, 9.0 + off.duration_s()];
-        let mut performance = staged(&source, start_s).with(start_s - 1.0, gesture(on)).with(9.0, gesture(off));
+        let performance = source.performance_of(&skeletons, start_s).with(f64::MIN, Event::Body(Presence::Alive));
+        let mut performance = performance.with(start_s - 1.0, gesture(on)).with(9.0, gesture(off));
         let frames = frames(&mut performance, start_s, end_s);
         assert_planted(&frames);
         let mut bows = 0;
         for frame in &frames {
             let [primo, secondo] = [&frame.figure, frame.partner.as_ref().unwrap()];
-            assert!((hips(primo) - hips(secondo)).xz().norm() > 400.0, "at {}", frame.time_s);
+            assert!((hips(primo) - hips(secondo)).xz().norm() > 400.0, "{spans_mm:?} at {}", frame.time_s);
             bows += usize::from([primo, secondo].iter().all(|figure| figure.body.unwrap().posture[0].x > 20.0));
         }
         assert!(bows > 40, "{bows}");
