@@ -129,6 +129,7 @@ impl Engraving {
             _ => LabelKind::Guessed,
         };
         Some(Label {
+            performer: script.note(index).performer,
             hand: choice.hand,
             finger: reader.shows(index).then_some(choice.finger),
             changed_to: reader.printed(choice).handover.map(|handover| handover.to),

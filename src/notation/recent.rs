@@ -6,7 +6,7 @@ use super::layout::{BarLayout, Label, LabelKind, header_width};
 use super::picture::Picture;
 use super::shape::Point;
 use super::sheet::{Chord, Clef, Head, NoteValue, SheetBar, Signature};
-use crate::piano::{Hand, Spelling, estimate_key};
+use crate::piano::{Hand, Performer, Spelling, estimate_key};
 use crate::script::{PlayedNote, TOGETHER_S};
 
 /// The view of `width` that ends with the latest of `notes`. There is no key signature, since a key that changed
@@ -47,6 +47,7 @@ pub fn recent_picture(notes: &[PlayedNote], width: f32, shows_fingers: bool) -> 
         let PlayedNote { hand, finger, .. } = notes[head.id as usize];
         let finger = shows_fingers.then_some(finger);
         Some(Label {
+            performer: Performer::Primo,
             hand,
             finger,
             changed_to: None,

@@ -5,6 +5,8 @@ use handoscope::internals::files::{musicxml, table};
 use handoscope::internals::notation::Numbers;
 use handoscope::internals::piano::{Hand, Performer, TimedPiece};
 
+use crate::shorthand::lesson;
+use crate::staff::engraved;
 use crate::{as_given, read};
 
 /// Two piano parts of two staves each, with one note on each staff, in these octaves.
@@ -57,6 +59,19 @@ fn a_table_a_midi_file_and_a_score_each_keep_the_players() {
     for bytes in [tabled, tracks, written] {
         assert_eq!(players(&read(bytes)), FOUR_HANDS);
     }
+}
+
+#[test]
+fn each_players_numbers_stand_at_their_own_staves() {
+    let duet = lesson(score(["Primo", "Secondo"], [[6, 5], [3, 2]]));
+    let heads = engraved(&duet, Numbers::All).bar(0).heads.clone();
+    assert_eq!(heads.len(), 4);
+    let mut rows: Vec<f32> = Vec::new();
+    for (staff, head) in heads.iter().enumerate() {
+        let [number, note] = [head.label.unwrap(), head.bounds].map(|bounds| bounds.middle().y);
+        rows.extend(if staff % 2 == 0 { [number, note] } else { [note, number] });
+    }
+    assert!(rows.is_sorted(), "{rows:?}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::heads::PlacedHead;
 use crate::notation::font::Symbol;
 use crate::notation::shape::{Bounds, Ink, Point, Shape};
 use crate::notation::sheet::Head;
-use crate::piano::{Finger, Hand};
+use crate::piano::{Finger, Hand, Performer};
 
 const SCALE: f32 = 1.12;
 const CLEARANCE: f32 = 0.45;
@@ -30,6 +30,7 @@ pub enum LabelKind {
 /// What is said of one head.
 #[derive(Clone, Copy, Debug)]
 pub struct Label {
+    pub performer: Performer,
     pub hand: Hand,
     /// It is `None` if the number is not printed.
     pub finger: Option<Finger>,
@@ -59,12 +60,13 @@ pub fn draw(
         (placed.chord.at, if placed.chord.is_grace { placed.x } else { f32::MAX })
     };
     let height = |&(index, label): &(usize, Label)| -heads[index].bounds.min.y * label.hand.outward();
+    let owner = |label: Label| (label.performer, label.hand);
     labels.sort_by(|a, b| {
         let by_column = column(a.0).partial_cmp(&column(b.0)).unwrap_or(std::cmp::Ordering::Equal);
-        by_column.then((a.1.hand as u8).cmp(&(b.1.hand as u8))).then(height(a).total_cmp(&height(b)))
+        by_column.then(owner(a.1).cmp(&owner(b.1))).then(height(a).total_cmp(&height(b)))
     });
     let stacks: Vec<&[(usize, Label)]> =
-        labels.chunk_by(|a, b| column(a.0) == column(b.0) && a.1.hand == b.1.hand).collect();
+        labels.chunk_by(|a, b| column(a.0) == column(b.0) && owner(a.1) == owner(b.1)).collect();
     let notes = canvas.skylines.clone();
     for stack in &stacks {
         let side = Side::of(stack[0].1.hand == Hand::Right);
