@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use handoscope::internals::files::musicxml::{fingered, read_sheet};
+use handoscope::internals::files::musicxml::{fingered, for_page, read_sheet};
 use handoscope::internals::fingering::{Model, Player};
 use handoscope::internals::notation::{
     Bounds, Engraving, Highlights, Ink, Music, Numbers, Picture, Position, Shape, Symbol,
@@ -134,6 +134,15 @@ fn printed_corrected_and_guessed_fingers_look_different_and_move_no_note() {
     assert_eq!([inked(&after, Ink::Guess), inked(&after, Ink::Correction)], [2, 2]);
     assert_eq!([false, true].map(|is_italic| boxes(&after, Symbol::finger(1, is_italic)).len()), [1, 0]);
     assert!(before.heads.iter().zip(&after.heads).all(|(a, b)| a.bounds.min.x == b.bounds.min.x));
+}
+
+#[test]
+fn the_page_keeps_a_tempo_mark_and_drops_the_changes_that_are_only_heard() {
+    let marked = "<direction><direction-type><words>Lento</words></direction-type><sound tempo='50'/></direction>";
+    let score =
+        format!("<score-partwise><part><measure>{marked}<sound tempo='52.5'/></measure></part></score-partwise>");
+    let page = for_page(&score, &Default::default()).unwrap();
+    assert!(page.contains(marked) && !page.contains("52.5"), "{page}");
 }
 
 #[test]

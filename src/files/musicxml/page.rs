@@ -67,11 +67,15 @@ pub fn for_page(text: &str, heading: &Heading) -> Result<String, Error> {
     );
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     edits.extend(root.first_element_child().map(|first| (first.range().start..first.range().start, opening)));
+    // MuseScore prints a mark for every tempo that is only meant to be heard, and a performance has one on each beat.
+    let is_only_heard =
+        |node: &Node| node.has_tag_name("sound") && node.parent().is_some_and(|it| it.has_tag_name("measure"));
     let is_dropped = |node: &Node| {
-        matches!(
-            node.tag_name().name(),
-            "work" | "movement-number" | "movement-title" | "identification" | "defaults" | "credit" | "print"
-        )
+        is_only_heard(node)
+            || matches!(
+                node.tag_name().name(),
+                "work" | "movement-number" | "movement-title" | "identification" | "defaults" | "credit" | "print"
+            )
     };
     for node in root.descendants().filter(Node::is_element) {
         let places =
