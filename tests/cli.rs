@@ -318,6 +318,43 @@ fn the_app_stores_its_work_when_the_system_ends_it() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn two_copies_of_the_app_keep_each_others_work() {
+    let desk = Desk::new();
+    desk.write("setup.json", r#"{"format":1,"no_midi_in":true,"output":{"muted":true}}"#);
+    let wait_until = |is_ready: &dyn Fn() -> bool| {
+        let pause = |_: &_| std::thread::sleep(std::time::Duration::from_millis(10));
+        assert!((0..6000).inspect(pause).any(|_| is_ready()));
+    };
+    // An app that opens a pipe waits until the test writes to it, and has read the stored work by then.
+    let start = |name: &str| {
+        succeed(Command::new("mkfifo").arg(desk.0.path().join(name)));
+        let app = desk.command(&format!("open {name}")).env("HANDOSCOPE_SETTINGS", desk.0.path()).spawn().unwrap();
+        (app, fs::File::options().write(true).open(desk.0.path().join(name)).unwrap())
+    };
+    let open = |mut pipe: fs::File, name: &str, table: &str| {
+        std::io::Write::write_all(&mut pipe, table.as_bytes()).unwrap();
+        drop(pipe);
+        wait_until(&|| fs::read_to_string(desk.0.path().join("recent.json")).is_ok_and(|recent| recent.contains(name)));
+    };
+    let quit = |mut app: std::process::Child| {
+        succeed(Command::new("sh").args(["-c", &format!("kill {}", app.id())]));
+        assert!(app.wait().unwrap().success());
+    };
+    let [first, second, untouched] = ["first.tsv", "second.tsv", "never.tsv"].map(start);
+    open(first.1, "first.tsv", TABLE);
+    quit(first.0);
+    open(second.1, "second.tsv", "pitch\nC4\n");
+    quit(second.0);
+    quit(untouched.0);
+    assert_eq!(desk.run("finger state.json").lines().count(), TABLE.lines().count());
+    let copies = fs::read_dir(desk.0.path().join("recovery")).unwrap().map(|copy| copy.unwrap().file_name());
+    let copies: Vec<_> = copies.filter(|name| name.to_string_lossy().ends_with(".json")).collect();
+    assert_eq!(copies.len(), 1);
+    assert_eq!(desk.run(&format!("finger recovery/{}", copies[0].display())).lines().count(), 2);
+}
+
 #[test]
 fn a_model_is_trained_measured_and_used() {
     let desk = Desk::new();

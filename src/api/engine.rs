@@ -78,7 +78,7 @@ impl Engine {
     ///
     /// Fails if `time_s` is not from 0 to a year.
     pub fn pedal(&mut self, time_s: f64, is_down: bool) -> Result<(), Error> {
-        self.send(time_s, Some(Input::Pedal(is_down)))
+        self.send(time_s, Some(Input::sustain(is_down)))
     }
 
     /// Moves on to `time_s`, and returns the frame there.

@@ -13,7 +13,8 @@ use crate::solver::Controls;
 
 /// The app's side of [`Host`].
 pub struct Desktop {
-    pub store: Store,
+    store: Store,
+    pub setup: Setup,
     devices: Devices,
     /// A file dialog that belongs to the window.
     pub dialog: rfd::AsyncFileDialog,
@@ -29,12 +30,13 @@ fn midi_choice(setup: &Setup, is_in_front: bool) -> MidiChoice {
 }
 
 impl Desktop {
-    pub fn new(instance: &Arc<Instance>) -> Self {
-        let store = Store::load(Arc::clone(instance));
-        let audio = AudioChoice { speaker: store.setup.output.speaker(), lists_devices: false };
+    pub fn new(instance: &Arc<Instance>, store: Store) -> Self {
+        let setup = store.setup();
+        let audio = AudioChoice { speaker: setup.output.speaker(), lists_devices: false };
         Self {
-            devices: Devices::start(&instance.solver, midi_choice(&store.setup, true), audio),
+            devices: Devices::start(&instance.solver, midi_choice(&setup, true), audio),
             store,
+            setup,
             dialog: rfd::AsyncFileDialog::new(),
             wants_soundfont: false,
             shows_settings: false,
@@ -44,28 +46,23 @@ impl Desktop {
 
     /// Puts the choices of this frame into force.
     pub fn end_frame(&mut self, is_in_front: bool) {
-        let setup = &self.store.setup;
+        let setup = &self.setup;
         let lists_devices = std::mem::take(&mut self.shows_settings);
         self.devices.midi.want(midi_choice(setup, is_in_front));
         self.devices.audio.want(AudioChoice { speaker: setup.output.speaker(), lists_devices });
-        self.store.store_if_due();
+        self.store.set_setup(setup);
     }
 }
 
 impl Host for Desktop {
     fn controls(&self) -> Controls {
-        self.store.setup.controls()
+        self.setup.controls()
     }
 
     fn set_controls(&mut self, controls: Option<Controls>, _: bool) {
         if let Some(controls) = controls {
-            self.store.setup.set_controls(controls);
-            self.store.mark_edited();
+            self.setup.set_controls(controls);
         }
-    }
-
-    fn mark_edited(&mut self) {
-        self.store.mark_edited();
     }
 
     fn choose_file(&mut self, request: FileRequest) -> FileAnswer {
@@ -80,7 +77,7 @@ impl Host for Desktop {
         let status = self.devices.midi.status();
         let listening = status.inputs.into_iter().filter(|(_, state)| *state == InputState::Listening);
         let listening: Vec<Port> = listening.map(|(port, _)| port).collect();
-        match self.store.setup.input() {
+        match self.setup.input() {
             _ if !listening.is_empty() => format!("Play something on {}.", devices::labels(&listening).join(" or ")),
             _ if status.error.is_some() => "This computer has no MIDI driver, so click the keys or open a file.".into(),
             InputChoice::None => "Choose a MIDI input in Settings, or click the keys.".into(),
@@ -92,10 +89,10 @@ impl Host for Desktop {
     fn diagnostics(&self) -> Vec<String> {
         let midi = self.devices.midi.status();
         let audio = self.devices.audio.status().speaker;
-        let mut lines = vec!["Host: the app".into(), format!("MIDI in: {:?}", self.store.setup.input())];
+        let mut lines = vec!["Host: the app".into(), format!("MIDI in: {:?}", self.setup.input())];
         lines.extend(midi.error.map(|error| format!("  {error}")));
         lines.extend(midi.inputs.iter().map(|(port, state)| format!("  {:?} ({}): {state:?}", port.name, port.id)));
-        lines.push(format!("MIDI out: {:?}", self.store.setup.output.port().map(|port| port.name)));
+        lines.push(format!("MIDI out: {:?}", self.setup.output.port().map(|port| port.name)));
         lines.extend(midi.outputs.iter().map(|port| format!("  {:?} ({})", port.name, port.id)));
         let sounding = audio.sounding.map(|sounding| format!("{sounding:?}"));
         lines.push(format!("Sound: {}", sounding.or(audio.problem).unwrap_or("off".into())));
@@ -104,17 +101,13 @@ impl Host for Desktop {
 
     fn settings(&mut self, ui: &mut egui::Ui) {
         self.shows_settings = true;
-        let setup = &mut self.store.setup;
-        let before = setup.clone();
+        let setup = &mut self.setup;
         device_rows::midi(ui, setup, &self.devices.midi.status());
         self.wants_soundfont |= device_rows::sound(ui, &mut setup.output, &self.devices.audio.status());
-        if *setup != before {
-            self.store.mark_edited();
-        }
     }
 
     fn soundfont(&self) -> Option<PathBuf> {
-        self.store.setup.output.speaker().soundfont
+        self.setup.output.speaker().soundfont
     }
 
     fn close(&mut self) {

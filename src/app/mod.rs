@@ -6,6 +6,8 @@ mod devices;
 mod quit;
 mod setup;
 mod store;
+#[cfg(test)]
+mod tests;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -19,11 +21,12 @@ use parking_lot::Mutex;
 
 use crate::editor::{Dialog, Editor, FileRequest};
 use crate::error::{Error, ErrorKind};
-use crate::instance::{Instance, Preferences};
+use crate::instance::{Autosave, Instance, Keeper, Preferences};
 use crate::solver::Command;
 use crate::system::panic;
 use crate::window_system;
 use desktop::Desktop;
+use store::Store;
 
 /// What the window shows when it opens.
 pub enum Start {
@@ -51,7 +54,9 @@ fn run_window(start: Start) -> Result<(), Error> {
     let running = Instance::start();
     let instance = &running.instance;
     window_system::check_version().map_err(|cause| Error::new(ErrorKind::Graphics, cause))?;
-    let desktop = Desktop::new(instance);
+    let mut store = Store::load(instance);
+    let _autosave = Autosave::start(Arc::clone(instance), store.clone());
+    let desktop = Desktop::new(instance, store.clone());
     let mut editor = Editor::new(Arc::clone(instance));
     match start {
         Start::AsLeft => {}
@@ -60,14 +65,15 @@ fn run_window(start: Start) -> Result<(), Error> {
     }
     let contents = Contents { instance: Arc::clone(instance), editor, desktop, soundfont_dialog: Dialog::default() };
     let window = Window(Arc::new(Mutex::new(contents)));
+    let work = Arc::new(Work { instance: Arc::clone(instance), store: store.clone(), window: window.clone() });
     // SAFETY: this process is ours, and has no other user of the window system.
     unsafe { nice_plug_egui::baseview::assume_standalone_in_process() };
-    quit::watch(Arc::<Mutex<Contents>>::downgrade(&window.0));
+    quit::watch(Arc::<Work>::downgrade(&work));
     // The window cannot refuse to close, so it opens again to ask about unsaved work.
     loop {
         let outcome = window.clone().run(instance);
         let Contents { editor, desktop, .. } = &mut *window.0.lock();
-        let stored = desktop.store.store();
+        let stored = store.store(instance);
         outcome?;
         if desktop.is_leaving || !editor.ask_before_closing() {
             return stored;
@@ -84,19 +90,27 @@ struct Contents {
     soundfont_dialog: Dialog<()>,
 }
 
-impl quit::Work for Mutex<Contents> {
+/// What a system's callbacks reach when they end the app.
+struct Work {
+    instance: Arc<Instance>,
+    store: Store,
+    window: Window,
+}
+
+impl quit::Work for Work {
     fn store(&self, is_leaving: bool) {
-        // The window's thread holds the lock only during a frame.
-        let Some(mut contents) = self.try_lock_for(Duration::from_secs(2)) else { return };
-        contents.desktop.is_leaving |= is_leaving;
-        if let Err(error) = contents.desktop.store.store() {
+        // The window's thread holds the lock only during a frame. If that hangs, the work is stored all the same.
+        if let Some(mut contents) = self.window.0.try_lock_for(Duration::from_secs(1)) {
+            contents.desktop.is_leaving |= is_leaving;
+        }
+        if let Err(error) = self.store.clone().store(&self.instance) {
             tracing::error!("the work could not be stored: {:?}", error.to_string());
         }
     }
 
     #[cfg(target_os = "macos")]
     fn ask_before_closing(&self) -> bool {
-        self.try_lock().is_some_and(|mut contents| contents.editor.ask_before_closing())
+        self.window.0.try_lock().is_some_and(|mut contents| contents.editor.ask_before_closing())
     }
 }
 
@@ -137,7 +151,7 @@ impl App for Window {
             soundfont_dialog.ask((), FileRequest::open("SoundFont", &["sf2"]), desktop);
         }
         if let Some(((), path)) = soundfont_dialog.poll(ui.ctx(), instance) {
-            desktop.store.setup.output.choose_soundfont(&path);
+            desktop.setup.output.choose_soundfont(&path);
         }
         desktop.end_frame(ui.input(|input| input.focused));
         if desktop.is_leaving {

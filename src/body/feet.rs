@@ -4,7 +4,7 @@ use super::footwork::Footprint;
 use super::room::{FLOOR_MM, FOOT_DEGREES, HEEL_MM, PEDAL_PITCH_MM, Place};
 use super::stance::FootPose;
 use crate::motion::{Spring, ease};
-use crate::piano::{Hand, LeftPedal, PerHand};
+use crate::piano::{Hand, Pedal, PerHand};
 use crate::rig::{BodyPart, Skeleton, Vec2};
 
 /// The left foot stays at its pedal for this long after it has let it up.
@@ -24,17 +24,17 @@ pub struct Pedalling {
 #[derive(Default)]
 pub struct LeftFoot {
     used_s: Option<f64>,
-    last: Option<LeftPedal>,
+    last: Option<Pedal>,
     springs: [Spring; 3],
 }
 
 impl LeftFoot {
-    pub fn step(&mut self, time_s: f64, held: Option<LeftPedal>) {
+    pub fn step(&mut self, time_s: f64, held: Option<Pedal>) {
         self.used_s = held.map(|_| time_s).or(self.used_s.filter(|used_s| time_s - used_s < LINGER_S));
         self.last = held.or(self.last);
         let [at_pedals, at_sostenuto, down] = &mut self.springs;
         at_pedals.follow(f32::from(self.used_s.is_some()), if held.is_some() { 0.09 } else { 0.3 });
-        at_sostenuto.follow(f32::from(self.last == Some(LeftPedal::Sostenuto)), 0.07);
+        at_sostenuto.follow(f32::from(self.last == Some(Pedal::Sostenuto)), 0.07);
         down.follow(f32::from(held.is_some()) * ease(0.6, 0.9, at_pedals.value), 0.04);
     }
 

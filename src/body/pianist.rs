@@ -13,7 +13,7 @@ use super::room::Place;
 use super::seat::{Bearing, Body};
 use super::stance::Stance;
 use crate::motion::{Arms, Spring, TICK_S, ease};
-use crate::piano::{Hand, LeftPedal, PerHand, Performer};
+use crate::piano::{Hand, Pedal, PerHand, Performer};
 use crate::rig::{Angles, BodyPart, Joint, Pose, Posture, Rotation, Skeleton, Vec3, world};
 
 /// How the trunk's lean is shared from the hips up, and the gaze between the neck and the head.
@@ -41,7 +41,7 @@ pub struct Pianist {
     gesture: GestureLayer,
     pub tracked: Tracked,
     /// The pedal that the left foot is to hold down.
-    pub left_pedal: Option<LeftPedal>,
+    pub left_pedal: Option<Pedal>,
     left_foot: LeftFoot,
     expression: Expression,
     is_alive: bool,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::fingering::Model;
-use crate::piano::PieceNote;
+use crate::piano::{HandSpan, PieceNote};
 use crate::script::{Lesson, Pass, Section};
 
 /// One change to a slot of the document.
@@ -21,7 +21,27 @@ pub enum Change {
     SetLoop(Option<Range<f64>>),
     /// The assignment became these sections.
     Assign(Arc<[Section]>),
+    /// The user chose another hand size.
+    Resize {
+        from: HandSpan,
+        to: HandSpan,
+    },
     Record(Arc<Pass>),
+}
+
+impl Change {
+    /// What the user would call it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Replace => "the opening, closing or clearing",
+            Self::Correct(_) => "the correction",
+            Self::Delete(_) => "the deletion",
+            Self::SetLoop(_) => "the loop",
+            Self::Assign(_) => "the assignment",
+            Self::Resize { .. } => "the hand size",
+            Self::Record(_) => "the recording into the take",
+        }
+    }
 }
 
 /// A lesson after corrections that were made for an earlier state of it.

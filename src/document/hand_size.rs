@@ -31,8 +31,12 @@ pub struct HostPlayer {
 impl HostPlayer {
     /// The player as it is, or is about to be.
     pub fn get(&self) -> Player {
-        Player { span: self.requested_span.unwrap_or(self.reported.span), ..self.reported }
-            .with_hands_of(self.character)
+        Player { span: self.span(), ..self.reported }.with_hands_of(self.character)
+    }
+
+    /// The host's hand size as it is, or is about to be, whatever character plays.
+    pub fn span(&self) -> HandSpan {
+        self.requested_span.unwrap_or(self.reported.span)
     }
 
     pub fn set_character(&mut self, character: Option<CharacterHands>) {
@@ -55,7 +59,7 @@ impl HostPlayer {
         }
     }
 
-    /// Notes that the host is about to be asked for `span`, on behalf of a lesson.
+    /// Notes that the host is about to be asked for `span`.
     pub fn request(&mut self, span: HandSpan) {
         self.requested_span = Some(span).filter(|&span| span != self.reported.span);
         self.keep = Keep::SameSpan;

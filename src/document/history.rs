@@ -31,6 +31,13 @@ pub struct Undone {
     pub left: Option<Revision>,
 }
 
+/// One of the two ways through the history.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Undo,
+    Redo,
+}
+
 /// The steps that can be undone and redone.
 #[derive(Default)]
 pub struct UndoHistory {
@@ -69,12 +76,16 @@ impl UndoHistory {
         self.undone.clear();
     }
 
-    pub fn can_undo(&self) -> bool {
-        !self.done.is_empty()
+    /// The step that would be undone or redone next.
+    pub fn next(&self, direction: Direction) -> Option<&Step> {
+        match direction {
+            Direction::Undo => self.done.back(),
+            Direction::Redo => self.undone.last().map(|undone| &undone.step),
+        }
     }
 
-    pub fn can_redo(&self) -> bool {
-        !self.undone.is_empty()
+    pub fn latest_mut(&mut self) -> Option<&mut Step> {
+        self.done.back_mut()
     }
 
     /// Every lesson that undo or redo can bring back.

@@ -16,8 +16,10 @@ mod project;
 mod recording;
 mod saving;
 pub mod state;
+mod undo;
 mod value;
 
+pub use history::Direction;
 pub use open::{open, parse};
 pub use project::{Losses, Project};
 pub use recording::Recording;

@@ -3,16 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::state;
 use crate::error::Error;
 use crate::files::midi::{self, synthesia};
 use crate::files::{self, Loaded, ReadOptions, lesson, musicxml, text};
-
-/// A state's preferences, none of which concern its script.
-#[derive(Default, Deserialize)]
-struct Unused {}
 
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
     let bytes = files::read_bytes(path)?;
@@ -32,7 +26,7 @@ pub fn parse(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Error> {
         return files::parse(bytes, options);
     }
     files::check_bytes(bytes.len())?;
-    let state = state::decode::<Unused>(&text::decode(bytes))
+    let state = state::decode::<state::Unread>(&text::decode(bytes))
         .map_err(|error| Error::new(error.kind(), format!("this saved state cannot be opened: {error}")))?;
     let entry = state.project.document().current();
     let entry = entry.ok_or_else(|| Error::invalid("this saved state has no take and no opened piece"))?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::change::Change;
 use super::project::{Losses, Project};
 use super::value::Slot;
-use crate::script::{Lesson, Pass};
+use crate::script::{Bars, Lesson, Pass};
 
 /// At most this many passes wait to be written. Further ones replace the oldest.
 const MAX_HEARD: usize = 8;
@@ -17,7 +17,9 @@ impl Project {
         let take = self.document().take.clone();
         let lesson = self.take_or_empty();
         let is_played = !pass.notes.is_empty();
-        let differs = !pass.is_written && lesson.differs_from(&pass);
+        let findings = lesson.findings(&pass);
+        let differs = !pass.is_written && findings.differs;
+        self.silent_bars = self.silent_bars.replaced(&findings.sure_beats, findings.silent_bars);
         // What the DAW played there before is out of date, unless this pass differs too and covers less.
         self.heard.retain(|old| {
             let is_outdated = if differs { covers(&pass.beats, &old.beats) } else { overlap(&pass.beats, &old.beats) };
@@ -49,6 +51,26 @@ impl Project {
     /// Takes out the passes that differed from the take, marked to be written.
     pub fn take_unwritten_passes(&mut self) -> Vec<Pass> {
         self.heard.drain(..).map(|pass| Pass { is_written: true, ..Arc::unwrap_or_clone(pass) }).collect()
+    }
+
+    /// The stretches in which the take has notes, and the DAW last played none. The clip may be empty there, or muted.
+    pub fn silent_bars(&self) -> Vec<Range<f64>> {
+        let Some(take) = &self.document().take else { return Vec::new() };
+        self.silent_bars.0.iter().filter(|beats| !take.lesson.notes_within(beats).is_empty()).cloned().collect()
+    }
+
+    /// Deletes the take's notes in the [silent bars](Self::silent_bars), as one step of undo.
+    pub fn clear_silent_bars(&mut self) {
+        let silent = std::mem::take(&mut self.silent_bars);
+        if let Some(take) = self.document().take.clone() {
+            let indices: Vec<usize> = silent.0.iter().flat_map(|beats| take.lesson.notes_within(beats)).collect();
+            self.delete(&take, &indices);
+        }
+    }
+
+    /// Leaves the silent bars as they are.
+    pub fn keep_silent_bars(&mut self) {
+        self.silent_bars = Bars::default();
     }
 
     /// Sets what the take is called from its next pass on.

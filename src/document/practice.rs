@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::change::Change;
+use super::file_link::FileLink;
 use super::project::Project;
+use super::saving::Draft;
 use super::value::Entry;
-use crate::script::{Attempt, Lesson, MAX_ATTEMPTS, Section};
+use crate::script::{Attempt, Lesson, Section};
 
 impl Project {
     /// Gives the current piece these sections, as one step of undo.
@@ -20,15 +22,24 @@ impl Project {
         self.new_entry(Some(entry.id), Lesson { sections: Arc::clone(sections), ..Lesson::clone(&entry.lesson) })
     }
 
-    /// Adds a pass to the current piece's history. That is no step of undo, but the piece's file now lacks it.
+    /// Adds an attempt to the current piece's history. That is no step of undo.
     pub fn add_attempt(&mut self, attempt: Attempt) {
         let Some(current) = self.document.current().cloned() else { return };
-        let earlier = &current.lesson.history;
-        let history =
-            earlier[(earlier.len() + 1).saturating_sub(MAX_ATTEMPTS)..].iter().cloned().chain([attempt]).collect();
-        if let Some(file) = self.pieces.get_mut(&current.id).and_then(|info| info.file.as_mut()) {
-            file.revision = None;
-        }
+        let history = current.lesson.history_with([&attempt]);
         self.document = self.document.with(self.document.current_slot(), Some(current.with_history(&history)));
+        self.edit_count += 1;
+    }
+
+    /// The current piece, if it has a lesson file that lacks some of its history.
+    pub fn unsaved_history(&self) -> Option<Draft> {
+        let history = &self.document.current()?.lesson.history;
+        self.file().filter(|file| file.is_lesson() && file.history != *history).and_then(|_| self.draft())
+    }
+
+    /// Notes that the history of `draft` is in its file, unless the piece has been saved otherwise meanwhile.
+    pub fn set_history_saved(&mut self, draft: &Draft, file: FileLink) {
+        if self.info(draft.id()).and_then(|info| info.file.as_ref()) == draft.link.as_ref() {
+            self.set_file(draft.id(), file);
+        }
     }
 }

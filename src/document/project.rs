@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::change::{self, Change};
-use super::file_link::{FileLink, LessonOnDisk};
+use super::file_link::FileLink;
 use super::hand_size::HostPlayer;
-use super::history::{Step, UndoHistory, Undone};
+use super::history::{Step, UndoHistory};
 use super::saving::Draft;
 use super::value::{Document, Entry, PieceId, Revision, Slot};
 use crate::files::Loaded;
 use crate::fingering::Player;
 use crate::piano::HandSpan;
-use crate::script::{Correction, Guesses, Lesson, Pass};
+use crate::script::{Bars, Correction, Guesses, Lesson, Pass};
 
 /// What is known of a piece outside undo.
 #[derive(Clone, Debug, Default)]
@@ -37,13 +37,16 @@ pub struct Losses {
 #[derive(Default)]
 pub struct Project {
     pub(super) document: Document,
-    history: UndoHistory,
+    pub(super) history: UndoHistory,
     pub(super) pieces: BTreeMap<PieceId, PieceInfo>,
-    player: HostPlayer,
+    pub(super) player: HostPlayer,
     /// The name of the host's track, if it has told one.
     pub(super) track_name: Option<String>,
     /// The passes that differed from the take and were not written, oldest first. They are not saved.
     pub(super) heard: Vec<Arc<Pass>>,
+    pub(super) silent_bars: Bars,
+    /// How many changes there have been that are worth saving. Guesses are none.
+    pub(super) edit_count: u64,
     /// The latest number that was given to a piece or a revision.
     last_number: u64,
 }
@@ -59,6 +62,7 @@ impl Project {
         let pieces = self.document.entries().filter_map(info).collect();
         Self {
             player: self.player,
+            edit_count: self.edit_count,
             track_name: self.track_name.clone(),
             ..Self::new(self.document.clone(), pieces, self.last_number)
         }
@@ -83,6 +87,8 @@ impl Project {
             player: self.player.after_load(),
             track_name: self.track_name.take(),
             heard: Vec::new(),
+            silent_bars: Bars::default(),
+            edit_count: self.edit_count,
             last_number: loaded.last_number + shift,
         };
     }
@@ -91,14 +97,35 @@ impl Project {
         &self.document
     }
 
+    /// A number that grows with each change that is worth saving.
+    pub fn edit_count(&self) -> u64 {
+        self.edit_count
+    }
+
     pub(super) fn info(&self, id: PieceId) -> Option<&PieceInfo> {
         self.pieces.get(&id)
     }
 
-    /// The player that pieces are fingered and saved for. When a change of piece alters its hand size,
-    /// the caller must ask the host for that size.
+    /// The player that pieces are fingered and saved for.
     pub fn player(&self) -> Player {
         self.player.get()
+    }
+
+    /// The hand size that the host is to have. When a change alters it, the caller must ask the host for it.
+    pub fn hand_span(&self) -> HandSpan {
+        self.player.span()
+    }
+
+    /// Gives the current piece another hand size, as a step of undo. A drag that `goes_on` is one step.
+    pub fn resize(&mut self, span: HandSpan, goes_on: bool) {
+        let from = self.hand_span();
+        self.player.request(span);
+        if let Some(Step { change: Change::Resize { to, .. }, .. }) = self.history.latest_mut().filter(|_| goes_on) {
+            *to = span;
+        } else {
+            let entry = self.document.current().cloned().map(|current| self.revised(&current));
+            self.edit(self.document.current_slot(), entry, Change::Resize { from, to: span });
+        }
     }
 
     /// Takes the host's current hand size and hands.
@@ -117,10 +144,8 @@ impl Project {
         if span.is_none() {
             lesson.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         }
-        let on_disk =
-            span.map(|span| LessonOnDisk { digest: Some(digest), span, loop_beats: lesson.loop_beats.clone() });
         let entry = self.new_entry(None, lesson);
-        let file = FileLink { path: path.to_owned(), revision: Some(entry.revision), lesson: on_disk };
+        let file = FileLink::holding(path, &entry, span.map(|span| (span, digest)));
         self.pieces.insert(entry.id, PieceInfo { file: Some(file), span });
         self.edit(Slot::Opened, Some(entry), Change::Replace);
     }
@@ -165,7 +190,7 @@ impl Project {
         let Some(current) = self.document.current() else { return };
         let loop_beats = loop_s.map(|span_s| current.lesson.beats_of(span_s)).filter(|beats| beats.start < beats.end);
         if loop_beats != current.lesson.loop_beats {
-            let entry = with_loop(current, loop_beats.clone());
+            let entry = current.with_loop(loop_beats.clone());
             self.edit(self.document.current_slot(), Some(entry), Change::SetLoop(loop_beats));
         }
     }
@@ -180,50 +205,6 @@ impl Project {
             let entry = self.new_entry(Some(shown.id), lesson);
             self.edit(self.document.current_slot(), Some(entry), Change::Delete(notes));
         }
-    }
-
-    pub fn can_undo(&self) -> bool {
-        self.history.can_undo()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        self.history.can_redo()
-    }
-
-    pub fn undo(&mut self) {
-        let Some(step) = self.history.pop() else { return };
-        let left = step.other.as_ref().map(|entry| entry.revision);
-        let other = self.replace(step.slot, step.other);
-        self.history.push_undone(Undone { step: Step { other, ..step }, left });
-    }
-
-    /// Does the latest undone step again. If a pass has changed the take since, the step is applied to
-    /// the new take, so that the pass stays.
-    pub fn redo(&mut self) -> Losses {
-        let Some(Undone { step, left }) = self.history.pop_undone() else { return Losses::default() };
-        let Step { slot, other, change, weight } = step;
-        let current = self.document.get(slot).cloned();
-        let mut report = Losses::default();
-        let entry = match (&change, current) {
-            (_, current) if current.as_ref().map(|entry| entry.revision) == left => other,
-            (Change::Replace, _) => other,
-            (Change::Record(pass), _) => return self.record(Arc::clone(pass)),
-            (Change::SetLoop(beats), Some(current)) => Some(with_loop(&current, beats.clone())),
-            (Change::Assign(sections), Some(current)) => Some(self.with_sections(&current, sections)),
-            (Change::Correct(notes), Some(current)) => {
-                let corrected = change::correct(&current.lesson, notes);
-                report.lost_corrections = corrected.missing_notes;
-                let Some(lesson) = corrected.lesson else { return report };
-                Some(self.new_entry(Some(current.id), lesson))
-            }
-            (Change::Delete(notes), Some(current)) => {
-                let Some(lesson) = change::delete(&current.lesson, notes) else { return report };
-                Some(self.new_entry(Some(current.id), lesson))
-            }
-            (Change::SetLoop(_) | Change::Assign(_) | Change::Correct(_) | Change::Delete(_), None) => return report,
-        };
-        self.apply(slot, entry, change, weight);
-        report
     }
 
     /// The current piece, if it has yet to be fingered for [`Self::player`].
@@ -268,6 +249,7 @@ impl Project {
     /// Notes that the piece `id` has been saved.
     pub fn set_file(&mut self, id: PieceId, file: FileLink) {
         self.pieces.entry(id).or_default().file = Some(file);
+        self.edit_count += 1;
     }
 
     fn file_of(&self, id: PieceId) -> Option<&FileLink> {
@@ -284,6 +266,11 @@ impl Project {
         }
     }
 
+    /// A new revision of `entry` with the same lesson, which its file therefore lacks.
+    pub(super) fn revised(&mut self, entry: &Entry) -> Entry {
+        self.new_entry(Some(entry.id), Lesson::clone(&entry.lesson))
+    }
+
     fn empty(&mut self, slot: Slot) {
         if self.document.get(slot).is_some() {
             self.edit(slot, None, Change::Replace);
@@ -295,7 +282,7 @@ impl Project {
         let weight = match &change {
             Change::Correct(notes) | Change::Delete(notes) => notes.len(),
             Change::Replace => self.document.get(slot).map_or(0, |old| old.lesson.piece.notes.len()),
-            Change::SetLoop(_) | Change::Assign(_) | Change::Record(_) => 0,
+            Change::SetLoop(_) | Change::Assign(_) | Change::Resize { .. } | Change::Record(_) => 0,
         };
         self.history.clear_redo();
         self.apply(slot, entry, change, weight);
@@ -316,6 +303,7 @@ impl Project {
             Some(old) => entry.with_history(&old.lesson.history),
             None => entry,
         });
+        self.edit_count += 1;
         let next = self.document.with(slot, entry);
         let old = std::mem::replace(&mut self.document, next);
         let [left, entered] = [&old, &self.document].map(|document| document.current().map(|entry| entry.id));
@@ -329,7 +317,7 @@ impl Project {
     /// the new piece last had. Between other pieces the user's size stays.
     fn switch_hand_size(&mut self, left: Option<PieceId>, entered: Option<PieceId>) {
         if let Some(left) = left {
-            self.pieces.entry(left).or_default().span = Some(self.player.get().span);
+            self.pieces.entry(left).or_default().span = Some(self.hand_span());
         }
         let involves_lesson =
             [left, entered].into_iter().flatten().any(|id| self.file_of(id).is_some_and(FileLink::is_lesson));
@@ -337,8 +325,4 @@ impl Project {
             self.player.request(span);
         }
     }
-}
-
-fn with_loop(entry: &Entry, loop_beats: Option<Range<f64>>) -> Entry {
-    Entry { lesson: Arc::new(Lesson { loop_beats, ..Lesson::clone(&entry.lesson) }), ..entry.clone() }
 }

@@ -4,7 +4,7 @@
 //! transport stopped, Record counts time from the first note, which it puts at the cursor. In Script
 //! mode a rolling transport makes passes too, which are not written.
 
-use crate::piano::{Input, Key};
+use crate::piano::{Input, Key, Pedal};
 use crate::script::{HostTransport, Pass, Recorder, SongPosition};
 
 /// What the host said about its transport, and when.
@@ -30,6 +30,10 @@ pub struct Recording {
     cursor: SongPosition,
     /// When the first note of such a pass came.
     free_since_s: Option<f64>,
+    /// The depth of each [`Pedal`], which a pass begins with.
+    depths: [u8; 3],
+    /// How many keys and pedal moves have been recorded, in all passes.
+    heard_count: u64,
     recorder: Option<Recorder>,
 }
 
@@ -43,6 +47,8 @@ impl Default for Recording {
             report: None,
             cursor: SongPosition::START,
             free_since_s: None,
+            depths: [0; 3],
+            heard_count: 0,
             recorder: None,
         }
     }
@@ -55,6 +61,11 @@ impl Recording {
 
     pub fn is_rolling(&self) -> bool {
         self.report.is_some()
+    }
+
+    /// A number that grows whenever the current pass would write more into the take.
+    pub fn heard_count(&self) -> u64 {
+        self.heard_count
     }
 
     /// The notes that are being written, if there is such a pass or Record waits for its first note.
@@ -98,9 +109,13 @@ impl Recording {
 
     /// Takes a transport that has started, stopped or moved. That ends the current pass.
     pub fn jump(&mut self, transport: Option<HostTransport>, time_s: f64) -> Option<Pass> {
-        let ended = self.end(time_s);
+        let is_seamless = self.is_rolling() && transport.is_some();
+        let ended = self.end(time_s).map(|pass| Pass { ends_in_jump: is_seamless, ..pass });
         self.report = transport.map(|transport| Report { time_s, transport });
         self.start_or_stop(time_s);
+        if let Some((recorder, ended)) = self.recorder.as_mut().zip(ended.as_ref()).filter(|_| is_seamless) {
+            recorder.set_jumped_from(ended.beats.end);
+        }
         ended
     }
 
@@ -121,16 +136,21 @@ impl Recording {
 
     pub fn hear(&mut self, input: Input, time_s: f64) {
         if self.is_record_on && self.recorder.is_none() && matches!(input, Input::Press(..)) {
-            self.recorder = Some(Recorder::begin(self.cursor));
+            self.recorder = Some(self.begin(self.cursor));
             self.free_since_s = Some(time_s);
+        }
+        match input {
+            Input::Pedal(pedal, depth) => self.depths[pedal as usize] = depth,
+            Input::ReleaseAll => self.depths = [0; 3],
+            Input::Press(..) | Input::Release(_) => {}
         }
         let beat = self.position(time_s).beat;
         let Some(recorder) = &mut self.recorder else { return };
+        self.heard_count += u64::from(self.is_written);
         match input {
             Input::Press(key, velocity) => recorder.press(beat, key, velocity),
             Input::Release(key) => recorder.release(beat, key),
-            Input::Pedal(down) => recorder.pedal(beat, down),
-            Input::LeftPedal(_) => {}
+            Input::Pedal(pedal, depth) => recorder.pedal(beat, pedal, depth),
             Input::ReleaseAll => {
                 for key in Key::all() {
                     recorder.release(beat, key);
@@ -152,6 +172,14 @@ impl Recording {
         }
     }
 
+    fn begin(&self, position: SongPosition) -> Recorder {
+        let mut recorder = Recorder::begin(position);
+        for (pedal, depth) in Pedal::ALL.into_iter().zip(self.depths).filter(|&(_, depth)| depth > 0) {
+            recorder.pedal(position.beat, pedal, depth);
+        }
+        recorder
+    }
+
     fn end(&mut self, time_s: f64) -> Option<Pass> {
         let pass = self.so_far(time_s);
         self.recorder = None;
@@ -167,8 +195,9 @@ impl Recording {
         self.is_written = is_written;
         if let Some(report) = self.report {
             let position = self.position(time_s);
-            let recorder = self.recorder.get_or_insert_with(|| Recorder::begin(position));
+            let mut recorder = self.recorder.take().unwrap_or_else(|| self.begin(position));
             recorder.follow(HostTransport { position, ..report.transport });
+            self.recorder = Some(recorder);
         }
         ended
     }

@@ -1,5 +1,6 @@
 //! The document: everything that the user would call their work, as one value.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::script::{Attempt, Lesson};
@@ -23,6 +24,16 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The same revision, with this loop.
+    pub(super) fn with_loop(&self, loop_beats: Option<Range<f64>>) -> Self {
+        Self { lesson: Arc::new(Lesson { loop_beats, ..Lesson::clone(&self.lesson) }), ..self.clone() }
+    }
+
+    /// Whether `other` holds all that the user has made of this piece. Guesses do not count.
+    pub(super) fn is_same_work(&self, other: &Self) -> bool {
+        Lesson { guesses: other.lesson.guesses.clone(), ..Lesson::clone(&self.lesson) } == *other.lesson
+    }
+
     /// The same revision, with this `history` of practice.
     pub(super) fn with_history(self, history: &Arc<[Attempt]>) -> Self {
         if Arc::ptr_eq(history, &self.lesson.history) || history.is_empty() && self.lesson.history.is_empty() {
@@ -52,6 +63,16 @@ impl Document {
     /// The lesson that is shown, played and corrected.
     pub fn current(&self) -> Option<&Entry> {
         self.get(self.current_slot())
+    }
+
+    /// Whether `other` has a piece that this document lacks, or has otherwise.
+    pub fn lacks_work_of(&self, other: &Self) -> bool {
+        [Slot::Take, Slot::Opened].into_iter().any(|slot| self.lacking(slot, other).is_some())
+    }
+
+    /// What `other` has in `slot`, unless this document has the same.
+    pub(super) fn lacking<'a>(&self, slot: Slot, other: &'a Self) -> Option<&'a Entry> {
+        other.get(slot).filter(|theirs| self.get(slot).is_none_or(|own| !own.is_same_work(theirs)))
     }
 
     pub(super) fn current_slot(&self) -> Slot {

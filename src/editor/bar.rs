@@ -61,14 +61,22 @@ fn hand_size(ui: &mut Ui, session: &mut Session) {
         widgets::action(ui, false, &label, "Your character's hands set the size");
         return;
     }
-    let span = &mut session.controls.settings.player.span;
+    let span = session.controls.settings.player.span;
+    let mut is_dragging_on = false;
     let mut mm = span.mm();
     let word = SIZES.iter().min_by(|a, b| (a.1 - mm).abs().total_cmp(&(b.1 - mm).abs())).map_or("", |size| size.0);
     let tip = "Hand size: from thumb to little finger, stretched. 175 mm reaches an octave, 220 mm a tenth";
     widgets::panel_menu(ui, &format!("{word} hand, {mm:.0} mm"), tip, |ui| {
         ui.horizontal(|ui| widgets::choose(ui, &mut mm, &SIZES.map(|(word, mm)| (mm, word, tip))));
         ui.spacing_mut().slider_width = 230.0;
-        ui.add(Slider::new(&mut mm, HandSpan::RANGE_MM).integer().suffix(" mm")).on_hover_text(tip);
+        let slider = ui.add(Slider::new(&mut mm, HandSpan::RANGE_MM).integer().suffix(" mm")).on_hover_text(tip);
+        // Only the first change of a drag is a new step of undo.
+        let is_held = slider.is_pointer_button_down_on();
+        is_dragging_on = ui.data(|data| data.get_temp(slider.id)).unwrap_or(false);
+        ui.data_mut(|data| data.insert_temp(slider.id, is_held && (is_dragging_on || slider.changed())));
     });
-    *span = HandSpan::clamped(mm);
+    if HandSpan::clamped(mm) != span {
+        session.edit(|project| project.resize(HandSpan::clamped(mm), is_dragging_on));
+        session.controls.settings.player.span = HandSpan::clamped(mm);
+    }
 }

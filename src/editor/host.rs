@@ -16,9 +16,6 @@ pub trait Host {
     /// the changes belong to one gesture.
     fn set_controls(&mut self, controls: Option<Controls>, dragging: bool);
 
-    /// Tells the host that the user has changed something that is saved, and that the host cannot see.
-    fn mark_edited(&mut self) {}
-
     /// A sentence on how to get notes here, for a window that has had none.
     fn routing_hint(&self) -> String;
 

@@ -13,6 +13,7 @@ mod lamp;
 mod lane;
 mod log;
 mod look_rows;
+mod recovery;
 mod root;
 mod scene;
 mod session;

@@ -130,7 +130,7 @@ impl Editor {
         }
         Panel::top("status")
             .frame(theme::strip().inner_margin(egui::Margin::symmetric(8, 2)))
-            .show(ui, |ui| self.status.show(ui, &mut session, &self.files, &mut self.lane));
+            .show(ui, |ui| self.status.show(ui, &mut session, &mut self.files, &mut self.lane));
         if session.preferences.lane_open {
             // The staff needs more height than the roll, and each keeps the height that the user gives it.
             let (id, height) = if session.preferences.shows_staff {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::host::Host;
 use crate::character::Character;
-use crate::document::{Document, Project};
+use crate::document::{Direction, Document, Project};
 use crate::engine::Settings;
 use crate::export::ExportSource;
 use crate::fingering::Model;
@@ -24,6 +24,8 @@ pub struct Session<'a> {
     pub script: Option<Arc<Script>>,
     pub controls: Controls,
     pub preferences: Preferences,
+    /// An undo or a redo that the user is to be asked about in this frame.
+    pub closing_step: Option<Direction>,
 }
 
 impl<'a> Session<'a> {
@@ -36,6 +38,7 @@ impl<'a> Session<'a> {
             document,
             controls: host.controls(),
             preferences: instance.preferences(),
+            closing_step: None,
             host,
         }
     }
@@ -104,20 +107,37 @@ impl<'a> Session<'a> {
         self.instance.solver.read(look)
     }
 
-    /// Changes the user's work, and tells the host so. If that brings a lesson with another hand size
-    /// into view, the host is asked for that size.
+    /// Undoes or redoes a step. One that would put the opened piece away waits for the user's consent.
+    pub fn ask_to_step(&mut self, direction: Direction) {
+        if self.project(|project| project.next_step_closes(direction)) {
+            self.closing_step = Some(direction);
+        } else {
+            self.step(direction);
+        }
+    }
+
+    pub fn step(&mut self, direction: Direction) {
+        match direction {
+            Direction::Undo => self.edit(Project::undo),
+            Direction::Redo => {
+                let losses = self.edit(Project::redo);
+                self.instance.solver.notices.add_losses(losses);
+            }
+        }
+    }
+
+    /// Changes the user's work. If that changes the hand size, the host is asked for the new one.
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut Project) -> T) -> T {
         let span = &mut self.controls.settings.player.span;
         let result = self.instance.solver.edit(|project| {
-            let before = project.player().span;
+            let before = project.hand_span();
             let result = change(project);
-            if project.player().span != before {
-                *span = project.player().span;
+            if project.hand_span() != before {
+                *span = project.hand_span();
             }
             result
         });
         self.instance.solver.notices.clear(NoticeKind::TakeProblem);
-        self.host.mark_edited();
         result
     }
 }

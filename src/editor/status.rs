@@ -7,10 +7,11 @@ use super::files::Files;
 use super::lane::Lane;
 use super::session::Session;
 use super::widgets::{self, Action};
-use super::{avatar, theme};
+use super::{avatar, recovery, theme};
 use crate::document::Project;
 use crate::files::DEMO_TITLE;
 use crate::playback::Activity;
+use crate::script::EARLY_BEATS;
 use crate::solver::{Command, ModeSetting, Notice, NoticeKind};
 use crate::system::message::counted;
 
@@ -23,6 +24,8 @@ enum Offer {
     PlayDemo,
     Stop,
     UpdateTake,
+    ClearSilentBars,
+    KeepSilentBars,
     UseScript,
     DeclineScript,
     ShowNote(usize),
@@ -56,7 +59,7 @@ pub struct StatusStrip {
 }
 
 impl StatusStrip {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, files: &Files, lane: &mut Lane) {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, files: &mut Files, lane: &mut Lane) {
         let notices = session.instance.solver.notices.list();
         ui.horizontal(|ui| {
             name(ui, session);
@@ -72,6 +75,7 @@ impl StatusStrip {
             lane.show_assignment(ui, session);
             lane.show_results(ui, session);
         }
+        recovery::offer(ui, session, files);
         problems(ui, session, &notices);
         avatar::ask_consent(ui, session);
     }
@@ -138,7 +142,33 @@ fn line(session: &mut Session, files: &Files) -> Option<Line> {
         let tip = "Write what the DAW has played into the take. Your corrections go with their notes";
         return Some(Line::new(text, theme::ALERT).offering(Offer::UpdateTake, "Update the take", tip));
     }
-    unplayable(session).or_else(|| if is_script { Some(following(session)) } else { offer_script(session) })
+    let usual = || if is_script { Some(following(session)) } else { offer_script(session) };
+    silent_bars(session).or_else(|| unplayable(session)).or_else(usual)
+}
+
+fn silent_bars(session: &Session) -> Option<Line> {
+    /// So many stretches are named.
+    const NAMED: usize = 3;
+    let (script, take) = session.script.as_ref().zip(session.document.take.as_ref())?;
+    let silent = session.project(Project::silent_bars);
+    let bar =
+        |index: usize| script.grid.bar_at(script.song.seconds(take.lesson.piece.notes[index].onset_beat + EARLY_BEATS));
+    let number = |index: usize| script.grid.bar_name(bar(index)).number;
+    let bars: Vec<[String; 2]> = silent
+        .iter()
+        .map(|beats| take.lesson.notes_within(beats))
+        .filter(|notes| !notes.is_empty() && session.document.opened.is_none())
+        .map(|notes| [notes.start, notes.end - 1].map(number))
+        .collect();
+    let noun = if bars.len() == 1 && bars[0][0] == bars[0][1] { "bar" } else { "bars" };
+    let name = |[first, last]: &[String; 2]| if first == last { first.clone() } else { format!("{first} to {last}") };
+    let names = bars.iter().take(NAMED).map(name).reduce(|names, name| format!("{names}, {name}"))?;
+    let more = if bars.len() > NAMED { " and more" } else { "" };
+    let line =
+        Line::new(format!("The DAW played nothing in {noun} {names}{more}, where the take has notes"), theme::TEXT);
+    let line =
+        line.offering(Offer::ClearSilentBars, "Clear them", "The clip is empty there. Undo brings the notes back");
+    Some(line.offering(Offer::KeepSilentBars, "Keep them", "The clip was only muted"))
 }
 
 fn unplayable(session: &Session) -> Option<Line> {
@@ -180,8 +210,9 @@ fn accept(offer: Offer, session: &mut Session, lane: &mut Lane) {
         Offer::UpdateTake => {
             session.instance.solver.update_take();
             session.announce("The take has what the DAW played".into());
-            session.host.mark_edited();
         }
+        Offer::ClearSilentBars => session.edit(Project::clear_silent_bars),
+        Offer::KeepSilentBars => session.edit(Project::keep_silent_bars),
         Offer::UseScript => session.controls.mode = ModeSetting::Script,
         Offer::DeclineScript => session.preferences.knows_script_mode = true,
         Offer::ShowNote(index) => {
@@ -222,12 +253,12 @@ fn show_line(ui: &mut Ui, Line { text, colour, offers, wraps }: Line) -> Option<
 fn problems(ui: &mut Ui, session: &mut Session, notices: &[Notice]) {
     if let Some(cause) = session.instance.load_error() {
         let text = format!(
-            "The saved take and settings cannot be opened: {cause}. They are kept as they are, so nothing new is saved."
+            "The saved take and settings cannot be opened: {cause}. They are kept as they are, and new work only in a \
+             recovery copy."
         );
         if widgets::prompt(ui, &text, theme::ALERT, Action::new("Give them up", "Save what is here now in their place"))
         {
             session.instance.discard_unreadable_state();
-            session.host.mark_edited();
         }
     }
     // The newest comes first, and the others wait behind it, so that the picture keeps its room.

@@ -7,7 +7,7 @@ use super::frame::Mark;
 use crate::body::{Gesture, Tracked};
 use crate::fingering::Player;
 use crate::motion::Rest;
-use crate::piano::{Choice, Finger, Hand, Input, Key, KeySet, LeftPedal, Note, Performer};
+use crate::piano::{Choice, Finger, Hand, Input, Key, KeySet, Note, Pedal, Performer};
 use crate::script::{Script, SongPosition};
 
 /// What an engine knows of the player, and how long it may wait before it chooses a finger.
@@ -53,8 +53,8 @@ pub enum Event {
     Release(Key),
     /// The sustain pedal goes down (`true`) or comes up (`false`).
     Pedal(bool),
-    /// The left foot holds this pedal down, or none.
-    LeftPedal(Option<LeftPedal>),
+    /// The sostenuto or the soft pedal goes down (`true`) or up.
+    LeftPedal(Pedal, bool),
     /// Every key and the pedal come up, and foreseen notes that have not begun are dropped.
     Silence,
     /// The settings change. The hands' size and the frames' delay follow gradually.
@@ -129,8 +129,8 @@ impl From<Input> for Event {
         match input {
             Input::Press(key, velocity) => Self::Press { key, velocity, hand: None, finger: None, performer: None },
             Input::Release(key) => Self::Release(key),
-            Input::Pedal(down) => Self::Pedal(down),
-            Input::LeftPedal(held) => Self::LeftPedal(held),
+            Input::Pedal(Pedal::Sustain, depth) => Self::Pedal(Pedal::is_down(depth)),
+            Input::Pedal(pedal, depth) => Self::LeftPedal(pedal, Pedal::is_down(depth)),
             Input::ReleaseAll => Self::Silence,
         }
     }

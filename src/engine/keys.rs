@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::event::Prompt;
 use super::frame::{KeyState, Mark};
 use crate::motion::{Cue, Motion, Spring, TICK_S, Touch};
-use crate::piano::{Hand, Key, KeySet, Pedal};
+use crate::piano::{Hand, Key, KeySet, SustainMove};
 
 /// A key that is let go comes up in this time.
 const RETURN_S: f32 = 0.035;
@@ -22,7 +22,7 @@ pub struct KeyAnimator {
     /// The keys that have been down since the pedal last was up.
     undamped: KeySet,
     /// Pedal moves that the picture has not reached.
-    pedal_moves: VecDeque<Pedal>,
+    pedal_moves: VecDeque<SustainMove>,
     pedal_down: bool,
     pedal: Spring,
 }
@@ -52,13 +52,13 @@ impl KeyAnimator {
     }
 
     /// Queues a move of the pedal, which shows when the frames reach its time.
-    pub fn move_pedal(&mut self, pedal: Pedal) {
+    pub fn move_pedal(&mut self, pedal: SustainMove) {
         self.pedal_moves.push_back(pedal);
     }
 
     /// Applies the pedal's moves up to `time_s`.
     pub fn follow_pedal(&mut self, time_s: f64) {
-        while let Some(Pedal { down, .. }) = self.pedal_moves.pop_front_if(|pedal| pedal.time_s <= time_s) {
+        while let Some(SustainMove { down, .. }) = self.pedal_moves.pop_front_if(|pedal| pedal.time_s <= time_s) {
             self.pedal_down = down;
             if !down {
                 self.undamped = KeySet::default();

@@ -98,7 +98,7 @@ impl NoteTracker {
             Event::GoTo(script_s) => self.script.go_to(script_s, time_s),
             Event::Pedal(_)
             | Event::Highlight { .. }
-            | Event::LeftPedal(_)
+            | Event::LeftPedal(..)
             | Event::Body(_)
             | Event::Gesture { .. }
             | Event::Tracked(_) => {}

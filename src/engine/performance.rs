@@ -61,7 +61,9 @@ pub fn events(piece: &TimedPiece, source: Source) -> Vec<Timed> {
     };
     events.extend(piece.pedal.iter().map(|pedal| Timed { time_s: pedal.time_s, event: Event::Pedal(pedal.down) }));
     let left_foot = piece.left_pedals().into_iter();
-    events.extend(left_foot.map(|moved| Timed { time_s: moved.time_s, event: Event::LeftPedal(moved.held) }));
+    events.extend(
+        left_foot.map(|moved| Timed { time_s: moved.time_s, event: Event::LeftPedal(moved.pedal, moved.down) }),
+    );
     events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     events
 }

@@ -12,7 +12,7 @@ use super::note_tracker::NoteTracker;
 use crate::body::{Figure, Pianist};
 use crate::fingering::Model;
 use crate::motion::{Motion, TICK_S};
-use crate::piano::{LeftPedalMove, Pedal, PerHand, Performer};
+use crate::piano::{LeftPedalMove, Pedal, PerHand, Performer, SustainMove};
 use crate::rig::{Skeleton, Vec3};
 
 /// The delay approaches a new look-ahead at this many seconds a second, so the picture never jumps.
@@ -46,8 +46,10 @@ pub struct Engine {
     /// By [`Performer`]. There are one or two.
     pianists: Vec<Pianist>,
     presence: Presence,
-    /// The pedal that the left foot is to hold from each time on.
+    /// The left foot's moves that the picture has not reached.
     left_pedals: VecDeque<LeftPedalMove>,
+    /// The pedals that it has down.
+    left_foot: Vec<Pedal>,
 }
 
 impl Engine {
@@ -74,6 +76,7 @@ impl Engine {
             pianists: Pianist::seat_all(skeletons),
             presence: Presence::HandsOnly,
             left_pedals: VecDeque::new(),
+            left_foot: Vec::with_capacity(Pedal::ALL.len()),
         }
     }
 
@@ -96,7 +99,7 @@ impl Engine {
     /// Drops the pedal moves that were sent ahead for a playback that has ended.
     pub fn forget_pedal_after(&mut self, time_s: f64) {
         self.inbox
-            .retain(|timed| timed.time_s <= time_s || !matches!(timed.event, Event::Pedal(_) | Event::LeftPedal(_)));
+            .retain(|timed| timed.time_s <= time_s || !matches!(timed.event, Event::Pedal(_) | Event::LeftPedal(..)));
     }
 
     /// The time of the current frame.
@@ -139,10 +142,17 @@ impl Engine {
         self.smoothed_position_s = self.note_tracker.script.smoothed_position_s(time_s + 3.0 * TICK_S).map(smooth);
     }
 
-    fn step_bodies(&mut self, time_s: f64) {
+    fn follow_left_foot(&mut self, time_s: f64) {
         while let Some(moved) = self.left_pedals.pop_front_if(|moved| moved.time_s <= time_s) {
-            self.pianists.iter_mut().for_each(|pianist| pianist.left_pedal = moved.held);
+            self.left_foot.retain(|&pedal| pedal != moved.pedal);
+            self.left_foot.extend(moved.down.then_some(moved.pedal));
+            let held = [Pedal::Sostenuto, Pedal::Soft].into_iter().find(|pedal| self.left_foot.contains(pedal));
+            self.pianists.iter_mut().for_each(|pianist| pianist.left_pedal = held);
         }
+    }
+
+    fn step_bodies(&mut self, time_s: f64) {
+        self.follow_left_foot(time_s);
         if self.presence == Presence::HandsOnly {
             return;
         }
@@ -164,7 +174,7 @@ impl Engine {
             let time_s = self.time_s();
             self.motion.skip_to(time_s);
             self.keys.follow_pedal(time_s);
-            self.left_pedals.drain(..self.left_pedals.len().saturating_sub(1));
+            self.follow_left_foot(time_s);
             self.delay_s = self.settings.look_ahead_s;
             self.smoothed_position_s = self.note_tracker.script.smoothed_position_s(time_s);
         }
@@ -215,11 +225,13 @@ impl Engine {
             self.active_s = heard_s;
             self.note_tracker.handle_event(time_s, &event, &mut self.motion);
             match event {
-                Event::Pedal(down) => self.keys.move_pedal(Pedal { time_s, down }),
-                Event::LeftPedal(held) => self.left_pedals.push_back(LeftPedalMove { time_s, held }),
+                Event::Pedal(down) => self.keys.move_pedal(SustainMove { time_s, down }),
+                Event::LeftPedal(pedal, down) => self.left_pedals.push_back(LeftPedalMove { time_s, pedal, down }),
                 Event::Silence => {
-                    self.keys.move_pedal(Pedal { time_s, down: false });
-                    self.left_pedals = [LeftPedalMove { time_s, held: None }].into();
+                    self.keys.move_pedal(SustainMove { time_s, down: false });
+                    self.left_pedals = [Pedal::Sostenuto, Pedal::Soft]
+                        .map(|pedal| LeftPedalMove { time_s, pedal, down: false })
+                        .into();
                 }
                 Event::Settings(settings) => self.settings = settings,
                 Event::Highlight { prompts, wrong } => self.keys.highlight(&prompts, wrong),

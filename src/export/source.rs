@@ -10,7 +10,8 @@ use crate::error::Error;
 use crate::files::table;
 use crate::fingering::{Fingering, LookAhead, Model, finger_piece, settle_hints};
 use crate::piano::{
-    BarGrid, Choice, Hand, Handover, Hands, Note, Pedal, Performer, Piece, Place, TimedControl, TimedPiece, key_moves,
+    BarGrid, Choice, Hand, Handover, Hands, Note, Performer, Piece, Place, SustainMove, TimedControl, TimedPiece,
+    key_moves,
 };
 use crate::rig::Skeleton;
 use crate::script::{Follower, Lesson, Script};
@@ -155,7 +156,7 @@ impl ExportSource {
             .piece
             .pedal
             .iter()
-            .map(|it| Pedal { time_s: slowed(it.time_s), down: it.down && it.time_s < span_s.end });
+            .map(|it| SustainMove { time_s: slowed(it.time_s), down: it.down && it.time_s < span_s.end });
         let controls = self.piece.controls.iter().map(|it| TimedControl { time_s: slowed(it.time_s), ..*it });
         let mut settings = self.settings;
         settings.player.hands = only.map_or(settings.player.hands, Hands::Only);

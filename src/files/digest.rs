@@ -11,3 +11,9 @@ impl Digest {
         Self(xxhash_rust::xxh3::xxh3_64(bytes))
     }
 }
+
+impl From<Digest> for u64 {
+    fn from(digest: Digest) -> Self {
+        digest.0
+    }
+}

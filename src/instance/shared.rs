@@ -1,12 +1,16 @@
 //! What the editor and the host's main thread share of an instance.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use super::preferences::Preferences;
-use crate::document::{Project, state};
+use super::recovery::{CopyWriter, Identity, Offer};
+use crate::document::{Document, Project, state};
 use crate::error::{Error, ErrorKind};
+use crate::files::Digest;
 use crate::render::View;
 use crate::solver::{AvatarSettings, Command, EventProducer, NoticeKind, PianistChoice, SolverHandle, SolverThread};
 use crate::stream::{Endpoint, StreamKind};
@@ -47,19 +51,59 @@ impl Choices {
     }
 }
 
+/// What a state holds beside the work.
+#[derive(Default, Serialize, Deserialize)]
+struct Extras {
+    #[serde(flatten)]
+    preferences: Preferences,
+    /// By this a project finds its recovery copies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    project_id: Option<u64>,
+}
+
+/// The project as it was opened.
+struct Opening {
+    identity: Identity,
+    edit_count: u64,
+    /// Its work, until its recovery copies have been looked for.
+    unchecked: Option<Document>,
+    /// The copies that the user has yet to take or decline, the newest last.
+    offers: Vec<Arc<Offer>>,
+}
+
+/// How far the work has come. If two are equal, nothing has been made between them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    pub edits: u64,
+    /// What the pass that is being recorded has heard, which may or may not change the take.
+    heard: u64,
+}
+
 /// The solver, the user's work and their preferences.
 pub struct Instance {
     pub solver: Arc<SolverHandle>,
     choices: Mutex<Choices>,
     unreadable: Mutex<Option<Unreadable>>,
+    opening: Mutex<Opening>,
+    /// It is `None` until this run has written a recovery copy.
+    copy: Mutex<Option<CopyWriter>>,
+    /// How many times the user has made something that lies in the preferences, such as a gesture.
+    preference_edits: AtomicU64,
 }
 
 impl Instance {
     pub fn start() -> Running {
         log::start();
         let (thread, events) = SolverThread::start();
-        let instance =
-            Self { solver: Arc::clone(thread.handle()), choices: Mutex::default(), unreadable: Mutex::new(None) };
+        let identity = Identity::opening(fastrand::u64(..));
+        let instance = Self {
+            solver: Arc::clone(thread.handle()),
+            choices: Mutex::default(),
+            unreadable: Mutex::new(None),
+            opening: Mutex::new(Opening { identity, edit_count: 0, unchecked: None, offers: Vec::new() }),
+            copy: Mutex::new(None),
+            preference_edits: AtomicU64::new(0),
+        };
         Running { instance: Arc::new(instance), events, _thread: thread }
     }
 
@@ -81,23 +125,62 @@ impl Instance {
         self.change_choices(|choices| choices.allowed_streams.push((kind, endpoint)));
     }
 
+    /// Counts a change of the preferences as work, which is worth saving.
+    pub fn mark_edited(&self) {
+        self.preference_edits.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn progress(&self) -> Progress {
+        let heard = self.solver.heard_count();
+        Progress { edits: self.solver.read(Project::edit_count) + self.preference_edits.load(Ordering::Relaxed), heard }
+    }
+
     /// All that a DAW's project keeps, with every note that has been heard so far.
     pub fn save(&self) -> String {
-        if let Some(unreadable) = &*self.unreadable.lock() {
-            return unreadable.text.clone();
+        match &*self.unreadable.lock() {
+            Some(unreadable) => unreadable.text.clone(),
+            None => self.encode(&self.project_to_save()),
         }
-        // If the unfinished pass cannot be merged, all that came before it is still saved.
-        let project = panic::catch("saving", || self.solver.project_to_save());
-        let project = project.unwrap_or_else(|| self.solver.read(Project::snapshot));
-        state::encode(&project, &self.preferences())
+    }
+
+    /// Writes the recovery copy, if anything has been made since the project was opened. Returns whether it has.
+    pub fn keep_copy(&self) -> Result<bool, Error> {
+        let mut copy = self.copy.lock();
+        let project = self.project_to_save();
+        let Opening { identity, edit_count, .. } = *self.opening.lock();
+        if project.edit_count() == edit_count {
+            return Ok(false);
+        }
+        let writer = copy.take().filter(|writer| writer.identity == identity);
+        copy.insert(writer.map_or_else(|| CopyWriter::new(identity), Ok)?).write(&self.encode(&project))?;
+        Ok(true)
+    }
+
+    /// Lets another opening of the project offer the recovery copy, since this one has ended.
+    pub(super) fn release_copy(&self) {
+        *self.copy.lock() = None;
     }
 
     /// Replaces the work and the preferences with a saved state.
     pub fn load(&self, text: String) {
-        let state = panic::catch("loading", || state::decode(&text));
-        match state.unwrap_or_else(|| Err(Error::new(ErrorKind::Internal, "a fault in Handoscope stopped the reading")))
-        {
-            Ok(state::State { project, preferences }) => {
+        self.load_as(None, text);
+    }
+
+    /// The same, for a project that is known by `project_id` and not by what its state says.
+    pub fn load_as(&self, project_id: Option<u64>, text: String) {
+        // A host may load a preset over work that it has not saved. If this fails, the user has been told already.
+        let _ = self.keep_copy();
+        let state = panic::catch("loading", || state::decode::<Extras>(&text));
+        let state =
+            state.unwrap_or_else(|| Err(Error::new(ErrorKind::Internal, "a fault in Handoscope stopped the reading")));
+        // A state of an earlier release names no project, and neither does a damaged one.
+        let project_id = project_id.or_else(|| state.as_ref().ok()?.preferences.project_id);
+        let identity = Identity::opening(project_id.unwrap_or_else(|| Digest::of(text.as_bytes()).into()));
+        // No copy may be written between the two projects, and the old one's is free to be offered.
+        let mut copy = self.copy.lock();
+        *copy = None;
+        match state {
+            Ok(state::State { project, preferences: Extras { preferences, .. } }) => {
                 self.change_choices(|choices| *choices = Choices { preferences, allowed_streams: Vec::new() });
                 self.solver.load(project);
                 *self.unreadable.lock() = None;
@@ -109,6 +192,33 @@ impl Instance {
                 self.solver.load(Project::default());
             }
         }
+        let (document, edit_count) = self.solver.read(|project| (project.document().clone(), project.edit_count()));
+        *self.opening.lock() = Opening { identity, edit_count, unchecked: Some(document), offers: Vec::new() };
+    }
+
+    /// Looks for the recovery copies of a project that has just been opened. This reads files.
+    pub fn find_offers(&self) {
+        let (identity, unchecked) = {
+            let opening = self.opening.lock();
+            (opening.identity, opening.unchecked.clone())
+        };
+        let Some(document) = unchecked else { return };
+        let offers = Offer::find(identity, &document).into_iter().map(Arc::new).collect();
+        let mut opening = self.opening.lock();
+        if opening.identity == identity {
+            (opening.offers, opening.unchecked) = (offers, None);
+        }
+    }
+
+    /// The newest recovery copy with work that the project lacked when it was opened.
+    pub fn offer(&self) -> Option<Arc<Offer>> {
+        self.opening.lock().offers.last().cloned()
+    }
+
+    /// Offers a copy no longer, because the user has taken or declined it.
+    pub fn withdraw_offer(&self, offer: &Arc<Offer>) {
+        offer.withdraw();
+        self.opening.lock().offers.retain(|other| !Arc::ptr_eq(other, offer));
     }
 
     /// Why the saved state could not be read, if that is so.
@@ -119,6 +229,23 @@ impl Instance {
     /// Gives up a state that could not be read, so that the current work is saved in its place.
     pub fn discard_unreadable_state(&self) {
         *self.unreadable.lock() = None;
+        self.mark_edited();
+    }
+
+    fn project_to_save(&self) -> Project {
+        // If the unfinished pass cannot be merged, all that came before it is still saved.
+        let project = panic::catch("saving", || self.solver.project_to_save());
+        project.unwrap_or_else(|| self.solver.read(Project::snapshot))
+    }
+
+    fn encode(&self, project: &Project) -> String {
+        let project_id = {
+            let Opening { identity, edit_count, unchecked, offers } = &*self.opening.lock();
+            // A project keeps its name while it may have a copy that the user has not seen.
+            let is_as_opened = project.edit_count() == *edit_count || unchecked.is_some() || !offers.is_empty();
+            if is_as_opened { identity.project } else { identity.run }
+        };
+        state::encode(project, &Extras { preferences: self.preferences(), project_id: Some(project_id) })
     }
 
     fn change_choices(&self, change: impl FnOnce(&mut Choices)) {

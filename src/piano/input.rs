@@ -2,24 +2,29 @@
 
 use super::key::Key;
 
-/// A pedal that the left foot works.
+/// One of a piano's three pedals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LeftPedal {
+pub enum Pedal {
+    Sustain,
     Sostenuto,
     Soft,
 }
 
-impl LeftPedal {
-    pub const BOTH: [Self; 2] = [Self::Sostenuto, Self::Soft];
-    const CONTROLLERS: [u8; 2] = [66, 67];
+impl Pedal {
+    pub const ALL: [Self; 3] = [Self::Sustain, Self::Sostenuto, Self::Soft];
 
-    pub fn of_controller(number: u8) -> Option<Self> {
-        Self::BOTH.into_iter().find(|&pedal| Self::CONTROLLERS[pedal as usize] == number)
+    /// The number of its MIDI controller.
+    pub fn controller(self) -> u8 {
+        [64, 66, 67][self as usize]
     }
 
-    /// The one that the foot is on, while those are `down`.
-    pub fn held(down: [bool; 2]) -> Option<Self> {
-        Self::BOTH.into_iter().find(|&pedal| down[pedal as usize])
+    pub fn of_controller(number: u8) -> Option<Self> {
+        Self::ALL.into_iter().find(|pedal| pedal.controller() == number)
+    }
+
+    /// Whether a pedal acts at this `depth`, which is from 0 to 127.
+    pub fn is_down(depth: u8) -> bool {
+        depth >= 64
     }
 }
 
@@ -29,11 +34,9 @@ pub enum Input {
     /// A key goes down, with a velocity from 1 to 127.
     Press(Key, u8),
     Release(Key),
-    /// The sustain pedal goes down (`true`) or up.
-    Pedal(bool),
-    /// The left foot holds this pedal down, or none. It moves the figure, and changes no sound.
-    LeftPedal(Option<LeftPedal>),
-    /// Every key and the pedal come up.
+    /// A pedal moves to a depth from 0 to 127.
+    Pedal(Pedal, u8),
+    /// Every key and every pedal comes up.
     ReleaseAll,
 }
 
@@ -44,20 +47,24 @@ impl Input {
             .map(|key| if velocity == 0 { Self::Release(key) } else { Self::Press(key, velocity.min(127)) })
     }
 
-    /// Whether a key or the pedal goes down.
+    /// The sustain pedal goes all the way down, or up.
+    pub fn sustain(is_down: bool) -> Self {
+        Self::Pedal(Pedal::Sustain, 127 * u8::from(is_down))
+    }
+
+    /// Whether a key or a pedal goes down.
     pub fn is_press(self) -> bool {
-        matches!(self, Self::Press(..) | Self::Pedal(true))
+        matches!(self, Self::Press(..)) || matches!(self, Self::Pedal(_, depth) if Pedal::is_down(depth))
     }
 
     /// As MIDI messages on the first channel.
     pub fn midi(self) -> impl Iterator<Item = [u8; 3]> {
         let first = match self {
-            Self::Press(key, velocity) => Some([0x90, key.pitch(), velocity]),
-            Self::Release(key) => Some([0x80, key.pitch(), 64]),
-            Self::Pedal(down) => Some([0xB0, 64, if down { 127 } else { 0 }]),
-            Self::LeftPedal(_) => None,
-            Self::ReleaseAll => Some([0xB0, 64, 0]),
+            Self::Press(key, velocity) => [0x90, key.pitch(), velocity],
+            Self::Release(key) => [0x80, key.pitch(), 64],
+            Self::Pedal(pedal, depth) => [0xB0, pedal.controller(), depth],
+            Self::ReleaseAll => [0xB0, 64, 0],
         };
-        first.into_iter().chain((self == Self::ReleaseAll).then_some([0xB0, 123, 0]))
+        std::iter::once(first).chain((self == Self::ReleaseAll).then_some([0xB0, 123, 0]))
     }
 }

@@ -1,6 +1,6 @@
 //! What is down on a MIDI input, so that each message ends only the notes that it names.
 
-use super::input::{Input, LeftPedal};
+use super::input::{Input, Pedal};
 use super::key::Key;
 
 /// The numbers of the controllers that concern a piano.
@@ -39,15 +39,13 @@ impl NoteAddress {
 pub struct MidiState {
     /// The latest note on each key that is down.
     notes: [Option<NoteAddress>; Key::COUNT],
-    /// A bit for each channel whose pedal is down.
-    pedals: u16,
-    /// Whether each [`LeftPedal`] is down.
-    left_pedals: [bool; 2],
+    /// The depth of each [`Pedal`] on each channel.
+    depths: [[u8; 16]; 3],
 }
 
 impl Default for MidiState {
     fn default() -> Self {
-        Self { notes: [None; Key::COUNT], pedals: 0, left_pedals: [false; 2] }
+        Self { notes: [None; Key::COUNT], depths: [[0; 16]; 3] }
     }
 }
 
@@ -86,40 +84,47 @@ impl MidiState {
     pub fn control(&mut self, channel: u8, number: u8, value: u8, emit: &mut impl FnMut(Input)) {
         let whole_channel = NoteAddress { channel: Some(channel), ..NoteAddress::default() };
         match number {
-            controller::SUSTAIN => self.pedal(channel, value >= 64, emit),
-            controller::RESET_ALL => self.pedal(channel, false, emit),
+            controller::RESET_ALL => {
+                for pedal in Pedal::ALL {
+                    if self.depths[pedal as usize][usize::from(channel & 0x0F)] > 0 {
+                        self.move_pedal(pedal, channel, 0, emit);
+                    }
+                }
+            }
             controller::ALL_NOTES_OFF..=controller::POLY_MODE => self.note_off(whole_channel, emit),
             controller::ALL_SOUND_OFF => {
                 self.note_off(whole_channel, emit);
                 // The pedal stays down and what it held stops, which on a piano is a change of pedal.
-                if self.pedals & channel_bit(channel) != 0 {
-                    emit(Input::Pedal(false));
-                    emit(Input::Pedal(true));
+                if Pedal::is_down(self.depths[Pedal::Sustain as usize][usize::from(channel & 0x0F)]) {
+                    emit(Input::sustain(false));
+                    emit(Input::Pedal(Pedal::Sustain, self.depth(Pedal::Sustain)));
                 }
             }
             _ => {
-                if let Some(pedal) = LeftPedal::of_controller(number) {
-                    self.left_pedals[pedal as usize] = value >= 64;
-                    emit(Input::LeftPedal(LeftPedal::held(self.left_pedals)));
+                if let Some(pedal) = Pedal::of_controller(number) {
+                    self.move_pedal(pedal, channel, value.min(127), emit);
                 }
             }
         }
     }
 
-    /// Lets go of the keys and the pedal that this input holds down.
+    /// Lets go of the keys and the pedals that this input holds down.
     pub fn release_all(&mut self, emit: &mut impl FnMut(Input)) {
         self.note_off(NoteAddress::default(), emit);
-        if std::mem::take(&mut self.pedals) != 0 {
-            emit(Input::Pedal(false));
+        for pedal in Pedal::ALL {
+            if std::mem::take(&mut self.depths[pedal as usize]) != [0; 16] {
+                emit(Input::Pedal(pedal, 0));
+            }
         }
     }
 
-    fn pedal(&mut self, channel: u8, is_down: bool, emit: &mut impl FnMut(Input)) {
-        self.pedals = if is_down { self.pedals | channel_bit(channel) } else { self.pedals & !channel_bit(channel) };
-        emit(Input::Pedal(self.pedals != 0));
+    fn move_pedal(&mut self, pedal: Pedal, channel: u8, depth: u8, emit: &mut impl FnMut(Input)) {
+        self.depths[pedal as usize][usize::from(channel & 0x0F)] = depth;
+        emit(Input::Pedal(pedal, self.depth(pedal)));
     }
-}
 
-fn channel_bit(channel: u8) -> u16 {
-    1 << (channel & 0x0F)
+    /// A pedal is as deep as any channel has it.
+    fn depth(&self, pedal: Pedal) -> u8 {
+        self.depths[pedal as usize].into_iter().fold(0, u8::max)
+    }
 }

@@ -14,7 +14,7 @@ use super::performer::Performer;
 use super::signature::Metre;
 use super::tempo_map::{AtBeat, TempoMap, Timeline};
 use super::timed::{
-    Control, KeyChange, LeftPedalMove, MetreChange, Pedal, Tempo, TimedControl, TimedPiece, left_pedal_moves,
+    Control, KeyChange, LeftPedalMove, MetreChange, SustainMove, Tempo, TimedControl, TimedPiece, left_pedal_moves,
 };
 use super::written::WrittenNote;
 
@@ -117,8 +117,8 @@ pub struct Piece {
     pub source_order: Option<Arc<[u32]>>,
     /// The moves of the sustain pedal in order, each `true` if it goes down.
     pub pedal: Vector<AtBeat<bool>>,
-    /// The file's controllers and other channel messages in order, for a MIDI export.
-    pub controls: Arc<[AtBeat<Control>]>,
+    /// The depths of all pedals, and a file's other channel messages, in order.
+    pub controls: Vector<AtBeat<Control>>,
     pub tempo_map: TempoMap,
     /// The bars that the file has. A recorded piece lists none, since its metres give them.
     pub bars: Arc<[Bar]>,
@@ -238,8 +238,9 @@ impl Piece {
         self.notes.iter().map(|note| note.timed(timeline)).collect()
     }
 
-    pub fn timed_pedal(&self, timeline: &Timeline) -> Vec<Pedal> {
-        let timed = |pedal: &AtBeat<bool>| Pedal { time_s: timeline.seconds(pedal.beat).max(0.0), down: pedal.value };
+    pub fn timed_pedal(&self, timeline: &Timeline) -> Vec<SustainMove> {
+        let timed =
+            |pedal: &AtBeat<bool>| SustainMove { time_s: timeline.seconds(pedal.beat).max(0.0), down: pedal.value };
         self.pedal.iter().map(timed).collect()
     }
 

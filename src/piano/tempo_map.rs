@@ -3,6 +3,8 @@
 //! A [`TempoMap`] holds no seconds, so one stretch of it can be replaced without touching the rest.
 //! A [`Timeline`] is derived from it, and converts between beats and seconds.
 
+use std::ops::Range;
+
 use imbl::Vector;
 
 use super::signature::{KeySignature, Metre};
@@ -42,6 +44,15 @@ impl TempoMap {
     pub fn metre_at(&self, beat: f64) -> Metre {
         let after = self.metres.partition_point(|metre| metre.beat <= beat);
         self.metres.get(after.saturating_sub(1)).map_or(Metre::COMMON, |metre| metre.value)
+    }
+
+    /// The beats of the bar that holds `beat`, among those that [`Self::bar_lines`] gives and any before them.
+    pub fn bar_around(&self, beat: f64) -> Range<f64> {
+        let next = self.metres.partition_point(|metre| metre.beat <= beat).max(1);
+        let origin = if next == 1 { 0.0 } else { self.metres[next - 1].beat };
+        let length = self.metre_at(beat).bar_beats();
+        let start = origin + ((beat - origin) / length).floor() * length;
+        start..self.metres.get(next).map_or(start + length, |change| change.beat.min(start + length))
     }
 
     /// The metres, with one of its own for each bar that a change of metre cuts short.

@@ -4,16 +4,15 @@
 use std::sync::Arc;
 
 use super::hand::Hand;
-use super::input::LeftPedal;
+use super::input::Pedal;
 use super::key_range::KeyRange;
-use super::midi_state::controller;
 use super::note::{Choice, Note};
 use super::signature::{KeySignature, Metre};
 use super::written::{WrittenNote, WrittenRow, written_rows};
 
 /// A move of the sustain pedal.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pedal {
+pub struct SustainMove {
     pub time_s: f64,
     pub down: bool,
 }
@@ -33,8 +32,14 @@ impl Control {
         Self { bytes: [0xB0, number, value], hand: None }
     }
 
+    /// The pedal that it moves, with the new depth.
+    pub fn pedal(self) -> Option<(Pedal, u8)> {
+        let [0xB0, number, depth] = self.bytes else { return None };
+        Some((Pedal::of_controller(number)?, depth))
+    }
+
     pub fn is_pedal(self) -> bool {
-        matches!(self.bytes, [0xB0, controller::SUSTAIN | controller::SOSTENUTO | controller::SOFT, _])
+        self.pedal().is_some()
     }
 }
 
@@ -45,20 +50,19 @@ pub struct TimedControl {
     pub control: Control,
 }
 
-/// From `time_s` on, the left foot holds this pedal down, or none.
+/// A move of the sostenuto or the soft pedal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LeftPedalMove {
     pub time_s: f64,
-    pub held: Option<LeftPedal>,
+    pub pedal: Pedal,
+    pub down: bool,
 }
 
 /// The moves of the left foot among `controls`, which come with their times.
 pub(super) fn left_pedal_moves(controls: impl Iterator<Item = (f64, Control)>) -> Vec<LeftPedalMove> {
-    let mut down = [false; 2];
     let moved = |(time_s, control): (f64, Control)| {
-        let [0xB0, number, value] = control.bytes else { return None };
-        down[LeftPedal::of_controller(number)? as usize] = value >= 64;
-        Some(LeftPedalMove { time_s, held: LeftPedal::held(down) })
+        let (pedal, depth) = control.pedal().filter(|&(pedal, _)| pedal != Pedal::Sustain)?;
+        Some(LeftPedalMove { time_s, pedal, down: Pedal::is_down(depth) })
     };
     controls.filter_map(moved).collect()
 }
@@ -97,7 +101,7 @@ pub struct TimedPiece {
     pub notes: Vec<Note>,
     /// For each note, how a score writes it. It may be empty if none does.
     pub written: Vec<Option<WrittenNote>>,
-    pub pedal: Vec<Pedal>,
+    pub pedal: Vec<SustainMove>,
     /// They include the sustain pedal's depth, if the source gives that.
     pub controls: Vec<TimedControl>,
     /// When each bar begins. It is empty if the source has no bars.

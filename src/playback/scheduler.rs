@@ -52,7 +52,7 @@ impl NoteScheduler {
                     self.add_note(key, note.velocity, note.onset_s + delay_s, release_s + delay_s);
                 }
             }
-            Event::Pedal(down) => self.add(timed.time_s + delay_s, Input::Pedal(down)),
+            Event::Pedal(down) => self.add(timed.time_s + delay_s, Input::sustain(down)),
             _ => {}
         }
     }
@@ -102,7 +102,7 @@ impl NoteScheduler {
         self.due.clear();
         self.clicks.clear();
         self.for_midi.retain(|(_, input)| !matches!(input, Input::Press(..)));
-        let releases = self.down.iter().map(Input::Release).chain(self.pedal.then_some(Input::Pedal(false)));
+        let releases = self.down.iter().map(Input::Release).chain(self.pedal.then_some(Input::sustain(false)));
         for input in releases {
             self.send(Timing::Now, input);
         }
@@ -140,8 +140,8 @@ impl NoteScheduler {
     fn send(&mut self, timing: Timing, input: Input) {
         match input {
             Input::Press(key, _) | Input::Release(key) => self.down.set(key, matches!(input, Input::Press(..))),
-            Input::Pedal(down) => self.pedal = down,
-            Input::LeftPedal(_) | Input::ReleaseAll => {}
+            Input::Pedal(..) => self.pedal = input.is_press(),
+            Input::ReleaseAll => {}
         }
         if let Some(synth) = &mut self.synth {
             synth.send(timing, input);

@@ -170,7 +170,8 @@ impl Sequencer {
         let at_start = self.is_lap_new.then(|| timed(span_s.start, past.last().is_some_and(|pedal| pedal.down)));
         let within = coming.iter().take_while(|pedal| pedal.time_s < span_s.end);
         let left = self.script.left_pedals.iter().filter(|moved| span_s.contains(&moved.time_s));
-        let left = left.map(|moved| Timed { event: Event::LeftPedal(moved.held), ..timed(moved.time_s, false) });
+        let left =
+            left.map(|moved| Timed { event: Event::LeftPedal(moved.pedal, moved.down), ..timed(moved.time_s, false) });
         at_start.into_iter().chain(within.map(|pedal| timed(pedal.time_s, pedal.down))).chain(left).collect()
     }
 

@@ -144,7 +144,7 @@ impl Playback {
                     press.is_down = false;
                 }
             }
-            Input::Pedal(_) | Input::LeftPedal(_) => {}
+            Input::Pedal(..) => {}
         }
         self.send(time_s, event);
         self.run_tutor(time_s);

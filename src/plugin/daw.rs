@@ -46,10 +46,6 @@ impl Host for Daw {
         }
     }
 
-    fn mark_edited(&mut self) {
-        self.params.mark_edited(&self.context.param_setter());
-    }
-
     fn choose_file(&mut self, request: FileRequest) -> FileAnswer {
         request.ask_system(self.dialog.clone())
     }

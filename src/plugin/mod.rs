@@ -5,6 +5,7 @@
 mod daw;
 mod handle;
 mod host_link;
+mod keeper;
 mod keys;
 mod midi;
 mod monitor;
@@ -21,10 +22,11 @@ use std::sync::Arc;
 
 use nice_plug::prelude::*;
 
-use crate::instance::{Instance, Running};
+use crate::instance::{Autosave, Instance, Running};
 use crate::piano::MidiState;
 use crate::solver::{Command, EventProducer};
-use crate::system::panic::catch_unlogged;
+use crate::system::panic::{self, catch_unlogged};
+use keeper::DawKeeper;
 use monitor::Monitor;
 use params::Parameters;
 use unplayed::UnplayedFilter;
@@ -41,6 +43,8 @@ pub struct Handoscope<const IS_EFFECT: bool> {
     monitor: Option<Monitor>,
     midi: MidiState,
     unplayed: UnplayedFilter,
+    /// It is dropped before the solver, so that its last store has every note.
+    autosave: Option<Autosave>,
     running: Running,
 }
 
@@ -55,6 +59,7 @@ impl<const IS_EFFECT: bool> Default for Handoscope<IS_EFFECT> {
             monitor: None,
             midi: MidiState::default(),
             unplayed: UnplayedFilter::default(),
+            autosave: None,
             running,
         }
     }
@@ -98,7 +103,15 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
         self.params.clone()
     }
 
-    fn editor(&mut self, _: AsyncExecutor<Self>) -> Option<Self::Editor> {
+    fn task_executor(&mut self) -> TaskExecutor<Self> {
+        let params = Arc::clone(&self.params);
+        Box::new(move |()| _ = panic::catch("the marking of the project", || params.mark_edited()))
+    }
+
+    /// The framework calls this once, as the instance is made.
+    fn editor(&mut self, executor: AsyncExecutor<Self>) -> Option<Self::Editor> {
+        let keeper = DawKeeper::new(Arc::clone(&self.params), move || executor.execute_gui(()));
+        self.autosave = Some(Autosave::start(Arc::clone(&self.running.instance), keeper));
         Some(window::Window::new(Arc::clone(&self.params)))
     }
 

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use nice_plug::context::gui::GuiContext;
 use nice_plug::params::persist::PersistentField;
 use nice_plug::plugin::ParamValue;
 use nice_plug::prelude::*;
+use parking_lot::Mutex;
 
 use crate::engine::Settings;
 use crate::fingering::Player;
@@ -68,6 +70,8 @@ pub struct Parameters {
     /// Flipped after an edit, since hosts notice changed parameters but not changed state.
     #[id = "edited"]
     edited: BoolParam,
+    /// The way to the host's parameters. The framework gives it with the first editor, and it outlives that.
+    context: Mutex<Option<GuiContext>>,
     #[persist = "state"]
     state: State,
 }
@@ -105,6 +109,7 @@ impl Parameters {
             monitor: if has_synth { monitor } else { monitor.hide() },
             has_synth,
             edited: BoolParam::new("Edited", false).hide(),
+            context: Mutex::new(None),
             state: State(instance),
         }
     }
@@ -179,8 +184,20 @@ impl Parameters {
         switch(setter, &self.monitor, is_on);
     }
 
-    pub fn mark_edited(&self, setter: &ParamSetter) {
-        switch(setter, &self.edited, !self.edited.value());
+    pub fn set_context(&self, context: GuiContext) {
+        *self.context.lock() = Some(context);
+    }
+
+    pub fn can_mark(&self) -> bool {
+        self.context.lock().is_some()
+    }
+
+    /// Tells the host that its project has changed.
+    pub fn mark_edited(&self) {
+        let context = self.context.lock().clone();
+        if let Some(context) = context {
+            switch(&context.param_setter(), &self.edited, !self.edited.value());
+        }
     }
 }
 

@@ -64,6 +64,7 @@ impl nice_plug::prelude::Editor for Window {
     ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
         // On X11 the framework's window thread ends a moment after the window has closed.
         crate::system::unload::keep_code_loaded();
+        self.params.set_context(context.clone());
         let full_size = self.size();
         // Ardour on Linux takes a VST3's first size for its least. So that one opens small, and then grows.
         let opens_small = cfg!(target_os = "linux") && context.plugin_api() == PluginApi::Vst3;

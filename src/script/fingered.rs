@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::outline::{FreeKeys, Outline};
 use crate::fingering::{LookAhead, Model, Player, finger_piece};
 use crate::piano::{
-    BarGrid, CHORD_S, Choice, Fit, HandSpan, Hands, Key, KeyChange, KeyRange, LeftPedalMove, Note, Pedal, Performer,
-    Timeline, WrittenNote, rows_by_onset,
+    BarGrid, CHORD_S, Choice, Fit, HandSpan, Hands, Key, KeyChange, KeyRange, LeftPedalMove, Note, Performer,
+    SustainMove, Timeline, WrittenNote, rows_by_onset,
 };
 
 /// Script notes this close are one chord, in whatever order they were recorded or are played.
@@ -24,7 +24,7 @@ pub struct Script {
     longest_note_s: f64,
     end_s: f64,
     key_range: KeyRange,
-    pub(crate) pedal: Vec<Pedal>,
+    pub(crate) pedal: Vec<SustainMove>,
     pub(crate) left_pedals: Vec<LeftPedalMove>,
     /// Whether it is for two players.
     pub(crate) is_duet: bool,

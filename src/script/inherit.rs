@@ -21,17 +21,24 @@ pub struct Inheritance {
     pub newly_set_aside: usize,
 }
 
-/// Gives the `new` notes the corrections of the notes that they were. Those are first of all the
-/// notes of `take` that they replace, then the ones that were set aside, and then any others nearby.
-pub fn inherit(take: &Lesson, replaced: Range<usize>, new: &mut [PieceNote]) -> Inheritance {
+/// Gives the `new` notes the corrections of the notes that they were. Those are first of all the notes of `take` at
+/// `span`, which the pass has played over, then the ones that were set aside, and then any others nearby. A note of
+/// the span that `is_replaced` refuses stays in the take, and so loses nothing.
+pub fn inherit(
+    take: &Lesson,
+    span: Range<usize>,
+    is_replaced: impl Fn(usize) -> bool,
+    new: &mut [PieceNote],
+) -> Inheritance {
     let notes = &take.piece.notes;
     let onsets = |range: Range<usize>| -> Vec<Onset> {
         if range.is_empty() { Vec::new() } else { notes.focus().narrow(range).into_iter().map(Onset::from).collect() }
     };
-    let mut old = onsets(replaced.clone());
-    let before = passages(&onsets(replaced.start.saturating_sub(SEARCHED_NOTES)..replaced.start));
-    let after = passages(&onsets(replaced.end..notes.len().min(replaced.end + SEARCHED_NOTES)));
-    if count_corrections(&old) == 0 && before.is_empty() && after.is_empty() && take.set_aside.is_empty() {
+    let mut old = onsets(span.clone());
+    let before = onsets(span.start.saturating_sub(SEARCHED_NOTES)..span.start);
+    let after = onsets(span.end..notes.len().min(span.end + SEARCHED_NOTES));
+    let mut nearby = [passages(&before), passages(&after)].concat();
+    if count_corrections(&old) == 0 && nearby.is_empty() && take.set_aside.is_empty() {
         return Inheritance { set_aside: Arc::default(), newly_set_aside: 0 };
     }
 
@@ -41,7 +48,7 @@ pub fn inherit(take: &Lesson, replaced: Range<usize>, new: &mut [PieceNote]) -> 
     let has_moved = matches.iter().flatten().any(|found| found.is_displaced);
     heirs.take_over(&mut old, &matches);
     let mut set_aside: Vec<Passage> = take.set_aside.to_vec();
-    for passage in set_aside.iter_mut().rev().chain(&mut [before, after].concat()) {
+    for passage in set_aside.iter_mut().rev().chain(&mut nearby) {
         if heirs.is_taken.contains(&false) {
             let matches = aligner.align(passage, &heirs.is_taken);
             heirs.take_over(passage, &matches);
@@ -51,6 +58,9 @@ pub fn inherit(take: &Lesson, replaced: Range<usize>, new: &mut [PieceNote]) -> 
     if !has_moved {
         let in_place: Vec<_> = old.iter().map(|note| note.correction.and_then(|_| aligner.in_place(note))).collect();
         heirs.take_over(&mut old, &in_place);
+    }
+    for (note, _) in old.iter_mut().zip(span).filter(|&(_, index)| !is_replaced(index)) {
+        note.correction = None;
     }
     set_aside.retain(|passage| count_corrections(passage) > 0);
     set_aside.extend(passages(&old));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::align::Onset;
 use super::fingered::Script;
 use super::guesses::Guesses;
-use super::practice::{Attempt, Section};
+use super::practice::{Attempt, MAX_ATTEMPTS, Section};
 use super::song::SongPosition;
 use super::unplayable;
 use crate::fingering::{Model, Player};
@@ -52,6 +52,18 @@ impl Lesson {
     /// The guesses in seconds, in the order of the piece's source.
     pub fn choices(&self) -> Vec<Option<Choice>> {
         self.piece.in_source_order(self.choices_by_onset(&self.piece.timeline()))
+    }
+
+    /// The history with `attempts` added. Beyond its limit the oldest go, but never the one that has earned a
+    /// section its tick.
+    pub fn history_with<'a>(&self, attempts: impl IntoIterator<Item = &'a Attempt>) -> Arc<[Attempt]> {
+        let mut history = self.history.to_vec();
+        history.extend(attempts.into_iter().cloned());
+        let ticks = self.sections.iter().filter_map(|section| history.iter().rposition(|it| section.is_done_by(it)));
+        let ticks: Vec<usize> = ticks.collect();
+        let excess = history.len().saturating_sub(MAX_ATTEMPTS);
+        let dropped: Vec<usize> = (0..history.len()).filter(|index| !ticks.contains(index)).take(excess).collect();
+        history.into_iter().enumerate().filter(|(index, _)| !dropped.contains(index)).map(|(_, it)| it).collect()
     }
 
     /// The loop in seconds.

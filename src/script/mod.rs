@@ -7,6 +7,7 @@
 
 mod align;
 mod alike;
+mod comparison;
 mod correct;
 mod delete;
 mod fingered;
@@ -16,6 +17,7 @@ mod inherit;
 mod lesson;
 mod metres;
 mod outline;
+mod pedalling;
 mod practice;
 mod recorder;
 mod song;
@@ -26,6 +28,7 @@ mod unplayable;
 mod writing;
 
 pub use align::Onset;
+pub use comparison::{Bars, EARLY_BEATS};
 pub use correct::Correction;
 pub use fingered::{Script, TOGETHER_S};
 pub use follower::{Expected, Follower};
@@ -35,6 +38,6 @@ pub use outline::ORNAMENT_GAP_S;
 pub use practice::{
     Attempt, AttemptKind, MAX_ATTEMPTS, MAX_SECTIONS, MAX_SLIPS, PlayedNote, SPEEDS, Section, Slip, SlipKind,
 };
-pub use recorder::{MAX_TAKE_NOTES, Pass, Recorder};
+pub use recorder::{MAX_PEDAL_MOVES, MAX_TAKE_NOTES, Pass, Recorder};
 pub use song::{HostBar, HostTransport, LoopRange, SongPosition};
 pub use take::TAKE_TITLE;

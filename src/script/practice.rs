@@ -25,13 +25,16 @@ pub struct Section {
 }
 
 impl Section {
-    /// Whether `history` has a clean pass through all of it, in time and at least at its tempo.
     pub fn is_done(&self, history: &[Attempt]) -> bool {
+        history.iter().any(|attempt| self.is_done_by(attempt))
+    }
+
+    /// Whether `attempt` is a clean one through all of it, in time and at least at its tempo.
+    pub(super) fn is_done_by(&self, attempt: &Attempt) -> bool {
         const SLACK: f64 = 0.01;
-        let is_whole =
-            |it: &Attempt| it.beats.start <= self.beats.start + SLACK && it.beats.end >= self.beats.end - SLACK;
-        let is_as_set = |it: &Attempt| it.speed >= self.speed - SLACK && [self.hands, Hands::Both].contains(&it.hands);
-        history.iter().any(|it| it.kind == AttemptKind::InTime && it.is_clean() && is_whole(it) && is_as_set(it))
+        let is_whole = attempt.beats.start <= self.beats.start + SLACK && attempt.beats.end >= self.beats.end - SLACK;
+        let is_as_set = attempt.speed >= self.speed - SLACK && [self.hands, Hands::Both].contains(&attempt.hands);
+        attempt.kind == AttemptKind::InTime && attempt.is_clean() && is_whole && is_as_set
     }
 }
 

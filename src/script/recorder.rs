@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::song::{HostBar, HostTransport, SongPosition};
-use crate::piano::{AtBeat, EARLY_START_BEATS, Key, Metre, PieceNote};
+use crate::piano::{AtBeat, EARLY_START_BEATS, Key, Metre, Pedal, PieceNote};
 
-/// The most notes in a take: over five hours at ten notes a second. Its pedal moves and its tempo
-/// changes have the same limit.
+/// The most notes in a take: over five hours at ten notes a second. Its tempo changes have the same limit.
 pub const MAX_TAKE_NOTES: usize = 200_000;
+/// The most pedal moves in a take. A continuous pedal sends some tens for each press.
+pub const MAX_PEDAL_MOVES: usize = 1_000_000;
 /// A tempo ramp is recorded in steps of at least this share of the tempo.
 const MIN_TEMPO_STEP: f64 = 5e-4;
 /// A host reports a new tempo at the start of the next block, which is at most this many beats late.
@@ -21,20 +22,28 @@ pub struct HeardMetre {
     pub bar: Option<HostBar>,
 }
 
+/// A pedal, and the depth that it moves to.
+pub type PedalMove = AtBeat<(Pedal, u8)>;
+
 /// What was played between two places in the song. Each list is in order.
 #[derive(Clone, Debug)]
 pub struct Pass {
     pub beats: Range<f64>,
     /// The song's own seconds where it began.
     pub start_song_s: f64,
+    /// Where the song was, if it jumped from there to this pass without stopping, as a loop does.
+    pub jumped_from_beat: Option<f64>,
+    /// Whether it ended with such a jump.
+    pub ends_in_jump: bool,
     /// Whether its notes go into the take. If not, only its tempos and metres do.
     pub is_written: bool,
     pub notes: Vec<PieceNote>,
-    pub pedal: Vec<AtBeat<bool>>,
+    pub pedals: Vec<PedalMove>,
     /// The seconds of a beat. There is at least one entry.
     pub tempos: Vec<AtBeat<f64>>,
+    /// It is empty if the transport stood still.
     pub metres: Vec<HeardMetre>,
-    /// Whether notes were left out because a take cannot hold more.
+    /// Whether notes or pedal moves were left out because a take cannot hold more.
     pub has_overflowed: bool,
 }
 
@@ -58,14 +67,21 @@ impl Recorder {
         let pass = Pass {
             beats: beat..beat,
             start_song_s: position.song_s,
+            jumped_from_beat: None,
+            ends_in_jump: false,
             is_written: true,
             notes: Vec::new(),
-            pedal: Vec::new(),
+            pedals: Vec::new(),
             tempos: vec![AtBeat { beat, value: position.quarter_s }],
             metres: Vec::new(),
             has_overflowed: false,
         };
         Self { pass, held: [None; Key::COUNT], last_tempo: position }
+    }
+
+    /// Notes that the song has jumped here from `beat` without stopping.
+    pub fn set_jumped_from(&mut self, beat: f64) {
+        self.pass.jumped_from_beat = Some(beat);
     }
 
     pub fn note_count(&self) -> usize {
@@ -88,11 +104,10 @@ impl Recorder {
         }
     }
 
-    pub fn pedal(&mut self, beat: f64, down: bool) {
-        let beat = self.within_pass(beat);
-        let pedal = &mut self.pass.pedal;
-        if pedal.last().is_none_or(|last| last.value != down) && pedal.len() < MAX_TAKE_NOTES {
-            pedal.push(AtBeat { beat, value: down });
+    pub fn pedal(&mut self, beat: f64, pedal: Pedal, depth: u8) {
+        self.pass.has_overflowed |= self.pass.pedals.len() == MAX_PEDAL_MOVES;
+        if !self.pass.has_overflowed {
+            self.pass.pedals.push(AtBeat { beat: self.within_pass(beat), value: (pedal, depth) });
         }
     }
 
@@ -129,7 +144,7 @@ impl Recorder {
             end_note(&mut pass.notes[index], now_beat);
         }
         pass.notes.sort_by(|a, b| a.onset_beat.total_cmp(&b.onset_beat).then(a.pitch.cmp(&b.pitch)));
-        pass.pedal.sort_by(|a, b| a.beat.total_cmp(&b.beat));
+        pass.pedals.sort_by(|a, b| a.beat.total_cmp(&b.beat));
         let notes_end = pass.notes.last().map_or(pass.beats.start, |last| last.onset_beat + MARGIN_BEATS);
         pass.beats.end = if is_rolling && !pass.has_overflowed { rounded(now_beat).max(notes_end) } else { notes_end };
         pass

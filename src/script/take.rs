@@ -1,23 +1,20 @@
-//! The take: a lesson that lies in the DAW's song. Each pass replaces the range that it covers, and
-//! costs time in step with that range and not with the whole take.
+//! The take: a lesson that lies in the DAW's song. Each pass replaces the bars in which it heard something, and
+//! costs time in step with its own length and not with the whole take.
 
 use std::ops::Range;
 
-use imbl::Vector;
-
-use super::align::SAME_NOTE_BEATS;
+use super::comparison::{Bars, Comparison, Heard};
 use super::inherit::inherit;
 use super::lesson::Lesson;
 use super::metres::merged_metres;
+use super::pedalling::Pedalling;
 use super::recorder::{MAX_TAKE_NOTES, Pass};
-use super::splice::{copy_range, splice};
+use super::splice::splice;
 use super::tempos;
-use crate::piano::{AtBeat, Piece, PieceNote, index_at};
+use crate::piano::{AtBeat, Metre, Piece, PieceNote, TempoMap, index_at};
 
 /// What a take is called if the host does not name its track.
 pub const TAKE_TITLE: &str = "Take";
-/// Hosts give the same place in the song to within this many beats.
-const SAME_PLACE_BEATS: f64 = 2e-3;
 
 /// A take after a pass.
 pub struct Merged {
@@ -30,48 +27,57 @@ pub struct Merged {
     pub has_overflowed: bool,
 }
 
+/// What a pass has found, whether or not it is written.
+pub struct Findings {
+    /// Whether it has played other keys than the take has there, or at other places. Silence does not count.
+    pub differs: bool,
+    /// The beats in which it would surely have heard any note.
+    pub sure_beats: Range<f64>,
+    /// The bars among those in which the take has notes and it heard none.
+    pub silent_bars: Bars,
+}
+
 impl Lesson {
     /// A take in which nothing has been recorded.
     pub fn empty_take() -> Self {
         Self::new(TAKE_TITLE.into(), Piece { title: TAKE_TITLE.into(), is_recorded: true, ..Piece::default() })
     }
 
-    /// This take with the range of `pass` replaced. It is `None` if the pass is silent, or changes
-    /// neither a note nor the pedal.
+    /// This take after `pass`. It is `None` if the pass is silent, or changes neither a note nor a pedal.
     pub fn merged(&self, pass: &Pass) -> Option<Merged> {
-        let old = &self.piece;
-        let range = indices_within(&old.notes, &pass.beats, |note| note.onset_beat);
-        let old_notes = copy_range(&old.notes, range.clone());
-        let mut notes = self.strokes_of(pass);
-        let room = MAX_TAKE_NOTES.saturating_sub(old.notes.len() - range.len());
-        let has_overflowed = notes.len() > room || pass.has_overflowed;
-        notes.truncate(room);
-        restore_lengths(&old_notes, &mut notes, pass.beats.end);
-        let pedal_range = indices_within(&old.pedal, &pass.beats, |pedal| pedal.beat);
-        let is_same = are_same(&old_notes, &notes, is_same_note)
-            && are_same(&copy_range(&old.pedal, pedal_range.clone()), &pass.pedal, is_same_pedal);
-        if !has_overflowed && (notes.is_empty() || is_same) {
+        let mut take = self.retimed(pass).unwrap_or_else(|| self.clone());
+        let comparison = Comparison::new(&take.piece, &take.piece.tempo_map, pass);
+        if comparison.heard.is_empty() {
             return None;
         }
+        let pedalling = Pedalling::after(&take.piece, pass, &comparison);
+        let has_overflowed = pass.has_overflowed || pedalling.overflows();
+        if !has_overflowed && !comparison.changes_notes() && !pedalling.has_changed() {
+            return None;
+        }
+        pedalling.write(&mut take.piece);
+        let merged = take.with_notes_of(&comparison);
+        Some(Merged { has_overflowed: merged.has_overflowed || has_overflowed, ..merged })
+    }
 
-        let inheritance = inherit(self, range.clone(), &mut notes);
-        let mut take = self.retimed(pass).unwrap_or_else(|| self.clone());
-        take.set_aside = inheritance.set_aside;
-        take.piece.pedal = merged_pedal(&old.pedal, pedal_range, pass, &notes);
-        take.guesses.replace(range.clone(), notes.len());
-        splice(&mut take.piece.notes, range.clone(), notes);
-        Some(Merged {
-            take,
-            replaced_notes: range.len(),
-            lost_corrections: inheritance.newly_set_aside,
-            has_overflowed,
-        })
+    /// Compares `pass` with this take.
+    pub fn findings(&self, pass: &Pass) -> Findings {
+        let map = TempoMap { metres: self.metres_after(pass), ..TempoMap::default() };
+        let comparison = Comparison::new(&self.piece, &map, pass);
+        let silent_bars = comparison.silent_bars(&map);
+        Findings { differs: comparison.differs(), sure_beats: comparison.sure_beats, silent_bars }
+    }
+
+    /// The indices of the notes that begin within `beats`.
+    pub fn notes_within(&self, beats: &Range<f64>) -> Range<usize> {
+        let at = |beat: f64| index_at(&self.piece.notes, beat, |note| note.onset_beat);
+        at(beats.start)..at(beats.end.max(beats.start))
     }
 
     /// This take with the tempos and metres of `pass`. It is `None` if it has those already.
     pub fn retimed(&self, pass: &Pass) -> Option<Self> {
-        let Piece { notes, tempo_map, .. } = &self.piece;
-        let metres = merged_metres(&tempo_map.metres, pass, notes.back().map_or(f64::MIN, |last| last.onset_beat));
+        let tempo_map = &self.piece.tempo_map;
+        let metres = self.metres_after(pass);
         let retimed = tempos::retimed(tempo_map, pass);
         if retimed.is_none() && metres == tempo_map.metres {
             return None;
@@ -81,7 +87,7 @@ impl Lesson {
         if let Some(retimed) = retimed {
             take.piece.tempo_map.tempos = retimed.tempos;
             // Fingers that suit one tempo may not suit another.
-            let changed = indices_within(notes, &retimed.beats, |note| note.onset_beat);
+            let changed = self.notes_within(&retimed.beats);
             if !changed.is_empty() {
                 take.guesses.mark_stale(changed);
             }
@@ -89,94 +95,48 @@ impl Lesson {
         Some(take)
     }
 
-    /// Whether `pass` has played other keys than this take has there, or at other places. Silence does not count.
-    pub fn differs_from(&self, pass: &Pass) -> bool {
-        const NUDGE_BEATS: f64 = 0.1;
-        let played = self.strokes_of(pass);
-        let widened = pass.beats.start - NUDGE_BEATS..pass.beats.end + NUDGE_BEATS;
-        let stored = copy_range(&self.piece.notes, indices_within(&self.piece.notes, &widened, |note| note.onset_beat));
-        let lacks = |notes: &[PieceNote], note: &PieceNote| {
-            near(notes, note.onset_beat, NUDGE_BEATS).all(|index| notes[index].pitch != note.pitch)
+    fn metres_after(&self, pass: &Pass) -> Vec<AtBeat<Metre>> {
+        let last_beat = self.piece.notes.back().map_or(f64::MIN, |last| last.onset_beat);
+        merged_metres(&self.piece.tempo_map.metres, pass, last_beat)
+    }
+
+    /// Puts the notes that a pass has heard in place of those that they replace.
+    fn with_notes_of(mut self, comparison: &Comparison) -> Merged {
+        let Comparison { old, first_index, is_replaced, heard, sure_beats, .. } = comparison;
+        let replaced: Vec<PieceNote> = comparison.replaced().copied().collect();
+        let own_count = heard.iter().filter(|heard| heard.own.is_some()).count();
+        let room = MAX_TAKE_NOTES.saturating_sub(self.piece.notes.len() - replaced.len() + own_count);
+        // A note that is played as it was stays exactly as it was, so that no number of passes can move it.
+        let as_it_was = |heard: &Heard| {
+            let old = old[heard.own?];
+            Some(if old.sounds_like(&heard.note) { PieceNote { correction: None, ..old } } else { heard.note })
         };
-        let inner = pass.beats.start + NUDGE_BEATS..pass.beats.end - NUDGE_BEATS;
-        let is_unplayed = |note: &PieceNote| inner.contains(&note.onset_beat) && lacks(&played, note);
-        played.iter().any(|note| lacks(&stored, note)) || (!played.is_empty() && stored.iter().any(is_unplayed))
-    }
+        let others = heard.iter().filter(|heard| heard.own.is_none()).map(|heard| heard.note).take(room);
+        let mut notes: Vec<PieceNote> = heard.iter().filter_map(as_it_was).chain(others).collect();
+        let has_overflowed = notes.len() < heard.len();
+        sort(&mut notes);
 
-    /// The notes of `pass`, without those that the host has chased.
-    fn strokes_of(&self, pass: &Pass) -> Vec<PieceNote> {
-        let take = &self.piece.notes;
-        let first = indices_within(take, &pass.beats, |note| note.onset_beat).start;
-        pass.notes.iter().copied().filter(|note| !is_chased(note, take, first, pass.beats.start)).collect()
-    }
-}
-
-/// The indices of the notes that begin within `radius` beats of `beat`.
-fn near(notes: &[PieceNote], beat: f64, radius: f64) -> Range<usize> {
-    let at = |beat: f64| notes.partition_point(|note| note.onset_beat < beat);
-    at(beat - radius)..at(beat + radius)
-}
-
-fn indices_within<T: Clone>(items: &Vector<T>, beats: &Range<f64>, beat_of: fn(&T) -> f64) -> Range<usize> {
-    let at = |beat: f64| index_at(items, beat - SAME_PLACE_BEATS, beat_of);
-    at(beats.start)..at(beats.end.max(beats.start))
-}
-
-fn are_same<T>(old: &[T], new: &[T], is_same: fn(&T, &T) -> bool) -> bool {
-    old.len() == new.len() && old.iter().zip(new).all(|(a, b)| is_same(a, b))
-}
-
-fn is_same_note(a: &PieceNote, b: &PieceNote) -> bool {
-    a.pitch == b.pitch
-        && a.velocity == b.velocity
-        && (a.onset_beat - b.onset_beat).abs() < SAME_PLACE_BEATS
-        && (a.offset_beat - b.offset_beat).abs() < 2.0 * SAME_PLACE_BEATS
-}
-
-fn is_same_pedal(a: &AtBeat<bool>, b: &AtBeat<bool>) -> bool {
-    a.value == b.value && (a.beat - b.beat).abs() < SAME_PLACE_BEATS
-}
-
-/// After a seek into a long note, a host sends that note again, which is called chasing. It is no
-/// new stroke. The notes before the pass are those of `take` up to `first_index`.
-fn is_chased(note: &PieceNote, take: &Vector<PieceNote>, first_index: usize, start_beat: f64) -> bool {
-    const SEARCHED_NOTES: usize = 256;
-    let sounds_at_start = |index: usize| take[index].pitch == note.pitch && take[index].offset_beat > start_beat + 0.02;
-    note.onset_beat - start_beat < SAME_PLACE_BEATS && (0..first_index).rev().take(SEARCHED_NOTES).any(sounds_at_start)
-}
-
-/// Gives each new note that the end of the pass cut short the length of the old one that it replaces.
-fn restore_lengths(old: &[PieceNote], new: &mut [PieceNote], end_beat: f64) {
-    for note in old.iter().filter(|note| note.offset_beat > end_beat) {
-        let is_cut =
-            |&index: &usize| new[index].pitch == note.pitch && new[index].offset_beat > end_beat - SAME_PLACE_BEATS;
-        if let Some(index) = near(new, note.onset_beat, SAME_NOTE_BEATS).find(is_cut) {
-            new[index].offset_beat = new[index].onset_beat + (note.offset_beat - note.onset_beat);
+        let onsets = || notes.iter().chain(&replaced).map(|note| note.onset_beat);
+        let span = self.notes_within(&(onsets().fold(f64::MAX, f64::min)..onsets().fold(f64::MIN, f64::max).next_up()));
+        let between = span.clone().map(|index| index - first_index).filter(|&index| !is_replaced[index]);
+        // The notes of silent bars may be ones that have moved.
+        let sure = self.notes_within(sure_beats);
+        let played_over = span.start.min(sure.start)..span.end.max(sure.end);
+        let inheritance = inherit(&self, played_over, |index| is_replaced[index - first_index], &mut notes);
+        notes.extend(between.map(|index| old[index]));
+        sort(&mut notes);
+        self.set_aside = inheritance.set_aside;
+        self.guesses.replace(span.clone(), notes.len());
+        splice(&mut self.piece.notes, span, notes);
+        Merged {
+            take: self,
+            replaced_notes: replaced.len(),
+            lost_corrections: inheritance.newly_set_aside,
+            has_overflowed,
         }
     }
 }
 
-/// The pedal moves of `old` with those at `replaced` exchanged for the ones of `pass`.
-fn merged_pedal(
-    old: &Vector<AtBeat<bool>>,
-    replaced: Range<usize>,
-    pass: &Pass,
-    notes: &[PieceNote],
-) -> Vector<AtBeat<bool>> {
-    const MIN_PRESS_BEATS: f64 = 0.2;
-    let mut moves = pass.pedal.clone();
-    moves.truncate(MAX_TAKE_NOTES.saturating_sub(old.len() - replaced.len()));
-    // A pedal that the pass leaves down comes up with its last note, unless the old take lifts it next.
-    let is_lifted_later = old.get(replaced.end).is_some_and(|next| !next.value);
-    if let Some(press) = moves.last().filter(|last| last.value && !is_lifted_later) {
-        let beat = notes.iter().map(|note| note.offset_beat).fold(press.beat + MIN_PRESS_BEATS, f64::max);
-        moves.push(AtBeat { beat, value: false });
-    }
-    // The last moves may lie beyond the end of the pass, among old ones that stay.
-    let end = moves.last().map_or(0, |last| index_at(old, last.beat, |pedal| pedal.beat)).max(replaced.end);
-    moves.extend(copy_range(old, replaced.end..end));
-    moves.sort_by(|a, b| a.beat.total_cmp(&b.beat));
-    let mut pedal = old.clone();
-    splice(&mut pedal, replaced.start..end, moves);
-    pedal
+fn sort(notes: &mut [PieceNote]) {
+    notes.sort_by(|a, b| a.onset_beat.total_cmp(&b.onset_beat).then(a.pitch.cmp(&b.pitch)));
 }

@@ -98,6 +98,11 @@ impl SolverHandle {
         self.inbox.lock().recording.is_record_on()
     }
 
+    /// A number that grows whenever the pass that is being recorded has more for the take.
+    pub fn heard_count(&self) -> u64 {
+        self.with_inbox(|inbox| inbox.recording.heard_count())
+    }
+
     pub fn set_record(&self, is_on: bool) {
         self.with_inbox(|inbox| inbox.set_record(is_on));
     }
@@ -174,6 +179,12 @@ impl SolverHandle {
             project.record(Arc::new(pass));
         }
         project
+    }
+
+    /// Whether the pass that is being recorded would change the take if it ended now.
+    pub fn is_pass_changing_take(&self) -> bool {
+        let (pass, project) = self.pass_and_project();
+        pass.is_some_and(|pass| pass.is_written && project.take_or_empty().merged(&pass).is_some())
     }
 
     /// The script of the current piece, if there is one.

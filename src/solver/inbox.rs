@@ -13,7 +13,7 @@ use super::loop_wrap::LoopWrap;
 use super::queue::{EventConsumer, HostEvent, TimedEvent};
 use crate::document::Recording;
 use crate::fingering::Player;
-use crate::piano::{Input, KeySet};
+use crate::piano::{Input, KeySet, Pedal};
 use crate::script::{Pass, SongPosition};
 
 /// When the engine is more than this many events behind, it skips the older half. Only the hands
@@ -61,8 +61,8 @@ pub struct SongState {
 pub struct Inbox {
     consumer: EventConsumer,
     loop_wrap: LoopWrap,
-    /// Whether the host's pedal is down. A continuous pedal sends each state many times.
-    pedal: bool,
+    /// Whether each of the host's pedals is down. The take has every depth, and the engine only these changes.
+    pedals: [bool; 3],
     clock: Clock,
     /// The wall time that the clock has been advanced to.
     polled: Instant,
@@ -78,7 +78,7 @@ impl Inbox {
         Self {
             consumer,
             loop_wrap: LoopWrap::default(),
-            pedal: false,
+            pedals: [false; 3],
             clock: Clock::default(),
             polled: Instant::now(),
             heard_s: 0.0,
@@ -197,21 +197,21 @@ impl Inbox {
     }
 
     fn record_input(&mut self, input: Input, time_s: f64) {
-        match input {
-            Input::Pedal(down) if down == self.pedal => return,
-            Input::Pedal(down) => self.pedal = down,
-            Input::ReleaseAll => self.pedal = false,
-            Input::Press(..) | Input::Release(_) | Input::LeftPedal(_) => {}
-        }
         self.recording.hear(input, time_s);
+        match input {
+            Input::Pedal(pedal, _) if self.pedals[pedal as usize] == input.is_press() => return,
+            Input::Pedal(pedal, _) => self.pedals[pedal as usize] = input.is_press(),
+            Input::ReleaseAll => self.pedals = [false; 3],
+            Input::Press(..) | Input::Release(_) => {}
+        }
         self.enqueue(time_s, Queued::Input(input));
     }
 
     fn restore_keys(&mut self, down: KeySet, pedal: bool, time_s: f64) {
         const VELOCITY: u8 = 64;
-        self.pedal = pedal;
+        self.pedals = [pedal, false, false];
         let presses = down.iter().map(|key| Input::Press(key, VELOCITY));
-        for input in [Input::ReleaseAll, Input::Pedal(pedal)].into_iter().chain(presses) {
+        for input in [Input::ReleaseAll, Input::sustain(pedal)].into_iter().chain(presses) {
             self.enqueue(time_s, Queued::Input(input));
         }
     }
@@ -233,7 +233,7 @@ impl Inbox {
     fn skip_backlog(&mut self) {
         let skipped = self.take_backlog(MAX_BACKLOG / 2);
         let kinds: [fn(&Queued) -> bool; 3] = [
-            |event| matches!(event, Queued::Input(Input::Pedal(_))),
+            |event| matches!(event, Queued::Input(Input::Pedal(Pedal::Sustain, _))),
             |event| matches!(event, Queued::Transport { .. }),
             |event| matches!(event, Queued::Controls(_)),
         ];

@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 
 use crate::document::Losses;
-use crate::script::MAX_TAKE_NOTES;
+use crate::script::{MAX_PEDAL_MOVES, MAX_TAKE_NOTES};
 use crate::system::message::counted;
 
 const MAX_NOTICES: usize = 4;
@@ -61,8 +61,10 @@ impl Notices {
             self.add(NoticeKind::TakeProblem, text);
         }
         if losses.has_overflowed {
-            let text =
-                format!("The take is full, at {MAX_TAKE_NOTES} notes. Later notes are shown, but not remembered.");
+            let text = format!(
+                "The take is full, at {MAX_TAKE_NOTES} notes or {MAX_PEDAL_MOVES} moves of the pedals. What comes now is shown, \
+                 but not remembered."
+            );
             self.add(NoticeKind::TakeProblem, text);
         }
     }

@@ -45,7 +45,7 @@ impl Previewer {
         let look = move || match shared.pass_and_project() {
             (Some(pass), project) if pass.is_written => Finding::Written(preview(pass, project)),
             (pass, project) => {
-                Finding::Heard { differs: pass.is_some_and(|pass| project.take_or_empty().differs_from(&pass)) }
+                Finding::Heard { differs: pass.is_some_and(|pass| project.take_or_empty().findings(&pass).differs) }
             }
         };
         match self.job.poll((), look) {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use atomic_float::AtomicF64;
 
 use super::controls::Controls;
-use crate::piano::{Input, KeySet};
+use crate::piano::{Input, KeySet, Pedal};
 use crate::script::HostTransport;
 use crate::system::panic::Panic;
 
@@ -225,8 +225,8 @@ impl EventProducer {
         match input {
             Input::Press(key, _) => self.down.set(key, true),
             Input::Release(key) => self.down.set(key, false),
-            Input::Pedal(down) => self.pedal = down,
-            Input::LeftPedal(_) => {}
+            Input::Pedal(Pedal::Sustain, depth) => self.pedal = Pedal::is_down(depth),
+            Input::Pedal(..) => {}
             Input::ReleaseAll => {
                 self.down = KeySet::default();
                 self.pedal = false;

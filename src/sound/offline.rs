@@ -75,7 +75,7 @@ fn inputs(piece: &TimedPiece, start_s: f64) -> Vec<(f64, Input)> {
         Some((time_s, Input::note(notes[index].pitch, if down { notes[index].velocity } else { 0 })?))
     });
     let mut inputs: Vec<(f64, Input)> =
-        keys.chain(piece.pedal.iter().map(|pedal| (pedal.time_s, Input::Pedal(pedal.down)))).collect();
+        keys.chain(piece.pedal.iter().map(|pedal| (pedal.time_s, Input::sustain(pedal.down)))).collect();
     inputs.sort_by(|a, b| a.0.total_cmp(&b.0));
     inputs
 }

@@ -1,7 +1,7 @@
 //! The built-in piano: strings, dampers and the pedal.
 
 use super::voice::Voice;
-use crate::piano::{Input, Key, KeySet};
+use crate::piano::{Input, Key, KeySet, Pedal};
 
 /// Above this many notes the quietest is faded out.
 const MAX_RINGING: usize = 40;
@@ -28,8 +28,8 @@ impl Synth {
         match input {
             Input::Press(key, velocity) => self.strike(key, velocity),
             Input::Release(key) => self.down.set(key, false),
-            Input::Pedal(down) => self.pedal = down,
-            Input::LeftPedal(_) => {}
+            Input::Pedal(Pedal::Sustain, depth) => self.pedal = Pedal::is_down(depth),
+            Input::Pedal(..) => {}
             Input::ReleaseAll => {
                 self.down = KeySet::default();
                 self.pedal = false;

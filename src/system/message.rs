@@ -5,6 +5,13 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Such as "3 hours ago".
+pub fn ago(seconds: u64) -> String {
+    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    let unit = units.into_iter().find(|unit| seconds >= unit.0);
+    unit.map_or("a moment ago".into(), |(length, name)| format!("{} ago", counted((seconds / length) as usize, name)))
+}
+
 /// Somebody's text, made fit to stand in a message: short, quoted and free of control characters.
 pub fn quoted(text: &str) -> String {
     const MAX_CHARACTERS: usize = 40;

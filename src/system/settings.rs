@@ -1,5 +1,6 @@
 //! The user's settings folder, which the app and every plugin instance share.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -30,6 +31,13 @@ pub fn write(path: &Path, text: &str) -> Result<(), Error> {
     // A folder that cannot be made shows in the write, with its name.
     let _ = path.parent().map(std::fs::create_dir_all);
     save_atomically(path, |output| Ok(output.write_all(text.as_bytes())?))
+}
+
+/// Waits until no other instance or process has locked `path`, and keeps them out until the result is dropped. It is
+/// `None` on a file system that has no locks.
+pub fn lock(path: &Path) -> Option<File> {
+    let _ = path.parent().map(std::fs::create_dir_all);
+    File::create(path).ok().filter(|file| file.lock().is_ok())
 }
 
 /// The files that were last opened or saved, latest first.

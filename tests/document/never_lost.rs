@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use handoscope::internals::document::{self, Document, Entry, PieceId, Project, SaveOutcome, state};
+use handoscope::internals::document::{self, Direction, Document, Entry, PieceId, Project, SaveOutcome, state};
 use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::fingering::Player;
 use handoscope::internals::piano::{Finger, Hand, HandSpan, Note, Piece};
@@ -92,7 +92,7 @@ impl Session {
         if *self.project.document() != document {
             self.note_step(&document, before);
             self.before_undos.clear();
-            assert!(is_pass || !self.project.can_redo());
+            assert!(is_pass || self.project.next_step(Direction::Redo).is_none());
         }
     }
 
@@ -132,11 +132,11 @@ impl Session {
         let start = self.rng.u32(..NOTES);
         let pass =
             pass(start..self.rng.u32(start + 1..=NOTES), [0.5, 0.75][self.rng.usize(..2)], self.rng.u8(60..63), tune);
-        let could_redo = self.project.can_redo();
+        let could_redo = self.project.next_step(Direction::Redo).is_some();
         let [take, opened] = works(&self.project);
         self.step(true, |project| assert_eq!(project.record(pass).lost_corrections, 0));
         let [new_take, new_opened] = works(&self.project);
-        assert_eq!((self.project.can_redo(), new_opened), (could_redo, opened));
+        assert_eq!((self.project.next_step(Direction::Redo).is_some(), new_opened), (could_redo, opened));
         for (beat, (_, hand, finger)) in take.into_iter().flat_map(|take| take.notes) {
             let (_, new_hand, new_finger) = new_take.as_ref().unwrap().notes[&beat];
             assert_eq!((new_hand, new_finger), (hand, finger));
@@ -144,7 +144,7 @@ impl Session {
     }
 
     fn undo(&mut self) {
-        assert_eq!(self.project.can_undo(), !self.before_steps.is_empty());
+        assert_eq!(self.project.next_step(Direction::Undo).is_some(), !self.before_steps.is_empty());
         if let Some(before) = self.before_steps.pop() {
             self.before_undos.push(works(&self.project));
             self.project.undo();

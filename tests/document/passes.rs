@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use handoscope::internals::document::Project;
+use handoscope::internals::document::{Direction, Project};
 use handoscope::internals::piano::{Finger, Key, Metre};
 use handoscope::internals::script::{Correction, HostBar, HostTransport, Recorder, SongPosition};
 
@@ -16,7 +16,7 @@ fn a_pass_leaves_redo_and_a_redone_correction_leaves_the_pass() {
     project.correct(&current(&project), &[1], Correction::Finger(Finger::Ring));
     project.undo();
     project.record(pass(0..4, 0.5, 70, tune));
-    assert!(project.can_redo());
+    assert!(project.next_step(Direction::Redo).is_some());
     project.redo();
     let fingers: Vec<_> = current(&project).lesson.piece.notes().iter().map(|note| note.finger).collect();
     assert_eq!(fingers, [None, None, None, None, None, Some(Finger::Ring), None, None]);
@@ -34,7 +34,7 @@ fn guesses_are_no_step_of_undo_and_late_ones_are_dropped() {
     assert_eq!(current(&project).lesson.guesses.notes.len(), 8);
     project.undo();
     project.undo();
-    assert!(project.document().take.is_none() && !project.can_undo());
+    assert!(project.document().take.is_none() && project.next_step(Direction::Undo).is_none());
 }
 
 #[test]

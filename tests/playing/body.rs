@@ -7,7 +7,7 @@ use handoscope::internals::animation::timescript;
 use handoscope::internals::engine::{Event, Frame, Performance, Presence, Settings};
 use handoscope::internals::export::Mode;
 use handoscope::internals::fingering::Player;
-use handoscope::internals::piano::{Hand, HandSpan, Hands, Note, Pedal};
+use handoscope::internals::piano::{Hand, HandSpan, Hands, Note, SustainMove};
 use handoscope::internals::rig::{Axis, BodyPart, Bone, Joint};
 
 use crate::music::*;
@@ -92,7 +92,7 @@ fn the_trunk_leans_and_the_head_turns_to_far_keys_and_the_right_foot_works_the_p
         );
     }
     let mut rendition = rendition(beats("C4", 2.0), Settings::default(), Mode::WholePiece);
-    rendition.piece.pedal.push(Pedal { time_s: 2.0, down: true });
+    rendition.piece.pedal.push(SustainMove { time_s: 2.0, down: true });
     let mut performance = rendition.performance().with(f64::MIN, Event::Body(Presence::Alive));
     let [up, down] = [1.9, 2.3].map(|time_s| performance.frame_at(time_s).figure.transforms());
     let sinks_mm = Hand::BOTH

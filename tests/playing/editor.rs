@@ -21,7 +21,6 @@ use crate::music::*;
 #[derive(Default)]
 pub struct TestHost {
     pub controls: Controls,
-    pub edits: usize,
     /// What the user picks in the next file dialog.
     pub picks: Option<PathBuf>,
     /// Whether the next file dialog is never answered.
@@ -36,10 +35,6 @@ impl Host for TestHost {
 
     fn set_controls(&mut self, controls: Option<Controls>, _: bool) {
         self.controls = controls.unwrap_or(self.controls);
-    }
-
-    fn mark_edited(&mut self) {
-        self.edits += 1;
     }
 
     fn routing_hint(&self) -> String {
@@ -198,7 +193,7 @@ fn a_finger_is_corrected_by_mouse_its_neighbour_changes_and_undo_takes_it_back()
     window.click("1");
     window.until_fingers("R1R2R3R1R2");
     assert!(window.harness.query_by_label("F4 at bar 2, beat 2: right 1, corrected").is_some());
-    assert_eq!(window.harness.state().edits, 1);
+    assert_eq!(window.instance.progress().edits, 2, "the opening and the correction");
     window.click("Undo");
     window.until_fingers("R1R2R3R4R5");
     window.click("Redo");

@@ -7,8 +7,9 @@ use egui_kittest::kittest::Queryable;
 use handoscope::internals::document::Project;
 use handoscope::internals::files::{self, lesson::LessonFile};
 use handoscope::internals::fingering::{Model, Player};
-use handoscope::internals::piano::{Finger, Hand, HandSpan, Input, Piece};
-use handoscope::internals::script::{Correction, Lesson};
+use handoscope::internals::instance::{Autosave, Instance, Keeper};
+use handoscope::internals::piano::{Finger, Hand, HandSpan, Hands, Input, Piece};
+use handoscope::internals::script::{Attempt, AttemptKind, Correction, Lesson, Section};
 
 use crate::editor::Window;
 use crate::music::*;
@@ -62,11 +63,11 @@ impl Window {
         self.until(|window| opened(window) != before);
     }
 
-    /// Clicks Save lesson, and waits until the host has been told that it is done.
+    /// Clicks Save lesson, and waits until it is done.
     fn save(&mut self, file: Option<&Path>) {
-        let edits = self.harness.state().edits;
+        let edits = self.instance.progress().edits;
         self.menu("Save lesson", file);
-        self.until(|window| window.harness.state().edits > edits);
+        self.until(|window| window.instance.progress().edits > edits);
     }
 
     fn span_mm(&self) -> f32 {
@@ -127,6 +128,7 @@ fn after_undoing_an_opening_save_writes_the_first_lesson_to_its_own_file() {
     window.open(&first);
     window.open(&second);
     window.click("Undo");
+    window.click("Close it");
     window.click("C4 at");
     window.click("3");
     window.save(None);
@@ -193,11 +195,94 @@ fn each_lesson_keeps_its_hand_size_and_its_loop_through_undo_and_redo() {
     window.open(&small);
     assert_eq!(window.span_mm(), 165.0);
     window.click("Undo");
+    window.click("Close it");
     assert!(window.span_mm() == 220.0 && !window.project(Project::has_unsaved_work));
     window.save(None);
     assert_eq!(bytes(&large), before);
     window.click("Redo");
+    window.click("Close it");
     assert_eq!((window.span_mm(), window.current().lesson.loop_s()), (165.0, Some(1.5..2.5)));
+}
+
+/// Keeps nothing, so that only the history of practice is saved.
+struct NoKeeper;
+
+impl Keeper for NoKeeper {
+    fn store(&mut self, _: &Instance) -> Result<(), handoscope::Error> {
+        Ok(())
+    }
+}
+
+fn clean_attempt(beats: Range<f64>) -> Attempt {
+    Attempt { unix_s: 0, kind: AttemptKind::InTime, hands: Hands::Both, speed: 1.0, beats, notes: 5, slips: [].into() }
+}
+
+#[test]
+fn practice_goes_into_the_lesson_at_once_and_unsaved_corrections_do_not() {
+    let mut window = Window::new();
+    let _autosave = Autosave::start(window.instance.clone(), NoKeeper);
+    let folder = Folder::new();
+    let path = folder.lesson("lesson", TUNE, 220.0, None, Finger::Thumb);
+    let attempts = || LessonFile::read(&bytes(&path)).unwrap().lesson.history.len();
+    window.open(&path);
+    window.instance.solver.edit(|project| project.add_attempt(clean_attempt(0.0..9.0)));
+    window.until(|window| attempts() == 1 && !window.project(Project::has_unsaved_work));
+
+    window.click("Undo");
+    window.click("Keep it open");
+    window.click("C4 at");
+    window.click("2");
+    window.instance.solver.edit(|project| project.add_attempt(clean_attempt(0.0..4.0)));
+    window.until(|window| attempts() == 2 && window.project(|project| project.unsaved_history().is_none()));
+    assert!(first_finger(&path) == Some(Finger::Thumb) && window.project(Project::has_unsaved_work));
+    window.save(None);
+    assert_eq!((first_finger(&path), attempts()), (Some(Finger::Index), 2));
+
+    // The teacher's newer file gets the practice too, and Save still asks before it replaces that.
+    folder.lesson("lesson", TUNE, 220.0, None, Finger::Middle);
+    window.instance.solver.edit(|project| project.add_attempt(clean_attempt(0.0..2.0)));
+    window.until(|window| attempts() == 1 && window.project(|project| project.unsaved_history().is_none()));
+    window.menu("Save lesson", None);
+    window.click("Go back");
+    assert_eq!(first_finger(&path), Some(Finger::Middle));
+}
+
+#[test]
+fn undo_asks_before_it_closes_a_score_and_then_about_its_practice() {
+    let mut window = Window::with_script();
+    window.instance.solver.edit(|project| project.add_attempt(clean_attempt(0.0..9.0)));
+    for label in ["Undo", "Close it", "Go back"] {
+        window.click(label);
+    }
+    assert_eq!(window.current().lesson.history.len(), 1);
+}
+
+#[test]
+fn a_tick_outlasts_any_amount_of_later_practice() {
+    let section = Section { name: "A".into(), beats: 0.0..8.0, hands: Hands::Both, speed: 1.0, comment: String::new() };
+    let mut lesson = Lesson { sections: [section.clone()].into(), ..Lesson::default() };
+    for beats in std::iter::once(0.0..8.0).chain(std::iter::repeat_n(8.0..12.0, 300)) {
+        lesson.history = lesson.history_with([&clean_attempt(beats)]);
+    }
+    assert!(section.is_done(&lesson.history) && lesson.history.len() == 200);
+}
+
+#[test]
+fn a_new_hand_size_is_unsaved_work_and_each_choice_or_drag_is_one_step_of_undo() {
+    let mut window = Window::with_script();
+    window.click("Large hand");
+    window.click("Child");
+    assert!(window.span_mm() == 165.0 && window.project(Project::has_unsaved_work));
+    let slider = window.harness.get_all_by_role(egui::accesskit::Role::Slider).next().unwrap().rect();
+    window.drag(slider.center(), slider.right_center());
+    assert_eq!(window.span_mm(), 270.0);
+    window.click("Very large hand");
+    window.click("Undo");
+    assert_eq!(window.span_mm(), 165.0);
+    window.click("Undo");
+    assert!(window.span_mm() == 220.0 && !window.project(Project::has_unsaved_work));
+    window.click("Redo");
+    window.until(|window| window.current().lesson.guesses.player.is_some_and(|player| player.span.mm() == 165.0));
 }
 
 #[test]
@@ -217,8 +302,9 @@ fn guess_removes_a_correction_and_leaves_the_files_hand_and_finger() {
 #[test]
 fn setting_a_loop_marks_the_project_as_changed_and_can_be_undone() {
     let mut window = Window::with_script();
+    let edits = window.instance.progress().edits;
     window.click("Loop");
-    assert_eq!((window.harness.state().edits, window.current().lesson.loop_s()), (1, Some(1.0..2.0)));
+    assert_eq!((window.instance.progress().edits, window.current().lesson.loop_s()), (edits + 1, Some(1.0..2.0)));
     window.click("Undo");
     assert_eq!(window.current().lesson.loop_s(), None);
 }

@@ -114,6 +114,30 @@ fn script_mode_says_that_the_daw_plays_something_else_and_one_click_updates_the_
 }
 
 #[test]
+fn silent_bars_are_named_and_cleared_only_by_a_click() {
+    let mut window = Window::with_take();
+    window.roll(0.0, &TUNE[..3]);
+    window.running.events.end_block(24_000 * 6);
+    window.stop_at(0.0);
+    window.until_shown("The DAW played nothing in bars 2 to 3");
+    assert_eq!(window.pitches(), TUNE);
+    window.click("Clear them");
+    assert!(window.pitches() == TUNE[..3] && !window.shows("played nothing"));
+}
+
+#[test]
+fn a_recovery_copy_is_offered_and_comes_back_by_a_click() {
+    let mut window = Window::new();
+    let project = window.instance.save();
+    window.roll(0.0, &TUNE);
+    window.instance.load(project);
+    window.instance.find_offers();
+    window.until_shown("a take of 9 notes");
+    window.click("Bring it back");
+    assert!(window.pitches() == TUNE && !window.shows("was not saved"));
+}
+
+#[test]
 fn the_hand_and_its_number_change_as_the_button_is_pressed() {
     let mut window = Window::with_script();
     window.click("E4 at");

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::daw::midi;
+use super::daw::{clip, midi};
 use super::host::{ClapHost, INSTRUMENT, eventually};
 use super::hosted;
 use super::screen::Screen;
@@ -50,6 +50,29 @@ fn the_editor_draws_hands_and_opens_again_at_its_last_size() {
             String::from_utf8_lossy(&plugin.save()).contains(&saved_size).then_some(())
         });
         screen.close(&mut plugin);
+    }
+}
+
+#[test]
+fn a_pass_marks_the_project_as_changed_after_the_editor_has_closed_and_the_same_pass_again_does_not() {
+    let mut plugin = hosted(INSTRUMENT, 48_000.0);
+    open(&mut plugin).close(&mut plugin);
+    for is_marked in [true, false] {
+        let before = plugin.shown("Edited");
+        plugin.roll(&clip(), 0.0..4.0, 120.0);
+        plugin.stop();
+        let began = Instant::now();
+        let has_flipped = eventually("the mark", || {
+            plugin.instance.call_on_main_thread_callback();
+            plugin.stop();
+            let has_flipped = plugin.shown("Edited") != before;
+            (has_flipped || (!is_marked && began.elapsed().as_secs() > 2)).then_some(has_flipped)
+        });
+        assert_eq!(has_flipped, is_marked);
+        // A pass that a store has caught half-way is marked once more at its end.
+        std::thread::sleep(Duration::from_millis(500));
+        plugin.instance.call_on_main_thread_callback();
+        plugin.stop();
     }
 }
 

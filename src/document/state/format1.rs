@@ -76,6 +76,7 @@ fn file_link(origins: &[Origin], script: &SavedScript, entry: &Entry, loop_s: Op
     Some(FileLink {
         path: origin.path.clone().into(),
         revision: is_saved.then_some(entry.revision),
+        history: Arc::default(),
         lesson: origin.is_lesson.then_some(on_disk),
     })
 }

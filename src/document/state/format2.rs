@@ -38,7 +38,7 @@ struct SavedEntry {
 #[derive(Serialize, Deserialize)]
 struct SavedFile {
     path: String,
-    /// Whether the file held these very notes and corrections.
+    /// Whether the file held these very notes and corrections, and this history.
     has_same_notes: bool,
     /// It is absent unless the file is a lesson file.
     lesson: Option<SavedLessonFile>,
@@ -86,16 +86,13 @@ pub fn decode<P: DeserializeOwned + Default>(text: &str) -> Result<(Project, P),
 }
 
 fn saved_file(file: FileLink, entry: &Entry) -> SavedFile {
+    let is_saved = file.holds(entry);
     let lesson = file.lesson.map(|lesson| SavedLessonFile {
         digest: lesson.digest,
         hand_span_mm: lesson.span.mm(),
         loop_beats: lesson.loop_beats.map(|beats| (beats.start, beats.end)),
     });
-    SavedFile {
-        path: file.path.to_string_lossy().into(),
-        has_same_notes: file.revision == Some(entry.revision),
-        lesson,
-    }
+    SavedFile { path: file.path.to_string_lossy().into(), has_same_notes: is_saved, lesson }
 }
 
 fn file_link(file: SavedFile, entry: &Entry) -> FileLink {
@@ -104,5 +101,6 @@ fn file_link(file: SavedFile, entry: &Entry) -> FileLink {
         span: HandSpan::clamped(lesson.hand_span_mm),
         loop_beats: lesson.loop_beats.map(|(start, end)| start..end),
     });
-    FileLink { path: file.path.into(), revision: file.has_same_notes.then_some(entry.revision), lesson }
+    let revision = file.has_same_notes.then_some(entry.revision);
+    FileLink { path: file.path.into(), revision, history: Arc::clone(&entry.lesson.history), lesson }
 }

@@ -6,8 +6,8 @@
 mod format1;
 mod format2;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::project::Project;
 use crate::error::Error;
@@ -18,6 +18,10 @@ pub struct State<P> {
     pub project: Project,
     pub preferences: P,
 }
+
+/// Stands for the preferences where only the work is wanted.
+#[derive(Default, Deserialize)]
+pub struct Unread {}
 
 pub fn encode<P: Serialize>(project: &Project, preferences: &P) -> String {
     format2::encode(project, preferences)

@@ -30,7 +30,7 @@ impl CharacterTab {
                 Some(_) => session.preferences.avatar = Some(path),
                 None => session.instance.notify(format!("{}: its name is not valid Unicode.", path.display())),
             }
-            session.host.mark_edited();
+            session.instance.mark_edited();
         }
         ui.horizontal(|ui| {
             if widgets::action(ui, true, "Open…", "A VRM or rigged glTF file, which then plays with its own hands") {
@@ -38,7 +38,7 @@ impl CharacterTab {
             }
             if widgets::action(ui, session.preferences.avatar.is_some(), "Remove", "The built-in pianist plays again") {
                 session.preferences.avatar = None;
-                session.host.mark_edited();
+                session.instance.mark_edited();
             }
         });
         let Some(path) = &session.preferences.avatar else {

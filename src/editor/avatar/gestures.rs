@@ -33,7 +33,7 @@ pub fn add_step(session: &mut Session, duration_s: f64, posture: &Posture) {
     let mut gesture = timescript::read(session.preferences.own_gesture.as_bytes()).unwrap_or_default();
     gesture.push(duration_s, posture);
     session.preferences.own_gesture = timescript::write(&gesture);
-    session.host.mark_edited();
+    session.instance.mark_edited();
 }
 
 /// The number of steps in the user's own gesture.
@@ -96,7 +96,7 @@ impl Gestures {
             }
             if widgets::action(ui, steps > 0, "Clear", "Begin a new gesture") {
                 session.preferences.own_gesture.clear();
-                session.host.mark_edited();
+                session.instance.mark_edited();
             }
         });
     }
@@ -107,7 +107,9 @@ impl Gestures {
             Some((Purpose::Save, path)) => {
                 crate::system::atomic::save_atomically(&path, |output| Ok(output.write_all(own.as_bytes())?))
             }
-            Some((Purpose::Open, path)) => open(&path).map(|text| *own = text).inspect(|()| session.host.mark_edited()),
+            Some((Purpose::Open, path)) => {
+                open(&path).map(|text| *own = text).inspect(|()| session.instance.mark_edited())
+            }
             None => Ok(()),
         };
         outcome.unwrap_or_else(|error| session.instance.notify(format!("{error}.")));

@@ -55,7 +55,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         ui.colored_label(colour, words);
     }
     if session.preferences.streams != before {
-        session.host.mark_edited();
+        session.instance.mark_edited();
     }
 }
 

@@ -70,7 +70,6 @@ impl Files {
         let has_take = session.document.take.is_some();
         if widgets::action(ui, has_take, "Clear the take", "Forget what was recorded. Undo brings it back") {
             session.instance.solver.clear_take();
-            session.host.mark_edited();
         }
     }
 

@@ -2,6 +2,7 @@
 
 use egui::Ui;
 
+use crate::document::Direction;
 use crate::editor::widgets::{self, Action};
 
 /// What to do about unsaved work.
@@ -21,6 +22,21 @@ pub fn ask_about_unsaved(ui: &Ui, piece_name: &str, is_quitting: bool) -> Option
             (UnsavedAnswer::Save, Action::new("Save", "Save, then go on")),
             (UnsavedAnswer::Discard, Action::new("Don't save", "Go on without saving")),
             (UnsavedAnswer::GoBack, Action::new("Go back", "Keep working on it")),
+        ];
+        widgets::answers(ui, answers)
+    })
+}
+
+/// Returns whether the piece is to be closed, once the user has answered.
+pub fn ask_about_closing_step(ui: &Ui, piece_name: &str, direction: Direction) -> Option<bool> {
+    widgets::modal(ui.ctx(), "Close the piece?", |ui| {
+        ui.label(match direction {
+            Direction::Undo => format!("Nothing more in {piece_name} can be undone. The next step closes it."),
+            Direction::Redo => format!("The next step to redo closes {piece_name}."),
+        });
+        let answers = [
+            (false, Action::new("Keep it open", "Change nothing")),
+            (true, Action::new("Close it", "Bring back what was here in its place")),
         ];
         widgets::answers(ui, answers)
     })

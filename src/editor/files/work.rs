@@ -8,7 +8,7 @@ use egui::Ui;
 use super::export::ExportPanel;
 use super::parts;
 use super::questions::{self, ConflictAnswer, UnsavedAnswer};
-use crate::document::{self, Draft, Entry, Project, SaveOutcome};
+use crate::document::{self, Direction, Draft, Entry, Project, SaveOutcome};
 use crate::editor::dialog::Dialog;
 use crate::editor::file_request::FileRequest;
 use crate::editor::session::Session;
@@ -16,6 +16,7 @@ use crate::editor::task::Task;
 use crate::error::Error;
 use crate::export::{ExportOptions, Format};
 use crate::files::{self, Loaded, ReadOptions, lesson};
+use crate::instance::Offer;
 use crate::piano::Arrangement;
 use crate::playback::HeardRecording;
 use crate::script::{Lesson, Script};
@@ -29,6 +30,10 @@ pub enum Leave {
     Open(Option<PathBuf>),
     CloseFile,
     CloseWindow,
+    /// An undo or a redo of an opening or a closing.
+    Step(Direction),
+    /// Taking over the work of a recovery copy.
+    Recover(Arc<Offer>),
 }
 
 /// A save that is under way.
@@ -59,6 +64,7 @@ enum Done {
 /// What the user is being asked.
 enum Question {
     Unsaved(Leave),
+    ClosingStep(Direction),
     Conflict { save: Save, path: PathBuf },
 }
 
@@ -94,6 +100,9 @@ impl Files {
         if let Some(path) = self.to_open.take() {
             self.ask_to_leave(Leave::Open(Some(path)), session);
         }
+        if let Some(direction) = session.closing_step.take() {
+            self.question = Some(Question::ClosingStep(direction));
+        }
         match self.dialog.poll(ui.ctx(), session.instance) {
             Some((Purpose::Open, path)) => self.leave(Leave::Open(Some(path)), session),
             Some((Purpose::Hear, path)) => self.hear(Some(path), session),
@@ -128,6 +137,10 @@ impl Files {
 
     pub(super) fn is_saving(&self) -> bool {
         self.saving.is_some()
+    }
+
+    pub fn recover(&mut self, offer: Arc<Offer>, session: &mut Session) {
+        self.ask_to_leave(Leave::Recover(offer), session);
     }
 
     pub(super) fn ask_to_leave(&mut self, step: Leave, session: &mut Session) {
@@ -189,6 +202,12 @@ impl Files {
             }
             Leave::CloseFile => session.edit(Project::close),
             Leave::CloseWindow => session.host.close(),
+            Leave::Step(direction) => session.step(direction),
+            Leave::Recover(offer) => {
+                session.edit(|project| project.recover(&offer.project));
+                session.instance.withdraw_offer(&offer);
+                session.announce("The work is back. Undo brings back what was here".into());
+            }
         }
     }
 
@@ -245,7 +264,6 @@ impl Files {
             }
             Done::Saved { save, outcome: SaveOutcome::Saved(file) } => {
                 session.announce(format!("Saved {}", file.path.display()));
-                session.host.mark_edited();
                 // The user may have gone on working while a dialog was open.
                 if let Some(step) = save.then {
                     self.ask_to_leave(step, session);
@@ -327,6 +345,14 @@ impl Files {
                     Some(UnsavedAnswer::Discard) => self.leave(step, session),
                     Some(UnsavedAnswer::GoBack) => {}
                     None => self.question = Some(Question::Unsaved(step)),
+                }
+            }
+            Some(Question::ClosingStep(direction)) => {
+                let name = session.document.current().map_or("", |entry| &entry.lesson.name);
+                match questions::ask_about_closing_step(ui, name, direction) {
+                    Some(true) => self.ask_to_leave(Leave::Step(direction), session),
+                    Some(false) => {}
+                    None => self.question = Some(Question::ClosingStep(direction)),
                 }
             }
             Some(Question::Conflict { save, path }) => match questions::ask_about_conflict(ui, &file_name(&path)) {

@@ -3,7 +3,7 @@
 use egui::{Area, Id, Order, Pos2, Ui, vec2};
 
 use super::state::Lane;
-use crate::document::Project;
+use crate::document::Direction;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
 use crate::piano::{CHORD_S, Finger, Hand, Key};
@@ -14,12 +14,13 @@ impl Lane {
     pub(super) fn editing_buttons(&mut self, ui: &mut Ui, session: &mut Session) {
         self.correction_buttons(ui, session);
         self.delete_menu(ui, session);
-        let tip = "Take back the last correction, deletion, loop, recording, opening or clearing";
-        if widgets::action(ui, session.project(Project::can_undo), "Undo", tip) {
-            session.edit(Project::undo);
-        }
-        if widgets::action(ui, session.project(Project::can_redo), "Redo", "Do it again") {
-            redo(session);
+        for (direction, label, verb) in
+            [(Direction::Undo, "Undo", "Take back"), (Direction::Redo, "Redo", "Bring back")]
+        {
+            let step = session.project(|project| project.next_step(direction));
+            if widgets::action(ui, step.is_some(), label, &format!("{verb} {}", step.unwrap_or("the last change"))) {
+                session.ask_to_step(direction);
+            }
         }
     }
 
@@ -157,9 +158,4 @@ impl Lane {
             ui.menu_button("Delete", items).response.on_hover_text(tip).on_disabled_hover_text(tip)
         });
     }
-}
-
-pub fn redo(session: &mut Session) {
-    let losses = session.edit(Project::redo);
-    session.instance.solver.notices.add_losses(losses);
 }

@@ -11,7 +11,7 @@ use crate::document::Entry;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
 use crate::script::{Attempt, AttemptKind, MAX_SLIPS, SlipKind};
-use crate::system::message::counted;
+use crate::system::message::{ago, counted};
 
 /// So many of the weakest bars are offered.
 const WEAK_BARS: usize = 3;
@@ -20,12 +20,11 @@ const LEGEND: &str = "On the staff, a red cross is a wrong key and a red ring a 
 
 impl Lane {
     /// Shows a pass that has ended since the piece was as `before`.
-    pub(super) fn follow_history(&mut self, before: Option<&Entry>, session: &mut Session) {
+    pub(super) fn follow_history(&mut self, before: Option<&Entry>) {
         let latest = self.entry.as_ref().and_then(|entry| entry.lesson.history.last());
         let is_same = |(a, b): (&Entry, &Entry)| a.lesson.history == b.lesson.history;
         if latest.is_some() && !before.zip(self.entry.as_ref()).is_some_and(is_same) {
             self.results = latest.cloned();
-            session.host.mark_edited();
         }
     }
 
@@ -60,9 +59,9 @@ impl Lane {
         let rows = |ui: &mut Ui| {
             for attempt in history.iter().rev() {
                 let label = format!(
-                    "{}: {}. {}",
-                    age(now_s.saturating_sub(attempt.unix_s)),
+                    "{}, {}. {}",
                     self.what(attempt),
+                    ago(now_s.saturating_sub(attempt.unix_s)),
                     summary(attempt)
                 );
                 let row = ui.selectable_label(self.results.as_ref() == Some(attempt), label);
@@ -114,10 +113,4 @@ fn summary(attempt: &Attempt) -> String {
     let slips = if counts.is_empty() { "no slips".into() } else { counts.join(", ") };
     let more = if attempt.slips.len() == MAX_SLIPS { ", and more that are not kept" } else { "" };
     format!("{}: {slips}{more}", counted(attempt.notes, "note"))
-}
-
-fn age(seconds: u64) -> String {
-    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
-    let unit = units.into_iter().find(|unit| seconds >= unit.0);
-    unit.map_or("Just now".into(), |(length, name)| format!("{} ago", counted((seconds / length) as usize, name)))
 }

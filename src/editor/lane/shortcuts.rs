@@ -2,9 +2,8 @@
 
 use egui::{Key, Modifiers, Ui};
 
-use super::correct::redo;
 use super::state::Lane;
-use crate::document::Project;
+use crate::document::Direction;
 use crate::editor::session::Session;
 use crate::piano::{CHORD_S, Finger, Hand};
 use crate::script::Correction;
@@ -36,9 +35,9 @@ impl Lane {
             self.play_or_stop(session);
         }
         if is_pressed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || is_pressed(Modifiers::COMMAND, Key::Y) {
-            redo(session);
+            session.ask_to_step(Direction::Redo);
         } else if is_pressed(Modifiers::COMMAND, Key::Z) {
-            session.edit(Project::undo);
+            session.ask_to_step(Direction::Undo);
         }
         if !wants_keys || self.script.is_empty() {
             return;

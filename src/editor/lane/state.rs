@@ -132,7 +132,7 @@ impl Lane {
         }
         self.script = script;
         if is_same_piece {
-            self.follow_history(before.as_ref(), session);
+            self.follow_history(before.as_ref());
         } else {
             self.begin_piece(session);
         }

@@ -76,7 +76,6 @@ impl Lane {
         if widgets::switch(ui, is_on, label, tip).clicked() {
             solver.set_cursor(self.options.from_s);
             solver.set_record(!is_on);
-            session.host.mark_edited();
         }
     }
 

@@ -9,8 +9,10 @@ mod daw;
 #[allow(dead_code, reason = "the tests in `tests/plugin` use the rest")]
 #[path = "../../../tests/plugin/host.rs"]
 mod host;
+mod losses;
 mod messages;
 mod playing;
+mod recovery;
 mod saving;
 #[cfg(target_os = "linux")]
 #[allow(dead_code, reason = "the tests in `tests/plugin` use the rest")]

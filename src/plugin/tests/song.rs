@@ -21,8 +21,14 @@ pub enum Wrapping {
 
 #[derive(Clone)]
 pub struct Song {
-    /// Each note's beat and pitch. It lasts 0.9 beats.
+    /// Each note's beat and pitch.
     pub notes: Vec<(f64, u8)>,
+    /// The beats that each of the first notes lasts. The others last 0.9.
+    pub lengths: Vec<f64>,
+    /// A beat, a controller and its value, in order.
+    pub controls: Vec<(f64, u8, u8)>,
+    /// Whether the host sends the notes and controllers that hold where it begins to play.
+    pub chases: bool,
     /// A beat, and the beats a minute from there on.
     pub tempos: Vec<(f64, f64)>,
     pub beats_a_bar: u16,
@@ -34,7 +40,15 @@ impl Song {
     pub fn new(beats: usize) -> Self {
         let mut rng = fastrand::Rng::with_seed(9);
         let notes = (0..beats).map(|beat| (beat as f64, [60, 62, 64, 65, 67, 69][rng.usize(..6)])).collect();
-        Self { notes, tempos: vec![(0.0, 120.0)], beats_a_bar: 4, block: 1024 }
+        Self {
+            notes,
+            lengths: Vec::new(),
+            controls: Vec::new(),
+            chases: false,
+            tempos: vec![(0.0, 120.0)],
+            beats_a_bar: 4,
+            block: 1024,
+        }
     }
 
     fn map(&self) -> TempoMap {
@@ -73,7 +87,7 @@ impl Song {
         host.process([vec![0.0; 64], vec![0.0; 64]], &EventBuffer::new(), Some(&self.transport_at(beat, false)));
     }
 
-    fn play_laps(&self, host: &mut ClapHost, laps: &[Range<f64>], looping: Option<(Range<f64>, Wrapping)>) {
+    pub fn play_laps(&self, host: &mut ClapHost, laps: &[Range<f64>], looping: Option<(Range<f64>, Wrapping)>) {
         let timeline = Timeline::new(&self.map(), 0.0);
         let rate = host.sample_rate;
         let sample = |beat: f64| (timeline.seconds(beat) * rate).round() as i64;
@@ -82,13 +96,27 @@ impl Song {
         let mut messages = Vec::new();
         for lap in laps {
             let shift = starts[starts.len() - 1] - sample(lap.start);
-            for &(beat, pitch) in self.notes.iter().filter(|note| lap.contains(&note.0)) {
-                messages.push((shift + sample(beat), [0x90, pitch, 80]));
-                messages.push((shift + sample((beat + 0.9).min(lap.end)), [0x80, pitch, 0]));
+            let mut due = Vec::new();
+            for &(beat, number, value) in &self.controls {
+                let is_held =
+                    self.controls.iter().rfind(|it| it.1 == number && it.0 < lap.start).is_some_and(|it| it.0 == beat);
+                if lap.contains(&beat) || (self.chases && is_held) {
+                    due.push((sample(beat.max(lap.start)), [0xB0, number, value]));
+                }
             }
+            for (index, &(beat, pitch)) in self.notes.iter().enumerate() {
+                let end = beat + self.lengths.get(index).unwrap_or(&0.9);
+                if lap.contains(&beat) || (self.chases && beat < lap.start && end > lap.start) {
+                    due.push((sample(beat.max(lap.start)), [0x90, pitch, 80]));
+                    due.push((sample(end), [0x80, pitch, 0]));
+                }
+            }
+            // At the end of a lap the host ends its notes and lifts the pedal.
+            due.extend(self.controls.first().map(|_| (sample(lap.end), [0xB0, 64, 0])));
+            due.sort_by_key(|message| message.0);
+            messages.extend(due.into_iter().map(|(time, bytes)| (shift + time.min(sample(lap.end) - 1), bytes)));
             starts.push(shift + sample(lap.end));
         }
-        messages.sort();
         let (splits, delay) = match looping {
             Some((_, Wrapping::After(delay_s))) => (&starts[laps.len()..], (delay_s * rate) as i64),
             _ => (&starts[1..], 0),

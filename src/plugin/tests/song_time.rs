@@ -3,6 +3,7 @@
 use super::host::INSTRUMENT;
 use super::song::{Song, Wrapping};
 use super::watched::{Plugin, eventually};
+use crate::document::Project;
 use crate::document::{self, Project};
 use crate::files::{ReadOptions, musicxml};
 use crate::piano::{Finger, Hand, Piece};
@@ -182,6 +183,7 @@ fn corrections_follow_their_notes_through_an_intro_a_transposition_and_inserted_
     assert_eq!(corrected(&plugin), [(10.0, 4), (32.0, 1), (57.0, 5)]);
     song.notes = moved(&song, 0.0, 100.5, 5);
     song.play(&mut plugin, 0.0..161.0);
+    plugin.solver.edit(Project::clear_silent_bars);
     assert_eq!(corrected(&plugin), [(110.5, 4), (132.5, 1), (157.5, 5)]);
 }
 
@@ -216,6 +218,7 @@ fn in_script_mode_other_notes_are_noticed_and_written_when_the_user_asks() {
     assert!(differs(&plugin) && notes(&plugin) == original);
     plugin.solver.update_take();
     assert!(!differs(&plugin));
+    plugin.solver.edit(Project::clear_silent_bars);
     assert_eq!((notes(&plugin), corrected(&plugin)), (song.notes, vec![(17.0, 4)]));
 }
 

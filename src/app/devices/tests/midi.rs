@@ -160,7 +160,7 @@ fn a_keyboard_is_heard_when_plugged_in_later_and_only_its_own_keys_rise_when_it_
 
     computer.ports.pop();
     app.midi_in.update(&computer, &InputChoice::All, false);
-    assert_eq!(app.heard(), [Input::note(60, 0).unwrap(), Input::Pedal(false)]);
+    assert_eq!(app.heard(), [Input::note(60, 0).unwrap(), Input::sustain(false)]);
     app.midi_in.update(&computer, &InputChoice::None, true);
     assert_eq!(computer.held(), []);
 }
