@@ -104,5 +104,3 @@ jobs:
           # The registrar finds new components when it starts again.
           killall -9 AudioComponentRegistrar || true
           auval -strict -v aumu Inst Hsco
-          auval -strict -v aumf Effx Hsco
-          auval -strict -v aumi Midi Hsco

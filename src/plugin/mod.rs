@@ -2,6 +2,7 @@
 //!
 //! The IDs here and in [`params`] are in users' projects, and never change.
 
+mod audio_unit;
 mod daw;
 mod handle;
 mod host_link;
@@ -25,6 +26,7 @@ use crate::instance::{Instance, Running};
 use crate::piano::MidiState;
 use crate::solver::{Command, EventProducer};
 use crate::system::panic::catch_unlogged;
+use audio_unit::Edits;
 use monitor::Monitor;
 use params::Parameters;
 use unplayed::UnplayedFilter;
@@ -35,8 +37,10 @@ pub type Instrument = Handoscope<false>;
 pub type Effect = Handoscope<true>;
 
 /// One instance of the plugin, as the host's audio thread has it.
-pub struct Handoscope<const IS_EFFECT: bool> {
+pub struct Handoscope<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool = false> {
     params: Arc<Parameters>,
+    /// Only the Audio Unit has these.
+    edits: Option<Edits>,
     /// The instrument has one once it is active.
     monitor: Option<Monitor>,
     midi: MidiState,
@@ -44,14 +48,15 @@ pub struct Handoscope<const IS_EFFECT: bool> {
     running: Running,
 }
 
-impl<const IS_EFFECT: bool> Default for Handoscope<IS_EFFECT> {
+impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Default for Handoscope<IS_EFFECT, IS_AUDIO_UNIT> {
     fn default() -> Self {
         let running = Instance::start();
         #[cfg(test)]
         tests::LATEST_INSTANCE.set(Some(Arc::clone(&running.instance)));
-        let params = Parameters::new(Arc::clone(&running.instance), !IS_EFFECT);
+        let params = Arc::new(Parameters::new(Arc::clone(&running.instance), !IS_EFFECT));
         Self {
-            params: Arc::new(params),
+            edits: IS_AUDIO_UNIT.then(|| Edits::new(&params)),
+            params,
             monitor: None,
             midi: MidiState::default(),
             unplayed: UnplayedFilter::default(),
@@ -76,7 +81,7 @@ const fn layout(inputs: u32, outputs: u32) -> AudioIOLayout {
     }
 }
 
-impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
+impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Plugin for Handoscope<IS_EFFECT, IS_AUDIO_UNIT> {
     const NAME: &'static str = if IS_EFFECT { "Handoscope FX" } else { "Handoscope" };
     const VENDOR: &'static str = "Handoscope";
     const URL: &'static str = "";
@@ -85,7 +90,7 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
     const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] =
         if IS_EFFECT { &[layout(2, 2), layout(1, 1)] } else { &[layout(0, 2)] };
     const MIDI_INPUT: MidiConfig = MidiConfig::MidiCCs;
-    const MIDI_OUTPUT: MidiConfig = MidiConfig::MidiCCs;
+    const MIDI_OUTPUT: MidiConfig = if IS_AUDIO_UNIT { MidiConfig::None } else { MidiConfig::MidiCCs };
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;
     /// Ardour sends thousands of controllers at once on loading, and more than fit would allocate.
     const INPUT_EVENT_CAPACITY: usize = 8192;
@@ -99,7 +104,7 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
     }
 
     fn editor(&mut self, _: AsyncExecutor<Self>) -> Option<Self::Editor> {
-        Some(window::Window::new(Arc::clone(&self.params)))
+        Some(window::Window::new(Arc::clone(&self.params), self.edits.clone()))
     }
 
     fn filter_state(state: &mut PluginState) {
@@ -143,6 +148,9 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
             for channel in buffer.as_slice() {
                 channel.fill(0.0);
             }
+        }
+        if let Some(edits) = &self.edits {
+            edits.begin_block();
         }
         let controls = self.params.controls();
         let is_monitor_on = self.params.monitor() == Some(true);
@@ -193,8 +201,12 @@ impl<const IS_EFFECT: bool> Plugin for Handoscope<IS_EFFECT> {
     }
 }
 
-impl<const IS_EFFECT: bool> ClapPlugin for Handoscope<IS_EFFECT> {
-    const CLAP_ID: &'static str = if IS_EFFECT { "org.handoscope.fx" } else { "org.handoscope.instrument" };
+impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> ClapPlugin for Handoscope<IS_EFFECT, IS_AUDIO_UNIT> {
+    const CLAP_ID: &'static str = match (IS_EFFECT, IS_AUDIO_UNIT) {
+        (true, _) => "org.handoscope.fx",
+        (false, false) => "org.handoscope.instrument",
+        (false, true) => "org.handoscope.audio-unit",
+    };
     const CLAP_DESCRIPTION: Option<&'static str> = Some("Two lifelike hands that play your MIDI");
     const CLAP_MANUAL_URL: Option<&'static str> = None;
     const CLAP_SUPPORT_URL: Option<&'static str> = None;
@@ -214,8 +226,11 @@ impl<const IS_EFFECT: bool> Vst3Plugin for Handoscope<IS_EFFECT> {
     };
 }
 
-// The Audio Units know the two by their places in this list.
+#[cfg(not(any(test, all(target_os = "macos", feature = "audio-unit"))))]
 nice_export_clap!(Instrument, Effect);
+// The Audio Unit's bundle knows its class by its place in this list.
+#[cfg(any(test, all(target_os = "macos", feature = "audio-unit")))]
+nice_export_clap!(Handoscope<false, true>, Instrument, Effect);
 nice_export_vst3!(Instrument, Effect);
 #[cfg(all(target_os = "macos", feature = "audio-unit"))]
 clap_wrapper::export_auv2!();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use nice_plug::params::persist::PersistentField;
 use nice_plug::plugin::ParamValue;
@@ -72,12 +73,14 @@ pub struct Parameters {
     state: State,
 }
 
-/// The instance's work and preferences, as the one text that the framework stores.
-struct State(Arc<Instance>);
+/// The instance's work and preferences, as the one text that the framework stores, and whether that was
+/// just loaded.
+struct State(Arc<Instance>, AtomicBool);
 
 impl PersistentField<'_, String> for State {
     fn set(&self, text: String) {
         self.0.load(text);
+        self.1.store(true, Ordering::Release);
     }
 
     fn map<F: Fn(&String) -> R, R>(&self, read: F) -> R {
@@ -105,12 +108,17 @@ impl Parameters {
             monitor: if has_synth { monitor } else { monitor.hide() },
             has_synth,
             edited: BoolParam::new("Edited", false).hide(),
-            state: State(instance),
+            state: State(instance, AtomicBool::new(false)),
         }
     }
 
     pub fn instance(&self) -> &Arc<Instance> {
         &self.state.0
+    }
+
+    /// Whether the host has loaded a state since this was last asked.
+    pub fn take_loaded(&self) -> bool {
+        self.state.1.swap(false, Ordering::Acquire)
     }
 
     pub fn controls(&self) -> Controls {

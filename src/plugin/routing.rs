@@ -14,7 +14,11 @@ const DAWS: [(&str, &str, &[&str]); 8] = [
         "put the piano and Handoscope in Patcher, and connect the notes to both",
         &["fl64", "osxfl", "ilbridge"],
     ),
-    ("Logic", "put Handoscope MIDI in the MIDI FX slot of the piano's track", &["logic", "auhostingservice"]),
+    (
+        "Logic",
+        "put the piano's track and Handoscope's in a Summing Stack, with the regions on its main track",
+        &["logic", "auhostingservice"],
+    ),
     ("Studio One", "combine the piano and Handoscope in a Multi Instrument", &["studio one"]),
 ];
 
@@ -44,7 +48,7 @@ mod tests {
             ("BitwigPluginHost-X64-SSE41", "In Bitwig"),
             ("REAPER", "In Reaper"),
             ("FL64.exe", "In FL Studio"),
-            ("AUHostingServiceXPC_arrow", "In Logic"),
+            ("AUHostingServiceXPC_arrow", "In Logic, put the piano's track and Handoscope's in a Summing Stack"),
             ("fluidsynth", "Put Handoscope FX"),
         ] {
             assert!(hint(program).starts_with(beginning), "{program}");

@@ -12,6 +12,7 @@ use nice_plug_egui::baseview::{HandlerError, WindowSize};
 use nice_plug_egui::{EguiEditorState, EguiNiceSettings, Frame, NiceEguiApp, RepaintNotifier};
 use parking_lot::Mutex;
 
+use super::audio_unit::Edits;
 use super::daw::Daw;
 use super::handle::{Handle, OpenWindow};
 use super::host_link::{HostLink, SizeRequests};
@@ -34,12 +35,14 @@ pub struct Window {
     scale_factor: Arc<Mutex<f64>>,
     /// It outlives each opening, and so does an export that it has begun.
     contents: Arc<Mutex<Editor>>,
+    /// Only the Audio Unit has these.
+    edits: Option<Edits>,
 }
 
 impl Window {
-    pub fn new(params: Arc<Parameters>) -> Self {
+    pub fn new(params: Arc<Parameters>, edits: Option<Edits>) -> Self {
         let contents = Arc::new(Mutex::new(Editor::new(Arc::clone(params.instance()))));
-        Self { params, state: Mutex::new(None), scale_factor: Arc::new(Mutex::new(1.0)), contents }
+        Self { params, state: Mutex::new(None), scale_factor: Arc::new(Mutex::new(1.0)), contents, edits }
     }
 
     fn saved_size(&self) -> [f32; 2] {
@@ -64,6 +67,7 @@ impl nice_plug::prelude::Editor for Window {
     ) -> Result<SpawnedEditor<Self::Handle>, Box<dyn Error>> {
         // On X11 the framework's window thread ends a moment after the window has closed.
         crate::system::unload::keep_code_loaded();
+        let context = self.edits.as_ref().map_or(context.clone(), |edits| edits.context(context));
         let full_size = self.size();
         // Ardour on Linux takes a VST3's first size for its least. So that one opens small, and then grows.
         let opens_small = cfg!(target_os = "linux") && context.plugin_api() == PluginApi::Vst3;

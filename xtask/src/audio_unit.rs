@@ -1,6 +1,8 @@
-//! The Audio Unit's bundle. Its library is the CLAP's, built with the feature `audio-unit`.
+//! The Audio Unit's bundle. Its library is a CLAP, built with the feature `audio-unit`.
 //!
-//! The codes here are in users' projects, and never change.
+//! The codes here are in users' projects, and never change. So are `aumi Midi` and `aumf Effx`, which are
+//! withdrawn. The wrapper moves a MIDI effect's output to the start of the block, and gives an audio effect with
+//! no input uncleared memory, which a plugin cannot tell from sound.
 
 use std::fs;
 use std::path::Path;
@@ -12,23 +14,6 @@ use plist::{Dictionary, Value};
 use crate::install::copy;
 
 const EXECUTABLE: &str = "Handoscope";
-const MANUFACTURER: &str = "Hsco";
-
-/// One of the plugins in the bundle.
-struct Component {
-    name: &'static str,
-    kind: &'static str,
-    subtype: &'static str,
-    /// Its place in the library's list of CLAP plugins.
-    clap_index: u8,
-}
-
-const COMPONENTS: [Component; 3] = [
-    Component { name: "Handoscope", kind: "aumu", subtype: "Inst", clap_index: 0 },
-    // Logic sends no MIDI to the usual kind of effect, `aufx`.
-    Component { name: "Handoscope FX", kind: "aumf", subtype: "Effx", clap_index: 1 },
-    Component { name: "Handoscope MIDI", kind: "aumi", subtype: "Midi", clap_index: 0 },
-];
 
 /// Writes the bundle anew. It has yet to be signed.
 pub fn write(bundle: &Path, library: &Path, version: &Version) -> Result<()> {
@@ -47,20 +32,19 @@ fn dictionary<const N: usize>(entries: [(&str, Value); N]) -> Value {
 
 fn info(version: &Version) -> Value {
     let dotted = format!("{}.{}.{}", version.major, version.minor, version.patch);
-    let describe = |component: &Component| {
-        // The streams use the network, and the user may open a file anywhere.
-        let usage = [("network.client", true.into()), ("temporary-exception.files.all.read-write", true.into())];
-        dictionary([
-            ("name", format!("Handoscope: {}", component.name).into()),
-            ("description", "Two lifelike hands that play your MIDI".into()),
-            ("manufacturer", MANUFACTURER.into()),
-            ("type", component.kind.into()),
-            ("subtype", component.subtype.into()),
-            ("version", (version.major << 16 | version.minor << 8 | version.patch).into()),
-            ("factoryFunction", format!("GetPluginFactoryAUV2_{}", component.clap_index).into()),
-            ("resourceUsage", dictionary(usage)),
-        ])
-    };
+    // The streams use the network, and the user may open a file anywhere.
+    let usage = [("network.client", true.into()), ("temporary-exception.files.all.read-write", true.into())];
+    let instrument = dictionary([
+        ("name", "Handoscope: Handoscope".into()),
+        ("description", "Two lifelike hands that play your MIDI".into()),
+        ("manufacturer", "Hsco".into()),
+        ("type", "aumu".into()),
+        ("subtype", "Inst".into()),
+        ("version", (version.major << 16 | version.minor << 8 | version.patch).into()),
+        // The number is its place in the library's list of CLAP plugins.
+        ("factoryFunction", "GetPluginFactoryAUV2_0".into()),
+        ("resourceUsage", dictionary(usage)),
+    ]);
     dictionary([
         ("CFBundleExecutable", EXECUTABLE.into()),
         ("CFBundleIdentifier", "org.handoscope.audio-unit".into()),
@@ -70,7 +54,7 @@ fn info(version: &Version) -> Value {
         ("CFBundleShortVersionString", dotted.clone().into()),
         ("CFBundleSignature", "????".into()),
         ("CFBundleVersion", dotted.into()),
-        ("AudioComponents", Value::Array(COMPONENTS.iter().map(describe).collect())),
+        ("AudioComponents", Value::Array(vec![instrument])),
     ])
 }
 
@@ -79,7 +63,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_bundle_has_its_library_and_three_components_with_their_permanent_codes() {
+    fn the_bundle_has_its_library_and_only_the_instrument_with_its_permanent_codes() {
         let folder = tempfile::tempdir().unwrap();
         let [bundle, library] = ["Handoscope.component", "library"].map(|name| folder.path().join(name));
         fs::write(&library, "code").unwrap();
@@ -105,11 +89,7 @@ mod tests {
         };
         assert_eq!(
             info["AudioComponents"].as_array().unwrap().iter().map(summary).collect::<Vec<_>>(),
-            [
-                "aumu Inst Hsco GetPluginFactoryAUV2_0 Handoscope: Handoscope",
-                "aumf Effx Hsco GetPluginFactoryAUV2_1 Handoscope: Handoscope FX",
-                "aumi Midi Hsco GetPluginFactoryAUV2_0 Handoscope: Handoscope MIDI",
-            ]
+            ["aumu Inst Hsco GetPluginFactoryAUV2_0 Handoscope: Handoscope",]
         );
     }
 }

@@ -22,7 +22,7 @@ pub fn pack() -> Result<()> {
     if staging.exists() {
         fs::remove_dir_all(&staging)?;
     }
-    let papers = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"].map(Into::into);
+    let papers = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"].map(Into::into);
     for part in plugins.into_iter().chain(programs).chain(papers) {
         copy(&part, &staging.join(&name).join(part.file_name().context("no name")?))
             .with_context(|| part.display().to_string())?;

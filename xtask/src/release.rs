@@ -36,6 +36,8 @@ pub fn build() -> Result<Release> {
             // An Arm Mac loads only signed code. This signature needs no certificate.
             run(Command::new("codesign").args(["--force", "--sign", "-"]).arg(&component))?;
             plugins.push(component);
+            // These are built again without the feature, so that no CLAP host lists the Audio Unit's class.
+            bundle("bundle-universal handoscope --release")?;
             let program = built("bundled/handoscope");
             let halves = MAC_TARGETS.map(|target| built(target).join("release/handoscope"));
             run(Command::new("lipo").arg("-create").args(halves).arg("-output").arg(&program))?;

@@ -4,6 +4,7 @@
 //! Debug assertions arm the framework's allocation guard, so every test here also shows that
 //! `process` does not allocate: if it did, the run would abort.
 
+mod audio_unit;
 #[path = "../../../tests/plugin/daw.rs"]
 mod daw;
 #[allow(dead_code, reason = "the tests in `tests/plugin` use the rest")]
