@@ -98,6 +98,15 @@ impl Error {
         self.at(place)
     }
 
+    /// Says that a failure to read or write lies in the system's temporary folder, which may be on another disk.
+    pub(crate) fn in_temporary_folder(self) -> Self {
+        if matches!(self.kind, ErrorKind::Io(_)) {
+            self.at(format!("the temporary folder {}", std::env::temp_dir().display()))
+        } else {
+            self
+        }
+    }
+
     /// Sets the place, and replaces any that the error had.
     pub(crate) fn at(self, place: impl Into<String>) -> Self {
         Self { place: Some(place.into()), ..self }

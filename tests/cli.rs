@@ -243,7 +243,8 @@ fn musescore_converts_its_own_files() {
 #[test]
 fn musescore_is_given_the_heading_as_text_and_the_chosen_numbers() {
     let desk = Desk::new();
-    let musescore = desk.stand_in(r#"grep -q museScore "$2" && cp "$5" "$4""#, "copy %5 %4");
+    let musescore = desk
+        .stand_in(r#"grep -q museScore "$2" && cp "$5" "$4" && echo %%EOF >> "$4""#, "copy %5 %4\necho %%%%EOF>>%4");
     let page = |options: &str| {
         succeed(desk.command(&format!("finger in.tsv -o a.pdf{options}")).env("HANDOSCOPE_MUSESCORE", musescore));
         String::from_utf8(desk.read("a.pdf")).unwrap()

@@ -15,9 +15,27 @@ pub struct Terms {
     pub title: String,
     /// Each thing that the file says, with what it is about.
     pub lines: Vec<(&'static str, String)>,
-    /// Whether the file says that the character may not be passed on, as an exported glTF file would do.
-    pub forbids_passing_on: bool,
+    /// What they forbid that an exported glTF file does, which holds a changed copy. It completes "its terms forbid".
+    pub forbidden: Option<&'static str>,
 }
+
+const PASSING_ON: &str = "passing it on";
+const CHANGING: &str = "changing it";
+const PASSING_ON_CHANGED: &str = "passing on a changed copy";
+
+/// The fields that name a licence or give its address. VRoid Hub spells its terms out in the address's query.
+const LICENCE_FIELDS: [&str; 4] = ["licenseName", "licenseUrl", "otherLicenseUrl", "otherPermissionUrl"];
+/// Words in a licence's name or address, and what they forbid. The strictest come first.
+const BANS: [(&str, &str); 8] = [
+    ("redistribution prohibited", PASSING_ON),
+    ("redistribution disallow", PASSING_ON),
+    ("modification disallow", CHANGING),
+    ("by nd", PASSING_ON_CHANGED),
+    ("nc nd", PASSING_ON_CHANGED),
+    ("noderivs", PASSING_ON_CHANGED),
+    ("noderivatives", PASSING_ON_CHANGED),
+    ("no derivatives", PASSING_ON_CHANGED),
+];
 
 /// What each line is about, its field in VRM 0 and in VRM 1, and what VRM 1 means if that is absent.
 const FIELDS: [(&str, &str, &str, &str); 11] = [
@@ -37,10 +55,15 @@ const FIELDS: [(&str, &str, &str, &str); 11] = [
 impl Terms {
     pub(super) fn of(document: &Document) -> Self {
         let Some(vrm @ (Vrm::Zero(root) | Vrm::One(root))) = document.vrm() else {
-            let copyright = document.gltf.as_json().asset.copyright.as_deref();
+            let asset = &document.gltf.as_json().asset;
+            // Sketchfab names the licence among the extras.
+            let extras: Value =
+                asset.extras.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+            let said = [("Copyright", asset.copyright.as_deref()), ("Licence", extras["license"].as_str())];
             return Self {
-                lines: copyright.map(|text| ("Copyright", title(text))).into_iter().collect(),
-                ..Self::default()
+                title: String::new(),
+                lines: said.iter().filter_map(|&(about, said)| Some((about, title(said?)))).collect(),
+                forbidden: forbidden_by(said.iter().filter_map(|said| said.1)),
             };
         };
         let meta = &root["meta"];
@@ -52,11 +75,8 @@ impl Terms {
         Self {
             title: text(&meta[if is_first { "title" } else { "name" }]).unwrap_or_default(),
             lines: FIELDS.into_iter().filter_map(line).collect(),
-            forbids_passing_on: if is_first {
-                meta["licenseName"] == "Redistribution_Prohibited"
-            } else {
-                meta["allowRedistribution"] != true
-            },
+            forbidden: forbidden_by_switches(meta, is_first)
+                .or(forbidden_by(LICENCE_FIELDS.iter().filter_map(|&field| meta[field].as_str()))),
         }
     }
 
@@ -65,6 +85,25 @@ impl Terms {
         let lines: Vec<String> = self.lines.iter().map(|(about, said)| format!("{about}: {said}")).collect();
         if lines.is_empty() { "The file states none; ask its author".into() } else { lines.join("; ") }
     }
+}
+
+/// VRM 1 forbids what it does not allow. A file of VRM 0 that has these fields too is taken at its word.
+fn forbidden_by_switches(meta: &Value, is_first: bool) -> Option<&'static str> {
+    if !meta["allowRedistribution"].as_bool().unwrap_or(is_first) {
+        return Some(PASSING_ON);
+    }
+    match meta["modification"].as_str() {
+        Some("allowModificationRedistribution") => None,
+        Some("allowModification") => Some(PASSING_ON_CHANGED),
+        said => (!is_first || said == Some("prohibited")).then_some(CHANGING),
+    }
+}
+
+/// The strictest ban among the names and addresses of `licences`, whatever their case and punctuation.
+fn forbidden_by<'a>(licences: impl Iterator<Item = &'a str>) -> Option<&'static str> {
+    let words = licences.flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty());
+    let words = format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase());
+    BANS.into_iter().find(|(ban, _)| words.contains(&format!(" {ban} "))).map(|(_, forbidden)| forbidden)
 }
 
 fn text(value: &Value) -> Option<String> {

@@ -8,7 +8,7 @@ use crate::export::ExportSource;
 use crate::files::{self, ReadOptions};
 use crate::fingering::Model;
 use crate::piano::{Note, Piece};
-use crate::system::atomic::{refuse_to_replace_inputs, write_atomically};
+use crate::system::atomic::{refuse_to_replace_inputs, save_atomically};
 use crate::system::message::counted;
 use crate::training::Trainer;
 
@@ -46,7 +46,7 @@ pub fn train(arguments: &args::Train) -> Result<(), Error> {
     let trainer = Trainer::new(&pieces(&paths)?, start, arguments.seed, arguments.effort as f32);
     let trainer = trainer.map_err(|error| error.in_file(&arguments.folders[0]))?;
     // Inside the write, so that a name that cannot be written is refused before the long wait.
-    write_atomically(&arguments.output, |output| {
+    save_atomically(&arguments.output, |output| {
         let model = console::with_bar(|progress| trainer.run(|done, steps| progress.report(done, steps)))?;
         Ok(output.write_all(&model.to_bytes())?)
     })

@@ -93,9 +93,12 @@ pub fn write(
     export::warnings(&source, format, &options).iter().for_each(|warning| console::warn(path, warning));
     if let Some(avatar) = &input.avatar
         && format == Format::Gltf
-        && source.character.as_ref().is_some_and(|character| character.terms.forbids_passing_on)
+        && let Some(forbidden) = source.character.as_ref().and_then(|character| character.terms.forbidden)
     {
-        console::warn(avatar, "its terms forbid passing it on, and the file that is written holds it");
+        console::warn(
+            avatar,
+            &format!("its terms forbid {forbidden}, and the file that is written holds a changed copy"),
+        );
     }
     let inputs = [&input.path].into_iter().chain(&input.script).chain(&input.player.model).chain(&input.avatar);
     let inputs = inputs.cloned().collect();

@@ -3,6 +3,7 @@
 
 mod clip;
 mod codec;
+mod container;
 mod director;
 mod drawing;
 mod finishing;

@@ -1,7 +1,7 @@
 //! PNG files: one picture, or a numbered one for each frame.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use super::clip::Clip;
@@ -9,7 +9,7 @@ use super::drawing::draw;
 use super::frame_range::FrameRange;
 use crate::error::Error;
 use crate::render::Image;
-use crate::system::atomic::{DRAFT_PREFIX, folder_of};
+use crate::system::atomic::{DRAFT_PREFIX, fill, folder_of, sync};
 
 pub fn write_png(output: &mut dyn Write, image: &Image, compression: png::Compression) -> Result<(), Error> {
     let mut encoder = png::Encoder::new(output, image.size[0], image.size[1]);
@@ -22,6 +22,11 @@ pub fn write_png(output: &mut dyn Write, image: &Image, compression: png::Compre
 /// For `hands.png`, writes `hands-00000.png` and so on, and makes their folder. They are
 /// drawn into a temporary folder, and moved out once all are there.
 pub fn write_sequence(path: &Path, clip: &Clip, range: FrameRange) -> Result<(), Error> {
+    let new_folders: Vec<&Path> = path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    write_frames(path, clip, range).inspect_err(|_| new_folders.iter().for_each(|folder| _ = fs::remove_dir(folder)))
+}
+
+fn write_frames(path: &Path, clip: &Clip, range: FrameRange) -> Result<(), Error> {
     const MIN_DIGITS: usize = 5;
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let folder = folder_of(path)?;
@@ -39,9 +44,11 @@ pub fn write_sequence(path: &Path, clip: &Clip, range: FrameRange) -> Result<(),
     }
     let drafts = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder)?;
     draw(clip, range.clone(), |index, image| {
-        let mut output = BufWriter::new(File::create(drafts.path().join(name(index)))?);
-        write_png(&mut output, &image, png::Compression::Fast)?;
-        Ok(output.flush()?)
+        fill(&drafts.path().join(name(index)), |output| write_png(output, &image, png::Compression::Fast))
     })?;
-    Ok((0..range.count).map(name).try_for_each(|name| fs::rename(drafts.path().join(&name), folder.join(&name)))?)
+    (0..range.count).try_for_each(|index| sync(&drafts.path().join(name(index))))?;
+    // Only a new name needs room in the folder, so those go first, while they can still be taken back.
+    let (old, new): (Vec<_>, Vec<_>) = (0..range.count).map(name).partition(|name| folder.join(name).exists());
+    let moved = new.iter().chain(&old).try_for_each(|name| fs::rename(drafts.path().join(name), folder.join(name)));
+    Ok(moved.inspect_err(|_| new.iter().for_each(|name| _ = fs::remove_file(folder.join(name))))?)
 }

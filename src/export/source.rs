@@ -32,6 +32,8 @@ pub struct ExportSource {
     pub piece: TimedPiece,
     /// The user's own character. The player must have its hands.
     pub character: Option<Arc<Character>>,
+    /// The other files of the archive that the score came from.
+    pub(super) attachments: Option<Arc<[u8]>>,
     grid: BarGrid,
     model: Arc<Model>,
     settings: Settings,
@@ -44,6 +46,7 @@ impl ExportSource {
         Self {
             piece: piece.timed(),
             character: None,
+            attachments: piece.arrangement.as_ref().and_then(|arrangement| arrangement.attachments.clone()),
             grid: BarGrid::of(piece),
             model,
             settings,
@@ -162,6 +165,7 @@ impl ExportSource {
         Self {
             piece: TimedPiece { pedal: pedal.collect(), controls: controls.collect(), ..TimedPiece::of_notes(notes) },
             character: self.character.clone(),
+            attachments: None,
             grid: self.grid.clone(),
             model: Arc::clone(&self.model),
             settings,

@@ -6,7 +6,7 @@ use super::source::ExportSource;
 use crate::error::Error;
 use crate::files::midi::{self, Channels, synthesia};
 use crate::files::{self, musicxml};
-use crate::system::atomic::write_atomically;
+use crate::system::atomic::{fill, replace_atomically, save_atomically, sync};
 use crate::system::progress::Progress;
 
 /// Writes the hints for the MIDI file of the same name. If there is none, it is written too.
@@ -16,7 +16,7 @@ pub fn write_hints(source: &ExportSource, path: &Path, progress: &Progress) -> R
         Some(song) => {
             let hints = hints_for(source, &files::read_bytes(song)?, path)?;
             progress.check().map_err(|error| error.in_file(path))?;
-            write_atomically(path, |output| Ok(output.write_all(&hints)?))
+            save_atomically(path, |output| Ok(output.write_all(&hints)?))
         }
         None => write_both(source, &songs[0], Channels::Hands, progress),
     }
@@ -33,11 +33,12 @@ pub fn write_both(
     midi::write(&mut song, &source.piece, &source.fingering().choices, channels)?;
     let path = song_path.with_extension(synthesia::EXTENSION);
     let hints = hints_for(source, &song, &path)?;
-    // The song takes its place only once the hints have.
-    write_atomically(song_path, |output| {
-        output.write_all(&song)?;
+    // Hints fit only their own song, so both are on the disk before either takes its place.
+    replace_atomically(song_path, |draft| {
+        fill(draft, |output| Ok(output.write_all(&song)?))?;
+        sync(draft)?;
         progress.check()?;
-        write_atomically(&path, |output| Ok(output.write_all(&hints)?))
+        save_atomically(&path, |output| Ok(output.write_all(&hints)?))
     })
 }
 

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::clip::Clip;
-use super::codec;
 use super::drawing::draw;
 use super::format::Format;
 use super::frame_range::FrameRange;
 use super::options::{ExportOptions, Recording, Soundtrack};
+use super::{codec, container};
 use crate::error::Error;
 use crate::render::Background;
 use crate::sound::{Font, write_wav};
+use crate::system::atomic::check_room;
 use crate::system::program::{self, RunningProgram};
 use crate::system::progress::Progress;
 
@@ -70,12 +71,14 @@ impl Ffmpeg {
         if options.size.iter().any(|side| side % 2 == 1) {
             return Err(Error::bad_options("the width and height of a video must be even"));
         }
-        let wav = tempfile::NamedTempFile::new()?.into_temp_path();
+        let wav = tempfile::NamedTempFile::new().map_err(|error| Error::from(error).in_temporary_folder())?;
+        let wav = wav.into_temp_path();
         let audio = match &options.soundtrack {
             Soundtrack::Piano(font) => {
                 let font = font.as_deref().map(Font::open).transpose()?;
                 let span_s = range.start_s..range.start_s + range.duration_s();
-                write_wav(&wav, &range.source.piece, span_s, &clip.count_in, font.as_ref(), || progress.check())?;
+                write_wav(&wav, &range.source.piece, span_s, &clip.count_in, font.as_ref(), || progress.check())
+                    .map_err(Error::in_temporary_folder)?;
                 Some((Recording { path: wav.to_path_buf(), offset_s: range.start_s }, false))
             }
             Soundtrack::Recording(audio) => self.check_audio(audio, progress).map(|()| Some((audio.clone(), true)))?,
@@ -93,11 +96,17 @@ impl Ffmpeg {
             drawn?;
         }
         let status = ffmpeg.wait(|| progress.check())?;
-        if status.success() && !is_pipe_broken {
-            Ok(())
-        } else {
-            Err(Error::of_program(format!("ffmpeg failed ({status}): {}", ffmpeg.error_output())))
+        let has_ended_well = status.success() && !is_pipe_broken;
+        // A device or a pipe cannot be read back.
+        let is_file = path.is_file();
+        if has_ended_well && (!is_file || container::is_whole(path, self.format)?) {
+            return Ok(());
         }
+        if is_file {
+            check_room(path)?;
+        }
+        let what = if has_ended_well { "left the video unfinished".into() } else { format!("failed ({status})") };
+        Err(Error::of_program(format!("ffmpeg {what}: {}", ffmpeg.error_output())))
     }
 
     fn encoding(&self, path: &Path, clip: &Clip, range: &FrameRange, audio: Option<(Recording, bool)>) -> Command {

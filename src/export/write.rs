@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::files::midi::{self, Channels};
 use crate::files::{MuseScore, musicxml, pig};
 use crate::rig::Rig;
-use crate::system::atomic::{refuse_to_replace_inputs, replace_atomically, write_atomically};
+use crate::system::atomic::{refuse_to_replace_inputs, replace_atomically, save_atomically};
 use crate::system::progress::Progress;
 
 /// Writes the file whole or not at all.
@@ -29,7 +29,7 @@ pub fn export(
     let audio = if let Soundtrack::Recording(audio) = &options.soundtrack { Some(&audio.path) } else { None };
     refuse_to_replace_inputs(path, options.inputs.iter().chain(audio).chain(&options.backdrop))?;
     let file = |write: &dyn Fn(&mut dyn Write) -> Result<(), Error>| {
-        write_atomically(path, |output| write(output).and_then(|()| progress.check()))
+        save_atomically(path, |output| write(output).and_then(|()| progress.check()))
     };
     let piece = &source.piece;
     let choices = || source.fingering().choices.as_slice();
@@ -47,7 +47,9 @@ pub fn export(
         Format::FingerChannels => synthesia::write_both(source, path, Channels::Fingers, progress),
         Format::Synthesia => synthesia::write_hints(source, path, progress),
         Format::MusicXml => file(&|output| Ok(output.write_all(&score()?)?)),
-        Format::Mxl => file(&|output| Ok(output.write_all(&musicxml::pack(&score()?)?)?)),
+        Format::Mxl => {
+            file(&|output| Ok(output.write_all(&musicxml::pack_with(&score()?, source.attachments.as_deref())?)?))
+        }
         Format::Pdf => file(&|output| {
             progress.check()?;
             let musescore = MuseScore::find()?;

@@ -9,6 +9,8 @@ use crate::piano::{MAX_BARS, Piece};
 
 /// The size of a file, and of what is unpacked from one.
 pub const MAX_FILE_BYTES: usize = 128 << 20;
+/// The other files of a score's archive, as packed. A lesson holds them in Base64, and must stay within a file's limit.
+const MAX_ATTACHMENT_BYTES: u64 = 64 << 20;
 const MAX_NOTES: usize = 1_000_000;
 pub const MAX_DURATION_S: f64 = 24.0 * 3600.0;
 /// The depth to which elements nest. MusicXML needs about ten.
@@ -35,6 +37,13 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
 pub fn check_bytes(count: usize) -> Result<(), Error> {
     if count > MAX_FILE_BYTES {
         return Err(Error::over_limit(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(())
+}
+
+pub fn check_attachments(bytes: u64) -> Result<(), Error> {
+    if bytes > MAX_ATTACHMENT_BYTES {
+        return Err(Error::over_limit(format!("they are larger than the limit of {} MiB", MAX_ATTACHMENT_BYTES >> 20)));
     }
     Ok(())
 }

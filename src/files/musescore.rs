@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::limits::read_bytes;
 use crate::error::{Error, ErrorKind};
+use crate::system::atomic::check_room;
 use crate::system::program::{self, RunningProgram};
 use crate::system::progress::Progress;
 
@@ -67,6 +68,16 @@ impl MuseScore {
         style: Option<&str>,
         progress: &Progress,
     ) -> Result<Vec<u8>, Error> {
+        self.run(bytes, extensions, style, progress).map_err(Error::in_temporary_folder)
+    }
+
+    fn run(
+        &self,
+        bytes: &[u8],
+        extensions: [&str; 2],
+        style: Option<&str>,
+        progress: &Progress,
+    ) -> Result<Vec<u8>, Error> {
         let folder = tempfile::tempdir()?;
         let [input, output] = extensions.map(|extension| folder.path().join("score").with_extension(extension));
         std::fs::write(&input, bytes)?;
@@ -92,11 +103,27 @@ impl MuseScore {
         };
         let mut musescore = RunningProgram::start(command.arg("-o").arg(&output).arg(&input))?;
         let status = musescore.wait(check)?;
-        if !output.is_file() {
-            let words = musescore.error_output();
-            let cause = if words.is_empty() { "the file may be from a newer version" } else { &words };
-            return Err(Error::of_program(format!("{} did not convert it ({status}): {cause}", self.0.display())));
+        let written = output.is_file().then(|| read_bytes(&output)).transpose()?;
+        let is_cut = written.is_some();
+        if let Some(whole) = written.filter(|bytes| is_whole(bytes, extensions[1])) {
+            return Ok(whole);
         }
-        read_bytes(&output)
+        check_room(&output)?;
+        let words = musescore.error_output();
+        let cause = match (is_cut, words.as_str()) {
+            (true, _) => "what it wrote is cut short",
+            (false, "") => "the file may be from a newer version",
+            (false, words) => words,
+        };
+        Err(Error::of_program(format!("{} did not convert it ({status}): {cause}", self.0.display())))
+    }
+}
+
+/// Whether a file of MuseScore's ends as its format does. On a full disk MuseScore stops writing, and reports success.
+fn is_whole(bytes: &[u8], extension: &str) -> bool {
+    match extension {
+        "pdf" => bytes.trim_ascii_end().ends_with(b"%%EOF"),
+        "musicxml" => bytes.trim_ascii_end().ends_with(b"</score-partwise>"),
+        _ => !bytes.is_empty() && (!bytes.starts_with(b"PK") || zip::ZipArchive::new(Cursor::new(bytes)).is_ok()),
     }
 }

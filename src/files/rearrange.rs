@@ -48,7 +48,9 @@ pub fn rearranged(lesson: &Lesson, wanted: &Arrangement) -> Result<Lesson, Error
     }
     corrections.retain(|one| by_note.remove(&key_of(one.place, one.pitch)).is_some_and(|(_, is_used)| !is_used));
     if let Some(arrangement) = &mut piece.arrangement {
-        Arc::make_mut(arrangement).unused_corrections = corrections;
+        let arrangement = Arc::make_mut(arrangement);
+        arrangement.unused_corrections = corrections;
+        arrangement.attachments.clone_from(&wanted.attachments);
     }
     let moved = |section: &Section| Section { beats: moved(&section.beats, &old.bars, &piece.bars), ..section.clone() };
     let sections = lesson.sections.iter().map(moved).collect();

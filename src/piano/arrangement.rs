@@ -102,6 +102,8 @@ pub struct Arrangement {
     pub remarks: Vec<String>,
     /// It is `None` for a score, whose text the piece has.
     pub midi: Option<MidiSource>,
+    /// The `.mxl` archive with its score left empty, if it holds other files. An export puts the score back.
+    pub attachments: Option<Arc<[u8]>>,
     pub unused_corrections: Vec<UnusedCorrection>,
 }
 

@@ -201,17 +201,19 @@ pub fn as_played(notes: &[Note]) -> Vec<Note> {
     played
 }
 
-/// The notes [as played](as_played), each with its index, and with one for each stroke of a key: of voices that
-/// strike a key together, only the first is listed.
-pub fn key_strokes(notes: &[Note]) -> Vec<(usize, Note)> {
-    let mut strokes: Vec<(usize, Note)> = as_played(notes).into_iter().enumerate().collect();
-    strokes.sort_by(|(_, a), (_, b)| a.onset_s.total_cmp(&b.onset_s));
-    let mut struck_s = [f64::MIN; 256];
-    strokes.retain(|(_, note)| {
-        let last_s = &mut struck_s[usize::from(note.pitch)];
-        let is_new = note.onset_s - *last_s > CHORD_S;
-        *last_s = if is_new { note.onset_s } else { *last_s };
-        is_new
+/// A note for each stroke of a key, in order of onset. Voices that strike a key together, and hold it together, are
+/// one stroke. A key that has risen is struck anew, however soon.
+pub fn key_strokes(notes: &[Note]) -> Vec<Note> {
+    let mut strokes = notes.to_vec();
+    strokes.sort_by(|a, b| a.pitch.cmp(&b.pitch).then(a.onset_s.total_cmp(&b.onset_s)));
+    strokes.dedup_by(|later, first| {
+        if later.pitch != first.pitch || later.onset_s > first.onset_s && later.onset_s >= first.offset_s {
+            return false;
+        }
+        let is_unison = later.onset_s - first.onset_s <= CHORD_S;
+        first.offset_s = if is_unison { first.offset_s.max(later.offset_s) } else { later.onset_s };
+        is_unison
     });
+    strokes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
     strokes
 }

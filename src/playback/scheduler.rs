@@ -67,17 +67,18 @@ impl NoteScheduler {
         self.due.insert(place, (time_s, input));
     }
 
-    /// Voices that strike one key together sound as one note, for the longer length.
+    /// Voices that strike one key together sound as one note, for the longer length. A key that has risen is struck
+    /// anew, however soon.
     fn add_note(&mut self, key: Key, velocity: u8, onset_s: f64, mut release_s: f64) {
-        let is_unison = |&(time_s, input): &(f64, Input)| {
+        let is_near = |&(time_s, input): &(f64, Input)| {
             matches!(input, Input::Press(other, _) if other == key) && (time_s - onset_s).abs() <= CHORD_S
         };
-        match self.due.iter().rposition(is_unison) {
-            Some(press) => {
-                let release = (press..self.due.len()).find(|&at| self.due[at].1 == Input::Release(key));
-                release_s =
-                    release.and_then(|at| self.due.remove(at)).map_or(release_s, |(old_s, _)| old_s.max(release_s));
-            }
+        let unisons_release = self.due.iter().rposition(is_near).and_then(|press| {
+            let release = (press..self.due.len()).find(|&at| self.due[at].1 == Input::Release(key))?;
+            (self.due[release].0 >= onset_s).then_some(release)
+        });
+        match unisons_release.and_then(|at| self.due.remove(at)) {
+            Some((old_s, _)) => release_s = release_s.max(old_s),
             None => self.add(onset_s, Input::Press(key, velocity)),
         }
         self.add(release_s, Input::Release(key));
@@ -154,5 +155,21 @@ impl Drop for NoteScheduler {
     fn drop(&mut self) {
         // A piano on the MIDI port would otherwise ring on.
         self.silence();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_has_risen_is_struck_anew_and_voices_that_hold_it_together_are_one_note() {
+        let key = Key::from_pitch(60).unwrap();
+        let mut scheduler = NoteScheduler::default();
+        for (onset_s, release_s) in [(0.0, 0.02), (0.025, 0.045), (1.0, 1.5), (1.01, 2.0)] {
+            scheduler.add_note(key, 64, onset_s, release_s);
+        }
+        let moves: Vec<_> = scheduler.due.iter().map(|&(time_s, input)| (time_s, input.is_press())).collect();
+        assert_eq!(moves, [(0.0, true), (0.02, false), (0.025, true), (0.045, false), (1.0, true), (2.0, false)]);
     }
 }

@@ -48,10 +48,12 @@ impl CastLoader {
         self.told.clear();
     }
 
-    /// Opens the chosen file, if it is another than the last. One that fails leaves the built-in pianist.
+    /// Opens the chosen file, if it is another than the last, whose character plays meanwhile. One that fails leaves
+    /// the built-in pianist: the editor chooses only files that it has tried, so this is a project's, which has gone.
     pub fn open(&mut self, choice: &PianistChoice, notices: &Notices) {
-        self.opened.take_if(|(path, _)| choice.avatar.as_ref() != Some(path));
-        if let Some(path) = choice.avatar.clone().filter(|_| self.opened.is_none()) {
+        self.opened.take_if(|_| choice.avatar.is_none());
+        let last = self.opened.as_ref().map(|(path, _)| path);
+        if let Some(path) = choice.avatar.as_ref().filter(|&path| Some(path) != last).cloned() {
             let opened = path.clone();
             if let Poll::Done(result) = self.opening.poll(path.clone(), move || character::open(&opened)) {
                 match &result {

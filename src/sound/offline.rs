@@ -69,7 +69,7 @@ pub fn write_wav(
 
 /// The moves of the pedal, and of the keys that are struck from `start_s` on, in order of time.
 fn inputs(piece: &TimedPiece, start_s: f64) -> Vec<(f64, Input)> {
-    let strokes = key_strokes(&piece.notes).into_iter().map(|(_, note)| note);
+    let strokes = key_strokes(&piece.notes).into_iter();
     let notes: Vec<Note> = strokes.filter(|note| note.onset_s > start_s - ROUNDING_S).collect();
     let keys = key_moves(&notes).into_iter().filter_map(|KeyMove { time_s, index, down }| {
         Some((time_s, Input::note(notes[index].pitch, if down { notes[index].velocity } else { 0 })?))

@@ -1,7 +1,7 @@
 //! Writing a file so that a failure leaves the old one as it was.
 
 use std::fs;
-use std::io::ErrorKind::{NotFound, PermissionDenied};
+use std::io::ErrorKind::{InvalidInput, NotFound, PermissionDenied, Unsupported};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -29,23 +29,42 @@ pub fn refuse_to_replace_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item 
     Ok(())
 }
 
-fn fill(draft: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<fs::File, Error> {
+/// Lets `write` fill a new file, and reports a failure to write its last bytes too.
+pub fn fill(draft: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
     let mut output = BufWriter::with_capacity(1 << 16, fs::File::create(draft)?);
     write(&mut output)?;
-    output.into_inner().map_err(|failure| failure.into_error().into())
+    Ok(output.flush()?)
 }
 
-/// Lets `write` fill a temporary file beside `path`, which replaces `path` only when complete.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
-    replace_atomically(path, |draft| fill(draft, write).map(drop))
+/// Waits until the file is on the disk. A network's disk or a quota may refuse it only now.
+pub fn sync(draft: &Path) -> io::Result<()> {
+    match fs::File::options().write(true).open(draft)?.sync_all() {
+        // Some file systems have no such step.
+        Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
+        #[cfg(target_os = "macos")]
+        Err(error) if error.raw_os_error() == Some(libc::ENOTSUP) => Ok(()),
+        outcome => outcome,
+    }
 }
 
-/// Like [`write_atomically`], for work that cannot be made again: it is on the disk before the old file goes.
+/// Fails with the system's own cause if a draft cannot grow. This explains another program's failure to write it, since
+/// that program's words are lost on a full disk too. The draft is of no use afterwards.
+pub fn check_room(draft: &Path) -> io::Result<()> {
+    /// More than a block of any file system, and than the files that a program frees as it ends.
+    const PROBE_BYTES: usize = 1 << 20;
+    // Random, since a disk that compresses needs no room for zeros.
+    let mut probe = vec![0; PROBE_BYTES];
+    fastrand::Rng::with_seed(0).fill(&mut probe);
+    fs::File::options().append(true).create(true).open(draft)?.write_all(&probe)?;
+    sync(draft)
+}
+
+/// Lets `write` fill a temporary file beside `path`, which replaces `path` only when it is complete and on the disk.
 pub fn save_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
-    replace_atomically(path, |draft| Ok(fill(draft, write)?.sync_all()?))
+    replace_atomically(path, |draft| fill(draft, write))
 }
 
-/// Like [`write_atomically`], for a writer that wants the temporary file's name.
+/// Like [`save_atomically`], for a writer that wants the temporary file's name.
 pub fn replace_atomically(path: &Path, write: impl FnOnce(&Path) -> Result<(), Error>) -> Result<(), Error> {
     let replace = || {
         // A link keeps pointing at the new content, and a device or a pipe is never replaced.
@@ -62,6 +81,7 @@ pub fn replace_atomically(path: &Path, write: impl FnOnce(&Path) -> Result<(), E
         let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| fs::File::create_new(path))?;
         let draft = draft.into_temp_path();
         write(&draft)?;
+        sync(&draft)?;
         if let Some(existing) = existing {
             fs::set_permissions(&draft, existing.permissions())?;
         }

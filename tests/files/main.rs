@@ -2,6 +2,8 @@
 
 mod duets;
 mod export;
+#[cfg(unix)]
+mod full_disk;
 mod fuzz;
 mod lessons;
 mod midi;

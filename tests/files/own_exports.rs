@@ -1,5 +1,6 @@
 //! Our own exports opened again, and a file read again with other choices.
 
+use std::io::{Cursor, Read, Write};
 use std::path::Path;
 
 use handoscope::internals::document;
@@ -8,12 +9,14 @@ use handoscope::internals::export::{self, ExportOptions, ExportSource, Format, F
 use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::fingering::{Model, Player};
-use handoscope::internals::piano::{Arrangement, Finger, Hand, HandSpan, Omission, PieceNote, PlayedBy};
+use handoscope::internals::piano::{
+    Arrangement, AtBeat, Control, Finger, Hand, HandSpan, Omission, PieceNote, PlayedBy, key_strokes,
+};
 use handoscope::internals::script::{Correction, Lesson};
 use handoscope::internals::system::progress::Progress;
 
 use crate::shorthand::*;
-use crate::{given, open, read};
+use crate::{given, open, read, timed};
 
 fn corrected(lesson: &Lesson, index: usize, correction: Correction) -> Lesson {
     lesson.with_corrections(&lesson.corrected_notes(&[index], correction), &Model::built_in()).unwrap()
@@ -117,6 +120,93 @@ fn a_midi_export_keeps_key_signatures_pedals_and_controllers() {
     assert_eq!((events(&after), after.keys.len(), after.keys[0]), (events(&before), 2, before.keys[0]));
     let saved = LessonFile { lesson: lesson(&file), span: HandSpan::DEFAULT }.to_bytes();
     assert_eq!(exported(&lesson(saved), "a.mid"), exported(&lesson(&file), "a.mid"));
+}
+
+#[test]
+fn a_midi_export_keeps_every_quick_strike_of_a_key_and_joins_only_voices_that_begin_together() {
+    for (gap_ms, length_ms) in [(25, 20), (25, 25), (25, 40), (8, 4)] {
+        let row = |index: u32| {
+            format!("{} {} C4 R\n", 1e-3 * f64::from(gap_ms * index), 1e-3 * f64::from(gap_ms * index + length_ms))
+        };
+        let original = lesson(format!("onset offset pitch hand\n{}", (0..40).map(row).collect::<String>()));
+        let notes = original.piece.timed().notes;
+        assert_eq!(timed(&read(exported(&original, "a.mid"))).len(), 40, "{gap_ms}, {length_ms}");
+        // The sound has each strike of a key that has risen.
+        assert!(length_ms >= gap_ms || key_strokes(&notes) == notes, "{gap_ms}, {length_ms}");
+    }
+    let voices = lesson("onset offset pitch hand\n0 0.5 C4 R\n0 1 C4 L\n");
+    assert_eq!(timed(&read(exported(&voices, "a.mid"))), [(60, 0, 1000)]);
+    assert_eq!(key_strokes(&voices.piece.timed().notes).iter().map(|note| note.offset_s).collect::<Vec<_>>(), [1.0]);
+}
+
+#[test]
+fn a_midi_export_of_a_take_has_three_pedals_at_their_depths_and_the_moves_that_have_none() {
+    let mut take = lesson("onset offset pitch\n0 4 C4\n");
+    let depths = [(2.0, 64, 90), (2.5, 66, 70), (3.0, 67, 30), (4.0, 64, 20)];
+    take.piece.is_recorded = true;
+    take.piece.pedal = [(0.0, true), (1.0, false), (2.0, true), (4.0, false)]
+        .map(|(beat, value)| AtBeat { beat, value })
+        .into_iter()
+        .collect();
+    take.piece.controls =
+        depths.map(|(beat, number, depth)| AtBeat { beat, value: Control::controller(number, depth) }).into();
+    let controls = lesson(exported(&take, "a.mid")).piece.controls;
+    let pedals =
+        controls.iter().filter(|it| it.value.is_pedal()).map(|it| (it.beat, it.value.bytes[1], it.value.bytes[2]));
+    assert_eq!(pedals.collect::<Vec<_>>(), [&[(0.0, 64, 127), (1.0, 64, 0)][..], &depths].concat());
+}
+
+#[test]
+fn an_mxl_export_keeps_the_archives_other_files_also_after_a_saved_lesson_and_other_parts() {
+    let text = piano("C5 D5 E5 F5 & @2 C3 D3 E3 F3");
+    let container = "<container><rootfiles><rootfile full-path='a&amp;b.xml'/><rootfile full-path='a.pdf'/></rootfiles></container>";
+    let all = [
+        ("a&b.xml", text.as_str()),
+        ("images/표지.png", "a picture"),
+        ("a.pdf", "pages"),
+        ("META-INF/container.xml", container),
+    ];
+    for entries in [&all[..], &all[..3]] {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, content) in entries {
+            archive.start_file(*name, zip::write::SimpleFileOptions::DEFAULT).unwrap();
+            archive.write_all(content.as_bytes()).unwrap();
+        }
+        let opened = lesson(archive.finish().unwrap().into_inner());
+        let saved = lesson(LessonFile { lesson: opened.clone(), span: HandSpan::DEFAULT }.to_bytes());
+        let rearranged = files::rearranged(&saved, saved.piece.arrangement.as_ref().unwrap()).unwrap();
+        let again = lesson(exported(&opened, "a.mxl"));
+        for lesson in [opened, saved, rearranged, again] {
+            let mut archive = zip::ZipArchive::new(Cursor::new(exported(&lesson, "a.mxl"))).unwrap();
+            assert_eq!((archive.len(), archive.index_for_name("mimetype")), (5, Some(0)));
+            let mut content = |name: &str| {
+                let mut text = String::new();
+                archive.by_name(name).unwrap().read_to_string(&mut text).map(|_| text).unwrap()
+            };
+            assert!(content("a&b.xml").contains("<fingering"));
+            entries[1..].iter().for_each(|&(name, original)| assert_eq!(content(name), original));
+        }
+    }
+}
+
+#[test]
+fn rewriting_synthesias_hints_keeps_changes_of_finger_and_the_fingers_of_tracks_that_are_left_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, hints] = ["a.mid", "a.synthesia"].map(|name| folder.path().join(name));
+    std::fs::write(&path, song(&[(b"Piano", 0, "C5 D5 E5"), (b"Flute", 73, "E6 F6")])).unwrap();
+    let rewrite = || {
+        write(&document::open(&path, &ReadOptions::default()).unwrap().lesson, &hints).unwrap();
+        std::fs::read_to_string(&hints).unwrap()
+    };
+    let theirs = "FingerHints=\"t0: 67s68 t1: -9s0\"";
+    std::fs::write(
+        &hints,
+        format!("{}{theirs}/></Songs></SynthesiaMetadata>", rewrite().split("FingerHints").next().unwrap()),
+    )
+    .unwrap();
+    for text in [rewrite(), rewrite()] {
+        assert!(text.contains(theirs), "{text}");
+    }
 }
 
 #[test]

@@ -135,7 +135,50 @@ fn both_kinds_of_vrm_and_other_names_give_the_same_figure_with_its_terms_and_its
     );
     // What VRM 1 leaves out is forbidden.
     assert!(new.terms.summary().starts_with("Author: A, B C; Who may perform as it: only author"));
-    assert_eq!([&old, &new].map(|it| it.terms.forbids_passing_on), [false, true]);
+    assert_eq!([&old, &new].map(|it| it.terms.forbidden), [None, Some("passing it on")]);
+}
+
+#[test]
+fn terms_that_forbid_an_export_are_found_in_switches_names_and_addresses() {
+    let [passing_on, changing, changed_copy] = ["passing it on", "changing it", "passing on a changed copy"].map(Some);
+    let hub =
+        |query: &str| format!("https://hub.vroid.com/license?credit=unnecessary&{query}&sexual_expression=disallow");
+    let free = |licence: &str| json!({ "allowRedistribution": true, "modification": "allowModificationRedistribution", "otherLicenseUrl": licence });
+    for (version, meta, forbidden) in [
+        (0, json!({ "licenseName": "Other", "otherLicenseUrl": hub("modification=allow&redistribution=allow") }), None),
+        (0, json!({ "otherLicenseUrl": hub("modification=disallow&redistribution=disallow") }), passing_on),
+        (0, json!({ "otherPermissionUrl": hub("modification=disallow&redistribution=allow") }), changing),
+        (0, json!({ "licenseName": "Redistribution_Prohibited" }), passing_on),
+        (0, json!({ "licenseName": "CC_BY_ND" }), changed_copy),
+        (0, json!({ "licenseName": "CC_BY_NC_ND" }), changed_copy),
+        (0, json!({ "licenseName": "CC_BY_NC_SA", "modification": "ALLOW" }), None),
+        (1, json!({ "allowRedistribution": true }), changing),
+        (1, json!({ "allowRedistribution": true, "modification": "prohibited" }), changing),
+        (1, json!({ "allowRedistribution": true, "modification": "allowModification" }), changed_copy),
+        (1, free("https://creativecommons.org/licenses/by-nd/4.0/"), changed_copy),
+        (1, free("https://creativecommons.org/licenses/by/4.0/"), None),
+    ] {
+        assert_eq!(character::parse(&vrm(version, meta.clone())).unwrap().terms.forbidden, forbidden, "{meta}");
+    }
+    for (field, said) in
+        [("copyright", json!("Ann, CC BY-ND 4.0")), ("extras", json!({ "license": "CC-BY-NC-ND-4.0" }))]
+    {
+        let file = changed(|description| description["asset"][field] = said);
+        assert_eq!(character::parse(&file).unwrap().terms.forbidden, changed_copy, "{field}");
+    }
+}
+
+#[test]
+fn the_command_line_warns_before_it_exports_a_character_against_its_terms() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.vrm"), vrm(0, json!({ "licenseName": "CC_BY_ND" }))).unwrap();
+    std::fs::write(folder.path().join("a.tsv"), "pitch\nC4\n").unwrap();
+    for (output, warns) in [("a.glb", true), ("a.bvh", false)] {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_handoscope"));
+        command.current_dir(&folder).args("animate a.tsv --avatar a.vrm --to 0.1 -o".split(' ')).arg(output);
+        let said = String::from_utf8(command.output().unwrap().stderr).unwrap();
+        assert_eq!(said.contains("warning: a.vrm: its terms forbid passing on a changed copy"), warns, "{said}");
+    }
 }
 
 #[test]
@@ -243,6 +286,30 @@ fn each_built_in_pianist_sits_with_soles_on_the_ground_and_sleeves_at_the_wrists
     }
 }
 
+fn plays(window: &Window, name: &str) -> bool {
+    let view = window.instance.solver.view();
+    view.is_some_and(|view| view.cast.character_of(&view.playback.frame.figure).is_some_and(|it| it.name == name))
+}
+
+#[test]
+fn a_refused_character_leaves_the_one_that_plays_and_the_choice_of_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let [good, bad] = ["Good.vrm", "Bad.vrm"].map(|name| folder.path().join(name));
+    std::fs::write(&good, vrm(1, json!({ "name": "Myself" }))).unwrap();
+    std::fs::write(&bad, "no character").unwrap();
+    let mut window = Window::with_script();
+    window.harness.state_mut().picks = Some(good.clone());
+    window.click("Settings");
+    window.click("Your character…");
+    window.until(|window| plays(window, "Myself"));
+
+    window.harness.state_mut().picks = Some(bad);
+    window.click("Open…");
+    window.until_shown("not a VRM or glTF");
+    assert!(plays(&window, "Myself"));
+    assert_eq!(window.instance.preferences().avatar, Some(good));
+}
+
 #[test]
 fn the_editor_opens_a_character_and_falls_back_with_a_message_once_its_file_has_gone() {
     let folder = tempfile::tempdir().unwrap();
@@ -254,10 +321,6 @@ fn the_editor_opens_a_character_and_falls_back_with_a_message_once_its_file_has_
     window.click("Your character…");
     window.until_shown("Commercial use: corporation");
     window.until_shown("Its own hand");
-    let plays = |window: &Window, name: &str| {
-        let view = window.instance.solver.view();
-        view.is_some_and(|view| view.cast.character_of(&view.playback.frame.figure).is_some_and(|it| it.name == name))
-    };
     window.until(|window| plays(window, "Myself"));
 
     std::fs::remove_file(&path).unwrap();
@@ -265,5 +328,12 @@ fn the_editor_opens_a_character_and_falls_back_with_a_message_once_its_file_has_
     reopened.instance.load(window.instance.save());
     reopened.until_shown("The built-in pianist plays instead");
     reopened.until(|window| plays(window, "Man"));
-    assert_eq!(reopened.instance.preferences().avatar, Some(path));
+    // A dialog that is cancelled leaves the path, and the same file can be chosen once it is back.
+    reopened.click("Settings");
+    reopened.click("Your character…");
+    assert_eq!(reopened.instance.preferences().avatar, Some(path.clone()));
+    std::fs::write(&path, vrm(1, json!({ "name": "Back" }))).unwrap();
+    reopened.harness.state_mut().picks = Some(path);
+    reopened.click("Open…");
+    reopened.until(|window| plays(window, "Back"));
 }

@@ -36,18 +36,28 @@ impl GltfWriter {
             figures.push((nodes, faces.unwrap_or_default()));
         }
         let keys = piano::add(&mut builder);
-        Ok(Self { builder, animation: AnimationRecorder::new(figures, keys, frames, fps)? })
+        Ok(Self {
+            builder,
+            animation: AnimationRecorder::new(figures, keys, frames, fps).map_err(Error::in_temporary_folder)?,
+        })
     }
 
     /// Adds the next frame.
     pub fn frame(&mut self, frame: &Frame) -> Result<(), Error> {
-        Ok(self.animation.add(frame)?)
+        self.animation.add(frame).map_err(of_spool)
     }
 
     /// Writes the whole file. `title` names its animation.
     pub fn finish(mut self, output: &mut dyn Write, title: &str) -> Result<(), Error> {
-        let mut tail =
-            self.animation.finish(&mut self.builder, if title.is_empty() { "Performance" } else { title })?;
+        let mut tail = self
+            .animation
+            .finish(&mut self.builder, if title.is_empty() { "Performance" } else { title })
+            .map_err(of_spool)?;
         self.builder.write(output, &mut tail)
     }
+}
+
+/// The motion waits in a temporary file until the description before it is known.
+fn of_spool(error: std::io::Error) -> Error {
+    Error::from(error).in_temporary_folder()
 }

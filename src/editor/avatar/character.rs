@@ -1,37 +1,59 @@
 //! Choosing the user's own character, and showing its terms of use.
 
+use std::path::PathBuf;
+
 use egui::{Label, RichText, Ui};
 
-use crate::character::EXTENSIONS;
+use crate::character::{self, EXTENSIONS};
 use crate::editor::dialog::Dialog;
 use crate::editor::file_request::FileRequest;
 use crate::editor::session::Session;
+use crate::editor::task::Task;
 use crate::editor::{theme, widgets};
+use crate::error::{Error, ErrorKind};
 
 /// The panel's Character tab.
 #[derive(Default)]
 pub struct CharacterTab {
     dialog: Dialog<()>,
+    /// A chosen file is read once on trial, so that one that is refused changes nothing.
+    trial: Option<Task<PathBuf>>,
 }
 
 impl CharacterTab {
     pub fn ask_for_file(&mut self, session: &mut Session) {
-        // The same file may be chosen again, after it has been changed or put back.
-        if session.character().is_none() {
-            session.preferences.avatar = None;
-        }
         self.dialog.ask((), FileRequest::open("Character", &EXTENSIONS), session.host);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    /// Call this at every frame, whichever tab shows. It takes a chosen file once that is known to play.
+    pub fn poll(&mut self, ui: &Ui, session: &mut Session) {
         if let Some(((), path)) = self.dialog.poll(ui.ctx(), session.instance) {
-            // A project holds its paths as text.
-            match path.to_str() {
-                Some(_) => session.preferences.avatar = Some(path),
-                None => session.instance.notify(format!("{}: its name is not valid Unicode.", path.display())),
-            }
-            session.host.mark_edited();
+            self.trial = Some(Task::start("Opening the character".into(), move |progress| {
+                // A project holds its paths as text.
+                path.to_str().ok_or_else(|| Error::invalid("its name is not valid Unicode").in_file(&path))?;
+                character::open(&path)?;
+                progress.check().map(|()| path)
+            }));
         }
+        match self.trial.take_if(|trial| trial.is_finished()).map(Task::result) {
+            Some(Ok(path)) => {
+                if session.preferences.avatar.as_ref() == Some(&path) {
+                    // The file has been changed or put back, and the solver reads it anew only if the choice changes.
+                    for avatar in [None, Some(path.clone())] {
+                        session.instance.change_preferences(|preferences| preferences.avatar = avatar);
+                    }
+                }
+                session.preferences.avatar = Some(path);
+                session.host.mark_edited();
+            }
+            Some(Err(error)) if error.kind() != ErrorKind::Cancelled => {
+                session.instance.notify(format!("{error}. The pianist stays the same."));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         ui.horizontal(|ui| {
             if widgets::action(ui, true, "Open…", "A VRM or rigged glTF file, which then plays with its own hands") {
                 self.ask_for_file(session);
@@ -41,6 +63,9 @@ impl CharacterTab {
                 session.host.mark_edited();
             }
         });
+        if let Some(trial) = &self.trial {
+            ui.horizontal(|ui| trial.show(ui));
+        }
         let Some(path) = &session.preferences.avatar else {
             ui.colored_label(theme::MUTED, "The built-in pianist is playing.");
             return;

@@ -49,6 +49,7 @@ impl AvatarPanel {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        self.character.poll(ui, session);
         let tabs = [
             (Some(Tab::Character), "Character", "Your own VRM or glTF character, and its terms of use"),
             (Some(Tab::Rig), "Rig", "Inspect and pose the skeleton"),

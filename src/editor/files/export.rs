@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use egui::{DragValue, Grid, ScrollArea, TextEdit, Ui};
+use egui::{DragValue, Grid, Label, RichText, ScrollArea, TextEdit, Ui};
 
 use super::filming;
 use super::preview::Preview;
@@ -89,7 +89,8 @@ impl ExportPanel {
     }
 
     pub fn options(&self, session: &Session) -> ExportOptions {
-        let inputs = session.project(Project::paths);
+        let mut inputs = session.project(Project::paths);
+        inputs.extend(session.preferences.avatar.clone());
         let Look { background, shown, quality, .. } = self.options.look;
         let options = ExportOptions {
             look: Look { background, shown, quality, ..session.preferences.look },
@@ -219,12 +220,11 @@ impl ExportPanel {
             self.range(ui, &script, kind);
             self.walks(ui, session);
         }
-        let is_private = session.character().is_some_and(|character| character.terms.forbids_passing_on);
-        if self.format == Format::Gltf && is_private {
-            row(ui, "", |ui| {
-                _ = ui
-                    .colored_label(theme::ALERT, "The file will hold your character, whose terms forbid passing it on.")
-            });
+        let forbidden = session.character().and_then(|character| character.terms.forbidden);
+        if let Some(forbidden) = forbidden.filter(|_| self.format == Format::Gltf) {
+            let warning =
+                format!("The file will hold a changed copy of your character, whose terms forbid {forbidden}.");
+            row(ui, "", |ui| _ = ui.add(Label::new(RichText::new(warning).color(theme::ALERT)).wrap()));
         }
         if kind == FormatKind::Picture && self.format != Format::Png {
             filming::video_rows(ui, &mut self.options);

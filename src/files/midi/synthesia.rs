@@ -32,8 +32,22 @@ const SAME_NOTE_S: f64 = 0.012;
 #[derive(Clone, Copy)]
 pub struct Hint {
     pub given: Given,
+    /// The sign of the finger that takes the held key over. Only rewriting the file uses it.
+    change: Option<char>,
     /// It is `None` unless Handoscope wrote the hint as a guess or a correction.
     pub mark: Option<OwnMark>,
+}
+
+impl Hint {
+    /// Its sign, that of its change of finger, and the letter of its origin.
+    fn as_written(self) -> Option<(char, Option<char>, char)> {
+        let letter = match self.mark {
+            Some(OwnMark { correction: Some(given), .. }) => letter_of(true, given.finger),
+            Some(_) => letter_of(false, None),
+            None => letter_of(false, self.given.finger),
+        };
+        Some((sign_of(self.given.hand?, self.given.finger?), self.change, letter))
+    }
 }
 
 fn id_of(song: &[u8]) -> String {
@@ -72,7 +86,7 @@ pub(super) fn hints(
     let origins: Vec<&str> = song.attribute(ORIGINS).unwrap_or("").split(',').collect();
     let bars_s = tempo.bars_s(file);
     let mut track = 0;
-    let mut next = 0;
+    let mut next: usize = 0;
     let all = song.attribute(HINTS).unwrap_or("");
     let mut signs = all.char_indices().filter(|(_, sign)| !sign.is_whitespace());
     while let Some((at, sign)) = signs.next() {
@@ -86,14 +100,19 @@ pub(super) fn hints(
                     if kind == 't' { 0.0 } else { bars_s.get(number.saturating_sub(1)).copied().unwrap_or(f64::MAX) };
                 next = notes.get(track).map_or(0, |notes| notes.partition_point(|note| note.0 < from_s));
             }
-            's' => drop(signs.next()),
+            's' => {
+                let change = signs.next().map(|(_, sign)| sign).filter(char::is_ascii_digit);
+                if let Some(Some(hint)) = next.checked_sub(1).and_then(|last| hints.get_mut(track)?.get_mut(last)) {
+                    hint.change = change;
+                }
+            }
             '-' => next += 1,
             '0'..='9' => {
                 let index = (sign as usize - '0' as usize + 9) % 10;
                 let given = Given { hand: Some(Hand::BOTH[index / 5]), finger: Some(Finger::ALL[index % 5]) };
                 let origin = origins.get(track).and_then(|letters| letters.as_bytes().get(next));
                 if let Some(hint) = hints.get_mut(track).and_then(|hints| hints.get_mut(next)) {
-                    *hint = Some(Hint { given, mark: origin.and_then(|&letter| mark_of(letter, given)) });
+                    *hint = Some(Hint { given, change: None, mark: origin.and_then(|&letter| mark_of(letter, given)) });
                 }
                 next += 1;
             }
@@ -104,8 +123,8 @@ pub(super) fn hints(
 }
 
 /// A guess, a corrected finger, a corrected hand, or a finger that the file gave.
-fn letter_of(note: &Note) -> char {
-    match (note.origin == Origin::User, note.finger.is_some()) {
+fn letter_of(is_corrected: bool, given: Option<Finger>) -> char {
+    match (is_corrected, given.is_some()) {
         (false, false) => 'g',
         (true, true) => 'c',
         (true, false) => 'h',
@@ -128,7 +147,7 @@ fn sign_of(hand: Hand, finger: Finger) -> char {
 }
 
 /// The text of a `.synthesia` file that gives the piece's fingers to the MIDI file `song`. All else in the `old`
-/// text stays. It is an error if the song is not the piece.
+/// text stays, with its fingers for notes that the piece leaves out and its changes of finger. It is an error if the song is not the piece.
 pub fn write(song: &[u8], old: Option<&str>, piece: &TimedPiece, choices: &[Option<Choice>]) -> Result<String, Error> {
     let file = parse::parse(song, &mut Vec::new())?;
     let tempo = TickTimeline::new(&file);
@@ -136,22 +155,29 @@ pub fn write(song: &[u8], old: Option<&str>, piece: &TimedPiece, choices: &[Opti
     let fingered = piece.notes.iter().zip(choices).filter_map(|(note, choice)| Some((note, (*choice)?)));
     let mut by_key: BTreeMap<(u8, i64), (&Note, Choice, bool)> =
         fingered.map(|(note, choice)| (key(note.pitch, note.onset_s), (note, choice, false))).collect();
+    let old_hints = old.and_then(|old| hints(old, song, &file, &tempo).ok()).unwrap_or_default();
     let mut hints = String::new();
     let mut origins = Vec::new();
     for (index, track) in file.tracks.iter().enumerate() {
         let mut signs = String::new();
         let mut letters = String::new();
-        for (time_s, pitch) in note_ons(track, &tempo) {
-            let near = key(pitch, time_s - SAME_NOTE_S)..=key(pitch, time_s + SAME_NOTE_S);
-            let Some((_, (note, choice, is_found))) = by_key.range_mut(near).next() else {
-                signs.push('-');
-                letters.push('-');
-                continue;
+        for (number, (time_s, pitch)) in note_ons(track, &tempo).into_iter().enumerate() {
+            let old = old_hints.get(index).and_then(|hints| hints[number]);
+            let near = by_key.range_mut(key(pitch, time_s - SAME_NOTE_S)..=key(pitch, time_s + SAME_NOTE_S));
+            let nearest = near.min_by_key(|(own, _)| own.1.abs_diff(key(pitch, time_s).1));
+            let (sign, change, letter) = match nearest {
+                Some((_, (note, choice, is_found))) => {
+                    *is_found = true;
+                    let kept = old.filter(|old| old.mark.is_none() && old.given == choice.given());
+                    let own = choice.handover.map(|handover| sign_of(choice.hand, handover.to));
+                    let letter = letter_of(note.origin == Origin::User, note.finger);
+                    (sign_of(choice.hand, choice.finger), kept.and_then(|old| old.change).or(own), letter)
+                }
+                None => old.and_then(Hint::as_written).unwrap_or(('-', None, '-')),
             };
-            *is_found = true;
-            letters.push(letter_of(note));
-            signs.push(sign_of(choice.hand, choice.finger));
-            signs.extend(choice.handover.into_iter().flat_map(|handover| ['s', sign_of(choice.hand, handover.to)]));
+            letters.push(letter);
+            signs.push(sign);
+            signs.extend(change.into_iter().flat_map(|change| ['s', change]));
         }
         if let Some(signs) = Some(signs.trim_end_matches('-')).filter(|signs| !signs.is_empty()) {
             let _ = write!(hints, "t{index}: {signs} ");

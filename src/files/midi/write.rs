@@ -1,10 +1,11 @@
 //! Fingered notes to a MIDI file: a track for tempo and metre, then one for each hand.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::hands::finger_channel;
 use crate::files::ticks::{QUARTER_TICKS, TickConverter};
-use crate::piano::{CHORD_S, Choice, Control, Finger, Given, Hand, Note, Performer, TimedPiece, controller};
+use crate::piano::{Choice, Control, Finger, Given, Hand, Note, Pedal, Performer, TimedPiece, controller};
 
 /// The longest wait that one event can state.
 const MAX_DELTA_TICKS: u64 = (1 << 28) - 1;
@@ -62,7 +63,7 @@ pub fn write(
     output.write_all(&[1 + 2 * performers.len() as u8])?;
     output.write_all(&QUARTER_TICKS.to_be_bytes())?;
     write_track(output, conductor(piece, &ticks, channels))?;
-    let notes = without_unisons(piece, choices);
+    let notes = without_unisons(piece, choices, &ticks);
     for (&performer, hand) in performers.iter().flat_map(|it| [(it, Hand::Right), (it, Hand::Left)]) {
         let name = match performers {
             [_] => format!("{} hand", hand.name()),
@@ -76,12 +77,16 @@ pub fn write(
     Ok(())
 }
 
-/// The notes with their choices. Voices that strike one key together become one note, as long as the longest.
-fn without_unisons(piece: &TimedPiece, choices: &[Option<Choice>]) -> Vec<(Note, Option<Choice>)> {
+/// The notes with their choices. Voices that strike one key at the same tick become one note, as long as the longest.
+fn without_unisons(
+    piece: &TimedPiece,
+    choices: &[Option<Choice>],
+    ticks: &TickConverter,
+) -> Vec<(Note, Option<Choice>)> {
     let mut notes: Vec<(Note, Option<Choice>)> = piece.notes.iter().copied().zip(choices.iter().copied()).collect();
     notes.sort_by(|(a, _), (b, _)| a.pitch.cmp(&b.pitch).then(a.onset_s.total_cmp(&b.onset_s)));
     notes.dedup_by(|(later, _), (first, _)| {
-        let is_unison = later.pitch == first.pitch && later.onset_s - first.onset_s <= CHORD_S;
+        let is_unison = later.pitch == first.pitch && ticks.tick(later.onset_s) == ticks.tick(first.onset_s);
         first.offset_s = if is_unison { first.offset_s.max(later.offset_s) } else { first.offset_s };
         is_unison
     });
@@ -108,10 +113,7 @@ fn hand_track(hand: Hand, name: &str, notes: &[(&Note, u8)], piece: &TimedPiece,
     let mut events = vec![(0, meta(NAME, name.as_bytes()))];
     let own = piece.controls.iter().filter(|timed| timed.control.hand != Some(hand.other()));
     let mut controls: Vec<(f64, Control)> = own.map(|timed| (timed.time_s, timed.control)).collect();
-    if !controls.iter().any(|(_, control)| control.bytes[..2] == [0xB0, controller::SUSTAIN]) {
-        let control = |down: bool| Control::controller(controller::SUSTAIN, 127 * u8::from(down));
-        controls.extend(piece.pedal.iter().map(|pedal| (pedal.time_s, control(pedal.down))));
-    }
+    controls.extend(sustain_without_depth(piece, ticks));
     if !controls.iter().any(|&(time_s, control)| time_s == 0.0 && control.bytes[0] == 0xC0) {
         controls.insert(0, (0.0, Control { bytes: [0xC0, 0, 0], hand: None }));
     }
@@ -130,6 +132,18 @@ fn hand_track(hand: Hand, name: &str, notes: &[(&Note, u8)], piece: &TimedPiece,
         |&(note, channel): &(&Note, u8)| (ticks.tick(note.onset_s), vec![0x90 | channel, note.pitch, note.velocity]);
     events.extend(notes.iter().map(on));
     events
+}
+
+/// The moves of the sustain pedal that the piece's controls do not make. A score has only such moves, and so has a
+/// stretch of a take that was stored without depths.
+fn sustain_without_depth(piece: &TimedPiece, ticks: &TickConverter) -> Vec<(f64, Control)> {
+    let depths = piece.controls.iter().filter(|timed| timed.control.bytes[..2] == [0xB0, controller::SUSTAIN]);
+    let made: HashSet<_> = depths.map(|timed| (ticks.tick(timed.time_s), timed.control.bytes[2] >= 64)).collect();
+    let is_made = |pedal: &Pedal| made.contains(&(ticks.tick(pedal.time_s), pedal.down));
+    // The pedal can rise and fall at one moment, and such moves keep their order.
+    let missing = piece.pedal.chunk_by(|a, b| a.time_s == b.time_s).filter(|moves| !moves.iter().all(is_made));
+    let control = |pedal: &Pedal| (pedal.time_s, Control::controller(controller::SUSTAIN, 127 * u8::from(pedal.down)));
+    missing.flatten().map(control).collect()
 }
 
 fn write_track(output: &mut dyn Write, mut events: Vec<Event>) -> io::Result<()> {

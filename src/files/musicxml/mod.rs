@@ -30,7 +30,7 @@ mod words;
 mod write;
 pub(super) mod xml;
 
-pub use archive::pack;
+pub use archive::{pack, pack_with};
 pub use encoding::{decode, encode, from_format_1};
 pub use page::{Heading, for_page};
 pub use read::{as_first_released, is_score, read, read_text};

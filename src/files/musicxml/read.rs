@@ -24,9 +24,16 @@ pub fn is_score(bytes: &[u8]) -> bool {
 }
 
 pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<MarkedPiece, Error> {
-    let text =
-        if archive::is_archive(bytes) { encoding::decode(&archive::unpack(bytes)?) } else { encoding::decode(bytes) };
-    read_text(text.into(), options)
+    if !archive::is_archive(bytes) {
+        return read_text(encoding::decode(bytes).into(), options);
+    }
+    let mut marked = read_text(encoding::decode(&archive::unpack(bytes)?).into(), options)?;
+    let arrangement = Arc::make_mut(marked.piece.arrangement.get_or_insert_default());
+    match archive::attachments(bytes) {
+        Ok(attachments) => arrangement.attachments = attachments,
+        Err(error) => arrangement.remarks.push(format!("an export will lack the archive's other files: {error}")),
+    }
+    Ok(marked)
 }
 
 /// The piece that a score's text holds.

@@ -24,6 +24,9 @@ pub struct SavedArrangement {
     /// In Base64.
     midi: Option<String>,
     synthesia: Option<String>,
+    /// In Base64.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    attachments: Option<String>,
     /// A place, a pitch, and the codes of a hand and a finger.
     unused_corrections: Vec<(f64, u8, u8, u8)>,
 }
@@ -48,6 +51,7 @@ impl SavedArrangement {
             remarks: arrangement.remarks.clone(),
             midi: arrangement.midi.as_ref().map(|midi| BASE64_STANDARD.encode(&midi.bytes)),
             synthesia: arrangement.midi.as_ref().and_then(|midi| midi.synthesia.as_deref().map(str::to_owned)),
+            attachments: arrangement.attachments.as_ref().map(|bytes| BASE64_STANDARD.encode(bytes)),
             unused_corrections: arrangement.unused_corrections.iter().map(correction).collect(),
         }
     }
@@ -59,6 +63,8 @@ impl SavedArrangement {
         };
         let bytes = self.midi.map(|text| BASE64_STANDARD.decode(text)).transpose();
         let bytes = bytes.map_err(|error| damaged(format!("its MIDI file: {error}")))?;
+        let attachments = self.attachments.map(|text| BASE64_STANDARD.decode(text)).transpose();
+        let attachments = attachments.map_err(|error| damaged(format!("its archive: {error}")))?;
         let correction =
             |(place, pitch, hand, finger)| UnusedCorrection { place, pitch, given: given_of(hand, finger) };
         Ok(Arrangement {
@@ -75,6 +81,7 @@ impl SavedArrangement {
             skips_repeats: self.skips_repeats,
             remarks: self.remarks,
             midi: bytes.map(|bytes| MidiSource { bytes: bytes.into(), synthesia: self.synthesia.map(Into::into) }),
+            attachments: attachments.map(Into::into),
             unused_corrections: self.unused_corrections.into_iter().map(correction).collect(),
         })
     }
