@@ -42,7 +42,7 @@ fn alone(test: impl FnOnce()) {
     fs::set_permissions(&musescore, fs::Permissions::from_mode(0o755)).unwrap();
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args(["--exact", std::thread::current().name().unwrap()]);
-    command.env(IS_ALONE, "1").env("HANDOSCOPE_MUSESCORE", musescore).env("MESA_SHADER_CACHE_DISABLE", "true");
+    command.env(IS_ALONE, "1").env("HANDOSCOPE_MUSESCORE", musescore);
     let output = command.output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success() && said.contains("1 passed"), "{said}{}", String::from_utf8_lossy(&output.stderr));

@@ -3,7 +3,6 @@
 use super::host::INSTRUMENT;
 use super::song::{Song, Wrapping};
 use super::watched::{Plugin, eventually};
-use crate::document::Project;
 use crate::document::{self, Project};
 use crate::files::{ReadOptions, musicxml};
 use crate::piano::{Finger, Hand, Piece};
