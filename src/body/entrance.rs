@@ -8,7 +8,7 @@ use super::footwork::{Footing, Footprint, Footwork};
 use super::gesture::{FootMove, Gesture};
 use super::room::Place;
 use crate::piano::{Hand, Performer, size};
-use crate::rig::{Angles, BodyPart, Joint, Posture, Skeleton, Vec2};
+use crate::rig::{Angles, Posture, Skeleton, Vec2};
 
 const STEP_S: f64 = 0.58;
 const RISING_S: f64 = 1.9;
@@ -18,6 +18,10 @@ const MAX_TURN: f32 = 0.85;
 /// The line along which the players come and go, beside the treble end, and how far back it begins.
 const AISLE_X_MM: f32 = size::WIDTH_MM + 560.0;
 const WINGS_Z_MM: f32 = 3200.0;
+/// The players of a duet bow this far to either side of the secondo's way to the bench.
+const ASIDE_MM: f32 = 330.0;
+/// How far a bow bends each joint from the hips to the head.
+const BOW_DEGREES: [f32; 6] = [24.0, 9.0, 6.0, 0.0, 10.0, 6.0];
 
 /// One figure's way over the floor, and the steps that it takes along it.
 struct Walker {
@@ -92,20 +96,17 @@ struct Staging {
 
 impl Staging {
     fn new(skeletons: &[Arc<Skeleton>]) -> Self {
-        let is_duet = skeletons.len() > 1;
-        let seated =
-            |(skeleton, performer): (&Arc<Skeleton>, _)| Footing::seated(skeleton, Place { performer, is_duet });
-        let footings: Vec<Footing> = skeletons.iter().zip(Performer::BOTH).map(seated).collect();
+        let places = || Place::of_players(skeletons.len());
+        let footings: Vec<_> = skeletons.iter().zip(places()).map(|(it, place)| Footing::seated(it, place)).collect();
         // Both take the stride of the shorter legs, so that neither catches up with the other.
         let legs_mm = skeletons.iter().map(|skeleton| skeleton.body.leg_mm(Hand::Right).iter().sum());
         let stride_mm = STRIDE_SHARE * legs_mm.fold(f32::MAX, f32::min);
-        // They bow on either side of the secondo's way to the bench.
         let middle_mm = footings.last().map_or(0.0, |footing| footing.spot.at.y);
-        let walker = |(footing, performer): (Footing, Performer)| {
-            let z_mm = middle_mm - if is_duet { 330.0 * performer.side() } else { 0.0 };
+        let walker = |(footing, place): (Footing, Place)| {
+            let z_mm = middle_mm - if place.is_duet { ASIDE_MM * place.performer.side() } else { 0.0 };
             Walker { footing, stride_mm, way: vec![footing.spot], mark: Vec2::new(AISLE_X_MM, z_mm) }
         };
-        let walkers = footings.into_iter().zip(Performer::BOTH).map(walker).collect();
+        let walkers = footings.into_iter().zip(places()).map(walker).collect();
         Self { gesture: Gesture::default(), walkers }
     }
 
@@ -140,23 +141,9 @@ impl Staging {
     }
 
     fn bow(&mut self) {
-        let mut bowed = Posture::default();
-        for (part, degrees) in [
-            (BodyPart::Hips, 24.0),
-            (BodyPart::Spine, 9.0),
-            (BodyPart::Chest, 6.0),
-            (BodyPart::Neck, 10.0),
-            (BodyPart::Head, 6.0),
-        ] {
-            bowed[Joint::of(part, Hand::Right).number()] = Angles::x() * degrees;
-        }
-        for (duration_s, posture) in [
-            (0.4, Posture::default()),
-            (0.9, bowed),
-            (0.6, bowed),
-            (1.0, Posture::default()),
-            (0.3, Posture::default()),
-        ] {
+        let upright = Posture::default();
+        let bowed = std::array::from_fn(|joint| Angles::x() * *BOW_DEGREES.get(joint).unwrap_or(&0.0));
+        for (duration_s, posture) in [(0.4, upright), (0.9, bowed), (0.6, bowed), (1.0, upright), (0.3, upright)] {
             self.gesture.push(duration_s, &posture);
         }
     }

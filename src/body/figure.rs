@@ -28,11 +28,6 @@ impl Figure {
         if self.body.is_some() { Rig::Body } else { Rig::Hands }
     }
 
-    /// The same hands, with no body.
-    pub fn without_body(&self) -> Self {
-        Self { body: None, ..self.clone() }
-    }
-
     /// A hand's bones and pads in its hand space.
     pub fn posed_hand(&self, hand: Hand) -> PosedHand {
         self.hands[hand].apply_to(&self.skeleton.hands[hand])

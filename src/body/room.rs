@@ -20,6 +20,11 @@ pub struct Place {
 }
 
 impl Place {
+    /// Those of one player or two, the primo's first.
+    pub fn of_players(count: usize) -> impl Iterator<Item = Self> {
+        Performer::BOTH.map(|performer| Self { performer, is_duet: count > 1 }).into_iter().take(count)
+    }
+
     /// The point of the bench's top that the hips are over.
     pub fn seat(self, seat: &Seat) -> Vec3 {
         /// The secondo sits further back, so that the primo's elbow can pass in front.

@@ -70,11 +70,13 @@ impl Body {
         }
         let transforms = body.transforms(&skeleton.body);
         for side in Hand::BOTH {
+            let [collar, shoulder, hip] = [BodyPart::Shoulder, BodyPart::UpperArm, BodyPart::UpperLeg]
+                .map(|part| transforms[Joint::of(part, side).number()]);
             if let Some(stance) = &bearing.stance {
-                body.hang_arm(skeleton, side, &transforms, stance, &mut hands[side]);
+                body.hang_arm(skeleton, side, shoulder.translation.vector, stance, &mut hands[side]);
             }
-            body.solve_arm(skeleton, side, &transforms, &mut hands[side]);
-            body.solve_leg(&skeleton.body, side, &transforms, posture, feet[side]);
+            body.solve_arm(skeleton, side, collar.rotation, shoulder.translation.vector, &mut hands[side]);
+            body.solve_leg(&skeleton.body, side, hip.translation.vector, &posture, feet[side]);
         }
         body
     }
@@ -102,17 +104,9 @@ impl Body {
     }
 
     /// Takes a hand towards the figure's side, where it swings against the leg. The upper arm's angles raise it.
-    fn hang_arm(
-        &mut self,
-        skeleton: &Skeleton,
-        side: Hand,
-        transforms: &[Transform],
-        stance: &Stance,
-        pose: &mut Pose,
-    ) {
+    fn hang_arm(&mut self, skeleton: &Skeleton, side: Hand, shoulder: Vec3, stance: &Stance, pose: &mut Pose) {
         const SWING_PER_MM: f32 = 0.0005;
         let joint = Joint::of(BodyPart::UpperArm, side);
-        let shoulder = transforms[joint.number()].translation.vector;
         let lengths_mm = [skeleton.body.upper_arm_mm[side], skeleton.hands[side].forearm_mm * pose.scale];
         let arm_mm = lengths_mm[0] + lengths_mm[1];
         let ahead_mm = (stance.feet[side.other()].print.at - stance.feet[side].print.at).dot(&stance.hips.forward());
@@ -197,10 +191,8 @@ impl Body {
     }
 
     /// Solves one arm, with its elbow as near as it can be to where the hand's pose has it.
-    fn solve_arm(&mut self, skeleton: &Skeleton, side: Hand, transforms: &[Transform], pose: &mut Pose) {
+    fn solve_arm(&mut self, skeleton: &Skeleton, side: Hand, collar: Rotation, shoulder: Vec3, pose: &mut Pose) {
         let joint = Joint::of(BodyPart::UpperArm, side);
-        let collar = transforms[Joint::of(BodyPart::Shoulder, side).number()].rotation;
-        let shoulder = transforms[joint.number()].translation.vector;
         let wrist = world::point(side, pose.wrist);
         let upper_arm_mm = skeleton.body.upper_arm_mm[side];
         let forearm_mm = skeleton.hands[side].forearm_mm * pose.scale;
@@ -223,18 +215,11 @@ impl Body {
     }
 
     /// Solves one leg for its `foot`. What `posture` adds to a seated leg stops at its joints' limits.
-    fn solve_leg(
-        &mut self,
-        skeleton: &BodySkeleton,
-        side: Hand,
-        transforms: &[Transform],
-        posture: Posture,
-        foot: FootPose,
-    ) {
+    fn solve_leg(&mut self, skeleton: &BodySkeleton, side: Hand, hip: Vec3, posture: &Posture, foot: FootPose) {
         let joints =
             [BodyPart::UpperLeg, BodyPart::LowerLeg, BodyPart::Foot, BodyPart::Toes].map(|part| Joint::of(part, side));
-        let mut parent = transforms[0].rotation;
-        let rotations = foot.leg(skeleton, side, transforms[joints[0].number()].translation.vector, parent);
+        let mut parent = self.rotations[0];
+        let rotations = foot.leg(skeleton, side, hip, parent);
         for (joint, own) in joints.into_iter().zip(rotations) {
             let (added, local) = (posture[joint.number()], parent.inverse() * own);
             self.rotations[joint.number()] = match self.bearing.stance {

@@ -7,7 +7,7 @@ use gltf::{Glb, Node, Semantic};
 use serde_json::Value;
 
 use crate::error::Error;
-use crate::system::message::quoted;
+use crate::system::message::{quoted, title};
 
 const MAX_TRIANGLES: usize = 500_000;
 const MAX_VERTICES: usize = 2 * MAX_TRIANGLES;
@@ -48,12 +48,8 @@ pub fn damaged(cause: impl std::fmt::Display) -> Error {
 
 /// The bytes of a `data:` URI. Any other would lead outside the file.
 pub fn embedded(uri: &str) -> Result<Vec<u8>, Error> {
-    let outside = || {
-        Error::invalid(format!(
-            "it refers to {}, and nothing outside it is read; export it as one .glb file",
-            quoted(uri)
-        ))
-    };
+    let advice = "nothing outside it is read; export it as one .glb file";
+    let outside = || Error::invalid(format!("it refers to {}, and {advice}", quoted(uri)));
     let (_, data) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")).ok_or_else(outside)?;
     BASE64_STANDARD.decode(data).map_err(damaged)
 }
@@ -86,19 +82,16 @@ impl<'a> Document<'a> {
         check_limit(root.nodes.len(), MAX_NODES, "bones and other nodes")?;
         // Clips are not played, so a fault in one must not count.
         root.animations.clear();
-        let gltf = gltf::Document::from_json(root)
-            .map_err(|error| damaged(crate::system::message::title(&error.to_string())))?;
+        let gltf = gltf::Document::from_json(root).map_err(|error| damaged(title(&error.to_string())))?;
         let buffer = |buffer: gltf::Buffer| match buffer.source() {
             gltf::buffer::Source::Bin => blob.clone().ok_or_else(|| damaged("its binary chunk is missing")),
             gltf::buffer::Source::Uri(uri) => embedded(uri).map(Cow::Owned),
         };
         let buffers = gltf.buffers().map(buffer).collect::<Result<_, _>>()?;
         let mut parents = vec![None; gltf.nodes().len()];
-        for (node, child) in
-            gltf.nodes().flat_map(|node| node.children().map(move |child| (node.index(), child.index())))
-        {
-            if parents[child].replace(node).is_some() {
-                return Err(damaged(format!("node {child} has two parents")));
+        for node in gltf.nodes() {
+            if let Some(child) = node.children().find(|child| parents[child.index()].replace(node.index()).is_some()) {
+                return Err(damaged(format!("node {} has two parents", child.index())));
             }
         }
         let mut order: Vec<usize> = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();

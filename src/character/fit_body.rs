@@ -1,21 +1,12 @@
 //! Measures a character's body, finds the frame that each of our joints has in its mesh, and sets the bench for it.
 
-use super::landmarks::Landmarks;
+use super::rest_pose::Landmarks;
 use crate::body::room::{FLOOR_MM, HEEL_MM};
 use crate::piano::{Hand, PerHand};
 use crate::rig::{
     BodyPart, BodyRadii, BodySkeleton, Bone, HandSkeleton, Joint, Rotation, Seat, Skeleton, Transform, Vec3, from_axes,
     swing,
 };
-
-/// A body's measurements, and where its joints lie in the mesh.
-pub struct FittedBody {
-    pub skeleton: BodySkeleton,
-    /// By [`Joint::number`].
-    pub binds: [Transform; Joint::IN_BODY],
-    /// From the soles to the crown.
-    pub height_mm: f32,
-}
 
 fn joint(part: BodyPart) -> Joint {
     Joint::of(part, Hand::Right)
@@ -64,26 +55,25 @@ fn place_leg(landmarks: &Landmarks, side: Hand, sole_mm: f32, size: f32, binds: 
     }
 }
 
-pub fn fit(landmarks: &Landmarks) -> FittedBody {
+/// Measures the body and its height from the soles to the crown, and puts its joints' frames into `binds`.
+pub fn fit(landmarks: &Landmarks, binds: &mut [Transform]) -> (BodySkeleton, f32) {
+    /// From the ankle to the head's joint, in the built-in skeleton.
+    const USUAL_MM: f32 = 1445.0;
     let usual = Skeleton::built_in().body.clone();
     let [hip, knee, ankle, head] =
         [BodyPart::UpperLeg, BodyPart::LowerLeg, BodyPart::Foot, BodyPart::Head].map(|part| landmarks.at(joint(part)));
-    let size = (head.y - ankle.y) / 1445.0;
+    let size = (head.y - ankle.y) / USUAL_MM;
     let skin = |parts: &'static [BodyPart]| parts.iter().flat_map(|&part| &landmarks.skin[joint(part).number()]);
     let foot = || skin(&[BodyPart::Foot, BodyPart::Toes]);
     let sole_mm = foot().map(|point| point.y).reduce(f32::min).unwrap_or(ankle.y - usual.ankle.y * size).min(ankle.y);
     let heel_mm = foot().map(|point| point.z - ankle.z).reduce(f32::max).unwrap_or(-usual.ankle.z * size);
-    let crown_mm = skin(&[BodyPart::Head])
-        .map(|point| point.y - head.y)
-        .reduce(f32::max)
-        .unwrap_or(usual.crown.y * size)
-        .max(size);
+    let crown_mm = skin(&[BodyPart::Head]).map(|point| point.y - head.y).reduce(f32::max);
+    let crown_mm = crown_mm.unwrap_or(usual.crown.y * size).max(size);
 
-    let mut binds = [Transform::identity(); Joint::IN_BODY];
-    place_trunk(landmarks, size, &mut binds);
+    place_trunk(landmarks, size, binds);
     for side in Hand::BOTH {
-        place_arm(landmarks, side, &mut binds);
-        place_leg(landmarks, side, sole_mm, size, &mut binds);
+        place_arm(landmarks, side, binds);
+        place_leg(landmarks, side, sole_mm, size, binds);
     }
     let mut joints = usual.joints;
     for (own, parent) in Joint::in_body().filter_map(|own| Some((own.number(), own.parent()?.number()))) {
@@ -113,7 +103,7 @@ pub fn fit(landmarks: &Landmarks) -> FittedBody {
             shin_mm: sized(usual.radii.shin_mm),
         },
     };
-    FittedBody { skeleton, binds, height_mm: head.y + crown_mm - sole_mm }
+    (skeleton, head.y + crown_mm - sole_mm)
 }
 
 /// The bench that brings the elbows level with the keys and a little before the body, for a `hand` at `scale`.
@@ -138,14 +128,8 @@ pub fn seat(body: &BodySkeleton, hand: &HandSkeleton, scale: f32) -> Seat {
     let is_high = hip.y + body.radii.thigh_mm[1] > KEY_BED_MM && thigh_mm > 0.6 * distance_mm;
     let [down, forward] = if is_high { [0.88, 0.3] } else { [0.55, 0.68] };
     let short = Vec3::new(0.0, (reach.x - down * leg_mm).max(60.0), (reach.y - forward * leg_mm).max(0.0));
-    Seat {
-        height_mm,
-        distance_mm,
-        extender: if is_high || reach.norm() > 0.93 * leg_mm { short } else { Vec3::zeros() },
-        lap: Vec3::new(
-            hip.x + 25.0,
-            -(distance_mm - 0.3 * thigh_mm).max(1.25 * hand.span_mm * scale),
-            hip.y + body.radii.thigh_mm[0] + 8.0 - wrist.y,
-        ),
-    }
+    let extender = if is_high || reach.norm() > 0.93 * leg_mm { short } else { Vec3::zeros() };
+    let lap_mm = (distance_mm - 0.3 * thigh_mm).max(1.25 * hand.span_mm * scale);
+    let lap = Vec3::new(hip.x + 25.0, -lap_mm, hip.y + body.radii.thigh_mm[0] + 8.0 - wrist.y);
+    Seat { height_mm, distance_mm, extender, lap }
 }

@@ -3,18 +3,11 @@
 //! The work is done in hand space, where both hands are right hands. A finger that the character lacks is made up from
 //! the built-in hand, and has no skin.
 
-use super::landmarks::Landmarks;
+use super::rest_pose::Landmarks;
 use crate::piano::{Finger, Hand};
 use crate::rig::{
     Bone, DigitSkeleton, HandSkeleton, Joint, Pose, Rotation, Skeleton, Transform, Vec3, from_axes, swing, world,
 };
-
-/// A hand's measurements, and where its bones lie in the mesh.
-pub struct FittedHand {
-    pub skeleton: HandSkeleton,
-    /// By [`Bone::index`], along the world's axes.
-    pub binds: [Transform; Bone::COUNT],
-}
 
 /// A digit's three joints and its tip, and its radius there.
 #[derive(Clone, Copy)]
@@ -75,8 +68,8 @@ fn span_mm(skeleton: &HandSkeleton) -> f32 {
     (pads[0] - pads[4]).norm() / 1.02
 }
 
-/// The hand must have a finger besides its thumb.
-pub fn fit(landmarks: &Landmarks, side: Hand) -> FittedHand {
+/// Measures a hand, which must have a finger besides its thumb, and puts its joints' frames into `all_binds`.
+pub fn fit(landmarks: &Landmarks, side: Hand, all_binds: &mut [Transform]) -> HandSkeleton {
     let usual = Skeleton::built_in().hands[side];
     let [elbow, wrist] = [Bone::Forearm, Bone::Hand]
         .map(|bone| world::direction_in_hand(side, landmarks.at(Joint::of_hand(side, bone))));
@@ -147,11 +140,9 @@ pub fn fit(landmarks: &Landmarks, side: Hand) -> FittedHand {
     skeleton.wrist_height_mm =
         (usual.wrist_height_mm * drop_mm(&skeleton) / drop_mm(&usual)).max(skeleton.heel_radius_mm + 12.0);
     skeleton.span_mm = span_mm(&skeleton);
-    let in_world = |bind: Transform| {
-        Transform::from_parts(
-            world::direction(side, bind.translation.vector).into(),
-            world::rotation(side, bind.rotation),
-        )
-    };
-    FittedHand { skeleton, binds: binds.map(in_world) }
+    for (bone, Transform { translation, rotation }) in Bone::all().zip(binds) {
+        all_binds[Joint::of_hand(side, bone).number()] =
+            Transform::from_parts(world::direction(side, translation.vector).into(), world::rotation(side, rotation));
+    }
+    skeleton
 }

@@ -5,29 +5,24 @@ use nalgebra::{Matrix3, Matrix4};
 
 use super::document::{Document, damaged};
 use super::expressions;
-use super::humanoid::Humanoid;
 use super::materials::Materials;
 use super::model::{Part, Shading, SkinVertex};
 use super::rest_pose::{RestPose, inverse_binds, origin};
-use crate::body::Face;
+use crate::body::Expression;
 use crate::error::Error;
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, strongest_bones};
 use crate::rig::{Rotation, Vec2, Vec3};
 
 /// A joint of a skin: our bone that moves it, and the matrix that takes its vertices to the rest pose.
 type Binding = (usize, Matrix4<f32>);
 
 /// Every triangle of the file.
-pub fn read(
-    document: &Document,
-    humanoid: &Humanoid,
-    rest: &RestPose,
-    materials: &mut Materials,
-) -> Result<Vec<Part>, Error> {
+pub fn read(document: &Document, rest: &RestPose, materials: &mut Materials) -> Result<Vec<Part>, Error> {
+    let RestPose { humanoid, matrices } = rest;
     let owners = humanoid.owners(document);
     // A bone outside the humanoid's hierarchy goes with the joint that is nearest to it.
     let owner = |node: usize| {
-        let distance = |mapped: usize| (origin(&rest.0[mapped]) - origin(&rest.0[node])).norm();
+        let distance = |mapped: usize| (origin(&matrices[mapped]) - origin(&matrices[node])).norm();
         let mapped = humanoid.0.iter().enumerate().filter_map(|(bone, mapped)| Some((bone, distance((*mapped)?))));
         owners[node].or_else(|| mapped.min_by(|a, b| a.1.total_cmp(&b.1)).map(|nearest| nearest.0)).unwrap_or(0)
     };
@@ -35,15 +30,14 @@ pub fn read(
     for (node, mesh) in document.gltf.nodes().filter_map(|node| Some((node.clone(), node.mesh()?))) {
         let skin = node.skin().map(|skin| inverse_binds(document, &skin)).unwrap_or_default();
         let mut bindings: Vec<Binding> =
-            skin.into_iter().map(|(joint, inverse)| (owner(joint), rest.0[joint] * inverse)).collect();
+            skin.into_iter().map(|(joint, inverse)| (owner(joint), matrices[joint] * inverse)).collect();
         // The last serves the vertices that have no weights.
-        bindings.push(bindings.first().copied().unwrap_or((owner(node.index()), rest.0[node.index()])));
+        bindings.push(bindings.first().copied().unwrap_or((owner(node.index()), matrices[node.index()])));
         let expressions = expressions::of_mesh(document, node.index(), &mesh);
+        let misfit = || damaged("its data does not fit its description").at(format!("mesh {}", mesh.index()));
         for primitive in mesh.primitives().filter(|primitive| primitive.mode() == Mode::Triangles) {
             let part = read_part(document, &primitive, &bindings, &expressions, materials);
-            parts.push(part.ok_or_else(|| {
-                damaged("its data does not fit its description").at(format!("mesh {}", mesh.index()))
-            })?);
+            parts.push(part.ok_or_else(misfit)?);
         }
     }
     parts.retain(|part| !part.mesh.triangles.is_empty());
@@ -54,7 +48,7 @@ fn read_part(
     document: &Document,
     primitive: &gltf::Primitive,
     bindings: &[Binding],
-    expressions: &[Vec<(usize, f32)>; Face::COUNT],
+    expressions: &[Vec<(usize, f32)>; Expression::COUNT],
     materials: &mut Materials,
 ) -> Option<Part> {
     let reader = primitive.reader(|buffer| document.buffer(buffer));
@@ -95,16 +89,15 @@ fn read_part(
         let matrix: Matrix4<f32> = shares.iter().map(|(binding, weight)| binding.1 * (weight / total)).sum();
         let turn = matrix.fixed_view::<3, 3>(0, 0).into_owned();
         let position = Some(turn * Vec3::from(positions[index]) + origin(&matrix)).filter(|it| it.sum().is_finite())?;
-        let mut vertex = SkinVertex {
+        let (bones, weights) = strongest_bones(shares.iter().map(|(binding, weight)| (binding.0, *weight)));
+        vertices.push(SkinVertex {
             position: position.into(),
             normal: normals.get(index).map_or(Vec3::zeros(), |&normal| turn * Vec3::from(normal)).into(),
             uv: uvs.get(index).copied().unwrap_or_default(),
             colour: colours.get(index).copied().unwrap_or([1.0; 3]),
-            bones: [0.0; 4],
-            weights: [0.0; 4],
-        };
-        vertex.set_weights(shares.iter().map(|(binding, weight)| (binding.0, *weight)));
-        vertices.push(vertex);
+            bones,
+            weights,
+        });
         turns.push(turn);
     }
     let mut mesh = Mesh { vertices, triangles: corners.as_chunks::<3>().0.to_vec() };

@@ -1,11 +1,13 @@
 //! Which of a file's nodes is which joint: from a VRM's own map, or else from the bones' names.
 
+use serde_json::Value;
+
 use super::bone_names::BoneName;
-use super::document::{Document, Vrm, index_in, items};
+use super::document::{Document, Vrm, damaged, index_in, items};
 use super::skinning::{SKIN_BONES, SkinBone};
 use crate::error::Error;
 use crate::piano::{Finger, Hand};
-use crate::rig::{BodyPart, Bone, HandBone, Joint};
+use crate::rig::{BodyPart, Bone, Joint};
 
 /// For each [`SkinBone`], its node if the file has one.
 pub struct Humanoid(pub [Option<usize>; SKIN_BONES]);
@@ -14,16 +16,15 @@ impl Humanoid {
     pub fn find(document: &Document) -> Result<Self, Error> {
         let humanoid = document.vrm().map_or_else(|| Named::new(document).humanoid(), Self::of_vrm);
         if humanoid.0.iter().flatten().any(|&node| node >= document.parents.len()) {
-            return Err(super::document::damaged("its humanoid names a node that it does not have"));
+            return Err(damaged("its humanoid names a node that it does not have"));
         }
-        let needed = Hand::BOTH.into_iter().flat_map(|side| {
+        let needed = |side: Hand| {
             let parts = [BodyPart::UpperArm, BodyPart::UpperLeg, BodyPart::LowerLeg, BodyPart::Foot, BodyPart::Head];
-            [Bone::Hand, Bone::Forearm]
-                .map(|bone| Joint::of_hand(side, bone))
-                .into_iter()
-                .chain(parts.map(|part| Joint::of(part, side)))
-        });
-        if let Some(joint) = needed.into_iter().find(|joint| humanoid.0[joint.number()].is_none()) {
+            let arm = [Bone::Hand, Bone::Forearm].map(|bone| Joint::of_hand(side, bone));
+            arm.into_iter().chain(parts.map(|part| Joint::of(part, side)))
+        };
+        if let Some(joint) = Hand::BOTH.into_iter().flat_map(needed).find(|joint| humanoid.0[joint.number()].is_none())
+        {
             return Err(Error::invalid(format!("it has no humanoid skeleton: no bone was found for {}", joint.name())));
         }
         let has_finger = |side: Hand| Finger::ALL[1..].iter().any(|&finger| humanoid.has(side, finger));
@@ -40,23 +41,19 @@ impl Humanoid {
     fn of_vrm(vrm: Vrm) -> Self {
         let node = |bone: SkinBone| match vrm {
             Vrm::Zero(root) => {
-                let is_own = |entry: &&serde_json::Value| {
-                    entry["bone"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(&bone.name()))
-                };
+                let is_own = |it: &&Value| it["bone"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(&bone.name()));
                 index_in(&items(&root["humanoid"]["humanBones"]).iter().find(is_own)?["node"])
             }
             Vrm::One(root) => {
                 let mut name = bone.name();
-                if let Some(HandBone { bone: Bone::Phalanx { finger: Finger::Thumb, .. }, .. }) =
-                    bone.joint().hand_bone()
-                {
+                if bone.joint().finger() == Some(Finger::Thumb) {
                     name = name.replace("Proximal", "Metacarpal").replace("Intermediate", "Proximal");
                 }
                 name[..1].make_ascii_lowercase();
                 index_in(&root["humanoid"]["humanBones"][name]["node"])
             }
         };
-        Self(std::array::from_fn(|index| node(SkinBone::at(index))))
+        Self(SkinBone::each(node))
     }
 
     /// The bone that moves each node: its own, or that of the nearest mapped node above it.
@@ -88,23 +85,21 @@ impl<'a> Named<'a> {
 
     /// The bone nearest to the root with the first of `names` that any has.
     fn find(&self, side: Option<Hand>, names: &[&str]) -> Option<usize> {
-        names
-            .iter()
-            .find_map(|name| self.bones.iter().find(|(_, own)| own.side == side && own.is(name)))
-            .map(|bone| bone.0)
+        let named = |name: &&str| self.bones.iter().find(|(_, own)| own.side == side && own.is(name));
+        names.iter().find_map(named).map(|bone| bone.0)
     }
 
     fn humanoid(&self) -> Humanoid {
         let mut map = [None; SKIN_BONES];
-        let mut set = |joint: Joint, node: Option<usize>| map[joint.number()] = node;
         let parent = |node: Option<usize>| self.document.parents[node?];
         for side in Hand::BOTH {
             let find = |names: &[&str]| self.find(Some(side), names);
             let forearm = find(&["forearm", "lowerarm", "elbow", "armlower"]);
             let upper_arm = find(&["upperarm", "uparm", "armupper", "arm"]).or(parent(forearm));
             let shin = find(&["lowerleg", "calf", "shin", "knee", "leglower", "leg"]);
-            set(Joint::of_hand(side, Bone::Hand), find(&["hand", "wrist"]));
-            set(Joint::of_hand(side, Bone::Forearm), forearm);
+            map[Joint::of_hand(side, Bone::Hand).number()] = find(&["hand", "wrist"]);
+            map[Joint::of_hand(side, Bone::Forearm).number()] = forearm;
+            map[SkinBone::Eye(side).index()] = find(&["eye", "faceeye"]);
             for (part, node) in [
                 (BodyPart::UpperArm, upper_arm),
                 (BodyPart::Shoulder, find(&["clavicle", "collar", "shoulder"]).filter(|&node| Some(node) != upper_arm)),
@@ -113,11 +108,11 @@ impl<'a> Named<'a> {
                 (BodyPart::Foot, find(&["foot", "ankle"])),
                 (BodyPart::Toes, find(&["toebase", "ball", "toes"]).or(self.only_toe(side))),
             ] {
-                set(Joint::of(part, side), node);
+                map[Joint::of(part, side).number()] = node;
             }
             for finger in Finger::ALL {
                 for (index, node) in self.phalanges(side, finger).into_iter().enumerate() {
-                    set(Joint::of_hand(side, Bone::Phalanx { finger, index }), Some(node));
+                    map[Joint::of_hand(side, Bone::Phalanx { finger, index }).number()] = Some(node);
                 }
             }
         }
@@ -141,9 +136,6 @@ impl<'a> Named<'a> {
             BodyPart::ALL.into_iter().zip([hips, waist.copied(), chest.copied(), upper_chest.copied(), neck, head])
         {
             map[Joint::of(part, Hand::Right).number()] = node;
-        }
-        for side in Hand::BOTH {
-            map[SkinBone::Eye(side).index()] = self.find(Some(side), &["eye", "faceeye"]);
         }
         Humanoid(map)
     }

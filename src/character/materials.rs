@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use gltf::material::AlphaMode;
 use gltf::texture::WrappingMode;
-use image::ImageReader;
+use image::{ImageError, ImageReader};
 use serde_json::Value;
 
 use super::document::{Document, Vrm, damaged, embedded, index_in, items};
@@ -34,14 +34,11 @@ impl<'a> Materials<'a> {
     }
 
     pub fn read(&mut self, material: &gltf::Material) -> Material {
+        /// A map of roughness is not read, and its factor is usually 1, so this stands in for it.
+        const MAPPED_ROUGHNESS: f32 = 0.7;
         let surface = material.pbr_metallic_roughness();
-        let plain =
-            if material.unlit() { Shading::Unlit } else { Shading::Lit { roughness: surface.roughness_factor() } };
-        // A map of roughness is not read, and its factor is usually 1.
-        let plain = surface
-            .metallic_roughness_texture()
-            .filter(|_| !material.unlit())
-            .map_or(plain, |_| Shading::Lit { roughness: 0.7 });
+        let roughness = surface.metallic_roughness_texture().map_or(surface.roughness_factor(), |_| MAPPED_ROUGHNESS);
+        let plain = if material.unlit() { Shading::Unlit } else { Shading::Lit { roughness } };
         Material {
             name: crate::system::message::title(material.name().unwrap_or("")),
             colour: surface.base_color_factor(),
@@ -70,11 +67,8 @@ impl<'a> Materials<'a> {
             let own = material.extension_value("VRMC_materials_mtoon")?;
             let shift = number(&own["shadingShiftFactor"], 0.0);
             let toony = number(&own["shadingToonyFactor"], 0.9);
-            (
-                colour(&own["shadeColorFactor"]),
-                &own["shadeMultiplyTexture"]["index"],
-                [toony - 1.0 - shift, 1.0 - toony - shift],
-            )
+            let edge = [toony - 1.0 - shift, 1.0 - toony - shift];
+            (colour(&own["shadeColorFactor"]), &own["shadeMultiplyTexture"]["index"], edge)
         };
         Some(Shading::Toon { shade, shade_texture: self.texture(index_in(texture)), edge: [from, to.max(from + 0.02)] })
     }
@@ -85,9 +79,8 @@ impl<'a> Materials<'a> {
         let mut checked = Vec::new();
         for texture in &self.used {
             let place = format!("image {}", texture.source().index());
-            let unreadable = |cause: image::ImageError| {
-                Error::invalid_at(&place, format!("it is no readable PNG or JPEG ({cause})"))
-            };
+            let unreadable =
+                |cause: ImageError| Error::invalid_at(&place, format!("it is no readable PNG or JPEG ({cause})"));
             let encoded = self.encoded(&texture.source()).map_err(|error| error.at(&place))?;
             let format = image::guess_format(&encoded).map_err(unreadable)?;
             let (width, height) =
@@ -95,10 +88,8 @@ impl<'a> Materials<'a> {
             pixels += u64::from(width) * u64::from(height);
             if width.max(height) > MAX_TEXTURE_SIDE || pixels > MAX_PIXELS {
                 let limit = format!("{MAX_TEXTURE_SIDE} pixels a side, and {} million in all", MAX_PIXELS / 1_000_000);
-                return Err(Error::over_limit(format!(
-                    "it is {width} by {height}, and textures are limited to {limit}"
-                ))
-                .at(place));
+                let cause = format!("it is {width} by {height}, and textures are limited to {limit}");
+                return Err(Error::over_limit(cause).at(place));
             }
             checked.push((place, encoded, format, texture.sampler().wrap_s() != WrappingMode::ClampToEdge));
         }
@@ -113,10 +104,8 @@ impl<'a> Materials<'a> {
         match image.source() {
             gltf::image::Source::Uri { uri, .. } => embedded(uri),
             gltf::image::Source::View { view, .. } => {
-                let bytes = self
-                    .document
-                    .buffer(view.buffer())
-                    .and_then(|bytes| bytes.get(view.offset()..)?.get(..view.length()));
+                let buffer = self.document.buffer(view.buffer());
+                let bytes = buffer.and_then(|bytes| bytes.get(view.offset()..)?.get(..view.length()));
                 bytes.map(<[u8]>::to_vec).ok_or_else(|| damaged("it lies beyond the file's end"))
             }
         }

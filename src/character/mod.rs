@@ -5,7 +5,6 @@
 //! renderer and the glTF export show the same figure.
 
 mod bone_names;
-mod built_in;
 mod cast;
 mod document;
 mod expressions;
@@ -13,7 +12,6 @@ mod fit_body;
 mod fit_hand;
 mod geometry;
 mod humanoid;
-mod landmarks;
 mod load;
 mod materials;
 mod model;
@@ -21,10 +19,9 @@ mod rest_pose;
 mod skinning;
 mod terms;
 
-pub use built_in::{Build, Sex};
-pub use cast::{Cast, Casting};
+pub use cast::{Build, Cast, Casting, Sex};
 #[cfg(feature = "unstable-internals")]
 pub use load::parse;
 pub use load::{EXTENSIONS, open};
 pub use model::{Alpha, Character, Material, Part, Shading, SkinVertex, Texture};
-pub use skinning::{SKIN_BONES, SkinBone, bone_frames};
+pub use skinning::{Deformation, SKIN_BONES, SkinBone, bone_frames, hands_palette};

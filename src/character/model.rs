@@ -5,12 +5,12 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use nalgebra::Matrix4;
 
-use super::skinning::{SKIN_BONES, SkinBone, bone_frames};
+use super::skinning::{Deformation, SKIN_BONES, SkinBone, bone_frames};
 use super::terms::Terms;
-use crate::body::{Face, Figure};
+use crate::body::{Expression, Face, Figure};
 use crate::fingering::CharacterHands;
 use crate::mesh::Mesh;
-use crate::rig::{Skeleton, Vec3};
+use crate::rig::{Skeleton, Transform, Vec3};
 
 /// A skinned figure with its skeleton.
 #[derive(Debug)]
@@ -21,8 +21,9 @@ pub struct Character {
     pub hands: Option<CharacterHands>,
     pub parts: Vec<Part>,
     pub textures: Vec<Texture>,
-    /// From the mesh into each [`SkinBone`]'s frame.
-    pub inverse_binds: [Matrix4<f32>; SKIN_BONES],
+    /// Each [`SkinBone`]'s frame in the mesh, and the factor that gives its skin the size of the skeleton.
+    pub binds: [Transform; SKIN_BONES],
+    pub stretches: [f32; SKIN_BONES],
     /// Where the left and the right eye are in the head's frame.
     pub eyes: [Vec3; 2],
     pub terms: Terms,
@@ -52,30 +53,21 @@ pub struct SkinVertex {
 }
 
 impl SkinVertex {
-    /// Ties it to the four strongest of `shares`, in which a bone may come more than once.
-    pub(super) fn set_weights(&mut self, shares: impl IntoIterator<Item = (usize, f32)>) {
-        let mut merged: Vec<(usize, f32)> = Vec::with_capacity(8);
-        for (bone, share) in shares.into_iter().filter(|&(_, share)| share > 0.0) {
-            match merged.iter_mut().find(|own| own.0 == bone) {
-                Some(own) => own.1 += share,
-                None => merged.push((bone, share)),
-            }
-        }
-        merged.sort_by(|a, b| b.1.total_cmp(&a.1));
-        merged.resize(4, (0, if merged.is_empty() { f32::EPSILON } else { 0.0 }));
-        let total: f32 = merged.iter().map(|own| own.1).sum();
-        self.bones = std::array::from_fn(|index| merged[index].0 as f32);
-        self.weights = std::array::from_fn(|index| merged[index].1 / total);
-    }
-
     pub fn shares(&self) -> impl Iterator<Item = (usize, f32)> + use<> {
         self.bones.map(|bone| bone as usize).into_iter().zip(self.weights)
     }
 
-    /// Where it is when each bone has moved by its matrix in `palette`.
+    /// Where the renderer draws it, when each bone has its deformation in `palette`.
     #[cfg(feature = "unstable-internals")]
-    pub fn skinned(&self, palette: &[Matrix4<f32>; SKIN_BONES]) -> Vec3 {
-        self.shares().map(|(bone, share)| palette[bone].transform_point(&self.position.into()).coords * share).sum()
+    pub fn skinned(&self, palette: &[Deformation]) -> Vec3 {
+        let bones = || self.shares().map(|(bone, share)| (palette[bone], share));
+        let first = palette[self.bones[0] as usize].motion.real;
+        let motions = bones().map(|(it, share)| *it.motion * share.copysign(it.motion.real.dot(&first)));
+        let motion =
+            nalgebra::UnitDualQuaternion::new_normalize(motions.reduce(|sum, it| sum + it).unwrap_or_default());
+        let stretched: Vec3 =
+            bones().map(|(it, share)| (Vec3::from(self.position) * it.scale + it.shift) * share).sum();
+        motion.transform_point(&stretched.into()).coords
     }
 }
 
@@ -84,8 +76,8 @@ impl SkinVertex {
 pub struct Part {
     pub mesh: Mesh<SkinVertex>,
     pub material: Material,
-    /// For each of a [`Face`]'s weights, the vertices that it moves and how far.
-    pub morphs: [Vec<(u32, Vec3)>; Face::COUNT],
+    /// For each [`Expression`], the vertices that it moves and how far.
+    pub morphs: [Vec<(u32, Vec3)>; Expression::COUNT],
 }
 
 impl Part {
@@ -93,10 +85,10 @@ impl Part {
         self.morphs.iter().any(|moves| !moves.is_empty())
     }
 
-    /// Its vertices with the expression of `face`.
+    /// Its vertices with the expressions of `face`.
     pub fn with_face(&self, face: Face) -> Vec<SkinVertex> {
         let mut vertices = self.mesh.vertices.clone();
-        for (moves, weight) in self.morphs.iter().zip(face.0).filter(|&(_, weight)| weight != 0.0) {
+        for (moves, weight) in self.morphs.iter().zip(face.weights()).filter(|&(_, weight)| weight != 0.0) {
             for (index, offset) in moves {
                 let position = &mut vertices[*index as usize].position;
                 *position = (Vec3::from(*position) + offset * weight).into();
@@ -155,14 +147,19 @@ pub struct Texture {
 }
 
 impl Character {
-    /// For each [`SkinBone`], the matrix from the mesh to the world. `figure` must have its skeleton, and a body.
-    pub fn palette(&self, figure: &Figure) -> [Matrix4<f32>; SKIN_BONES] {
+    /// The deformation of each [`SkinBone`]. `figure` must have its skeleton, and a body.
+    pub fn palette(&self, figure: &Figure) -> Vec<Deformation> {
         let frames = bone_frames(figure, self.eyes);
-        std::array::from_fn(|bone| frames[bone].to_homogeneous() * self.sized_inverse_bind(SkinBone::at(bone), figure))
+        let deformation = |bone: SkinBone| {
+            let (bind, scale) = (self.binds[bone.index()], self.stretches[bone.index()] * figure.scale(bone.joint()));
+            Deformation::new(frames[bone.index()] * bind.inverse(), scale, bind.translation.vector)
+        };
+        SkinBone::all().map(deformation).collect()
     }
 
-    /// A bone's inverse bind matrix, with a forearm sized to the hands of `figure`.
+    /// The matrix from the mesh into a bone's frame, with a forearm sized to the hands of `figure`.
     pub fn sized_inverse_bind(&self, bone: SkinBone, figure: &Figure) -> Matrix4<f32> {
-        self.inverse_binds[bone.index()].append_scaling(figure.scale(bone.joint()))
+        let inverse = self.binds[bone.index()].inverse().to_homogeneous();
+        inverse.append_scaling(self.stretches[bone.index()]).append_scaling(figure.scale(bone.joint()))
     }
 }

@@ -1,8 +1,11 @@
-//! The bones that move a character's skin: the skeleton's joints, two more in each forearm, and the eyes.
+//! The bones that move a skin, and how they move it. They are the skeleton's joints, two more in each forearm, and the eyes.
+
+use nalgebra::UnitDualQuaternion;
 
 use crate::body::Figure;
+use crate::mesh;
 use crate::piano::Hand;
-use crate::rig::{BodyPart, Bone, Joint, Rotation, Transform, Vec3, swing};
+use crate::rig::{BodyPart, Bone, Joint, Rotation, Transform, Vec3, swing, world};
 
 /// The number of [`SkinBone`]s.
 pub const SKIN_BONES: usize = Joint::COUNT + 6;
@@ -26,8 +29,10 @@ impl SkinBone {
         Joint::all().map(Self::Joint).chain(added)
     }
 
-    pub fn at(index: usize) -> Self {
-        Self::all().nth(index).unwrap_or(Self::Joint(Joint::of(BodyPart::Hips, Hand::Right)))
+    /// Each bone's `value`, by [`Self::index`].
+    pub(super) fn each<T>(value: impl Fn(Self) -> T) -> [T; SKIN_BONES] {
+        let mut all = Self::all();
+        std::array::from_fn(|_| value(all.next().expect("`SKIN_BONES` counts them all")))
     }
 
     pub fn index(self) -> usize {
@@ -67,14 +72,13 @@ pub(super) fn untwisted(side: Hand, upper_arm: Rotation, forearm: Rotation) -> R
 /// Each bone's frame in the world, by [`SkinBone::index`]. `eyes` are where those lie in the head's frame.
 pub fn bone_frames(figure: &Figure, eyes: [Vec3; 2]) -> [Transform; SKIN_BONES] {
     let joints = figure.transforms();
-    let mut frames = [Transform::identity(); SKIN_BONES];
-    for bone in SkinBone::all() {
+    SkinBone::each(|bone| {
         let own = joints[bone.joint().number()];
         let twisted = |side: Hand, share: f32| {
             let upper_arm = joints[Joint::of(BodyPart::UpperArm, side).number()].rotation;
             Transform::from_parts(own.translation, untwisted(side, upper_arm, own.rotation).slerp(&own.rotation, share))
         };
-        frames[bone.index()] = match bone {
+        match bone {
             SkinBone::Joint(_) => own,
             SkinBone::Untwisted(side) => twisted(side, 0.0),
             SkinBone::HalfTwisted(side) => twisted(side, 0.5),
@@ -85,7 +89,43 @@ pub fn bone_frames(figure: &Figure, eyes: [Vec3; 2]) -> [Transform; SKIN_BONES] 
                     .map_or(-Vec3::z(), |body| own.inverse_transform_point(&body.bearing.gaze.into()).coords - eye);
                 own * Transform::new(eye, swing(-Vec3::z(), seen).scaled_axis().cap_magnitude(MAX_GAZE))
             }
-        };
+        }
+    })
+}
+
+/// How one bone moves the skin from its mesh into the world: a stretch, and then a rigid motion.
+///
+/// A vertex blends its bones' motions as dual quaternions, which keeps the volume of a bent joint. Those cannot hold a
+/// change of size, so the stretches are blended apart from them.
+#[derive(Clone, Copy, Debug)]
+pub struct Deformation {
+    pub motion: UnitDualQuaternion<f32>,
+    /// The stretch multiplies a point of the mesh by `scale`, and adds `shift`.
+    pub scale: f32,
+    pub shift: Vec3,
+}
+
+impl Deformation {
+    /// The stretch leaves `pivot` where it is.
+    pub(super) fn new(motion: Transform, scale: f32, pivot: Vec3) -> Self {
+        Self { motion: UnitDualQuaternion::from_isometry(&motion), scale, shift: pivot * (1.0 - scale) }
     }
-    frames
+
+    /// As the shader reads it.
+    pub fn vectors(&self) -> [[f32; 4]; 3] {
+        [self.motion.real.coords, self.motion.dual.coords, self.shift.push(self.scale)].map(Into::into)
+    }
+}
+
+/// The deformations of the built-in hands, from the left forearm on. Each hand's mesh is taken into the world by
+/// [`world::point`] first.
+pub fn hands_palette(figure: &Figure) -> Vec<Deformation> {
+    let frames = figure.transforms();
+    let deformation = |hand: Hand, bone: Bone| {
+        let scale = figure.hands[hand].scale;
+        let bind = world::transform(hand, &mesh::bind_transform(&figure.skeleton.hands[hand], bone, scale));
+        let motion = frames[Joint::of_hand(hand, bone).number()] * bind.inverse();
+        Deformation::new(motion, scale, world::point(hand, Vec3::zeros()))
+    };
+    Hand::BOTH.into_iter().flat_map(|hand| Bone::all().map(move |bone| deformation(hand, bone))).collect()
 }

@@ -22,41 +22,24 @@ const PALETTES: [(Palette, &str, &str); 3] = [
 
 /// A switch for each mark, and their colours.
 pub fn marks(ui: &mut Ui, look: &mut Look) {
-    let mut switches = |name: &str, switches: &mut [(&mut bool, &str, &str)]| {
-        row(ui, name, |ui| {
-            switches.iter_mut().for_each(|(on, label, tip)| _ = ui.checkbox(on, *label).on_hover_text(*tip))
-        });
-    };
-    switches(
-        "Show",
-        &mut [
-            (
-                &mut look.finger_numbers,
-                "Fingers",
-                "Each playing finger's number. A ring instead of a disc means that the guess is unsure",
-            ),
-            (&mut look.hints, "Next fingers", "In Script mode, a faint number on each finger that plays next"),
-            (&mut look.note_names, "Note names", "Name each pressed key"),
-        ],
-    );
-    switches(
-        "",
-        &mut [
-            (&mut look.finger_tint, "Finger tint", "Colour each finger that plays"),
-            (&mut look.key_tint, "Key tint", "Colour each key that is down"),
-            (&mut look.see_through, "See-through", "Show the keys through the hands"),
-        ],
-    );
-    switches(
-        "",
-        &mut [
-            (&mut look.pedal_sign, "Pedal", "A sign while the sustain pedal is down"),
-            (&mut look.middle_c, "Middle C", "A red dot on that key"),
-        ],
-    );
+    let switch = |ui: &mut Ui, on: &mut bool, label: &str, tip: &str| _ = ui.checkbox(on, label).on_hover_text(tip);
+    row(ui, "Show", |ui| {
+        let tip = "Each playing finger's number. A ring instead of a disc means that the guess is unsure";
+        switch(ui, &mut look.finger_numbers, "Fingers", tip);
+        switch(ui, &mut look.hints, "Next fingers", "In Script mode, a faint number on each finger that plays next");
+        switch(ui, &mut look.note_names, "Note names", "Name each pressed key");
+    });
     row(ui, "", |ui| {
-        ui.checkbox(&mut look.falling_notes, "Falling notes")
-            .on_hover_text("In Script mode, the coming notes fall onto their keys");
+        switch(ui, &mut look.finger_tint, "Finger tint", "Colour each finger that plays");
+        switch(ui, &mut look.key_tint, "Key tint", "Colour each key that is down");
+        switch(ui, &mut look.see_through, "See-through", "Show the keys through the hands");
+    });
+    row(ui, "", |ui| {
+        switch(ui, &mut look.pedal_sign, "Pedal", "A sign while the sustain pedal is down");
+        switch(ui, &mut look.middle_c, "Middle C", "A red dot on that key");
+    });
+    row(ui, "", |ui| {
+        switch(ui, &mut look.falling_notes, "Falling notes", "In Script mode, the coming notes fall onto their keys");
         let time = DragValue::new(&mut look.fall_time_s).range(FALL_TIMES_S).speed(0.02).max_decimals(1).suffix(" s");
         ui.add_enabled(look.falling_notes, time).on_hover_text("How long a note takes to fall");
     });

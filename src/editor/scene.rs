@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use egui::{PaintCallback, Rect, Response, Sense, Ui};
+use egui::{PaintCallback, Response, Sense, Ui};
 use parking_lot::Mutex;
 
 use super::avatar::Inspector;
@@ -11,7 +11,7 @@ use super::session::Session;
 use super::{theme, walking};
 use crate::error::Error;
 use crate::piano::{Input, Key, estimate_key};
-use crate::render::{Orbit, Renderer, Scene, Standpoint, driver_error};
+use crate::render::{Camera, Gl, Orbit, Renderer, Scene, Shot, Standpoint, driver_error};
 use crate::rig::Vec2;
 use crate::solver::SolverHandle;
 use crate::system::panic;
@@ -51,10 +51,6 @@ impl SceneView {
         self.driver.get().map(String::as_str)
     }
 
-    fn failure(&self) -> Option<Error> {
-        self.canvas.lock().as_ref()?.as_ref().err().cloned()
-    }
-
     /// Returns whether the picture is moving.
     pub fn show(
         &mut self,
@@ -77,9 +73,11 @@ impl SceneView {
         if playback.flow.is_none() && scene.look.note_names {
             scene.key = estimate_key(playback.recent.iter().map(|note| note.key.pitch()));
         }
+        let shot = Shot::of(&scene);
+        let pressed_key = key_under(&response, &shot.camera);
         let pointer = response.hover_pos().filter(|_| inspector.is_none() && self.clicked.is_none());
         let hovered_number = pointer.and_then(|pointer| {
-            let (key, middle) = scene.number_at(Vec2::new(pointer.x - rect.left(), pointer.y - rect.top()))?;
+            let (key, middle) = shot.number_at(Vec2::new(pointer.x - rect.left(), pointer.y - rect.top()))?;
             Some((lane.note_on(key)?, rect.min + egui::vec2(middle.x, middle.y)))
         });
         if let Some((index, place)) = hovered_number {
@@ -88,7 +86,7 @@ impl SceneView {
                 lane.open_popup(index, place);
             }
         } else {
-            self.play_keys(ui, &response, rect, &scene, &session.instance.solver);
+            self.play_keys(ui, &response, pressed_key, &session.instance.solver);
         }
         if let Some(standpoint) = &mut session.preferences.look.standpoint {
             *standpoint = if response.double_clicked() {
@@ -98,8 +96,7 @@ impl SceneView {
             };
         } else if self.clicked.is_none() {
             let look = &mut session.preferences.look;
-            look.orbit = orbited(ui, &response, look.orbit, self.key_under(&response, rect, &scene).is_some())
-                .limited(look.view);
+            look.orbit = orbited(ui, &response, look.orbit, pressed_key.is_some()).limited(look.view);
         }
 
         let now_s = ui.input(|input| input.time);
@@ -115,9 +112,11 @@ impl SceneView {
             let scene =
                 Scene { size: [area.width_px, area.height_px].map(|side| side.max(1) as u32), ..painted.clone() };
             let present = || {
-                driver.get_or_init(|| describe_driver(painter.gl()));
-                match canvas.get_or_insert_with(|| Renderer::new(painter.gl())) {
-                    Ok(renderer) => renderer.present(painter.gl(), &scene, [area.left_px, area.from_bottom_px]),
+                // SAFETY: the window's context is current in a paint callback, and the canvas is painted in no other.
+                let gl = unsafe { Gl::current(painter.gl()) };
+                driver.get_or_init(|| gl.driver().join(" on "));
+                match canvas.get_or_insert_with(|| Renderer::new(gl)) {
+                    Ok(renderer) => renderer.present(gl, &scene, [area.left_px, area.from_bottom_px]),
                     Err(_) => Ok(()),
                 }
             };
@@ -129,26 +128,19 @@ impl SceneView {
         });
         ui.painter().add(PaintCallback { rect, callback: Arc::new(paint) });
         if let Some(inspector) = inspector {
-            inspector.overlay(ui, rect, &scene, &playback.frame);
+            inspector.overlay(ui, rect, &shot, &playback.frame);
         }
-        if let Some(failure) = self.failure() {
+        if let Some(Err(failure)) = &*self.canvas.lock() {
             let text = format!("The hands cannot be drawn: {failure}. Sound, MIDI and the note lane still work.");
             ui.centered_and_justified(|ui| ui.colored_label(theme::ALERT, text));
         }
         now_s - self.moved_s < LINGER_S
     }
 
-    fn key_under(&self, response: &Response, rect: Rect, scene: &Scene) -> Option<Key> {
-        let place = response.interact_pointer_pos()? - rect.min;
-        scene.camera().key_at(Vec2::new(place.x, place.y))
-    }
-
     /// A press on a key plays it, until the button comes up or the pointer has plainly been dragged.
-    fn play_keys(&mut self, ui: &Ui, response: &Response, rect: Rect, scene: &Scene, solver: &Arc<SolverHandle>) {
+    fn play_keys(&mut self, ui: &Ui, response: &Response, key: Option<Key>, solver: &Arc<SolverHandle>) {
         const DRAG_POINTS: f32 = 14.0;
-        if ui.input(|input| input.pointer.primary_pressed())
-            && let Some(key) = self.key_under(response, rect, scene)
-        {
+        if let Some(key) = key.filter(|_| ui.input(|input| input.pointer.primary_pressed())) {
             self.clicked = None;
             solver.play(Input::Press(key, CLICK_VELOCITY));
             self.clicked = Some(Held { solver: Arc::clone(solver), key });
@@ -161,10 +153,10 @@ impl SceneView {
     }
 }
 
-fn describe_driver(gl: &glow::Context) -> String {
-    // SAFETY: the context is current in a paint callback.
-    let names = [glow::VERSION, glow::RENDERER].map(|name| unsafe { glow::HasContext::get_parameter_string(gl, name) });
-    names.join(" on ")
+/// The key on which the pointer is pressed.
+fn key_under(response: &Response, camera: &Camera) -> Option<Key> {
+    let place = response.interact_pointer_pos()? - response.rect.min;
+    camera.key_at(Vec2::new(place.x, place.y))
 }
 
 fn orbited(ui: &Ui, response: &Response, orbit: Orbit, is_on_key: bool) -> Orbit {

@@ -100,7 +100,7 @@ pub enum Event {
         /// Whether it starts again after its last step.
         repeats: bool,
     },
-    /// What a tracker sees of the real player. The trunk, the head and the face follow it until the next.
+    /// What a tracker has seen of a real player. That pianist's trunk, head and face follow it while it holds.
     Tracked(Box<Tracked>),
 }
 

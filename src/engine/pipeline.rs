@@ -244,7 +244,7 @@ impl Engine {
                         }
                     }
                 }
-                Event::Tracked(tracked) => self.pianists[0].tracked = *tracked,
+                Event::Tracked(tracked) => self.pianists.iter_mut().for_each(|pianist| pianist.track(&tracked)),
                 _ => {}
             }
         }

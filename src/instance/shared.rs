@@ -12,7 +12,7 @@ use crate::document::{Document, Project, state};
 use crate::error::{Error, ErrorKind};
 use crate::files::Digest;
 use crate::render::View;
-use crate::solver::{AvatarSettings, Command, EventProducer, NoticeKind, PianistChoice, SolverHandle, SolverThread};
+use crate::solver::{AvatarSettings, Command, EventProducer, NoticeKind, SolverHandle, SolverThread};
 use crate::stream::{Endpoint, StreamKind};
 use crate::system::{log, panic};
 
@@ -42,7 +42,8 @@ impl Choices {
     fn for_solver(&self) -> AvatarSettings {
         AvatarSettings {
             shows_figure: self.preferences.look.view == View::Pianist,
-            pianist: PianistChoice { sex: self.preferences.look.pianist, avatar: self.preferences.avatar.clone() },
+            sex: self.preferences.look.pianist,
+            avatar: self.preferences.avatar.clone(),
             streams: self.preferences.streams.clone(),
             allowed: self.allowed_streams.clone(),
             own_gesture: self.preferences.own_gesture.clone(),

@@ -5,10 +5,8 @@
 
 use std::sync::LazyLock;
 
-use nalgebra::{Matrix3, Rotation3};
-
 use crate::piano::Hand;
-use crate::rig::{Bone, HandSkeleton, Skeleton, Transform, Vec3};
+use crate::rig::{Bone, HandSkeleton, Skeleton, Transform, Vec3, from_axes};
 
 /// The skeleton that the hand's mesh was modelled around.
 pub static MODELLED_HAND: LazyLock<HandSkeleton> = LazyLock::new(|| Skeleton::built_in().hands[Hand::Right]);
@@ -52,6 +50,5 @@ pub fn bind_pose(bone: Bone) -> Transform {
     };
     let along = (to - from).normalize();
     let back = hinge.cross(&along).normalize();
-    let axes = Matrix3::from_columns(&[along.cross(&back), along, back]);
-    Transform::from_parts(from.into(), Rotation3::from_matrix_unchecked(axes).into())
+    Transform::from_parts(from.into(), from_axes([along.cross(&back), along, back]))
 }

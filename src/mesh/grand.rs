@@ -1,12 +1,22 @@
 //! The grand piano around the keyboard.
 
-use super::nodes::{LID_NODE, PEDAL_NODES, ROOM_NODE};
 use super::piano::CASE_BACK_MM;
-use super::solid::{EggEnd, Material, MeshBuilder, SolidVertex};
+use super::solid::{Material, MeshBuilder, SolidVertex};
 use super::triangles::Mesh;
 use crate::body::room::{FLOOR_MM, HEEL_MM, PEDAL_PITCH_MM};
 use crate::piano::size;
 use crate::rig::{Transform, Vec2, Vec3};
+
+/// The node of all that stands still.
+pub const ROOM_NODE: usize = 0;
+/// The node of the lid, its prop and the music desk.
+pub const LID_NODE: usize = 1;
+/// The node of the floor and the curtain.
+pub const STAGE_NODE: usize = 2;
+/// The nodes of the three pedals from the left, and then of an extender's three. Each rocks about its origin.
+pub const PEDAL_NODES: std::ops::Range<usize> = 3..9;
+/// The number of nodes in the room.
+pub const ROOM_NODES: usize = PEDAL_NODES.end;
 
 /// The Z of the case's far end.
 pub const TAIL_MM: f32 = -1560.0;
@@ -42,13 +52,8 @@ fn outline(front_mm: f32) -> Vec<Vec2> {
 }
 
 pub(super) fn add_leg(builder: &mut MeshBuilder, x: f32, z: f32, top_mm: f32, radius_mm: f32) {
-    builder.egg(
-        [
-            EggEnd::new(Vec3::new(x, FLOOR_MM, z), [0.55 * radius_mm; 2]),
-            EggEnd::new(Vec3::new(x, top_mm, z), [radius_mm; 2]),
-        ],
-        30.0,
-    );
+    let [foot, top] = [FLOOR_MM, top_mm].map(|y| Vec3::new(x, y, z));
+    builder.egg([(foot, [0.55 * radius_mm; 2]), (top, [radius_mm; 2])], 30.0);
 }
 
 /// All of it but the keyboard and its case.
@@ -56,8 +61,9 @@ pub(super) fn add_grand_piano(mesh: &mut Mesh<SolidVertex>) {
     const LID_RADIANS: f32 = 0.5;
     let [left, right] = SIDES_MM;
     let middle = size::MIRROR_MM;
+    let legs = [(left + 75.0, -250.0), (right - 75.0, -250.0), (330.0, -1380.0)];
     let identity = Transform::identity();
-    let mut lacquer = MeshBuilder::new(mesh, ROOM_NODE, Material::Lacquer);
+    let mut lacquer = mesh.builder(ROOM_NODE, Material::Lacquer);
     lacquer.block(SIDES_MM, [BELLY_MM + 25.0, -59.0], [-340.0, 20.0]);
     let case = outline(CASE_BACK_MM);
     lacquer.wall(&[&case[1..], &case[..1]].concat(), 34.0, [BELLY_MM, RIM_MM]);
@@ -65,7 +71,7 @@ pub(super) fn add_grand_piano(mesh: &mut Mesh<SolidVertex>) {
     for cheek in [[left, left + 40.0], [right - 40.0, right]] {
         lacquer.block(cheek, [BELLY_MM, RIM_MM], [CASE_BACK_MM - 1.0, -140.0]);
     }
-    for (x, z) in [(left + 75.0, -250.0), (right - 75.0, -250.0), (330.0, -1380.0)] {
+    for (x, z) in legs {
         add_leg(&mut lacquer, x, z, BELLY_MM + 40.0, 52.0);
     }
     // The lyre, which carries the pedals.
@@ -73,24 +79,20 @@ pub(super) fn add_grand_piano(mesh: &mut Mesh<SolidVertex>) {
     for x in [middle - 75.0, middle + 75.0] {
         lacquer.block([x - 22.0, x + 22.0], [FLOOR_MM + 115.0, BELLY_MM], [-390.0, -350.0]);
     }
-    for (x, z) in [(left + 75.0, -250.0), (right - 75.0, -250.0), (330.0, -1380.0)] {
-        let castor = [FLOOR_MM, FLOOR_MM + 60.0].map(|y| EggEnd::new(Vec3::new(x, y, z), [35.0; 2]));
-        MeshBuilder::new(mesh, ROOM_NODE, Material::Brass).egg(castor, 5.0);
+    for (x, z) in legs {
+        let castor = [FLOOR_MM, FLOOR_MM + 60.0].map(|y| (Vec3::new(x, y, z), [35.0; 2]));
+        mesh.builder(ROOM_NODE, Material::Brass).egg(castor, 5.0);
     }
     // The iron frame's struts, each from the tuning pins to the rim.
     for [x, end_x, end_z] in
         [[20.0, 40.0, -1380.0], [345.0, 420.0, -1510.0], [690.0, 700.0, -1220.0], [960.0, 950.0, -815.0]]
     {
         let strut = [[x - 13.0, -250.0], [x + 13.0, -250.0], [end_x + 11.0, end_z], [end_x - 11.0, end_z]];
-        MeshBuilder::new(mesh, ROOM_NODE, Material::Brass).slab(
-            &strut.map(Vec2::from),
-            [PLATE_MM, PLATE_MM + 26.0],
-            identity,
-        );
+        mesh.builder(ROOM_NODE, Material::Brass).slab(&strut.map(Vec2::from), [PLATE_MM, PLATE_MM + 26.0], identity);
     }
     let inside: Vec<Vec2> = case.into_iter().map(|point| point.lerp(&Vec2::new(380.0, -820.0), 0.01)).collect();
-    MeshBuilder::new(mesh, ROOM_NODE, Material::Strings).slab(&inside, [BELLY_MM + 5.0, PLATE_MM], identity);
-    let mut lid = MeshBuilder::new(mesh, LID_NODE, Material::Lacquer);
+    mesh.builder(ROOM_NODE, Material::Strings).slab(&inside, [BELLY_MM + 5.0, PLATE_MM], identity);
+    let mut lid = mesh.builder(LID_NODE, Material::Lacquer);
     let desk = Transform::new(Vec3::new(middle, RIM_MM, -300.0), -Vec3::x() * 0.3);
     let board = [[-310.0, 7.0], [310.0, 7.0], [310.0, -7.0], [-310.0, -7.0]].map(Vec2::from);
     lid.slab(&board, [0.0, 225.0], desk);
@@ -102,9 +104,9 @@ pub(super) fn add_grand_piano(mesh: &mut Mesh<SolidVertex>) {
         Vec3::new(right - 40.0, RIM_MM, -540.0),
         raised.transform_point(&[right - 200.0, RIM_MM + 6.0, -540.0].into()).coords,
     ];
-    lid.egg(prop.map(|end| EggEnd::new(end, [11.0; 2])), 30.0);
+    lid.egg(prop.map(|end| (end, [11.0; 2])), 30.0);
     for node in PEDAL_NODES {
-        let ends = [EggEnd::new(Vec3::zeros(), [9.0, 8.0]), EggEnd::new(Vec3::z() * 205.0, [25.0, 7.0])];
-        MeshBuilder::new(mesh, node, Material::Brass).egg(ends, 5.0);
+        let ends = [(Vec3::zeros(), [9.0, 8.0]), (Vec3::z() * 205.0, [25.0, 7.0])];
+        mesh.builder(node, Material::Brass).egg(ends, 5.0);
     }
 }

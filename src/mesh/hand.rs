@@ -1,21 +1,21 @@
 //! MakeHuman's right hand, smoothed, bound to our bones and dressed in a sleeve.
 
 use std::collections::BTreeMap;
+use std::f32::consts::TAU;
 use std::sync::OnceLock;
 
 use nalgebra::SVector;
 use serde::Deserialize;
 
-use super::complexion::{self, Nails, Shading};
-use super::hand_vertex::HandVertex;
-use super::sleeve;
-use super::subdivide::{Quad, Subdivided, subdivide};
-use super::triangles::Mesh;
+use super::bind::{MODELLED_HAND, bind_pose};
+use super::complexion::{self, HandVertex, NO_NAIL, Nails};
+use super::subdivide::{Quad, subdivide};
+use super::triangles::{Mesh, strongest_bones};
 use crate::piano::Finger;
 use crate::rig::{Bone, Vec3};
 
 /// Whether the hand's mesh is subdivided. The smooth one has four times as many faces.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
     Coarse,
     Smooth,
@@ -52,9 +52,9 @@ fn build(detail: Detail) -> Mesh<HandVertex> {
     let nail_corners = asset.nail_quads.iter().flat_map(|&quad| asset.quads[quad]);
     let nails = Nails::around(nail_corners.map(|corner| Vec3::from(asset.vertices[corner as usize])));
     let mut quads = asset.quads;
-    quads.retain(|quad| quad.iter().any(|&corner| points[corner as usize][1] > sleeve::HIDDEN_BELOW_MM));
+    quads.retain(|quad| quad.iter().any(|&corner| points[corner as usize][1] > HIDDEN_BELOW_MM));
     if let Detail::Smooth = detail {
-        Subdivided { points, quads } = subdivide(&points, &quads);
+        (points, quads) = subdivide(&points, &quads);
     }
 
     let mut positions: Vec<Vec3> = points.iter().map(|point| point.fixed_rows::<3>(0).into()).collect();
@@ -63,18 +63,15 @@ fn build(detail: Detail) -> Mesh<HandVertex> {
         *position += normal * complexion::relief_mm(*position, normal);
     }
     let vertex = |((point, &position), normal): ((&Point, &Vec3), Vec3)| {
-        let mut ranked: Vec<(Bone, f32)> = Bone::all().map(|bone| (bone, point[3 + bone.index()])).collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let total: f32 = ranked[..4].iter().map(|(_, weight)| weight).sum();
-        let Shading { complexion, marks } = complexion::paint(position, normal, ranked[0].0, &nails);
-        let bones = std::array::from_fn(|i| ranked[i].0.index() as f32);
-        let weights = std::array::from_fn(|i| ranked[i].1 / total);
+        let (bones, weights) = strongest_bones(point.iter().skip(3).copied().enumerate());
+        let strongest = Bone::all().nth(bones[0] as usize).unwrap_or(Bone::Hand);
+        let [complexion, marks] = complexion::paint(position, normal, strongest, &nails);
         HandVertex { position: position.into(), normal: normal.into(), bones, weights, complexion, marks }
     };
     let vertices = points.iter().zip(&positions).zip(normals(&positions, &quads)).map(vertex).collect();
     let mut mesh =
         Mesh { vertices, triangles: quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect() };
-    sleeve::add_to(&mut mesh);
+    add_sleeve(&mut mesh);
     mesh
 }
 
@@ -96,4 +93,43 @@ fn normals(positions: &[Vec3], quads: &[Quad]) -> Vec<Vec3> {
         }
     }
     sums.iter().map(|sum| sum.try_normalize(1e-9).unwrap_or_else(Vec3::z)).collect()
+}
+
+/// Skin further up the arm than this is inside the sleeve.
+const HIDDEN_BELOW_MM: f32 = -62.0;
+const SIDES: usize = 28;
+
+/// Adds a shirt cuff and a dark sleeve, so that the arm is not cut off.
+fn add_sleeve(mesh: &mut Mesh<HandVertex>) {
+    // Each ring: its distance from the wrist, its half width, and how deep its folds are.
+    let cuff = [(56.0, 22.0, 0.0), (48.0, 29.0, 0.0), (49.0, 30.5, 0.0), (52.0, 31.0, 0.0), (80.0, 33.0, 0.0)];
+    let hem = [(70.0, 29.0, 0.0), (63.0, 34.0, 0.0), (64.5, 36.0, 0.0), (70.0, 36.5, 0.2)];
+    let arm =
+        (1..=16).map(|ring| (74.0 + 12.0 * ring as f32, 36.8 + 0.65 * ring as f32, (0.35 * ring as f32).min(1.7)));
+    let elbow = [(282.0, 42.0, 1.0), (296.0, 32.0, 0.5), (304.0, 14.0, 0.0)];
+    tube(mesh, &cuff, 1.0);
+    tube(mesh, &hem.into_iter().chain(arm).chain(elbow).collect::<Vec<_>>(), 2.0);
+}
+
+fn tube(mesh: &mut Mesh<HandVertex>, rings: &[(f32, f32, f32)], material: f32) {
+    let forearm = bind_pose(Bone::Forearm);
+    let at = |ring: usize, side: f32| {
+        let (back_mm, half_mm, fold_mm) = rings[ring.min(rings.len() - 1)];
+        let angle = TAU * side / SIDES as f32;
+        let radius = half_mm + fold_mm * (0.11 * back_mm + 2.2 * (2.0 * angle + 0.02 * back_mm).sin() + angle).sin();
+        Vec3::new(radius * angle.cos() + 1.0, MODELLED_HAND.forearm_mm - back_mm, 0.94 * radius * angle.sin())
+    };
+    let vertex = |ring: usize, side: f32| {
+        let normal = (at(ring, side + 1.0) - at(ring, side - 1.0))
+            .cross(&(at(ring + 1, side) - at(ring.saturating_sub(1), side)));
+        HandVertex {
+            position: forearm.transform_point(&at(ring, side).into()).into(),
+            normal: (forearm * normal.normalize()).into(),
+            bones: [Bone::Forearm.index() as f32; 4],
+            weights: [1.0, 0.0, 0.0, 0.0],
+            complexion: [0.0, 0.0, material, 0.0],
+            marks: [0.0, NO_NAIL, 0.0, 0.0],
+        }
+    };
+    mesh.loft((0..rings.len()).map(|ring| std::array::from_fn::<_, SIDES, _>(|side| vertex(ring, side as f32))));
 }

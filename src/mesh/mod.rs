@@ -5,26 +5,20 @@
 //! or a piece of furniture.
 
 mod bind;
-mod colour;
 mod complexion;
 mod grand;
 mod hand;
-mod hand_vertex;
-mod nodes;
 mod piano;
 mod room;
-mod sleeve;
 mod solid;
 mod subdivide;
 mod triangles;
 
 pub use bind::bind_transform;
-pub use colour::{SkinTone, linear};
-pub use grand::{TAIL_MM, pedal_hinge};
+pub use complexion::{HandVertex, SkinTone, linear};
+pub use grand::{LID_NODE, PEDAL_NODES, ROOM_NODES, STAGE_NODE, TAIL_MM, pedal_hinge};
 pub use hand::{Detail, hand};
-pub use hand_vertex::HandVertex;
-pub use nodes::{LID_NODE, PEDAL_NODES, ROOM_NODES, STAGE_NODE};
 pub use piano::{CASE_NODE, FALLBOARD_FACE_MM, key_angle, keys, piano};
 pub use room::{bench_box_mm, room};
 pub use solid::{Material, SolidVertex};
-pub use triangles::Mesh;
+pub use triangles::{Mesh, strongest_bones};

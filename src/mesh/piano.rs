@@ -1,6 +1,6 @@
 //! The keys and the case around them, as bevelled blocks in the world.
 
-use super::solid::{Material, SolidVertex};
+use super::solid::{Material, MeshBuilder, SolidVertex};
 use super::triangles::Mesh;
 use crate::piano::{Hand, Key, KeyRange, size};
 use crate::rig::Vec3;
@@ -25,45 +25,34 @@ pub fn key_angle(key: Key, depth: f32) -> f32 {
 /// The keys of `keyboard` at rest.
 pub fn keys(keyboard: KeyRange) -> Mesh<SolidVertex> {
     const TOP: f32 = size::BLACK_TOP_MM;
+    const BLACK: &[Section] =
+        &[[-12.0, 0.0, 0.0, 0.1], [1.0, 0.3, 0.0, 0.15], [TOP - 1.1, 1.6, 4.0, 0.3], [TOP, 2.6, 5.6, 1.0]];
+    /// Its top overhangs its front.
+    const WHITE: &[Section] = &[
+        [-24.0, 0.0, 1.8, 0.0],
+        [-2.4, 0.0, 1.8, 0.0],
+        [-2.2, 0.0, 0.0, 0.0],
+        [-0.7, 0.0, 0.0, 0.15],
+        [0.0, 0.7, 0.7, 1.0],
+    ];
+    const GAP_MM: f32 = 0.8;
     let mut mesh = Mesh::empty();
     // Black keys first: they hide part of the white ones, which then need no shading there.
     for key in keyboard.keys().filter(|key| key.is_black()).chain(keyboard.keys().filter(|key| !key.is_black())) {
-        let across = |width_mm: f32| [key.centre_mm() - width_mm / 2.0, key.centre_mm() + width_mm / 2.0];
-        if key.is_black() {
-            let sections =
-                [[-12.0, 0.0, 0.0, 0.1], [1.0, 0.3, 0.0, 0.15], [TOP - 1.1, 1.6, 4.0, 0.3], [TOP, 2.6, 5.6, 1.0]];
-            block(
-                &mut mesh,
-                Some(key),
-                Material::Ebony,
-                across(size::BLACK_WIDTH_MM),
-                [BACK_MM - 6.0, -size::HEAD_MM],
-                1.4,
-                &sections,
-            );
+        let (material, width_mm, front_mm, corner_mm, sections) = if key.is_black() {
+            (Material::Ebony, size::BLACK_WIDTH_MM, -size::HEAD_MM, 1.4, BLACK)
         } else {
-            let sections = [
-                [-24.0, 0.0, 1.8, 0.0],
-                [-2.4, 0.0, 1.8, 0.0],
-                [-2.2, 0.0, 0.0, 0.0],
-                [-0.7, 0.0, 0.0, 0.15],
-                [0.0, 0.7, 0.7, 1.0],
-            ];
-            block(
-                &mut mesh,
-                Some(key),
-                Material::Ivory,
-                across(size::WHITE_PITCH_MM - 0.8),
-                [BACK_MM - 6.0, 0.0],
-                1.6,
-                &sections,
-            );
-        }
+            (Material::Ivory, size::WHITE_PITCH_MM - GAP_MM, 0.0, 1.6, WHITE)
+        };
+        let across = [key.centre_mm() - width_mm / 2.0, key.centre_mm() + width_mm / 2.0];
+        mesh.builder(key.index(), material).rounded(across, [BACK_MM - 6.0, front_mm], corner_mm, sections);
     }
     // The felt behind the keys, and a bed that closes the gaps between them.
     let across = [keyboard.edges_mm()[0] - 1.0, keyboard.edges_mm()[1] + 1.0];
-    block(&mut mesh, None, Material::Felt, across, [BACK_MM - 7.0, BACK_MM + 2.5], 0.5, &bevelled(-12.0, 2.5, 1.0));
-    block(&mut mesh, None, Material::Lacquer, across, [BACK_MM - 7.0, 3.0], 1.0, &bevelled(-30.0, -23.0, 1.0));
+    let mut case = MeshBuilder { mesh: &mut mesh, node: CASE_NODE, material: Material::Felt };
+    case.rounded(across, [BACK_MM - 7.0, BACK_MM + 2.5], 0.5, &bevelled(-12.0, 2.5, 1.0));
+    case.material = Material::Lacquer;
+    case.rounded(across, [BACK_MM - 7.0, 3.0], 1.0, &bevelled(-30.0, -23.0, 1.0));
     mesh
 }
 
@@ -74,9 +63,7 @@ pub fn piano(keyboard: KeyRange) -> Mesh<SolidVertex> {
     let [left, right] = keyboard.edges_mm();
     let between = [left - 1.0, right + 1.0];
     let case = [left - CHEEK_MM, right + CHEEK_MM];
-    let mut lacquer = |x: [f32; 2], z: [f32; 2], corner_mm: f32, sections: &[Section]| {
-        block(&mut mesh, None, Material::Lacquer, x, z, corner_mm, sections)
-    };
+    let mut lacquer = MeshBuilder { mesh: &mut mesh, node: CASE_NODE, material: Material::Lacquer };
     let [foot, top] = FALLBOARD_FACE_MM;
     let lean = (foot.z - top.z) / (top - foot).norm();
     let fallboard = [
@@ -86,32 +73,21 @@ pub fn piano(keyboard: KeyRange) -> Mesh<SolidVertex> {
         [top.y + 5.0, 1.0, foot.z - top.z + 4.0, 0.8],
         [top.y + 7.0, 3.0, foot.z - top.z + 11.0, 1.0],
     ];
-    lacquer(case, [CASE_BACK_MM, foot.z], 3.0, &fallboard);
+    lacquer.rounded(case, [CASE_BACK_MM, foot.z], 3.0, &fallboard);
     for cheek in [[case[0], between[0]], [between[1], case[1]]] {
-        lacquer(cheek, [BACK_MM - 12.0, 20.0], 4.0, &bevelled(-60.0, 13.0, 4.0));
+        lacquer.rounded(cheek, [BACK_MM - 12.0, 20.0], 4.0, &bevelled(-60.0, 13.0, 4.0));
     }
-    lacquer(between, [2.0, 20.0], 1.0, &bevelled(-60.0, -14.0, 3.0));
+    lacquer.rounded(between, [2.0, 20.0], 1.0, &bevelled(-60.0, -14.0, 3.0));
     mesh
 }
 
-fn block(
-    mesh: &mut Mesh<SolidVertex>,
-    key: Option<Key>,
-    material: Material,
-    x: [f32; 2],
-    z: [f32; 2],
-    corner_mm: f32,
-    sections: &[Section],
-) {
-    let node = key.map_or(CASE_NODE, |key| key.index() as f32);
-    let material = f32::from(material as u8);
-    let vertex = |(position, normal): (Vec3, Vec3)| SolidVertex {
-        position: position.into(),
-        normal: normal.into(),
-        node,
-        material,
-    };
-    mesh.loft(sections.iter().map(|&section| ring(x, z, corner_mm, section).map(vertex)));
+impl MeshBuilder<'_> {
+    /// Adds a block between these bounds in x and z, with rounded corners, through `sections` from the bottom up.
+    fn rounded(&mut self, x: [f32; 2], z: [f32; 2], corner_mm: f32, sections: &[Section]) {
+        let ring = |&section: &Section| ring(x, z, corner_mm, section).map(|(at, normal)| self.vertex(at, normal));
+        let rings: Vec<_> = sections.iter().map(ring).collect();
+        self.mesh.loft(rings);
+    }
 }
 
 fn bevelled(bottom: f32, top: f32, bevel: f32) -> [Section; 4] {
@@ -125,10 +101,8 @@ fn bevelled(bottom: f32, top: f32, bevel: f32) -> [Section; 4] {
 
 /// A rectangle with rounded corners, and its normals.
 fn ring(x: [f32; 2], z: [f32; 2], corner_mm: f32, [y, side_mm, front_mm, up]: Section) -> [(Vec3, Vec3); 8] {
-    let left = x[0] + side_mm;
-    let right = x[1] - side_mm;
-    let back = z[0] + side_mm;
-    let front = z[1] - front_mm;
+    let [left, right] = [x[0] + side_mm, x[1] - side_mm];
+    let [back, front] = [z[0] + side_mm, z[1] - front_mm];
     let level = (1.0 - up * up).sqrt();
     [
         (left + corner_mm, front, 0.0, 1.0),

@@ -36,45 +36,28 @@ pub enum Material {
 
 /// Adds shapes of one node and one material to a mesh.
 pub struct MeshBuilder<'a> {
-    mesh: &'a mut Mesh<SolidVertex>,
-    node: usize,
-    material: Material,
+    pub mesh: &'a mut Mesh<SolidVertex>,
+    pub node: f32,
+    pub material: Material,
 }
 
-/// One end of an [`egg`](MeshBuilder::egg).
-#[derive(Clone, Copy)]
-pub struct EggEnd {
-    pub position: Vec3,
-    /// Half the width and half the depth that the shape tends to towards this end.
-    pub half_size_mm: [f32; 2],
-}
-
-impl EggEnd {
-    pub fn new(position: Vec3, half_size_mm: [f32; 2]) -> Self {
-        Self { position, half_size_mm }
+impl Mesh<SolidVertex> {
+    pub(super) fn builder(&mut self, node: usize, material: Material) -> MeshBuilder<'_> {
+        MeshBuilder { mesh: self, node: node as f32, material }
     }
 }
 
-impl<'a> MeshBuilder<'a> {
-    pub fn new(mesh: &'a mut Mesh<SolidVertex>, node: usize, material: Material) -> Self {
-        Self { mesh, node, material }
+impl MeshBuilder<'_> {
+    pub fn vertex(&self, position: Vec3, normal: Vec3) -> SolidVertex {
+        let material = f32::from(self.material as u8);
+        SolidVertex { position: position.into(), normal: normal.into(), node: self.node, material }
     }
 
-    fn vertex(&self, position: Vec3, normal: Vec3) -> SolidVertex {
-        SolidVertex {
-            position: position.into(),
-            normal: normal.into(),
-            node: self.node as f32,
-            material: f32::from(self.material as u8),
-        }
-    }
-
-    /// Adds a tapered superellipsoid. `fullness` is 2 for an ellipsoid, and more for blunter ends.
-    pub fn egg(&mut self, [start, end]: [EggEnd; 2], fullness: f32) {
+    /// Adds a tapered superellipsoid. Each end has its position, and half the width and the depth that the shape tends to
+    /// there. `fullness` is 2 for an ellipsoid, and more for blunter ends.
+    pub fn egg(&mut self, [(from, first), (to, last)]: [(Vec3, [f32; 2]); 2], fullness: f32) {
         const RINGS: usize = 20;
         const SIDES: usize = 24;
-        let EggEnd { position: from, half_size_mm: first } = start;
-        let EggEnd { position: to, half_size_mm: last } = end;
         let along = (to - from).normalize();
         let wide = if along.x.abs() > 0.9 { Vec3::z() } else { (Vec3::x() - along * along.x).normalize() };
         let at = |ring: f32, side: f32| {

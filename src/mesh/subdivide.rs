@@ -7,14 +7,8 @@ use nalgebra::SVector;
 /// The indices of four points, in order around a face.
 pub type Quad = [u32; 4];
 
-/// The finer mesh. The old points keep their indices.
-pub struct Subdivided<const N: usize> {
-    pub points: Vec<SVector<f32, N>>,
-    pub quads: Vec<Quad>,
-}
-
-/// Splits each quad into four, and smooths. Points on an open rim stay where they are.
-pub fn subdivide<const N: usize>(points: &[SVector<f32, N>], quads: &[Quad]) -> Subdivided<N> {
+/// Splits each quad into four, and smooths. The old points keep their indices, and those on an open rim their places.
+pub fn subdivide<const N: usize>(points: &[SVector<f32, N>], quads: &[Quad]) -> (Vec<SVector<f32, N>>, Vec<Quad>) {
     let at = |index: u32| points[index as usize];
     let sides = |quad: &Quad| [0, 1, 2, 3].map(|i| (quad[i].min(quad[(i + 1) % 4]), quad[i].max(quad[(i + 1) % 4])));
     let faces: Vec<_> =
@@ -50,5 +44,5 @@ pub fn subdivide<const N: usize>(points: &[SVector<f32, N>], quads: &[Quad]) -> 
         let on = sides(quad).map(|side| edge_index[&side]);
         [0, 1, 2, 3].map(|i| [quad[i], on[i], middle, on[(i + 3) % 4]])
     });
-    Subdivided { points: moved.chain(on_edges).chain(faces).collect(), quads: children.collect() }
+    (moved.chain(on_edges).chain(faces).collect(), children.collect())
 }

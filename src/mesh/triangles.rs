@@ -1,4 +1,4 @@
-//! The indexed triangle mesh that every shape is made into.
+//! The indexed triangle mesh that every shape is made into, and the tying of a vertex to its bones.
 
 /// Triangles that share vertices of type `V`.
 #[derive(Clone, Debug)]
@@ -26,4 +26,19 @@ impl<V> Mesh<V> {
         }
         self.triangles.extend((1..count - 1).map(|i| [last, last + i, last + i + 1]));
     }
+}
+
+/// The four strongest bones among `shares`, in which a bone may come more than once, and their weights, which sum to 1.
+pub fn strongest_bones(shares: impl IntoIterator<Item = (usize, f32)>) -> ([f32; 4], [f32; 4]) {
+    let mut merged: Vec<(usize, f32)> = Vec::with_capacity(8);
+    for (bone, share) in shares.into_iter().filter(|&(_, share)| share > 0.0) {
+        match merged.iter_mut().find(|own| own.0 == bone) {
+            Some(own) => own.1 += share,
+            None => merged.push((bone, share)),
+        }
+    }
+    merged.sort_by(|a, b| b.1.total_cmp(&a.1));
+    merged.resize(4, (0, if merged.is_empty() { f32::EPSILON } else { 0.0 }));
+    let total: f32 = merged.iter().map(|own| own.1).sum();
+    (std::array::from_fn(|index| merged[index].0 as f32), std::array::from_fn(|index| merged[index].1 / total))
 }

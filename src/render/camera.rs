@@ -2,7 +2,7 @@
 
 use nalgebra::{Matrix4, Point3};
 
-use super::standpoint::Standpoint;
+use super::look::Standpoint;
 use crate::piano::{Hand, Key, size};
 use crate::rig::{Vec2, Vec3};
 
@@ -17,6 +17,8 @@ pub struct Subject {
     pub spare_above: f32,
     /// Below 1, they take only this share of the room.
     pub fill: f32,
+    /// How far away the camera stands, unless that is too near to see them all.
+    pub distance_mm: f32,
 }
 
 /// Where a point of the world appears.
@@ -29,6 +31,7 @@ pub struct Projection {
 }
 
 /// A perspective camera for a picture of one size.
+#[derive(Clone, Copy)]
 pub struct Camera {
     /// Its position in the world.
     pub eye: Vec3,
@@ -42,16 +45,16 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// Stands `distance_mm` from `subject`, at a yaw and a pitch in degrees, with the lens that fits it into the picture.
+    /// Looks at `subject` from a yaw and a pitch in degrees, with the lens that fits it into the picture.
     /// The lens is shifted and not tilted, so that the hands keep their perspective.
-    pub(super) fn fitting(subject: &Subject, angles: [f32; 2], distance_mm: f32, size: Vec2) -> Self {
+    pub(super) fn fitting(subject: &Subject, angles: [f32; 2], size: Vec2) -> Self {
         let [yaw, pitch] = angles.map(f32::to_radians);
         let back = Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
         let points = || subject.points.iter().copied();
         let corner = |pick: fn(&Vec3, &Vec3) -> Vec3| points().reduce(|a, b| pick(&a, &b)).unwrap_or_default();
         let target = corner(Vec3::inf).lerp(&corner(Vec3::sup), 0.5);
         let nearest_mm = points().map(|point| (point - target).dot(&back)).fold(0.0, f32::max);
-        let distance_mm = distance_mm.max(1.5 * nearest_mm + 150.0);
+        let distance_mm = subject.distance_mm.max(1.5 * nearest_mm + 150.0);
         let eye = target + back * distance_mm;
         let view = Matrix4::look_at_rh(&eye.into(), &target.into(), &Vec3::y());
 

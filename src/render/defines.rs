@@ -4,14 +4,18 @@
 //! the shaders within the uniforms of bones and capsules.
 
 use super::capsules::{BODY_CAPSULES, HAND_CAPSULES};
-use super::palette::TINTS;
 use crate::character::{SKIN_BONES, SkinBone};
-use crate::mesh::{Material, ROOM_NODES};
+use crate::mesh::{Detail, Material, ROOM_NODES};
 use crate::piano::{Hand, Key, size};
 use crate::rig::{Bone, Joint};
 
 /// The names by which the shaders know the kinds of a character's shading, in the order of their numbers.
 const SHADINGS: [&str; 4] = ["LIT", "SKIN", "UNLIT", "TOON"];
+
+/// The line that tells a shader to spend time on what only a fine picture has.
+pub fn of_detail(detail: Detail) -> &'static str {
+    if detail == Detail::Smooth { "#define FINE\n" } else { "" }
+}
 
 /// The lines that go before every shader's source.
 pub fn defines() -> String {
@@ -25,7 +29,6 @@ pub fn defines() -> String {
         ("BODY_JOINT_COUNT", Joint::IN_BODY),
         ("FIRST_EYE_BONE", SkinBone::Eye(Hand::Left).index()),
         ("KEY_COUNT", Key::COUNT),
-        ("TINT_COUNT", TINTS),
     ];
     let materials = [
         ("IVORY", Material::Ivory),
@@ -53,12 +56,9 @@ pub fn defines() -> String {
         .into_iter()
         .zip(black_keys.map(|key| key.centre_mm() - first_c_mm));
 
-    let floats = materials.map(|(name, material)| (name, f32::from(material as u8)));
-    let floats = floats
-        .into_iter()
-        .chain(lengths_mm)
-        .chain(black_centres_mm)
-        .chain(SHADINGS.into_iter().zip([0.0, 1.0, 2.0, 3.0]));
+    let kinds =
+        materials.map(|(name, material)| (name, material as u8)).into_iter().chain(SHADINGS.into_iter().zip(0..));
+    let floats = kinds.map(|(name, number)| (name, f32::from(number))).chain(lengths_mm).chain(black_centres_mm);
     let integer_lines = counts.into_iter().map(|(name, count)| format!("#define {name} {count}\n"));
     integer_lines.chain(floats.map(|(name, value)| format!("#define {name} {value:.3}\n"))).collect()
 }

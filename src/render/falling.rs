@@ -1,14 +1,18 @@
 //! The coming notes, as bars that fall onto their keys through the scene.
 
-use super::badge::DARK;
 use super::camera::{Camera, Projection};
+use super::palette::DARK;
 use super::scene::Scene;
-use super::sprites::{Ink, Overlay};
+use super::shot::Shot;
+use super::sprites::{Overlay, ink};
 use super::upcoming::{FallingNote, HIGHEST};
 use crate::piano::{Key, size};
 use crate::rig::{Vec2, Vec3};
 
 const LINE: [u8; 3] = [200, 205, 220];
+/// How bright a bar is over a white key and over a black one, and when it is the other hand's.
+const KEY_SHADES: [f32; 2] = [1.0, 0.8];
+const DIMMED_SHADE: f32 = 0.3;
 
 /// The plane in which the notes fall. It rises from the far ends of the keys, and leans back to face the camera.
 struct Plane<'a> {
@@ -41,28 +45,29 @@ impl<'a> Plane<'a> {
 }
 
 /// The lines, the bars with their numbers and names, and the glow where they strike. It goes behind the hands.
-pub fn lay_out(scene: &Scene, camera: &Camera) -> Overlay {
+pub fn lay_out(shot: &Shot) -> Overlay {
+    let Shot { scene, camera, keyboard, has_marks, .. } = shot;
     let mut overlay = Overlay::default();
     let Some(falling) = &scene.falling else { return overlay };
     let plane = Plane::new(scene, camera);
-    let side_px = scene.size[0].min(scene.size[1]) as f32;
+    let side_px = scene.size_px().min();
     let mut rule = |ends: Option<[Projection; 2]>, opacity: f32| {
-        if let Some(ends) = ends.filter(|_| !scene.is_wide()) {
-            overlay.line(ends.map(|end| end.pixel), (side_px / 1400.0).max(0.5), Ink::new(LINE, opacity));
+        if let Some(ends) = ends.filter(|_| *has_marks) {
+            overlay.line(ends.map(|end| end.pixel), (side_px / 1400.0).max(0.5), ink(LINE, opacity));
         }
     };
-    for key in scene.keyboard().keys().filter(|key| key.pitch() % 12 == 0) {
+    for key in keyboard.keys().filter(|key| key.pitch() % 12 == 0) {
         rule(plane.line([key.centre_mm() - size::WHITE_PITCH_MM / 2.0; 2], [0.0, HIGHEST]), 0.16);
     }
     for &height in &falling.bar_lines {
-        rule(plane.line(scene.keyboard().edges_mm(), [height; 2]), 0.24);
+        rule(plane.line(keyboard.edges_mm(), [height; 2]), 0.24);
     }
 
     // Black keys' bars lie over the white ones', and all lettering over both.
     let mut lettering = Overlay::default();
     for is_black in [false, true] {
         for note in falling.notes.iter().filter(|note| note.key.is_black() == is_black) {
-            bar(&mut overlay, &mut lettering, scene, &plane, note, side_px);
+            bar(&mut overlay, &mut lettering, shot, &plane, note);
         }
     }
     overlay.append(lettering);
@@ -71,8 +76,8 @@ pub fn lay_out(scene: &Scene, camera: &Camera) -> Overlay {
         let sounding = falling.notes.iter().rfind(|note| note.key == key && note.heights[0] < 0.02);
         let flash = sounding.map_or(0.0, |note| (7.0 * note.heights[0].min(0.0) * scene.look.fall_s() as f32).exp());
         let half = Vec2::new(30.0 + 22.0 * flash, 20.0 + 26.0 * flash) * foot.px_per_mm;
-        overlay.glow(foot.pixel, half, Ink::new(scene.look.palette.colour(mark), 0.55 + 0.4 * flash));
-        overlay.glow(foot.pixel, 0.45 * half, Ink::new([255; 3], 0.35 + 0.6 * flash));
+        overlay.glow(foot.pixel, half, ink(scene.look.palette.colour(mark), 0.55 + 0.4 * flash));
+        overlay.glow(foot.pixel, 0.45 * half, ink([255; 3], 0.35 + 0.6 * flash));
     }
     overlay
 }
@@ -81,25 +86,20 @@ fn half_width_mm(key: Key) -> f32 {
     if key.is_black() { size::BLACK_WIDTH_MM / 2.0 } else { size::WHITE_PITCH_MM / 2.0 - 0.8 }
 }
 
-fn bar(overlay: &mut Overlay, lettering: &mut Overlay, scene: &Scene, plane: &Plane, note: &FallingNote, side_px: f32) {
+fn bar(overlay: &mut Overlay, lettering: &mut Overlay, shot: &Shot, plane: &Plane, note: &FallingNote) {
+    let (scene, side_px) = (shot.scene, shot.scene.size_px().min());
     let heights = note.heights.map(|height| height.clamp(0.0, HIGHEST));
     let Some([foot, top]) = plane.line([note.key.centre_mm(); 2], heights) else { return };
     let Some(up) = (top.pixel - foot.pixel).try_normalize(0.5) else { return };
     let text_px = (22.0 * foot.px_per_mm).clamp(0.034 * side_px, 0.056 * side_px);
-    let is_lettered = note.heights[0] > 0.0 && !scene.is_wide();
+    let is_lettered = note.heights[0] > 0.0 && shot.has_marks;
     // A gap parts it from the next note on its key, and the shortest still has room for its number.
     let least_px = if is_lettered && scene.look.finger_numbers { 0.8 * text_px } else { 1.0 };
     let length_px = ((top.pixel - foot.pixel).norm() - 1.5).max(least_px);
     let halves_px = [foot, top].map(|end| half_width_mm(note.key) * end.px_per_mm);
-    let shade = if note.is_dimmed {
-        0.3
-    } else if note.key.is_black() {
-        0.8
-    } else {
-        1.0
-    };
+    let shade = if note.is_dimmed { DIMMED_SHADE } else { KEY_SHADES[usize::from(note.key.is_black())] };
     let colour = scene.look.palette.colour(note.mark).map(|channel| (f32::from(channel) * shade) as u8);
-    overlay.bar([foot.pixel, foot.pixel + up * length_px], halves_px, Ink::new(colour, 1.0));
+    overlay.bar([foot.pixel, foot.pixel + up * length_px], halves_px, ink(colour, 1.0));
     if !is_lettered {
         return;
     }
@@ -107,9 +107,9 @@ fn bar(overlay: &mut Overlay, lettering: &mut Overlay, scene: &Scene, plane: &Pl
         let middle = foot.pixel + up * along_px;
         let half = Vec2::new(0.06 + 0.26 * text.len() as f32, 0.4) * size_px;
         if half.x > halves_px[0] {
-            lettering.plate(middle, half, 0.2 * size_px, Ink::new(colour, 1.0));
+            lettering.plate(middle, half, 0.2 * size_px, ink(colour, 1.0));
         }
-        lettering.text(text, middle, size_px, Ink::new(DARK, 1.0));
+        lettering.text(text, middle, size_px, ink(DARK, 1.0));
     };
     let mut along_px = 0.0;
     if scene.look.finger_numbers {

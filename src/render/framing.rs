@@ -2,12 +2,12 @@
 //! play are whole in it.
 
 use super::camera::{Camera, Subject};
-use super::look::{Keyboard, View};
+use super::look::{Keyboard, Orbit, PITCHES_DEGREES, View};
 use super::scene::Scene;
 use crate::body::Figure;
 use crate::body::room::FLOOR_MM;
 use crate::mesh::TAIL_MM;
-use crate::piano::size;
+use crate::piano::{KeyRange, size};
 use crate::playback::Flow;
 use crate::rig::{BodyPart, Vec2, Vec3};
 
@@ -15,21 +15,18 @@ use crate::rig::{BodyPart, Vec2, Vec3};
 const UPRIGHT_ASPECT: f32 = 0.8;
 
 impl Scene {
-    /// The camera that frames this scene.
-    pub fn camera(&self) -> Camera {
-        let size = Vec2::from(self.size.map(|side| side.max(1) as f32));
-        if let Some(standpoint) = self.look.standpoint.filter(|_| self.is_wide()) {
-            return Camera::standing_at(standpoint.limited(), size);
-        }
-        let (mut subject, usual_mm) = if self.is_wide() { self.whole_figures() } else { self.keys_and_hands() };
+    /// The camera that frames `subject` and the fingertips that play, turned and moved as the user has it.
+    pub(super) fn camera_on(&self, mut subject: Subject) -> Camera {
+        /// Half a fingertip's width, with some room.
+        const PAD_MM: f32 = 16.0;
         let pads = self.playing().filter_map(|(_, mark)| Some(self.finger_chain(mark)?[3]));
-        subject.points.extend(pads.flat_map(|pad| [pad - Vec3::x() * 16.0, pad + Vec3::x() * 16.0]));
-        Camera::fitting(
-            &subject,
-            self.angles(),
-            self.look.orbit.limited(self.look.view).distance_mm.unwrap_or(usual_mm),
-            size,
-        )
+        subject.points.extend(pads.flat_map(|pad| [pad - Vec3::x() * PAD_MM, pad + Vec3::x() * PAD_MM]));
+        subject.distance_mm = self.orbit().distance_mm.unwrap_or(subject.distance_mm);
+        Camera::fitting(&subject, self.angles(), self.size_px())
+    }
+
+    fn orbit(&self) -> Orbit {
+        self.look.orbit.limited(self.look.view)
     }
 
     fn aspect(&self) -> f32 {
@@ -44,7 +41,8 @@ impl Scene {
     /// keyboard runs up the frame, unless notes fall onto it. Across the room it goes to where falling notes
     /// do not hide each other, nor the players of a duet.
     pub(super) fn angles(&self) -> [f32; 2] {
-        let [yaw, pitch] = self.look.angles();
+        let (orbit, [yaw, pitch]) = (self.orbit(), self.look.view.angles());
+        let [yaw, pitch] = [yaw + orbit.yaw_degrees, pitch + orbit.pitch_degrees];
         let [turn, tilt] = match self.look.view {
             View::Pianist if self.falling.is_some() => [-48.0, 4.0],
             View::Pianist if self.partner.is_some() => [13.0, 4.0],
@@ -55,7 +53,7 @@ impl Scene {
             View::Side => [14.0, 10.0],
             View::Pianist => [0.0, 0.0],
         };
-        [yaw + turn, (pitch + tilt).clamp(3.0, 89.5)]
+        [yaw + turn, (pitch + tilt).clamp(PITCHES_DEGREES[0], PITCHES_DEGREES[1])]
     }
 
     /// Frames the keys that `flow` has played lately and will play soon, so that the camera moves seldom and early.
@@ -85,16 +83,16 @@ impl Scene {
         widened([self.focus.close_mm[0] + 18.0, self.focus.close_mm[1] - 18.0], 190.0)
     }
 
-    /// The subject of a view of the keys, and the camera's usual distance.
-    fn keys_and_hands(&self) -> (Subject, f32) {
+    /// The subject of a view of the keys.
+    pub(super) fn keys_and_hands(&self, keyboard: KeyRange) -> Subject {
         const MARGIN_MM: f32 = 22.0;
-        let zoom = self.look.orbit.limited(self.look.view).zoom;
+        let zoom = self.orbit().zoom;
         let is_close = matches!(self.look.view, View::CloseUp | View::Side);
         let usual = match self.look.keyboard {
             _ if is_close && self.falling.is_none() => widened(self.focus.close_mm, 230.0),
             Keyboard::Follow => self.focus.calm_mm,
             _ if is_close => self.focus.calm_mm,
-            _ => [self.keyboard().edges_mm()[0] - MARGIN_MM, self.keyboard().edges_mm()[1] + MARGIN_MM],
+            _ => [keyboard.edges_mm()[0] - MARGIN_MM, keyboard.edges_mm()[1] + MARGIN_MM],
         };
         // Zooming in closes on the hands, and stops where they would be cut off.
         let hands = self.hands_mm();
@@ -119,18 +117,21 @@ impl Scene {
             (false, false) => ([0.05, 0.98], 0.85),
         };
         let area = [Vec2::new(0.005, top), Vec2::new(0.995, bottom)];
-        let subject = Subject { points: points.concat(), area, spare_above, fill: zoom.min(1.0) };
-        (subject, if is_close { 450.0 + 0.9 * (right - left) } else { 500.0 + 0.8 * (right - left) })
+        let distance_mm = if is_close { 450.0 + 0.9 * (right - left) } else { 500.0 + 0.8 * (right - left) };
+        Subject { points: points.concat(), area, spare_above, fill: zoom.min(1.0), distance_mm }
     }
 
     /// The same for the figures, whom the camera follows when they rise, and as much of the grand as there is room for.
-    fn whole_figures(&self) -> (Subject, f32) {
+    pub(super) fn whole_figures(&self) -> Subject {
         /// The camera stays behind when a figure goes further than this into the wings.
         const MAX_FOLLOWED_Z_MM: f32 = 900.0;
+        /// Where the camera stands for the whole piano, and when zoomed in as far as it goes.
+        const DISTANCES_MM: [f32; 2] = [4400.0, 2600.0];
+        /// How much taller a figure is on its feet.
         const RISE_MM: f32 = 470.0;
         /// Room for a foot that steps towards the audience before the focus has followed.
         const STEP_MM: f32 = 500.0;
-        let zoom = self.look.orbit.limited(self.look.view).zoom * if self.falling.is_some() { 2.0 } else { 1.0 };
+        let zoom = self.orbit().zoom * if self.falling.is_some() { 2.0 } else { 1.0 };
         let (place, risen) = (self.focus.figures, self.focus.risen);
         let crown_mm = |figure: &Figure| figure.skeleton.body.seated_height_mm() + figure.skeleton.seat.height_mm;
         let top_mm = self.figures().map(crown_mm).fold(450.0, f32::max) + RISE_MM * risen + 30.0;
@@ -163,10 +164,8 @@ impl Scene {
             |at: usize| whole[at].lerp(&near[at], nearer).lerp(&standing[at].lerp(&standing_near[at], nearer), risen);
         let bottom = if self.is_upright() { 0.86 } else { 1.0 };
         let area = [Vec2::new(0.02, 0.05), Vec2::new(0.98, bottom)];
-        (
-            Subject { points: (0..8).map(point).collect(), area, spare_above: 0.6, fill: zoom.min(1.0) },
-            4400.0 - 1800.0 * nearer,
-        )
+        let distance_mm = DISTANCES_MM[0] - (DISTANCES_MM[0] - DISTANCES_MM[1]) * nearer;
+        Subject { points: (0..8).map(point).collect(), area, spare_above: 0.6, fill: zoom.min(1.0), distance_mm }
     }
 }
 

@@ -1,32 +1,123 @@
 //! The few OpenGL objects that the renderer needs, behind safe calls.
 //!
-//! SAFETY, for every block here: the context that is passed in is current on this thread and is the
-//! one that made the object, and every slice is as long as the call is told.
+//! Every call takes a [`Gl`], which proves that the context is current. What is left to justify in each `unsafe` block
+//! is the memory that the driver reads or writes.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use glow::{Context, HasContext, PixelUnpackData};
+use glow::{Context, HasContext, PixelUnpackData, TEXTURE_2D, UNSIGNED_BYTE};
 use nalgebra::Matrix4;
 
 use super::defines::defines;
-use super::error::driver_error;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 const COMMON: &str = include_str!("shaders/common.glsl");
+const FLOAT_BYTES: i32 = 4;
 
-/// A linked vertex and fragment shader.
-pub struct Program(glow::Program);
+/// There is no context, or it is too old.
+pub fn no_opengl_error(cause: impl Display) -> Error {
+    Error::new(ErrorKind::Graphics, format!("OpenGL 3.2 is not available: {cause}"))
+}
 
-impl Program {
-    /// `source` holds both stages, told apart by `VERTEX`. `attributes` are in the vertex's order.
-    pub fn new(gl: &Context, source: &str, attributes: &[&str]) -> Result<Self, Error> {
+/// A call into a working context has failed.
+pub fn driver_error(cause: impl Display) -> Error {
+    Error::new(ErrorKind::Graphics, format!("the graphics driver failed: {cause}"))
+}
+
+/// The proof that an OpenGL context is current. It cannot leave its thread.
+#[derive(Clone, Copy)]
+pub struct Gl<'a>(pub(super) &'a Context, PhantomData<*const ()>);
+
+impl<'a> Gl<'a> {
+    /// # Safety
+    ///
+    /// `context` must be current on this thread for as long as the result is used, and the result must be given only
+    /// to objects that were made in that context.
+    pub unsafe fn current(context: &'a Context) -> Self {
+        Self(context, PhantomData)
+    }
+
+    /// The driver's version and its name.
+    pub fn driver(self) -> [String; 2] {
+        // SAFETY: every version of OpenGL has both strings.
+        [glow::VERSION, glow::RENDERER].map(|name| unsafe { self.0.get_parameter_string(name) })
+    }
+
+    /// A texture of `format` (`RED` or `RGBA`). Given pixels, it also gets mipmaps. Panics if they do not fill it.
+    pub(super) fn texture(
+        self,
+        size: [u32; 2],
+        format: u32,
+        pixels: Option<&[u8]>,
+        wrap: u32,
+    ) -> Result<Texture, Error> {
+        let (sized, format, channels) =
+            if format == glow::RED { (glow::R8, glow::RED, 1) } else { (glow::RGBA8, glow::RGBA, 4) };
+        assert!(pixels.is_none_or(|pixels| pixels.len() == channels * size[0] as usize * size[1] as usize));
+        let shrink = if pixels.is_some() { glow::LINEAR_MIPMAP_LINEAR } else { glow::LINEAR };
+        let ([width, height], data) = (size.map(|side| side as i32), PixelUnpackData::Slice(pixels));
+        // SAFETY: with rows that are not padded, the driver reads as many bytes as were checked above.
+        unsafe {
+            let texture = self.0.create_texture().map_err(driver_error)?;
+            self.0.bind_texture(TEXTURE_2D, Some(texture));
+            self.0.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+            self.0.tex_image_2d(TEXTURE_2D, 0, sized as i32, width, height, 0, format, UNSIGNED_BYTE, data);
+            self.0.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, shrink as i32);
+            self.0.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_WRAP_S, wrap as i32);
+            self.0.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_WRAP_T, wrap as i32);
+            if pixels.is_some() {
+                self.0.generate_mipmap(TEXTURE_2D);
+            }
+            Ok(texture)
+        }
+    }
+
+    pub(super) fn delete_texture(self, texture: Texture) {
+        // SAFETY: it passes no memory.
+        unsafe { self.0.delete_texture(texture) };
+    }
+}
+
+pub type Texture = glow::Texture;
+/// The attributes of a vertex in their order: each one's name in the shader, and its number of floats.
+pub type Layout = &'static [(&'static str, i32)];
+
+/// A source that holds both stages, told apart by `VERTEX`. It is compiled when it is first used with some `#define`s.
+pub struct Shader {
+    source: &'static str,
+    layout: Layout,
+    programs: HashMap<String, glow::Program>,
+}
+
+impl Shader {
+    pub fn new(source: &'static str, layout: Layout) -> Self {
+        Self { source, layout, programs: HashMap::new() }
+    }
+
+    /// Makes it the program that draws, with the lines of `own_defines` before its source.
+    pub fn bind<'a>(&mut self, gl: Gl<'a>, own_defines: &str) -> Result<Program<'a>, Error> {
+        if !self.programs.contains_key(own_defines) {
+            self.programs.insert(own_defines.into(), self.compile(gl, own_defines)?);
+        }
+        let program = self.programs[own_defines];
+        // SAFETY: it passes no memory.
+        unsafe { gl.0.use_program(Some(program)) };
+        Ok(Program { gl, program, layout: self.layout })
+    }
+
+    fn compile(&self, Gl(gl, _): Gl, own_defines: &str) -> Result<glow::Program, Error> {
+        let stages =
+            [(glow::VERTEX_SHADER, "#define VERTEX\n#define SHARED out"), (glow::FRAGMENT_SHADER, "#define SHARED in")];
+        // SAFETY: the only memory is in strings, which glow passes with their ends.
         unsafe {
             let program = gl.create_program().map_err(driver_error)?;
-            for (stage, define) in [
-                (glow::VERTEX_SHADER, "#define VERTEX\n#define SHARED out"),
-                (glow::FRAGMENT_SHADER, "#define SHARED in"),
-            ] {
+            for (stage, define) in stages {
                 let shader = gl.create_shader(stage).map_err(driver_error)?;
-                gl.shader_source(shader, &format!("#version 150\n{}{COMMON}\n{define}\n{source}", defines()));
+                let source = format!("#version 150\n{}{COMMON}\n{define}\n{own_defines}{}", defines(), self.source);
+                gl.shader_source(shader, &source);
                 gl.compile_shader(shader);
                 if !gl.get_shader_compile_status(shader) {
                     return Err(driver_error(gl.get_shader_info_log(shader)));
@@ -34,40 +125,39 @@ impl Program {
                 gl.attach_shader(program, shader);
                 gl.delete_shader(shader);
             }
-            for (index, name) in (0..).zip(attributes) {
+            for (index, (name, _)) in (0..).zip(self.layout) {
                 gl.bind_attrib_location(program, index, name);
             }
             gl.link_program(program);
             if !gl.get_program_link_status(program) {
                 return Err(driver_error(gl.get_program_info_log(program)));
             }
-            Ok(Self(program))
+            Ok(program)
         }
     }
-
-    /// Makes this the program that draws.
-    pub fn bind<'a>(&'a self, gl: &'a Context) -> Uniforms<'a> {
-        unsafe { gl.use_program(Some(self.0)) };
-        Uniforms { gl, program: self.0 }
-    }
 }
 
-/// Sets the uniforms of the bound program by name. A name that the program lacks is ignored.
-pub struct Uniforms<'a> {
-    gl: &'a Context,
+/// The program that was bound last. Its uniforms are set by name, and a name that it lacks is ignored.
+pub struct Program<'a> {
+    gl: Gl<'a>,
     program: glow::Program,
+    layout: Layout,
 }
 
-impl Uniforms<'_> {
+impl Program<'_> {
     fn location(&self, name: &str) -> Option<glow::UniformLocation> {
-        unsafe { self.gl.get_uniform_location(self.program, name) }
+        // SAFETY: glow passes the name with its end.
+        unsafe { self.gl.0.get_uniform_location(self.program, name) }
     }
 
-    /// Sets a float or a vector of `N` floats, or an array of them.
+    pub fn float(&self, name: &str, value: impl Into<f32>) -> &Self {
+        self.set(name, &[[value.into()]])
+    }
+
+    /// Sets a vector of `N` floats, or an array of them.
     pub fn set<const N: usize>(&self, name: &str, values: &[[f32; N]]) -> &Self {
-        let gl = self.gl;
-        let location = self.location(name);
-        let values = values.as_flattened();
+        let (gl, location, values) = (self.gl.0, self.location(name), values.as_flattened());
+        // SAFETY: glow takes the count from the slice, and the driver refuses a uniform of another type.
         unsafe {
             match N {
                 1 => gl.uniform_1_f32_slice(location.as_ref(), values),
@@ -80,25 +170,63 @@ impl Uniforms<'_> {
     }
 
     pub fn matrix(&self, name: &str, matrix: &Matrix4<f32>) -> &Self {
-        unsafe { self.gl.uniform_matrix_4_f32_slice(self.location(name).as_ref(), false, matrix.as_slice()) };
+        // SAFETY: as in `set`.
+        unsafe { self.gl.0.uniform_matrix_4_f32_slice(self.location(name).as_ref(), false, matrix.as_slice()) };
         self
     }
 
     /// Binds each texture to the sampler of that name.
-    pub fn textures(&self, textures: &[(&str, glow::Texture)]) -> &Self {
+    pub fn textures(&self, textures: &[(&str, Option<Texture>)]) -> &Self {
         // The first comes last, so that its unit is left as the active one.
-        for (unit, (name, texture)) in textures.iter().enumerate().rev() {
+        for (unit, &(name, texture)) in textures.iter().enumerate().rev() {
+            // SAFETY: it passes no memory.
             unsafe {
-                self.gl.active_texture(glow::TEXTURE0 + unit as u32);
-                self.gl.bind_texture(glow::TEXTURE_2D, Some(*texture));
-                self.gl.uniform_1_i32(self.location(name).as_ref(), unit as i32);
+                self.gl.0.active_texture(glow::TEXTURE0 + unit as u32);
+                self.gl.0.bind_texture(TEXTURE_2D, texture);
+                self.gl.0.uniform_1_i32(self.location(name).as_ref(), unit as i32);
             }
         }
         self
     }
+
+    pub fn draw(&self, mesh: &GpuMesh, blend: Blend, faces: Faces) {
+        let gl = self.gl.0;
+        // SAFETY: a mesh is drawn from its own buffers, and `GpuMesh::new` has checked its indices.
+        unsafe {
+            let switch = |capability: u32, on: bool| if on { gl.enable(capability) } else { gl.disable(capability) };
+            switch(glow::DEPTH_TEST, faces != Faces::Flat);
+            switch(glow::CULL_FACE, matches!(faces, Faces::Outer { .. }));
+            switch(glow::BLEND, matches!(blend, Blend::Over | Blend::Veil | Blend::Darken));
+            gl.depth_func(if blend == Blend::Veil { glow::LESS } else { glow::LEQUAL });
+            gl.depth_mask(blend != Blend::Veil);
+            gl.front_face(if faces == (Faces::Outer { is_mirrored: true }) { glow::CW } else { glow::CCW });
+            let paints = blend != Blend::DepthOnly;
+            gl.color_mask(paints, paints, paints, paints);
+            if blend == Blend::Darken {
+                gl.blend_equation_separate(glow::MIN, glow::FUNC_ADD);
+                gl.blend_func(glow::ZERO, glow::SRC_ALPHA);
+            } else {
+                gl.blend_equation(glow::FUNC_ADD);
+                gl.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
+            }
+            gl.bind_vertex_array(Some(mesh.array));
+            gl.draw_elements(glow::TRIANGLES, mesh.indices, glow::UNSIGNED_INT, 0);
+            gl.depth_mask(true);
+        }
+    }
+
+    /// Draws separate, flat quadrilaterals.
+    pub fn draw_quads(&self, quads: &[[impl Pod; 4]], blend: Blend) -> Result<(), Error> {
+        let halves = |quad: u32| [[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|corner| 4 * quad + corner));
+        let triangles: Vec<_> = (0..quads.len() as u32).flat_map(halves).collect();
+        let mesh = GpuMesh::new(self.gl, self.layout, quads.as_flattened(), &triangles)?;
+        self.draw(&mesh, blend, Faces::Flat);
+        mesh.delete(self.gl);
+        Ok(())
+    }
 }
 
-/// Triangles whose vertices are floats throughout.
+/// Triangles on the graphics card, whose vertices are floats throughout.
 pub struct GpuMesh {
     array: glow::VertexArray,
     buffers: [glow::Buffer; 2],
@@ -106,68 +234,32 @@ pub struct GpuMesh {
 }
 
 impl GpuMesh {
-    /// `widths` are the number of floats in each attribute.
-    pub fn new(gl: &Context, widths: &[i32]) -> Result<Self, Error> {
+    /// Panics if a vertex has not the size of `layout`, or if a triangle names a vertex that is not there.
+    pub fn new<V: Pod>(Gl(gl, _): Gl, layout: Layout, vertices: &[V], triangles: &[[u32; 3]]) -> Result<Self, Error> {
+        let stride = FLOAT_BYTES * layout.iter().map(|(_, floats)| floats).sum::<i32>();
+        assert_eq!(stride as usize, size_of::<V>());
+        assert!(triangles.as_flattened().iter().max().is_none_or(|&last| (last as usize) < vertices.len()));
+        // SAFETY: glow takes each buffer's size from its slice, and the checks above keep every read inside it.
         unsafe {
             let array = gl.create_vertex_array().map_err(driver_error)?;
             let buffers = [gl.create_buffer().map_err(driver_error)?, gl.create_buffer().map_err(driver_error)?];
             gl.bind_vertex_array(Some(array));
             gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffers[0]));
-            let stride = 4 * widths.iter().sum::<i32>();
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(vertices), glow::STATIC_DRAW);
+            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffers[1]));
+            gl.buffer_data_u8_slice(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(triangles), glow::STATIC_DRAW);
             let mut offset = 0;
-            for (index, &width) in (0..).zip(widths) {
+            for (index, &(_, floats)) in (0..).zip(layout) {
                 gl.enable_vertex_attrib_array(index);
-                gl.vertex_attrib_pointer_f32(index, width, glow::FLOAT, false, stride, offset);
-                offset += 4 * width;
+                gl.vertex_attrib_pointer_f32(index, floats, glow::FLOAT, false, stride, offset);
+                offset += FLOAT_BYTES * floats;
             }
-            Ok(Self { array, buffers, indices: 0 })
+            Ok(Self { array, buffers, indices: 3 * triangles.len() as i32 })
         }
     }
 
-    pub fn fill(&mut self, gl: &Context, vertices: &[impl Pod], triangles: &[[u32; 3]]) {
-        self.indices = 3 * triangles.len() as i32;
-        unsafe {
-            gl.bind_vertex_array(Some(self.array));
-            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffers[0]));
-            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(vertices), glow::DYNAMIC_DRAW);
-            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(self.buffers[1]));
-            gl.buffer_data_u8_slice(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(triangles), glow::DYNAMIC_DRAW);
-        }
-    }
-
-    /// Fills the mesh with separate quadrilaterals.
-    pub fn fill_quads<V: Pod>(&mut self, gl: &Context, quads: &[[V; 4]]) {
-        let corners = (0..quads.len() as u32)
-            .flat_map(|quad| [[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|i| 4 * quad + i)));
-        self.fill(gl, quads.as_flattened(), &corners.collect::<Vec<_>>());
-    }
-
-    pub fn draw(&self, gl: &Context, pass: Pass) {
-        let switch =
-            |capability: u32, on: bool| unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } };
-        unsafe {
-            switch(glow::DEPTH_TEST, pass.front.is_some());
-            switch(glow::CULL_FACE, pass.front.is_some_and(|front| front != Winding::Either));
-            switch(glow::BLEND, matches!(pass.blend, Blend::Over | Blend::Veil | Blend::Darken));
-            gl.depth_func(if pass.blend == Blend::Veil { glow::LESS } else { glow::LEQUAL });
-            gl.depth_mask(pass.blend != Blend::Veil);
-            gl.front_face(if pass.front == Some(Winding::Mirrored) { glow::CW } else { glow::CCW });
-            let paints = pass.blend != Blend::DepthOnly;
-            gl.color_mask(paints, paints, paints, paints);
-            if pass.blend == Blend::Darken {
-                gl.blend_equation_separate(glow::MIN, glow::FUNC_ADD);
-                gl.blend_func(glow::ZERO, glow::SRC_ALPHA);
-            } else {
-                gl.blend_equation(glow::FUNC_ADD);
-                gl.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
-            }
-            gl.bind_vertex_array(Some(self.array));
-            gl.draw_elements(glow::TRIANGLES, self.indices, glow::UNSIGNED_INT, 0);
-            gl.depth_mask(true);
-        }
-    }
-
-    pub fn delete(self, gl: &Context) {
+    pub fn delete(self, Gl(gl, _): Gl) {
+        // SAFETY: it passes no memory, and the mesh cannot be drawn afterwards.
         unsafe {
             gl.delete_vertex_array(self.array);
             self.buffers.into_iter().for_each(|buffer| gl.delete_buffer(buffer));
@@ -175,27 +267,15 @@ impl GpuMesh {
     }
 }
 
-/// The fixed-function state of one draw call.
-#[derive(Clone, Copy)]
-pub struct Pass {
-    pub blend: Blend,
-    /// For a solid, which way its outer faces wind. A flat overlay has none, and ignores depth.
-    pub front: Option<Winding>,
-}
-
-/// Whether outer faces run counter-clockwise, as modelled, or clockwise after a mirror.
+/// Which faces of a mesh are drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Winding {
-    Plain,
-    Mirrored,
-    /// Both sides are drawn.
-    Either,
-}
-
-impl Winding {
-    pub fn of(is_mirrored: bool) -> Self {
-        if is_mirrored { Self::Mirrored } else { Self::Plain }
-    }
+pub enum Faces {
+    /// The outer faces of a solid. They run counter-clockwise as modelled, and clockwise in a mirror.
+    Outer { is_mirrored: bool },
+    /// Both sides of each face.
+    Both,
+    /// All those of an overlay, which ignores depth.
+    Flat,
 }
 
 /// How a fragment is combined with what the target holds.
@@ -209,50 +289,4 @@ pub enum Blend {
     Veil,
     /// The lesser of each colour, and the product of the alphas.
     Darken,
-}
-
-/// A texture of `format` (`RED` or `RGBA`). Given pixels, it also gets mipmaps.
-pub fn texture(
-    gl: &Context,
-    size: [u32; 2],
-    format: u32,
-    pixels: Option<&[u8]>,
-    repeats: bool,
-) -> Result<glow::Texture, Error> {
-    let sized = if format == glow::RED { glow::R8 } else { glow::RGBA8 };
-    let wrap = if repeats { glow::REPEAT } else { glow::CLAMP_TO_EDGE };
-    let shrink = if pixels.is_some() { glow::LINEAR_MIPMAP_LINEAR } else { glow::LINEAR };
-    let [width, height] = size.map(|side| side as i32);
-    unsafe {
-        let texture = gl.create_texture().map_err(driver_error)?;
-        gl.bind_texture(glow::TEXTURE_2D, Some(texture));
-        gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-        gl.tex_image_2d(
-            glow::TEXTURE_2D,
-            0,
-            sized as i32,
-            width,
-            height,
-            0,
-            format,
-            glow::UNSIGNED_BYTE,
-            PixelUnpackData::Slice(pixels),
-        );
-        for (parameter, value) in [
-            (glow::TEXTURE_MIN_FILTER, shrink),
-            (glow::TEXTURE_MAG_FILTER, glow::LINEAR),
-            (glow::TEXTURE_WRAP_S, wrap),
-            (glow::TEXTURE_WRAP_T, wrap),
-        ] {
-            gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32);
-        }
-        if pixels.is_some() {
-            gl.generate_mipmap(glow::TEXTURE_2D);
-        }
-        Ok(texture)
-    }
-}
-
-pub fn delete_texture(gl: &Context, texture: glow::Texture) {
-    unsafe { gl.delete_texture(texture) };
 }

@@ -19,12 +19,6 @@ pub struct Atlas {
     advances: Vec<f32>,
 }
 
-/// A character's cell, and how far it advances the pen, in cells.
-pub struct Glyph {
-    pub cell: usize,
-    pub advance: f32,
-}
-
 /// The one atlas, drawn on first use.
 pub static ATLAS: LazyLock<Atlas> = LazyLock::new(Atlas::new);
 
@@ -58,8 +52,8 @@ impl Atlas {
         atlas
     }
 
-    /// A character's place in the atlas, if it has one.
-    pub fn find(&self, character: char) -> Option<Glyph> {
-        CHARACTERS.find(character).map(|cell| Glyph { cell, advance: self.advances[cell] })
+    /// A character's cell and its advance, if the atlas has it.
+    pub fn find(&self, character: char) -> Option<(usize, f32)> {
+        CHARACTERS.find(character).map(|cell| (cell, self.advances[cell]))
     }
 }

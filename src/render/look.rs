@@ -5,14 +5,16 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::palette::Palette;
-use super::standpoint::Standpoint;
 use crate::character::Sex;
 use crate::mesh::SkinTone;
 use crate::piano::{Key, KeyRange};
+use crate::rig::Vec3;
 
 /// How long a note may take to fall, and how far the camera may stand from its subject.
 pub const FALL_TIMES_S: RangeInclusive<f32> = 0.5..=8.0;
 pub const DISTANCES_MM: RangeInclusive<f32> = 300.0..=10_000.0;
+/// The camera's least and greatest pitch: just above the keys, and just short of straight down.
+pub(super) const PITCHES_DEGREES: [f32; 2] = [3.0, 89.5];
 
 /// How a scene is shown. It changes no motion.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,12 +48,6 @@ pub struct Look {
 }
 
 impl Look {
-    /// The camera's yaw and pitch in degrees, as the user has turned it.
-    pub(super) fn angles(&self) -> [f32; 2] {
-        let (orbit, [yaw, pitch]) = (self.orbit.limited(self.view), self.view.angles());
-        [yaw + orbit.yaw_degrees, pitch + orbit.pitch_degrees]
-    }
-
     pub(super) fn fall_s(&self) -> f64 {
         self.fall_time_s.max(*FALL_TIMES_S.start()).min(*FALL_TIMES_S.end()).into()
     }
@@ -143,7 +139,7 @@ impl Orbit {
         let widest = if view == View::Pianist { 180.0 } else { 95.0 };
         Self {
             yaw_degrees: within(self.yaw_degrees, -widest - yaw, widest - yaw),
-            pitch_degrees: within(self.pitch_degrees, 3.0 - pitch, 89.5 - pitch),
+            pitch_degrees: within(self.pitch_degrees, PITCHES_DEGREES[0] - pitch, PITCHES_DEGREES[1] - pitch),
             zoom: within(self.zoom, 0.4, 4.0),
             distance_mm: self.distance_mm.map(|mm| within(mm, *DISTANCES_MM.start(), *DISTANCES_MM.end())),
         }
@@ -234,4 +230,44 @@ pub enum Quality {
     Fast,
     /// Fine, with multisampled edges even where there is no graphics card.
     Finest,
+}
+
+/// A place in the room at the height of the eyes, and the direction in which they look. It is saved with a project.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Standpoint {
+    pub eye_mm: [f32; 3],
+    /// To the right of the direction in which the pianist looks, and up.
+    pub yaw_degrees: f32,
+    pub pitch_degrees: f32,
+}
+
+impl Default for Standpoint {
+    fn default() -> Self {
+        Self { eye_mm: [3000.0, 750.0, -500.0], yaw_degrees: -106.0, pitch_degrees: -17.0 }
+    }
+}
+
+impl Standpoint {
+    /// The unit vector along which it looks.
+    pub(super) fn forward(self) -> Vec3 {
+        let [yaw, pitch] = [self.yaw_degrees, self.pitch_degrees].map(f32::to_radians);
+        Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), -yaw.cos() * pitch.cos())
+    }
+
+    /// After a walk along the floor, and a turn to the right and up in degrees.
+    pub fn moved(self, forward_mm: f32, right_mm: f32, [yaw, pitch]: [f32; 2]) -> Self {
+        let forward = Self { pitch_degrees: 0.0, ..self }.forward();
+        let eye = Vec3::from(self.eye_mm) + forward * forward_mm + forward.cross(&Vec3::y()) * right_mm;
+        let [yaw_degrees, pitch_degrees] = [(self.yaw_degrees + yaw) % 360.0, self.pitch_degrees + pitch];
+        Self { eye_mm: eye.into(), yaw_degrees, pitch_degrees }.limited()
+    }
+
+    /// The nearest one that is in the room.
+    pub(super) fn limited(self) -> Self {
+        const ROOM_MM: [f32; 2] = [-4500.0, 5500.0];
+        const STEEPEST_DEGREES: f32 = 85.0;
+        let eye_mm = self.eye_mm.map(|mm| mm.clamp(ROOM_MM[0], ROOM_MM[1]));
+        Self { eye_mm, pitch_degrees: self.pitch_degrees.clamp(-STEEPEST_DEGREES, STEEPEST_DEGREES), ..self }
+    }
 }

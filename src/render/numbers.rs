@@ -1,12 +1,21 @@
 //! Where each finger's number stands: on its finger just behind the tip, and never on another hand.
 
-use super::badge::badge_radius;
 use super::camera::{Camera, Projection};
 use super::capsules;
 use super::scene::Scene;
+use super::shot::Shot;
 use crate::engine::Mark;
 use crate::piano::{Finger, Hand, Key, Performer, size};
 use crate::rig::{Vec2, Vec3};
+
+/// A number's radius in pixels, where a millimetre takes `px_per_mm`.
+pub fn badge_radius(scene: &Scene, px_per_mm: f32) -> f32 {
+    /// Its radius in the scene, which is a finger's, and its least and greatest as shares of the picture's shorter side.
+    const RADIUS_MM: f32 = 8.2;
+    const SHARES: [f32; 2] = [0.019, 0.036];
+    let [least_px, greatest_px] = SHARES.map(|share| share * scene.size_px().min());
+    (RADIUS_MM * px_per_mm).clamp(least_px, greatest_px)
+}
 
 /// A finger's number, in pixels.
 #[derive(Clone, Copy, Debug)]
@@ -48,19 +57,15 @@ pub struct Placer<'a> {
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(scene: &'a Scene, camera: &'a Camera) -> Self {
+    pub fn new(Shot { scene, camera, .. }: &'a Shot) -> Self {
         let mut outlines = Vec::new();
         for (figure, performer) in scene.figures().zip(Performer::BOTH) {
             for (bones, hand) in capsules::of_hands(figure).chunks(capsules::HAND_CAPSULES / 2).zip(Hand::BOTH) {
                 outlines.extend(bones.iter().enumerate().filter_map(|(index, ends)| {
                     let [from, to] = ends.map(|[x, y, z, _]| camera.project(Vec3::new(x, y, z)));
+                    let finger = capsules::finger_of(index);
                     let radius_px = ends[0][3].max(ends[1][3]) * to?.px_per_mm;
-                    Some(Outline {
-                        owner: (performer, hand),
-                        finger: capsules::finger_of(index),
-                        ends: [from?, to?],
-                        radius_px,
-                    })
+                    Some(Outline { owner: (performer, hand), finger, ends: [from?, to?], radius_px })
                 }));
             }
         }
@@ -133,14 +138,10 @@ impl<'a> Placer<'a> {
     }
 }
 
-impl Scene {
-    /// The finger numbers that are drawn. From across the room they would hide the hands, so there are none.
+impl Shot<'_> {
+    /// The finger numbers that are drawn.
     pub fn numbers(&self) -> Vec<Number> {
-        if self.shows_numbers() { Placer::new(self, &self.camera()).numbers() } else { Vec::new() }
-    }
-
-    pub(super) fn shows_numbers(&self) -> bool {
-        self.look.finger_numbers && !self.is_wide()
+        if self.has_marks && self.scene.look.finger_numbers { Placer::new(self).numbers() } else { Vec::new() }
     }
 
     /// The key whose finger number is at `pixel`, and the middle of that number.

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Mark;
 use crate::piano::{Finger, Hand};
 
+/// The colour of outlines, and of text on a coloured ground.
+pub const DARK: [u8; 3] = [16, 17, 20];
 /// The colour of a wrong note. Its key also gets a cross.
 pub const WRONG_COLOUR: [u8; 3] = [226, 44, 54];
-/// The tints that a key can have: one for each finger of each hand, and the last for a wrong note.
-pub const TINTS: usize = Hand::BOTH.len() * Finger::ALL.len() + 1;
 
 /// The colours of playing fingers, their numbers, their keys and falling notes. It is saved with a project, by these names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,118 +1,115 @@
-//! The passes of one picture, in their order.
+//! The drawing of one picture, step by step.
 
 use glow::HasContext;
 
-use super::character::CharacterRenderer;
-use super::edges::EdgeSmoother;
-use super::error::no_opengl_error;
-use super::hands::HandRenderer;
+use super::figures::{FigureRenderer, Skin};
+use super::gl::{Blend, Gl, Shader, Texture, no_opengl_error};
 use super::look::{Background, Quality, Shown};
-use super::piano::PianoRenderer;
-use super::room::RoomRenderer;
 use super::scene::Scene;
-use super::shadows::ShadowRenderer;
 use super::shot::Shot;
+use super::solids::{Piano, Room, SHADOW_AREA_MM};
 use super::sprites::SpriteRenderer;
-use super::target::RenderTarget;
+use super::target::{Buffers, Target};
 use super::{capsules, falling, labels};
 use crate::error::Error;
 use crate::mesh::{self, Detail};
 use crate::rig::Vec3;
 
 const SEE_THROUGH_OPACITY: f32 = 0.5;
+/// Less than a pixel for each millimetre is enough, since shadows are soft.
+const SHADOW_MAP_SIZE: [u32; 2] = [896, 128];
+/// The corners of a square from 0 to 1.
+const SQUARE: [[f32; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
 
 /// Draws scenes with the OpenGL context in which it was made. Its objects are freed with that context.
 pub struct Renderer {
-    passes: Passes,
+    painters: Painters,
     is_software: bool,
-    /// The scene's target, the plain one that it is resolved into, and that of the hands in the fallboard.
-    targets: Option<[RenderTarget; 3]>,
+    /// The scene's target, the plain one that it is resolved into, and that of the hands in the fallboard. With them
+    /// are the size and the buffers of the first.
+    targets: Option<([Target; 3], ([u32; 2], Buffers))>,
     /// What the targets hold. A scene has no time, so a still picture is not drawn again.
     drawn: Option<Scene>,
 }
 
 /// What draws each part of a scene.
-struct Passes {
-    shadows: ShadowRenderer,
-    piano: PianoRenderer,
-    room: RoomRenderer,
-    hands: HandRenderer,
-    characters: CharacterRenderer,
-    edges: EdgeSmoother,
+struct Painters {
+    shadows: Shader,
+    shadow_map: Target,
+    piano: Piano,
+    room: Room,
+    figures: FigureRenderer,
+    edges: Shader,
     sprites: SpriteRenderer,
 }
 
 impl Renderer {
-    /// Compiles the shaders and uploads the hands. It fails if the context is older than OpenGL 3.2.
-    pub fn new(gl: &glow::Context) -> Result<Self, Error> {
-        let version = gl.version();
+    /// Fails if the context is older than OpenGL 3.2. A shader is compiled when a picture first needs it.
+    pub fn new(gl: Gl) -> Result<Self, Error> {
+        let version = gl.0.version();
         if version.is_embedded || (version.major, version.minor) < (3, 2) {
             return Err(no_opengl_error(format!("this driver has version {}.{}", version.major, version.minor)));
         }
-        // SAFETY: a query of the current context.
-        let name = unsafe { gl.get_parameter_string(glow::RENDERER) }.to_lowercase();
-        Ok(Self {
-            passes: Passes {
-                shadows: ShadowRenderer::new(gl)?,
-                piano: PianoRenderer::default(),
-                room: RoomRenderer::default(),
-                hands: HandRenderer::new(gl)?,
-                characters: CharacterRenderer::new(gl)?,
-                edges: EdgeSmoother::new(gl)?,
-                sprites: SpriteRenderer::new(gl)?,
-            },
-            is_software: ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|word| name.contains(word)),
-            targets: None,
-            drawn: None,
-        })
+        let [_, name] = gl.driver().map(|text| text.to_lowercase());
+        let is_software = ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|word| name.contains(word));
+        let painters = Painters {
+            shadows: Shader::new(include_str!("shaders/shadow.glsl"), &[("corner", 4), ("from", 4), ("to", 4)]),
+            shadow_map: Target::new(gl, SHADOW_MAP_SIZE, Buffers::Texture)?,
+            piano: Piano::new(include_str!("shaders/piano.glsl")),
+            room: Room::new(include_str!("shaders/room.glsl")),
+            figures: FigureRenderer::new(gl)?,
+            edges: Shader::new(include_str!("shaders/edges.glsl"), &[("corner", 2)]),
+            sprites: SpriteRenderer::new(gl)?,
+        };
+        Ok(Self { painters, is_software, targets: None, drawn: None })
     }
 
     /// Draws `scene` and copies it to the window's framebuffer, with its lower left at `corner`.
-    pub fn present(&mut self, gl: &glow::Context, scene: &Scene, corner: [i32; 2]) -> Result<(), Error> {
+    pub fn present(&mut self, gl: Gl, scene: &Scene, corner: [i32; 2]) -> Result<(), Error> {
         let drawn = self.draw(gl, scene).map(|target| target.copy_to(gl, None, corner));
-        RenderTarget::bind_window(gl);
+        Target::bind_window(gl);
         drawn
     }
 
-    pub(super) fn draw(&mut self, gl: &glow::Context, scene: &Scene) -> Result<&RenderTarget, Error> {
-        let (is_fine, is_multisampled) = match scene.look.quality {
-            Quality::Automatic => (!self.is_software, !self.is_software),
-            Quality::Fast => (false, false),
-            Quality::Fine => (true, !self.is_software),
-            Quality::Finest => (true, true),
+    pub(super) fn draw(&mut self, gl: Gl, scene: &Scene) -> Result<&Target, Error> {
+        let (detail, buffers) = match (scene.look.quality, self.is_software) {
+            (Quality::Fast, _) | (Quality::Automatic, true) => (Detail::Coarse, Buffers::TextureAndDepth),
+            (Quality::Fine, true) => (Detail::Smooth, Buffers::TextureAndDepth),
+            (Quality::Finest, _) | (Quality::Automatic | Quality::Fine, false) => {
+                (Detail::Smooth, Buffers::Multisampled)
+            }
         };
-        let samples = if is_multisampled { 4 } else { 0 };
-        if let Some(stale) = self.targets.take_if(|[main, ..]| (main.size, main.samples) != (scene.size, samples)) {
+        if let Some((stale, _)) = self.targets.take_if(|(_, made_for)| *made_for != (scene.size, buffers)) {
             stale.into_iter().for_each(|target| target.delete(gl));
         }
-        let [main, resolved, mirror] = match &mut self.targets {
+        let ([main, resolved, mirror], _) = match &mut self.targets {
             Some(targets) => targets,
-            empty => empty.insert([
-                if is_multisampled {
-                    RenderTarget::multisampled(gl, scene.size, samples)?
-                } else {
-                    RenderTarget::textured_with_depth(gl, scene.size)?
-                },
-                RenderTarget::textured(gl, scene.size)?,
-                RenderTarget::textured_with_depth(gl, scene.size.map(|side| side.div_ceil(2)))?,
-            ]),
+            empty => {
+                let [main, resolved] = [buffers, Buffers::Texture].map(|buffers| Target::new(gl, scene.size, buffers));
+                let mirror = Target::new(gl, scene.size.map(|side| side.div_ceil(2)), Buffers::TextureAndDepth);
+                empty.insert(([main?, resolved?, mirror?], (scene.size, buffers)))
+            }
         };
 
+        let (painters, is_fine) = (&mut self.painters, detail == Detail::Smooth);
         let last = if is_fine { &*resolved } else { &*main };
         if self.drawn.take().as_ref() != Some(scene) {
-            let capsules: Vec<_> = scene.figures().map(capsules::of_hands).collect();
-            let detail = if is_fine { Detail::Smooth } else { Detail::Coarse };
-            let shot = Shot { scene, camera: &scene.camera(), capsules: &capsules, detail };
-            let is_mirrored = is_fine && scene.look.shown == Shown::Piano && !scene.is_wide();
-            let mirrored = if is_mirrored { self.passes.draw_mirrored(gl, &shot, mirror)? } else { None };
-            self.passes.draw_world(gl, &shot, main, mirrored)?;
+            let shot = &Shot::of(scene);
+            let mirrored = if is_fine && shot.has_reflection { painters.reflection(gl, shot, mirror)? } else { None };
+            painters.world(gl, shot, detail, main, mirrored)?;
             match main.texture {
-                Some(rough) if is_fine => self.passes.edges.draw(gl, rough, resolved),
-                Some(_) => {}
                 None => main.copy_to(gl, Some(resolved), [0, 0]),
+                // Without a graphics card, smoothing the edges takes a fraction of the time that multisampling adds.
+                rough if is_fine => {
+                    resolved.begin(gl, None);
+                    let program = painters.edges.bind(gl, "")?;
+                    program.set("size", &[scene.size_px().into()]).textures(&[("rough", rough)]);
+                    program.draw_quads(&[SQUARE], Blend::Replace)?;
+                }
+                Some(_) => {}
             }
             last.begin(gl, None);
-            self.passes.sprites.draw(gl, scene.size, &labels::lay_out(scene, shot.camera));
+            painters.sprites.draw(gl, scene.size_px(), &labels::lay_out(shot))?;
         }
         self.drawn = Some(scene.clone());
         last.begin(gl, None);
@@ -120,62 +117,68 @@ impl Renderer {
     }
 }
 
-impl Passes {
+impl Painters {
     /// Draws the hands as the fallboard mirrors them, and returns that picture.
-    fn draw_mirrored(
-        &mut self,
-        gl: &glow::Context,
-        shot: &Shot,
-        target: &RenderTarget,
-    ) -> Result<Option<glow::Texture>, Error> {
+    fn reflection(&mut self, gl: Gl, shot: &Shot, target: &Target) -> Result<Option<Texture>, Error> {
         let [foot, top] = mesh::FALLBOARD_FACE_MM;
-        let camera = shot.camera.mirrored(foot, Vec3::x().cross(&(top - foot)).normalize());
-        let mirrored = Shot { camera: &camera, detail: Detail::Coarse, ..*shot };
         target.begin(gl, Some([0.0; 4]));
-        let corners =
-            shot.scene.keyboard().edges_mm().map(|x| [foot, top].map(|it| shot.camera.project(it + Vec3::x() * x)));
+        let corners = shot.keyboard.edges_mm().map(|x| [foot, top].map(|it| shot.camera.project(it + Vec3::x() * x)));
         if let Some(corners) = corners.concat().into_iter().collect::<Option<Vec<_>>>() {
             let rows = corners.iter().map(|corner| corner.pixel.y / shot.scene.size[1] as f32);
             target.keep_to_rows(gl, [rows.clone().fold(1.0, f32::min), rows.fold(0.0, f32::max)]);
         }
-        self.hands.draw(gl, &mirrored, 1.0);
-        self.characters.draw(gl, &mirrored, 1.0)?;
+        let camera = shot.camera.mirrored(foot, Vec3::x().cross(&(top - foot)).normalize());
+        for skin in [Skin::Hands, Skin::Character] {
+            self.figures.draw(gl, &Shot { camera, has_arms_alone: true, ..*shot }, Detail::Coarse, skin, 1.0)?;
+        }
         Ok(target.texture)
     }
 
-    fn draw_world(
+    /// Each of the hands' capsules paints its shadow into a map of the keyboard: sharp where a finger touches and softer
+    /// the higher it is, which is how the eye reads its height.
+    fn shadows(&mut self, gl: Gl, scene: &Scene) -> Result<Option<Texture>, Error> {
+        let capsules = scene.figures().flat_map(capsules::of_hands);
+        let quads: Vec<_> = capsules.map(|[from, to]| SQUARE.map(|[x, y]| [[x, y, 0.0, 0.0], from, to])).collect();
+        self.shadow_map.begin(gl, Some([1.0; 4]));
+        self.shadows.bind(gl, "")?.set("area", &[SHADOW_AREA_MM]).draw_quads(&quads, Blend::Darken)?;
+        Ok(self.shadow_map.texture)
+    }
+
+    fn world(
         &mut self,
-        gl: &glow::Context,
+        gl: Gl,
         shot: &Shot,
-        target: &RenderTarget,
-        mirrored: Option<glow::Texture>,
+        detail: Detail,
+        to: &Target,
+        mirrored: Option<Texture>,
     ) -> Result<(), Error> {
-        let Shot { scene, camera, .. } = *shot;
-        let shadow_map = self.shadows.draw(gl, &shot.capsules.concat())?;
-        let is_see_through = scene.look.see_through && scene.look.shown != Shown::Hands;
-        target.begin(gl, Some(scene.look.background.colour()));
+        let (scene, look) = (shot.scene, &shot.scene.look);
+        let shadows = self.shadows(gl, scene)?;
+        let is_see_through = look.see_through && look.shown != Shown::Hands;
+        let opacity = if is_see_through { SEE_THROUGH_OPACITY } else { 1.0 };
+        let mut figures = |skin: Skin, opacity: f32| self.figures.draw(gl, shot, detail, skin, opacity);
+        to.begin(gl, Some(look.background.colour()));
         // A background that is keyed out must not show through the hands, so solid ones lie under the piano.
-        if is_see_through && scene.look.background != Background::Dark {
-            self.hands.draw(gl, shot, 1.0);
-            self.characters.draw(gl, shot, 1.0)?;
-            target.clear_depth(gl);
+        if is_see_through && look.background != Background::Dark {
+            figures(Skin::Hands, 1.0)?;
+            figures(Skin::Character, 1.0)?;
+            to.clear_depth(gl);
         }
         // Solid hands go first if they can, so that the keys behind them are never shaded.
         let are_hands_first = !is_see_through && scene.falling.is_none();
         if are_hands_first {
-            self.hands.draw(gl, shot, 1.0);
+            figures(Skin::Hands, opacity)?;
         }
-        if scene.look.shown != Shown::Hands {
-            self.piano.draw(gl, shot, shadow_map, mirrored)?;
+        if look.shown != Shown::Hands {
+            self.piano.draw(gl, shot, detail, [shadows, mirrored])?;
         }
-        if scene.has_grand() {
-            self.room.draw(gl, shot)?;
+        if shot.has_grand {
+            self.room.draw(gl, shot, detail)?;
         }
-        self.sprites.draw(gl, scene.size, &falling::lay_out(scene, camera));
-        let opacity = if is_see_through { SEE_THROUGH_OPACITY } else { 1.0 };
+        self.sprites.draw(gl, scene.size_px(), &falling::lay_out(shot))?;
         if !are_hands_first {
-            self.hands.draw(gl, shot, opacity);
+            figures(Skin::Hands, opacity)?;
         }
-        self.characters.draw(gl, shot, opacity)
+        figures(Skin::Character, opacity)
     }
 }

@@ -1,14 +1,13 @@
 //! All that one picture shows.
 
-use super::look::{Background, Look, Shown, View};
+use super::look::Look;
 use super::upcoming::{Falling, next_fingers};
 use crate::body::Figure;
 use crate::character::Cast;
 use crate::engine::{Focus, Frame, KeyState, Mark};
-use crate::mesh::linear;
-use crate::piano::{Hand, Key, KeyRange, KeySignature, Performer, Spelling};
+use crate::piano::{Key, KeyRange, KeySignature, Spelling};
 use crate::playback::Flow;
-use crate::rig::{Vec3, world};
+use crate::rig::{Vec2, Vec3, world};
 
 /// Everything that decides the pixels of a picture, and nothing else. Equal scenes give equal pictures, so it
 /// does not hold the frame's time.
@@ -83,26 +82,14 @@ impl Scene {
         spelling.copied().unwrap_or_else(|| Spelling::in_key(key.pitch(), self.key)).name()
     }
 
-    /// The keys that are drawn.
-    pub fn keyboard(&self) -> KeyRange {
-        if self.look.view == View::Pianist { KeyRange::FULL } else { self.look.keyboard.key_range(self.played) }
-    }
-
-    /// Whether it shows the whole room, and not just the keys.
-    pub fn is_wide(&self) -> bool {
-        self.look.view == View::Pianist
+    /// Its size, as at least one pixel each way.
+    pub(super) fn size_px(&self) -> Vec2 {
+        self.size.map(|side| side.max(1) as f32).into()
     }
 
     /// The soloist, or the primo and then the secondo.
     pub fn figures(&self) -> impl Iterator<Item = &Figure> + Clone {
         std::iter::once(&self.figure).chain(&self.partner)
-    }
-
-    /// Whether the grand piano and its room are drawn. Near the keys they leave a plain background free, and the
-    /// room of falling notes.
-    pub(super) fn has_grand(&self) -> bool {
-        let has_room = self.look.background == Background::Dark && self.falling.is_none();
-        self.look.shown == Shown::Piano && (self.is_wide() || has_room && self.keyboard() == KeyRange::FULL)
     }
 
     /// The keys that a finger has down, from the bass up.
@@ -115,18 +102,5 @@ impl Scene {
     pub fn finger_chain(&self, mark: Mark) -> Option<[Vec3; 4]> {
         let figure = self.figures().nth(mark.performer as usize).or(self.figures().next())?;
         Some(figure.posed_hand(mark.hand).chain(mark.finger).map(|joint| world::point(mark.hand, joint)))
-    }
-
-    /// The linear colour and the strength of the tint on each finger of one hand.
-    pub(super) fn finger_tints(&self, performer: Performer, hand: Hand) -> [[f32; 4]; 5] {
-        let mut tints = [[0.0; 4]; 5];
-        let is_tinted = self.look.finger_tint && !self.is_wide();
-        for (_, mark) in
-            self.playing().filter(|(_, mark)| is_tinted && (mark.performer, mark.hand) == (performer, hand))
-        {
-            let [red, green, blue] = linear(self.look.palette.colour(mark));
-            tints[mark.finger.index()] = [red, green, blue, 1.0];
-        }
-        tints
     }
 }

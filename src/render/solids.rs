@@ -1,62 +1,136 @@
-//! Drawing a rigid mesh with a program for each material. Without a graphics card, one program for all would run every
-//! material's code on every pixel.
+//! Drawing what is rigid: the keys with their case, and the room with the grand piano, the benches and the floor.
+//!
+//! Each material has a program of its own. Without a graphics card, one program for all would run every material's code
+//! on every pixel.
 
-use super::gl::{Blend, GpuMesh, Pass, Program, Uniforms, Winding};
+use super::gl::{Blend, Faces, Gl, GpuMesh, Layout, Program, Shader, Texture};
+use super::look::{Background, Shown};
+use super::palette::WRONG_COLOUR;
+use super::shot::Shot;
+use super::{capsules, defines};
+use crate::body::room::Place;
+use crate::engine::KeyState;
 use crate::error::Error;
-use crate::mesh::{Mesh, SolidVertex};
+use crate::mesh::{self, Detail, LID_NODE, Mesh, PEDAL_NODES, ROOM_NODES, STAGE_NODE, SolidVertex, linear};
+use crate::piano::{Key, KeyRange, size};
+use crate::rig::{Seat, Transform, Vec3};
 
-/// A rigid mesh, and the shader that knows its materials by `MATERIAL`. A `Key` says what the mesh is made for.
-pub struct Solids<Key> {
-    source: String,
-    filled: Option<Key>,
-    /// In the order in which the mesh first has them.
-    materials: Vec<Painted>,
+const LAYOUT: Layout = &[("position", 3), ("normal", 3), ("nodeAndMaterial", 2)];
+/// The shadow map's left and far edges, width and depth in the world.
+pub const SHADOW_AREA_MM: [f32; 4] = [-90.0, -160.0, size::WIDTH_MM + 180.0, 200.0];
+
+/// A rigid mesh, and the shader that knows its materials by `MATERIAL`. A `Plan` says what the mesh is made for.
+pub struct Solids<Plan> {
+    shader: Shader,
+    plan: Option<Plan>,
+    /// The triangles of each material, in the order in which the mesh first has them.
+    meshes: Vec<(f32, GpuMesh)>,
 }
 
-struct Painted {
-    material: f32,
-    program: Program,
-    mesh: GpuMesh,
-}
+/// It is made for some keys, with a case or without.
+pub type Piano = Solids<(KeyRange, bool)>;
+/// It has a bench for each of some seats.
+pub type Room = Solids<Vec<(Place, Seat)>>;
 
-impl<Key: PartialEq> Solids<Key> {
-    pub fn new(defines: &str, source: &str) -> Self {
-        Self { source: [defines, source].concat(), filled: None, materials: Vec::new() }
+impl<Plan: PartialEq> Solids<Plan> {
+    pub fn new(source: &'static str) -> Self {
+        Self { shader: Shader::new(source, LAYOUT), plan: None, meshes: Vec::new() }
     }
 
-    /// Takes the mesh that `make` gives for `key`, unless it has that already.
-    pub fn fill(
-        &mut self,
-        gl: &glow::Context,
-        key: Key,
-        make: impl FnOnce(&Key) -> Mesh<SolidVertex>,
-    ) -> Result<(), Error> {
-        if self.filled.as_ref() == Some(&key) {
+    /// Takes the mesh that `make` gives for `plan`, unless it has that already.
+    fn fill(&mut self, gl: Gl, plan: Plan, make: impl FnOnce(&Plan) -> Mesh<SolidVertex>) -> Result<(), Error> {
+        if self.plan.as_ref() == Some(&plan) {
             return Ok(());
         }
-        let mesh = make(&key);
-        let material_of = |triangle: &[u32; 3]| mesh.vertices[triangle[0] as usize].material;
-        for material in mesh.triangles.iter().map(material_of) {
-            if self.materials.iter().all(|known| known.material != material) {
-                let source = format!("#define MATERIAL {material:.3}\n{}", self.source);
-                let program = Program::new(gl, &source, &["position", "normal", "nodeAndMaterial"])?;
-                self.materials.push(Painted { material, program, mesh: GpuMesh::new(gl, &[3, 3, 2])? });
-            }
+        self.meshes.drain(..).for_each(|(_, mesh)| mesh.delete(gl));
+        let Mesh { vertices, mut triangles } = make(&plan);
+        let material_of = |triangle: &[u32; 3]| vertices[triangle[0] as usize].material;
+        while let Some(material) = triangles.first().map(material_of) {
+            let own: Vec<_> = triangles.extract_if(.., |triangle| material_of(triangle) == material).collect();
+            self.meshes.push((material, GpuMesh::new(gl, LAYOUT, &vertices, &own)?));
         }
-        for painted in &mut self.materials {
-            let own: Vec<[u32; 3]> =
-                mesh.triangles.iter().copied().filter(|it| material_of(it) == painted.material).collect();
-            painted.mesh.fill(gl, &mesh.vertices, &own);
-        }
-        self.filled = Some(key);
+        self.plan = Some(plan);
         Ok(())
     }
 
-    /// `set` gives each program its uniforms.
-    pub fn draw(&self, gl: &glow::Context, set: impl Fn(&Uniforms)) {
-        for Painted { program, mesh, .. } in &self.materials {
-            set(&program.bind(gl));
-            mesh.draw(gl, Pass { blend: Blend::Replace, front: Some(Winding::Plain) });
+    /// `set` gives each program its own uniforms.
+    fn paint(&mut self, gl: Gl, shot: &Shot, defines: &str, set: impl Fn(&Program)) -> Result<(), Error> {
+        for (material, mesh) in &self.meshes {
+            let program = self.shader.bind(gl, &format!("#define MATERIAL {material:.3}\n{defines}"))?;
+            set(program.matrix("camera", &shot.camera.matrix).set("eye", &[shot.camera.eye.into()]));
+            program.draw(mesh, Blend::Replace, Faces::Outer { is_mirrored: false });
         }
+        Ok(())
+    }
+}
+
+impl Piano {
+    /// Draws the keys, tinted by who plays them, and the case. `maps` are the hands' shadows, and their picture in the
+    /// fallboard if there is one.
+    pub fn draw(&mut self, gl: Gl, shot: &Shot, detail: Detail, maps: [Option<Texture>; 2]) -> Result<(), Error> {
+        /// How strongly a key is tinted while the pedal holds it, and while a lesson waits for it.
+        const RINGING: f32 = 0.12;
+        const PROMPTED: f32 = 0.7;
+        let (Shot { scene, keyboard, .. }, [shadows, mirrored]) = (*shot, maps);
+        let has_case = scene.look.shown == Shown::Piano;
+        self.fill(gl, (keyboard, has_case), |_| if has_case { mesh::piano(keyboard) } else { mesh::keys(keyboard) })?;
+        let tint = |state: KeyState| -> [f32; 4] {
+            let own = state.prompt.or(state.mark).map(|mark| scene.look.palette.colour(mark));
+            let (strength, colour) = match state.prompt {
+                Some(_) => (PROMPTED, own),
+                None if state.is_wrong => (state.mark_opacity, Some(WRONG_COLOUR)),
+                None if scene.look.key_tint => (state.mark_opacity.powi(3).max(RINGING * state.ringing), own),
+                None => (0.0, None),
+            };
+            Vec3::from(linear(colour.unwrap_or_default())).push(strength).into()
+        };
+        let place = |key: Key| [mesh::key_angle(key, scene.keys[key.index()].depth), key.centre_mm()];
+        let (keys, tints): (Vec<_>, _) = (Key::all().map(place).collect(), scene.keys.map(tint));
+        self.paint(gl, shot, defines::of_detail(detail), |program| {
+            program.set("keys", &keys).set("tints", &tints).set("ends", &[keyboard.edges_mm()]);
+            program.set("middleC", &[[Key::MIDDLE_C.centre_mm(), f32::from(scene.look.middle_c && shot.has_marks)]]);
+            program.set("picture", &[scene.size_px().push(f32::from(mirrored.is_some())).into()]);
+            program
+                .set("area", &[SHADOW_AREA_MM])
+                .textures(&[("shadows", shadows), ("mirrored", mirrored.or(shadows))]);
+        })
+    }
+}
+
+impl Room {
+    /// Draws the room around the figures.
+    pub fn draw(&mut self, gl: Gl, shot: &Shot, detail: Detail) -> Result<(), Error> {
+        /// How far a pedal rocks.
+        const PEDAL_RADIANS: f32 = 0.14;
+        let scene = shot.scene;
+        let bearings = || scene.figures().filter_map(|figure| Some((figure.body?.bearing, figure.skeleton.seat)));
+        let seats: Vec<(Place, Seat)> = bearings().map(|(bearing, seat)| (bearing.place, seat)).collect();
+        let benches: Vec<[f32; 4]> =
+            seats.iter().cycle().take(2).map(|(place, seat)| mesh::bench_box_mm(*place, seat)).collect();
+        self.fill(gl, seats, |seats| mesh::room(seats))?;
+        // Each node has a rotation, and then a position and a scale. What is not to be seen is scaled to nothing.
+        let node = |transform: Transform, is_seen: bool| -> [[f32; 4]; 2] {
+            [transform.rotation.coords.into(), transform.translation.vector.push(f32::from(is_seen)).into()]
+        };
+        let mut nodes = [node(Transform::identity(), true); ROOM_NODES];
+        let pedaller = bearings().find(|(bearing, _)| bearing.place.works_pedals());
+        let (depths, extender) =
+            pedaller.map_or(([0.0; 3], Vec3::zeros()), |(it, seat)| (it.pedalling.depths, seat.extender));
+        let sets = [(Vec3::zeros(), true), (extender, extender.y > 0.0)];
+        for (nodes, (offset, is_seen)) in nodes[PEDAL_NODES].chunks_mut(depths.len()).zip(sets) {
+            for (pedal, (own, depth)) in nodes.iter_mut().zip(depths).enumerate() {
+                *own =
+                    node(Transform::new(mesh::pedal_hinge(pedal) + offset, Vec3::x() * PEDAL_RADIANS * depth), is_seen);
+            }
+        }
+        nodes[LID_NODE] = node(Transform::identity(), shot.has_lid);
+        // A fast picture saves itself a stage that is dark anyway.
+        let has_stage = shot.has_stage_light || detail == Detail::Smooth;
+        nodes[STAGE_NODE] = node(Transform::identity(), has_stage && scene.look.background == Background::Dark);
+        let capsules: Vec<_> = scene.figures().flat_map(capsules::of_body).collect();
+        self.paint(gl, shot, if shot.has_stage_light { "#define STAGE_LIGHT\n" } else { "" }, |program| {
+            program.set("nodes", nodes.as_flattened()).set("benches", &benches);
+            program.set("capsules", capsules.as_flattened()).float("capsuleCount", capsules.len() as f32);
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Flat things on top of the scene: rounded plates, bars, glows and short texts, placed in pixels from the top left.
 
-use super::gl::{self, Blend, GpuMesh, Pass, Program};
-use super::glyphs::{ATLAS, Atlas, CELL_PX, Glyph};
+use super::gl::{Blend, Gl, Shader, Texture};
+use super::glyphs::{ATLAS, Atlas, CELL_PX};
 use crate::error::Error;
 use crate::rig::Vec2;
 
@@ -13,22 +13,12 @@ const GLOW: f32 = -3.0;
 /// A vertex: its place and its offset from the middle; the sprite's half size, corner radius and cell; and its colour.
 type Vertex = [[f32; 4]; 3];
 
-/// A colour in sRGB, and an opacity from 0 to 1.
-#[derive(Clone, Copy)]
-pub struct Ink {
-    colour: [u8; 3],
-    opacity: f32,
-}
+/// Red, green and blue in sRGB, and an opacity, each from 0 to 1.
+type Ink = [f32; 4];
 
-impl Ink {
-    pub fn new(colour: [u8; 3], opacity: f32) -> Self {
-        Self { colour, opacity }
-    }
-
-    fn channels(self) -> [f32; 4] {
-        let [red, green, blue] = self.colour.map(|channel| f32::from(channel) / 255.0);
-        [red, green, blue, self.opacity]
-    }
+pub fn ink(colour: [u8; 3], opacity: f32) -> Ink {
+    let [red, green, blue] = colour.map(|channel| f32::from(channel) / 255.0);
+    [red, green, blue, opacity]
 }
 
 /// A list of sprites, of which the later cover the earlier.
@@ -62,15 +52,15 @@ impl Overlay {
             let outward = 2.0 * end as f32 - 1.0;
             let place = ends[end] + along * outward + Vec2::new(-along.y, along.x) * side * (half_widths_px[end] + 1.0);
             let shape = [half.x, half.y, radius_px.min(half.y), kind];
-            [[place.x, place.y, side * (half.x + 1.0), outward * (half.y + 1.0)], shape, ink.channels()]
+            [[place.x, place.y, side * (half.x + 1.0), outward * (half.y + 1.0)], shape, ink]
         }));
     }
 
     /// Centred on `middle`, with capitals about 0.55 of `size_px` high.
     pub fn text(&mut self, text: &str, middle: Vec2, size_px: f32, ink: Ink) {
         let letters = text.chars().filter_map(|character| ATLAS.find(character));
-        let mut x = middle.x - size_px * letters.clone().map(|glyph| glyph.advance).sum::<f32>() / 2.0;
-        for Glyph { cell, advance } in letters {
+        let mut x = middle.x - size_px * letters.clone().map(|(_, advance)| advance).sum::<f32>() / 2.0;
+        for (cell, advance) in letters {
             let half = size_px / 2.0;
             self.quad(Vec2::new(x + advance * half, middle.y), Vec2::repeat(half), [half, half, 0.0, cell as f32], ink);
             x += advance * size_px;
@@ -84,41 +74,31 @@ impl Overlay {
 
     fn quad(&mut self, middle: Vec2, half: Vec2, shape: [f32; 4], ink: Ink) {
         self.0.push([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| {
-            let x = x * half.x;
-            let y = y * half.y;
-            [[middle.x + x, middle.y + y, x, y], shape, ink.channels()]
+            let [x, y] = [x * half.x, y * half.y];
+            [[middle.x + x, middle.y + y, x, y], shape, ink]
         }));
     }
 }
 
 /// Draws an [`Overlay`].
 pub struct SpriteRenderer {
-    program: Program,
-    quads: GpuMesh,
-    atlas: glow::Texture,
+    shader: Shader,
+    atlas: Texture,
 }
 
 impl SpriteRenderer {
-    pub fn new(gl: &glow::Context) -> Result<Self, Error> {
-        let program = Program::new(gl, include_str!("shaders/sprite.glsl"), &["place", "shape", "ink"])?;
+    pub fn new(gl: Gl) -> Result<Self, Error> {
+        let shader = Shader::new(include_str!("shaders/sprite.glsl"), &[("place", 4), ("shape", 4), ("ink", 4)]);
         let size = [Atlas::CELLS * CELL_PX, CELL_PX].map(|side| side as u32);
-        Ok(Self {
-            program,
-            quads: GpuMesh::new(gl, &[4, 4, 4])?,
-            atlas: gl::texture(gl, size, glow::RED, Some(&ATLAS.coverage), false)?,
-        })
+        Ok(Self { shader, atlas: gl.texture(size, glow::RED, Some(&ATLAS.coverage), glow::CLAMP_TO_EDGE)? })
     }
 
-    pub fn draw(&mut self, gl: &glow::Context, size: [u32; 2], overlay: &Overlay) {
+    pub fn draw(&mut self, gl: Gl, size_px: Vec2, overlay: &Overlay) -> Result<(), Error> {
         if overlay.0.is_empty() {
-            return;
+            return Ok(());
         }
-        self.quads.fill_quads(gl, &overlay.0);
-        let uniforms = self.program.bind(gl);
-        uniforms
-            .set("size", &[size.map(|side| side as f32)])
-            .set("cells", &[[Atlas::CELLS as f32]])
-            .textures(&[("atlas", self.atlas)]);
-        self.quads.draw(gl, Pass { blend: Blend::Over, front: None });
+        let program = self.shader.bind(gl, "")?;
+        program.set("size", &[size_px.into()]).float("cells", Atlas::CELLS as f32);
+        program.textures(&[("atlas", Some(self.atlas))]).draw_quads(&overlay.0, Blend::Over)
     }
 }

@@ -34,10 +34,7 @@ impl Falling {
     pub fn of(flow: &Flow, fall_s: f64) -> Self {
         let script = &*flow.script;
         let ahead_s = f64::from(HIGHEST) * fall_s;
-        let laps = flow
-            .lap_s
-            .iter()
-            .flat_map(|lap_s| (1..).map(move |lap| (lap_s, f64::from(lap) * (lap_s.end - lap_s.start))));
+        let laps = flow.lap_s.iter().cycle().zip(1..).map(|(it, lap)| (it, f64::from(lap) * (it.end - it.start)));
         let stretches =
             [(&flow.span_s, 0.0)].into_iter().chain(laps).map(|(span_s, later_s)| (span_s, flow.position_s - later_s));
         let mut falling = Self::default();

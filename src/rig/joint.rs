@@ -3,7 +3,7 @@
 
 use super::bone::Bone;
 use super::math::{Rotation, Vec3};
-use crate::piano::Hand;
+use crate::piano::{Finger, Hand};
 
 /// Pitch, yaw and roll in degrees. Pitch bends forwards. Yaw turns and roll leans to the right, or
 /// on the left side to the left.
@@ -161,6 +161,11 @@ impl Joint {
     pub fn hand_bone(self) -> Option<HandBone> {
         let index = self.number().checked_sub(Self::IN_BODY)?;
         Some(HandBone { hand: Hand::BOTH[index / Bone::COUNT], bone: Bone::all().nth(index % Bone::COUNT)? })
+    }
+
+    /// The digit that it belongs to, if any.
+    pub fn finger(self) -> Option<Finger> {
+        if let Bone::Phalanx { finger, .. } = self.hand_bone()?.bone { Some(finger) } else { None }
     }
 
     /// The side of the figure that it is on. It is `None` for the trunk and the head.

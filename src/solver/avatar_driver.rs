@@ -1,12 +1,14 @@
 //! The solver's work for the body: who it is, whether frames have one, its gestures, and the streams.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::casting::{CastLoader, PianistChoice};
+use super::casting::CastLoader;
 use super::controls::NamedGesture;
 use super::notices::Notices;
 use crate::animation::timescript;
-use crate::body::{Gesture, Tracked};
+use crate::body::Gesture;
+use crate::character::Sex;
 use crate::engine::{Event, Presence};
 use crate::error::Error;
 use crate::piano::HandSpan;
@@ -18,7 +20,9 @@ use crate::stream::{Endpoint, StreamKind, StreamSettings, Streams};
 pub struct AvatarSettings {
     /// Whether the editor draws the whole figure, which then breathes even at rest.
     pub shows_figure: bool,
-    pub pianist: PianistChoice,
+    /// The built-in pianist, and the file of the user's own character, who plays instead.
+    pub sex: Sex,
+    pub avatar: Option<PathBuf>,
     pub streams: StreamSettings,
     /// The streams beyond this machine that the user has agreed to.
     pub allowed: Vec<(StreamKind, Endpoint)>,
@@ -34,7 +38,6 @@ pub struct AvatarDriver {
     pub streams: Streams,
     pub loader: CastLoader,
     presence: Presence,
-    tracked: Tracked,
 }
 
 impl AvatarDriver {
@@ -43,11 +46,10 @@ impl AvatarDriver {
     pub fn update(&mut self, playback: &mut Playback, notices: &Notices, span: HandSpan, is_drawn: bool, now_s: f64) {
         self.streams.follow(&self.settings.streams, &self.settings.allowed);
         if is_drawn || self.streams.is_sending() || self.loader.own().is_some() {
-            self.loader.open(&self.settings.pianist, notices);
+            self.loader.open(self.settings.avatar.as_ref(), notices);
         }
-        if let Some(skeletons) = self.loader.skeletons(self.settings.pianist.sex, span, playback.is_duet(), is_drawn) {
+        if let Some(skeletons) = self.loader.skeletons(self.settings.sex, span, playback.is_duet(), is_drawn) {
             playback.seat(skeletons, now_s);
-            self.tracked = Tracked::default();
         }
         let presence = match () {
             () if is_drawn && self.settings.shows_figure || self.streams.wants_body() => Presence::Alive,
@@ -57,9 +59,7 @@ impl AvatarDriver {
         if std::mem::replace(&mut self.presence, presence) != presence {
             playback.send(now_s, Event::Body(presence));
         }
-        let tracked = self.streams.tracked();
-        if presence != Presence::HandsOnly && tracked != self.tracked {
-            self.tracked.clone_from(&tracked);
+        if let Some(tracked) = self.streams.tracked(now_s).filter(|_| presence != Presence::HandsOnly) {
             playback.send(now_s, Event::Tracked(Box::new(tracked)));
         }
     }
@@ -68,7 +68,6 @@ impl AvatarDriver {
     pub fn reset(&mut self) {
         self.presence = Presence::HandsOnly;
         self.loader.reset();
-        self.tracked = Tracked::default();
     }
 
     /// The event that begins a gesture. [`NamedGesture::None`] gives one that ends the current gesture.

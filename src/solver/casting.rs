@@ -11,14 +11,6 @@ use crate::fingering::CharacterHands;
 use crate::piano::HandSpan;
 use crate::rig::Skeleton;
 
-/// The user's choice of who plays.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct PianistChoice {
-    pub sex: Sex,
-    /// The file of their own character.
-    pub avatar: Option<PathBuf>,
-}
-
 /// The characters that have been loaded so far.
 #[derive(Default)]
 pub struct CastLoader {
@@ -50,25 +42,18 @@ impl CastLoader {
 
     /// Opens the chosen file, if it is another than the last, whose character plays meanwhile. One that fails leaves
     /// the built-in pianist: the editor chooses only files that it has tried, so this is a project's, which has gone.
-    pub fn open(&mut self, choice: &PianistChoice, notices: &Notices) {
-        self.opened.take_if(|_| choice.avatar.is_none());
+    pub fn open(&mut self, avatar: Option<&PathBuf>, notices: &Notices) {
+        self.opened.take_if(|_| avatar.is_none());
         let last = self.opened.as_ref().map(|(path, _)| path);
-        if let Some(path) = choice.avatar.as_ref().filter(|&path| Some(path) != last).cloned() {
-            let opened = path.clone();
-            if let Poll::Done(result) = self.opening.poll(path.clone(), move || character::open(&opened)) {
-                match &result {
-                    Ok(character) => {
-                        for remark in &character.remarks {
-                            notices.add(NoticeKind::Problem, format!("{}: {remark}.", character.name));
-                        }
-                    }
-                    Err(error) => {
-                        notices.add(NoticeKind::Problem, format!("{error}. The built-in pianist plays instead."))
-                    }
-                }
-                self.opened = Some((path, result.ok().map(Arc::new)));
-            }
-        }
+        let Some(path) = avatar.filter(|&path| Some(path) != last) else { return };
+        let opened = path.clone();
+        let Poll::Done(result) = self.opening.poll(path.clone(), move || character::open(&opened)) else { return };
+        let problems = match &result {
+            Ok(character) => character.remarks.iter().map(|remark| format!("{}: {remark}.", character.name)).collect(),
+            Err(error) => vec![format!("{error}. The built-in pianist plays instead.")],
+        };
+        problems.into_iter().for_each(|problem| notices.add(NoticeKind::Problem, problem));
+        self.opened = Some((path.clone(), result.ok().map(Arc::new)));
     }
 
     /// Returns the skeletons that the engine should have, if they have changed. No built-in pianist is loaded

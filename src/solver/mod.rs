@@ -22,7 +22,6 @@ mod view;
 mod worker;
 
 pub use avatar_driver::AvatarSettings;
-pub use casting::PianistChoice;
 pub use command::Command;
 pub use controls::{Controls, ModeSetting, NamedGesture};
 pub use handle::SolverHandle;

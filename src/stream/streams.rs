@@ -1,7 +1,6 @@
 //! Starts and stops the streams' threads as the settings change.
 
-use std::sync::Arc;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -10,24 +9,24 @@ use parking_lot::Mutex;
 use super::context::{Shared, StreamContext, StreamState};
 use super::settings::{Endpoint, StreamKind, StreamSettings};
 use super::{bvh_out, vmc_in, vmc_out};
-use crate::body::Tracked;
+use crate::body::{Figure, Tracked};
 use crate::engine::Frame;
+use crate::system::{panic, unload};
 
-/// The handle to a stream's thread.
-struct Running {
-    endpoint: Endpoint,
+/// One stream, as the settings have it.
+#[derive(Default)]
+struct Stream {
     state: Arc<Mutex<StreamState>>,
-    /// Dropping it ends the thread.
-    _stop: mpsc::Sender<()>,
+    /// While it runs, its address and a sender whose drop ends its thread.
+    running: Option<(Endpoint, mpsc::Sender<()>)>,
 }
 
 /// The streams of one instance. Dropping it ends their threads.
 #[derive(Default)]
 pub struct Streams {
     shared: Arc<Shared>,
-    /// By [`StreamKind`], as is the next.
-    running: [Option<Running>; 3],
-    lacks_consent: [bool; 3],
+    /// By [`StreamKind`].
+    streams: [Stream; 3],
     whole_figure: bool,
     /// These include the threads of stopped streams, which may still be busy looking a name up.
     threads: Vec<JoinHandle<()>>,
@@ -44,25 +43,26 @@ impl Streams {
             let endpoint = settings.endpoint(kind);
             let may_run =
                 endpoint.is_loopback() || allowed.iter().any(|(own, known)| (*own, known) == (kind, endpoint));
-            self.lacks_consent[kind as usize] = endpoint.is_on && !may_run;
-            let wanted = Some(endpoint).filter(|endpoint| endpoint.is_on && may_run);
-            if self.running[kind as usize].as_ref().map(|running| &running.endpoint) != wanted {
-                self.running[kind as usize] = wanted.map(|endpoint| self.start(kind, endpoint.clone()));
+            let stream = &mut self.streams[kind as usize];
+            if !(endpoint.is_on && may_run) {
+                // A thread that is ending may still report, so it keeps the old state to itself.
+                if stream.running.is_some() {
+                    *stream = Stream::default();
+                }
+                *stream.state.lock() = if endpoint.is_on { StreamState::NeedsConsent } else { StreamState::Off };
+            } else if stream.running.as_ref().is_none_or(|(own, _)| own != endpoint) {
+                self.streams[kind as usize] = self.start(kind, endpoint.clone());
             }
         }
     }
 
-    fn start(&mut self, kind: StreamKind, endpoint: Endpoint) -> Running {
+    fn start(&mut self, kind: StreamKind, endpoint: Endpoint) -> Stream {
         const RETRY_INTERVAL: Duration = Duration::from_millis(500);
         let (sender, stop) = mpsc::channel();
         let state = Arc::new(Mutex::new(StreamState::NoPeer));
-        let mut context = StreamContext {
-            endpoint: endpoint.clone(),
-            shared: Arc::clone(&self.shared),
-            state: Arc::clone(&state),
-            stop,
-            due: Instant::now(),
-        };
+        let shared = Arc::clone(&self.shared);
+        let mut context =
+            StreamContext { endpoint: endpoint.clone(), shared, state: Arc::clone(&state), stop, due: Instant::now() };
         let session = match kind {
             StreamKind::BvhOut => bvh_out::send,
             StreamKind::VmcOut => vmc_out::send,
@@ -70,13 +70,10 @@ impl Streams {
         };
         let run = move || {
             loop {
-                match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| session(&mut context))) {
-                    Ok(Ok(())) => {}
-                    Ok(Err(error)) => context.report(StreamState::Failed(error.to_string())),
-                    Err(_) => {
-                        tracing::error!("the {kind:?} stream panicked, and will be started again");
-                        context.report(StreamState::Failed("a fault in Handoscope".into()));
-                    }
+                match panic::catch("a stream", || session(&mut context)) {
+                    Some(Ok(())) => {}
+                    Some(Err(error)) => context.report(StreamState::Failed(error.to_string())),
+                    None => context.report(StreamState::Failed("a fault in Handoscope".into())),
                 }
                 if !context.wait(RETRY_INTERVAL) {
                     return;
@@ -87,12 +84,12 @@ impl Streams {
             Ok(thread) => self.threads.push(thread),
             Err(error) => *state.lock() = StreamState::Failed(error.to_string()),
         }
-        Running { endpoint, state, _stop: sender }
+        Stream { state, running: Some((endpoint, sender)) }
     }
 
     /// Whether frames are wanted, even with no window open.
     pub fn is_sending(&self) -> bool {
-        [StreamKind::BvhOut, StreamKind::VmcOut].iter().any(|&kind| self.running[kind as usize].is_some())
+        [StreamKind::BvhOut, StreamKind::VmcOut].iter().any(|&kind| self.streams[kind as usize].running.is_some())
     }
 
     /// Whether the frames that are sent should have a body.
@@ -102,33 +99,27 @@ impl Streams {
 
     /// Makes `frame` the one that is sent from now on.
     pub fn show(&self, frame: &Frame) {
-        let figure = if self.whole_figure { frame.figure.clone() } else { frame.figure.without_body() };
+        let figure = Figure { body: frame.figure.body.filter(|_| self.whole_figure), ..frame.figure.clone() };
         // A body that has just been asked for is waited for, since a BVH stream's hierarchy cannot change.
         if figure.body.is_some() || !self.whole_figure {
             *self.shared.figure.lock() = Some(figure);
         }
     }
 
-    /// What the tracker sees, or nothing while it is silent.
-    pub fn tracked(&self) -> Tracked {
-        self.shared.tracker.lock().tracked()
+    /// What the tracker last saw, if one is sending. `now_s` is the time on the engine's clock.
+    pub fn tracked(&self, now_s: f64) -> Option<Tracked> {
+        self.shared.tracker.lock().tracked(now_s)
     }
 
     /// The state of each stream, by [`StreamKind`].
     pub fn states(&self) -> [StreamState; 3] {
-        std::array::from_fn(|kind| match &self.running[kind] {
-            Some(running) => running.state.lock().clone(),
-            None if self.lacks_consent[kind] => StreamState::NeedsConsent,
-            None => StreamState::Off,
-        })
+        self.streams.each_ref().map(|stream| stream.state.lock().clone())
     }
 }
 
 impl Drop for Streams {
     fn drop(&mut self) {
-        self.running = Default::default();
-        for thread in self.threads.drain(..) {
-            crate::system::unload::finish(thread);
-        }
+        self.streams = Default::default();
+        self.threads.drain(..).for_each(unload::finish);
     }
 }

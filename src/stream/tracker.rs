@@ -1,13 +1,13 @@
 //! The latest that a camera or depth tracker has said by the VMC protocol.
 
 use std::collections::BTreeMap;
-
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rosc::{OscMessage, OscPacket, OscType};
 
 use super::humanoid::{self, UnityTransform};
-use crate::body::{Face, Tracked};
+use crate::body::{Expression, Tracked};
+use crate::piano::Performer;
 use crate::rig::Joint;
 
 /// The OSC addresses of the VMC protocol.
@@ -16,8 +16,6 @@ pub const BONE: &str = "/VMC/Ext/Bone/Pos";
 pub const BLEND: &str = "/VMC/Ext/Blend/Val";
 pub const APPLY: &str = "/VMC/Ext/Blend/Apply";
 
-/// A tracker that has been silent for this long has gone.
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(1);
 /// The limit on bones, on blend weights, and on messages waiting to be passed on. A face has about seventy
 /// weights.
 const MAX_ENTRIES: usize = 256;
@@ -27,7 +25,8 @@ const MAX_NAME_BYTES: usize = 64;
 /// A tracker's last root, bones and blend weights, by their names.
 #[derive(Default)]
 pub struct Tracker {
-    heard: Option<Instant>,
+    /// When it last said something. It is `None` once it has been forgotten.
+    pub heard: Option<Instant>,
     pub root: Option<OscMessage>,
     pub bones: BTreeMap<String, UnityTransform>,
     pub blends: BTreeMap<String, f32>,
@@ -53,12 +52,7 @@ impl Tracker {
     /// Stores what a packet says. A message that is malformed or past a limit is ignored.
     pub fn take(&mut self, packet: OscPacket) {
         let message = match packet {
-            OscPacket::Bundle(bundle) => {
-                for packet in bundle.content {
-                    self.take(packet);
-                }
-                return;
-            }
+            OscPacket::Bundle(bundle) => return bundle.content.into_iter().for_each(|packet| self.take(packet)),
             OscPacket::Message(message) => message,
         };
         if message.args.len() > MAX_ARGUMENTS || message.addr.len() > 4 * MAX_NAME_BYTES {
@@ -77,43 +71,36 @@ impl Tracker {
         self.heard = Some(Instant::now());
     }
 
-    /// Whether a tracker has been heard, and not been forgotten since.
-    pub fn is_present(&self) -> bool {
-        self.heard.is_some()
-    }
-
     /// Forgets everything if the tracker has gone.
     pub fn forget_if_silent(&mut self) {
-        if self.heard.is_some_and(|heard| heard.elapsed() > SILENCE_TIMEOUT) {
+        if self.heard.is_some_and(|heard| heard.elapsed().as_secs_f64() > Tracked::HOLDS_S) {
             *self = Self::default();
         }
     }
 
-    /// The body's rotations and the face, as the engine takes them.
-    pub fn tracked(&mut self) -> Tracked {
-        /// What VRM 1 and Apple's face tracking call the weights of [`Face::NAMES`].
-        const SYNONYMS: [&[&str]; 5] = [
-            &["happy", "Fun", "mouthSmileLeft"],
-            &["browDownLeft"],
-            &["sad", "browInnerUp"],
-            &["aa", "jawOpen"],
-            &["Blink_L", "blinkLeft", "eyeBlinkLeft"],
-        ];
-        self.forget_if_silent();
-        let mut tracked = Tracked::default();
-        for (joint, rotation) in Joint::in_body().zip(&mut tracked.rotations).filter(|_| !self.bones.is_empty()) {
+    /// What it last saw, which is the primo, as the engine takes it. `now_s` is the time on the engine's clock.
+    pub fn tracked(&self, now_s: f64) -> Option<Tracked> {
+        let age_s = Some(self.heard?.elapsed().as_secs_f64()).filter(|&age_s| age_s <= Tracked::HOLDS_S)?;
+        let mut tracked = Tracked { performer: Performer::Primo, time_s: now_s - age_s, ..Tracked::default() };
+        for (joint, rotation) in Joint::in_body().zip(&mut tracked.rotations) {
             *rotation = self.bones.get(&joint.name()).copied().and_then(humanoid::rotation);
         }
-        let weight = |index: usize| {
-            let is_meant = |name: &str| {
-                SYNONYMS[index].iter().chain([&Face::NAMES[index]]).any(|known| known.eq_ignore_ascii_case(name))
-            };
-            self.blends
-                .iter()
-                .filter(|(name, _)| is_meant(name))
-                .fold(0.0, |max: f32, (_, weight)| max.max(weight.min(1.0)))
-        };
-        tracked.face = (!self.blends.is_empty()).then(|| Face(std::array::from_fn(weight)));
-        tracked
+        for (name, &weight) in &self.blends {
+            let face = tracked.face.get_or_insert_default();
+            expression_of(name).into_iter().for_each(|expression| face.raise(expression, weight));
+        }
+        Some(tracked)
+    }
+}
+
+/// The expression that a blend weight stands for, by its name in VRM 0, in VRM 1 or in Apple's face tracking.
+fn expression_of(name: &str) -> Option<Expression> {
+    match name.to_ascii_lowercase().as_str() {
+        "happy" | "fun" | "mouthsmileleft" => Some(Expression::Joy),
+        "browdownleft" => Some(Expression::Anger),
+        "sad" | "browinnerup" => Some(Expression::Sorrow),
+        "aa" | "jawopen" => Some(Expression::OpenMouth),
+        "blink_l" | "blinkleft" | "eyeblinkleft" => Some(Expression::Blink),
+        _ => Expression::ALL.into_iter().find(|expression| expression.is_named(name)),
     }
 }

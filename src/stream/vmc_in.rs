@@ -8,8 +8,10 @@ use super::context::{StreamContext, StreamState};
 
 /// The decoder recurses into bundles and arrays, and a packet of nothing else would overflow the stack.
 fn is_shallow(bytes: &[u8]) -> bool {
-    bytes.windows(7).filter(|word| word == b"#bundle").count() <= 64
-        && bytes.iter().filter(|&&byte| byte == b'[').count() <= 512
+    const MAX_BUNDLES: usize = 64;
+    const MAX_ARRAYS: usize = 512;
+    bytes.windows(7).filter(|word| word == b"#bundle").count() <= MAX_BUNDLES
+        && bytes.iter().filter(|&&byte| byte == b'[').count() <= MAX_ARRAYS
 }
 
 /// Passes packets to the shared tracker until the stream is stopped.
@@ -25,7 +27,7 @@ pub fn listen(context: &mut StreamContext) -> io::Result<()> {
         if let Some((_, packet)) = packet {
             tracker.take(packet);
         }
-        context.report(if tracker.is_present() { StreamState::Flowing } else { StreamState::NoPeer });
+        context.report(if tracker.heard.is_some() { StreamState::Flowing } else { StreamState::NoPeer });
     }
     Ok(())
 }

@@ -9,8 +9,7 @@ use rosc::{OscBundle, OscMessage, OscPacket, OscType};
 use super::context::{StreamContext, StreamState};
 use super::humanoid::{self, UnityTransform};
 use super::tracker::{APPLY, BLEND, BONE, ROOT, Tracker};
-use crate::body::{Face, Figure};
-use crate::rig::{Bone, HandBone};
+use crate::body::{Expression, Figure};
 
 const PERIOD: Duration = Duration::from_micros(16_667);
 /// This many bones fit in one Ethernet frame.
@@ -25,13 +24,19 @@ fn named(address: &str, name: &str, values: &[f32]) -> OscMessage {
     message(address, [name.into()].into_iter().chain(values.iter().map(|&value| value.into())).collect())
 }
 
+fn bundle(messages: &[OscMessage]) -> OscPacket {
+    const AT_ONCE: (u32, u32) = (0, 1);
+    let content = messages.iter().cloned().map(OscPacket::Message).collect();
+    OscPacket::Bundle(OscBundle { timetag: AT_ONCE.into(), content })
+}
+
 /// One frame's messages: our own figure, or the tracker's with our fingers.
 fn messages(figure: &Figure, tracker: &mut Tracker, time_s: f32) -> Vec<OscMessage> {
     tracker.forget_if_silent();
     let mut bones = tracker.bones.clone();
     let is_tracked = !tracker.bones.is_empty();
     for (joint, own) in humanoid::bones(figure) {
-        if matches!(joint.hand_bone(), Some(HandBone { bone: Bone::Phalanx { .. }, .. })) || !is_tracked {
+        if joint.finger().is_some() || !is_tracked {
             // The tracker's positions are the avatar's own bone lengths.
             bones.entry(joint.name()).or_insert(own)[3..].copy_from_slice(&own[3..]);
         }
@@ -39,19 +44,13 @@ fn messages(figure: &Figure, tracker: &mut Tracker, time_s: f32) -> Vec<OscMessa
     let mut messages = vec![message("/VMC/Ext/OK", vec![1.into()]), message("/VMC/Ext/T", vec![time_s.into()])];
     messages.extend(tracker.root.clone().or_else(|| figure.body.map(|_| named(ROOT, "root", &AT_ORIGIN))));
     messages.extend(bones.iter().map(|(name, transform)| named(BONE, name, transform)));
-    let own_face = figure
-        .body
-        .filter(|_| tracker.blends.is_empty())
-        .into_iter()
-        .flat_map(|body| Face::NAMES.into_iter().zip(body.bearing.face.0));
-    let blends = tracker.blends.iter().map(|(name, &weight)| (name.as_str(), weight));
-    let before = messages.len();
-    messages.extend(
-        own_face
-            .map(|(name, weight)| named(BLEND, name, &[weight]))
-            .chain(blends.map(|(name, weight)| named(BLEND, name, &[weight]))),
-    );
-    messages.extend((messages.len() > before).then(|| message(APPLY, Vec::new())));
+    let mut blends: Vec<_> = tracker.blends.iter().map(|(name, &weight)| named(BLEND, name, &[weight])).collect();
+    if let Some(body) = figure.body.filter(|_| blends.is_empty()) {
+        blends.extend(Expression::ALL.map(|it| named(BLEND, it.name(), &[body.bearing.face[it]])));
+    }
+    if !blends.is_empty() {
+        messages.extend(blends.into_iter().chain([message(APPLY, Vec::new())]));
+    }
     messages
 }
 
@@ -76,25 +75,14 @@ pub fn send(context: &mut StreamContext) -> io::Result<()> {
             let tracker = &mut *context.shared.tracker.lock();
             (messages(&figure, tracker, began.elapsed().as_secs_f32()), std::mem::take(&mut tracker.pass_through))
         };
-        // OSC's time tag for "at once".
-        let bundle = |chunk: &[OscMessage]| {
-            OscPacket::Bundle(OscBundle {
-                timetag: (0, 1).into(),
-                content: chunk.iter().cloned().map(OscPacket::Message).collect(),
-            })
-        };
-        for packet in
-            messages.chunks(MESSAGES_PER_BUNDLE).map(bundle).chain(pass_through.into_iter().map(OscPacket::Message))
-        {
+        let bundles = messages.chunks(MESSAGES_PER_BUNDLE).map(bundle);
+        for packet in bundles.chain(pass_through.into_iter().map(OscPacket::Message)) {
             if rosc::encoder::encode(&packet).is_ok_and(|bytes| socket.send(&bytes).is_err()) {
                 refused = Some(Instant::now());
             }
         }
-        context.report(if refused.is_some_and(|refused| refused.elapsed() < REFUSAL_TIMEOUT) {
-            StreamState::NoPeer
-        } else {
-            StreamState::Flowing
-        });
+        let is_refused = refused.is_some_and(|refused| refused.elapsed() < REFUSAL_TIMEOUT);
+        context.report(if is_refused { StreamState::NoPeer } else { StreamState::Flowing });
     }
     Ok(())
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use handoscope::internals::animation::timescript;
-
+use handoscope::internals::body::{Expression, Face, Tracked};
 use handoscope::internals::engine::{Event, Frame, Performance, Presence, Settings};
 use handoscope::internals::export::Mode;
 use handoscope::internals::fingering::Player;
-use handoscope::internals::piano::{Hand, HandSpan, Hands, Note, SustainMove};
-use handoscope::internals::rig::{Axis, BodyPart, Bone, Joint};
+use handoscope::internals::piano::{Hand, HandSpan, Hands, Note, Performer, SustainMove};
+use handoscope::internals::rig::{Axis, BodyPart, Bone, Joint, Vec3};
 
 use crate::music::*;
 
@@ -155,8 +155,31 @@ fn the_face_follows_loudness_density_and_pauses_and_relaxes_after_the_piece() {
             .chain(passage(18.0, 0.4, 120))
             .collect(),
     );
-    let faces = [12.4, 18.6, 24.6, 35.0].map(|time_s| performance.frame_at(time_s).figure.body.unwrap().bearing.face.0);
+    let faces =
+        [12.4, 18.6, 24.6, 35.0].map(|time_s| performance.frame_at(time_s).figure.body.unwrap().bearing.face.weights());
     let strongest =
         |face: &[f32; 5]| (0..3).max_by(|&a, &b| face[a].total_cmp(&face[b])).filter(|&index| face[index] > 0.3);
     assert_eq!(faces.each_ref().map(strongest), [Some(2), Some(0), Some(1), None], "{faces:?}");
+}
+
+#[test]
+fn a_pianist_follows_the_newest_of_their_own_tracked_poses_until_it_is_stale() {
+    let turned = |performer: Performer, time_s: f64, degrees: f32| {
+        let head = Joint::of(BodyPart::Head, Hand::Right);
+        let mut tracked = Tracked { performer, time_s, ..Tracked::default() };
+        tracked.rotations[head.number()] = Some(head.rotation(Vec3::y() * degrees));
+        tracked.face.insert(Face::default()).raise(Expression::OpenMouth, 7.0);
+        Event::Tracked(Box::new(tracked))
+    };
+    let mut performance = seated(beats("C4 - - - - - - D4", 0.5))
+        .with(0.5, turned(Performer::Primo, 0.5, 30.0))
+        .with(0.6, turned(Performer::Primo, 0.4, -30.0))
+        .with(0.6, turned(Performer::Secondo, 0.6, -30.0));
+    let [(seen, open), (lost, shut)] = [1.3, 3.0].map(|time_s| {
+        let frame = performance.frame_at(time_s);
+        let face = frame.figure.body.unwrap().bearing.face;
+        (angle(&frame, BodyPart::Head, Hand::Right, Axis::Yaw), face[Expression::OpenMouth])
+    });
+    assert!((seen - 30.0).abs() < 1.0 && open == 1.0, "{seen} {open}");
+    assert!(lost.abs() < 10.0 && shut < 0.2, "{lost} {shut}");
 }

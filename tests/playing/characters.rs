@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use handoscope::ErrorKind;
-use handoscope::internals::character::{self, Build, Character, Sex, SkinBone};
+use handoscope::internals::body::Expression;
+use handoscope::internals::character::{self, Build, Character, Sex, SkinBone, SkinVertex};
 use handoscope::internals::engine::{Event, Frame, Presence, Settings};
 use handoscope::internals::export::Mode;
 use handoscope::internals::fingering::Player;
@@ -108,6 +109,21 @@ fn a_characters_own_fingertips_hold_the_keys_down_and_its_skin_is_not_torn() {
 }
 
 #[test]
+fn a_characters_bent_knuckle_keeps_its_thickness() {
+    let character = Arc::new(character::parse(&changed(|_| {})).unwrap());
+    let mut figure = played(&character, "E4", 0.2).figure;
+    figure.hands[Hand::Right].digits[Finger::Middle.index()][2] = 90_f32.to_radians();
+    let [first, second] =
+        [0, 1].map(|index| Joint::of_hand(Hand::Right, Bone::Phalanx { finger: Finger::Middle, index }).number());
+    // A point 9 mm above the joint, which both bones move alike.
+    let position = character.binds[second].transform_point(&[0.0, 9.0, 0.0].into()).into();
+    let (bones, weights) = ([first as f32, second as f32, 0.0, 0.0], [0.5, 0.5, 0.0, 0.0]);
+    let vertex = SkinVertex { position, bones, weights, ..character.parts[0].mesh.vertices[0] };
+    let from_joint = vertex.skinned(&character.palette(&figure)) - figure.transforms()[second].translation.vector;
+    assert!((from_joint.norm() - 9.0).abs() < 0.3, "{from_joint:?}");
+}
+
+#[test]
 fn both_kinds_of_vrm_and_other_names_give_the_same_figure_with_its_terms_and_its_blink() {
     let plain = character::parse(&changed(|_| {})).unwrap();
     let mixamo = changed(|description| {
@@ -127,7 +143,7 @@ fn both_kinds_of_vrm_and_other_names_give_the_same_figure_with_its_terms_and_its
     for other in [&mixamo, &old, &new] {
         assert!((other.hands.unwrap().span.mm() - plain.hands.unwrap().span.mm()).abs() < 0.1);
         assert!((other.skeleton.seat.distance_mm - plain.skeleton.seat.distance_mm).abs() < 0.1);
-        assert!(other.parts.iter().any(|part| part.morphs[4].len() > 50));
+        assert!(other.parts.iter().any(|part| part.morphs[Expression::Blink as usize].len() > 50));
     }
     assert_eq!(
         (old.name.as_str(), old.terms.summary().as_str()),

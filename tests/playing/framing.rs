@@ -6,7 +6,7 @@ use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{ExportOptions, Mode, Preset};
 use handoscope::internals::piano::{Finger, Hand, Note};
 use handoscope::internals::playback::Flow;
-use handoscope::internals::render::{Background, Keyboard, Look, Offscreen, Orbit, Quality, Scene, Shown, View};
+use handoscope::internals::render::{Background, Keyboard, Look, Offscreen, Orbit, Quality, Scene, Shot, Shown, View};
 use handoscope::internals::rig::Vec3;
 
 use crate::music::*;
@@ -52,7 +52,7 @@ fn the_playing_fingertips_are_in_the_frame_of_every_view_preset_and_zoom() {
             looks.iter().flat_map(|look| sizes.into_iter().chain([[1600, 250]]).map(move |size| (look, size)))
         {
             let scene = Scene { look, size, ..scene.clone() }.with_music(flow.script.key_range(), Some(&flow));
-            let camera = scene.camera();
+            let camera = Shot::of(&scene).camera;
             for (key, mark) in scene.playing() {
                 let pixel = camera.project(scene.finger_chain(mark).unwrap()[3]).unwrap().pixel;
                 let is_inside = (0..2).all(|axis| (0.005..0.995).contains(&(pixel[axis] / size[axis] as f32)));
@@ -68,7 +68,7 @@ fn the_playing_fingertips_are_in_the_frame_of_every_view_preset_and_zoom() {
 fn a_close_up_is_closer_and_the_hands_of_an_upright_picture_are_large_and_clear_of_its_captions() {
     let (scene, _) = scenes(beats("C3+G3+E4+C5", 3.0), Mode::WholePiece, 2.0).pop().unwrap();
     let wrist = |view: View, size: [u32; 2]| {
-        let camera = Scene { look: Look { view, ..scene.look }, size, ..scene.clone() }.camera();
+        let camera = Shot::of(&Scene { look: Look { view, ..scene.look }, size, ..scene.clone() }).camera;
         camera.project(Vec3::new(640.0, 50.0, 60.0)).unwrap()
     };
     assert!(wrist(View::CloseUp, [1280, 720]).px_per_mm > 1.2 * wrist(View::Above, [1280, 720]).px_per_mm);
@@ -82,10 +82,10 @@ fn a_scale_shows_one_number_at_a_time_on_its_finger_and_hints_at_the_next() {
     let (mut two, mut shown) = (0, Vec::new());
     for (scene, flow) in scenes(scale, Mode::WholePiece, 0.01) {
         let scene = scene.with_music(flow.script.key_range(), Some(&flow));
-        let numbers = scene.numbers();
+        let numbers = Shot::of(&scene).numbers();
         two += usize::from(numbers.len() > 1);
         if let [number] = numbers[..] {
-            let tip = scene.camera().project(scene.finger_chain(number.mark).unwrap()[3]).unwrap();
+            let tip = Shot::of(&scene).camera.project(scene.finger_chain(number.mark).unwrap()[3]).unwrap();
             assert!((tip.pixel - number.middle).norm() < 75.0 * tip.px_per_mm, "at {}", flow.position_s);
             shown.extend(scene.next.iter().map(|next| [number.mark.finger, next.finger].map(Finger::number)));
         }
@@ -107,11 +107,11 @@ fn no_number_lands_on_the_other_hand() {
         let scene = Scene { look: Look { view: View::Side, orbit, ..plain }, ..scene };
         let bare = Scene { look: Look { finger_numbers: false, ..scene.look }, ..scene.clone() };
         let both = canvas.draw(&bare).unwrap();
-        for number in scene.numbers() {
+        for number in Shot::of(&scene).numbers() {
             // The other hand is made too small to see, which must not move the camera.
             let mut alone = bare.clone();
             alone.figure.hands[number.mark.hand.other()].scale = 1e-3;
-            if alone.camera().matrix != scene.camera().matrix {
+            if Shot::of(&alone).camera.matrix != Shot::of(&scene).camera.matrix {
                 continue;
             }
             let at = 4 * (number.middle.y as usize * 640 + number.middle.x as usize);

@@ -6,7 +6,7 @@ use handoscope::internals::export::{self, ExportOptions, Mode};
 use handoscope::internals::piano::{Hand, Key, SustainMove};
 use handoscope::internals::playback::Flow;
 use handoscope::internals::render::{
-    Background, Image, Keyboard, Look, Offscreen, Palette, Quality, Scene, Shown, SkinTone, View, hand_colour,
+    Background, Image, Keyboard, Look, Offscreen, Palette, Quality, Scene, Shot, Shown, SkinTone, View, hand_colour,
 };
 use handoscope::internals::rig::Vec3;
 
@@ -68,7 +68,7 @@ fn each_option_changes_the_picture_and_the_same_scene_gives_the_same_pixels() {
 #[test]
 fn a_click_finds_the_key_that_is_drawn_there() {
     for view in [View::Player, View::Above, View::CloseUp] {
-        let camera = scene(Look { view, ..Look::default() }).camera();
+        let camera = Shot::of(&scene(Look { view, ..Look::default() })).camera;
         for key in (48..=72).filter_map(Key::from_pitch) {
             let top = if key.is_black() {
                 Vec3::new(key.centre_mm(), 12.0, -90.0)
@@ -78,6 +78,16 @@ fn a_click_finds_the_key_that_is_drawn_there() {
             assert_eq!(camera.key_at(camera.project(top).unwrap().pixel), Some(key));
         }
     }
+}
+
+#[test]
+fn two_canvases_on_one_thread_each_draw_in_their_own_context() {
+    let scene = |skin| scene(Look { skin, ..Look::default() });
+    let [mut first, mut second] = [(); 2].map(|()| Offscreen::new().unwrap());
+    assert!(first.draw(&scene(SkinTone::Fair)).unwrap() == second.draw(&scene(SkinTone::Fair)).unwrap());
+    let dark = second.draw(&scene(SkinTone::Dark)).unwrap();
+    drop(second);
+    assert!(first.draw(&scene(SkinTone::Dark)).unwrap() == dark);
 }
 
 #[test]
@@ -99,9 +109,9 @@ fn notes_fall_above_the_keys_and_a_smaller_keyboard_grows_to_hold_the_piece() {
         image.rgba.chunks(4).filter(|pixel| pixel[2] > 180 && pixel[0] < 120).count()
     };
     assert!(above(true) > 50 && above(false) == 0);
-    let keys = |keyboard: Keyboard| scene(Look { keyboard, ..Look::default() }).keyboard().keys().count();
+    let keys = |keyboard: Keyboard| Shot::of(&scene(Look { keyboard, ..Look::default() })).keyboard.keys().count();
     assert_eq!([Keyboard::Keys49, Keyboard::Keys61, Keyboard::Keys76, Keyboard::Keys88].map(keys), [49, 61, 76, 88]);
-    assert_eq!(within(Look { keyboard: Keyboard::Keys49, ..Look::default() }).keyboard().keys().count(), 52);
+    assert_eq!(Shot::of(&within(Look { keyboard: Keyboard::Keys49, ..Look::default() })).keyboard.keys().count(), 52);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use handoscope::internals::engine::{Event, Frame, Performance, Presence, Setting
 use handoscope::internals::export::{ExportSource, Mode};
 use handoscope::internals::fingering::Player;
 use handoscope::internals::piano::{Control, Finger, Hand, HandSpan, Note, Performer, Piece, TimedControl};
-use handoscope::internals::render::{Look, Scene, View};
+use handoscope::internals::render::{Look, Scene, Shot, View};
 use handoscope::internals::rig::{BodyPart, Bone, Joint, Vec3, world};
 
 use crate::editor::Window;
@@ -79,7 +79,7 @@ fn the_camera_keeps_head_and_feet_in_the_picture_while_a_figure_is_near_the_pian
     let near: Vec<_> = frames.iter().filter(|frame| hips(&frame.figure).z < 900.0).collect();
     assert!(near.len() > 200, "{}", near.len());
     for frame in near {
-        let camera = Scene::new(frame, Look { view: View::Pianist, ..Look::default() }, [1280, 720]).camera();
+        let camera = Shot::of(&Scene::new(frame, Look { view: View::Pianist, ..Look::default() }, [1280, 720])).camera;
         for joint in
             [BodyPart::Head, BodyPart::Toes].into_iter().flat_map(|it| Hand::BOTH.map(|side| Joint::of(it, side)))
         {

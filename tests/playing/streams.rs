@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, UdpSocket};
 use std::time::{Duration, Instant};
 
+use handoscope::internals::body::Expression;
 use handoscope::internals::instance::Instance;
 use handoscope::internals::piano::Input;
 use handoscope::internals::stream::{Endpoint, StreamKind, StreamState};
@@ -160,7 +161,7 @@ fn a_trackers_body_and_face_pass_with_our_fingers_and_bad_packets_are_dropped() 
     until(|| {
         track();
         let body = instance.solver.view().unwrap().playback.frame.figure.body.unwrap();
-        (body.posture[5].y - 30.0).abs() < 1.0 && body.bearing.face.0[0] == 0.75
+        (body.posture[5].y - 30.0).abs() < 1.0 && body.bearing.face[Expression::Joy] == 0.75
     });
     // Without the tracker, the figure is our own again.
     until_state(instance, StreamKind::VmcIn, StreamState::NoPeer);

@@ -3,7 +3,7 @@
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use handoscope::internals::piano::{self, Hand, Input, Metre, Note, Piece};
-use handoscope::internals::render::{Look, Scene};
+use handoscope::internals::render::{Look, Scene, Shot};
 use handoscope::internals::rig::Vec2;
 use handoscope::internals::script::{HostTransport, SongPosition};
 use handoscope::internals::solver::ModeSetting;
@@ -165,7 +165,7 @@ fn a_number_in_the_picture_is_clicked_and_corrected_with_the_lane_closed() {
     let scene = Scene::new(&view.frame, Look::default(), [right as u32, (600.0 - left - top) as u32])
         .with_music(view.key_range, None);
     let pixels = (0..100).flat_map(|x| (0..60).map(move |y| Vec2::new(10.0 * x as f32, 10.0 * y as f32)));
-    let (_, middle) = pixels.into_iter().find_map(|pixel| scene.number_at(pixel)).unwrap();
+    let (_, middle) = pixels.into_iter().find_map(|pixel| Shot::of(&scene).number_at(pixel)).unwrap();
     let place = egui::pos2(left + middle.x, top + middle.y);
     window.harness.event(egui::Event::PointerMoved(place));
     window.harness.step();

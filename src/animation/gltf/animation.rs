@@ -13,7 +13,7 @@ use gltf_json::{Accessor, Index, Node};
 
 use super::builder::{GltfBuilder, check_length};
 use super::skeleton::FigureNodes;
-use crate::body::{Face, Figure};
+use crate::body::{Expression, Figure};
 use crate::character::SkinBone;
 use crate::engine::Frame;
 use crate::error::Error;
@@ -42,7 +42,7 @@ impl Channel {
     fn width(&self) -> usize {
         match self.property {
             Property::Rotation => 4,
-            Property::MorphTargetWeights => Face::COUNT,
+            Property::MorphTargetWeights => Expression::COUNT,
             _ => 3,
         }
     }
@@ -107,7 +107,7 @@ impl AnimationRecorder {
             let (local, face) = &posed[channel.figure];
             let transform = local[channel.bone];
             if channel.property == Property::MorphTargetWeights {
-                channel.batch.extend(face.unwrap_or_default().0);
+                channel.batch.extend(face.unwrap_or_default().weights());
             } else if channel.property == Property::Rotation {
                 // Of a rotation's two quaternions, the one that is nearer to the last.
                 let sign = transform.rotation.dot(&channel.last_rotation).signum();

@@ -7,13 +7,13 @@ use serde_json::json;
 use super::builder::GltfBuilder;
 use super::skeleton::FigureNodes;
 use super::units::M_PER_MM;
-use crate::body::{Face, Figure};
+use crate::body::{Expression, Figure};
 use crate::character::{Alpha, Character, Material, Part, Shading, SkinBone, SkinVertex};
 use crate::error::Error;
 use crate::mesh::{SkinTone, linear};
 use crate::rig::Vec3;
 
-/// Adds `character`, and returns the nodes whose morph weights are those of a [`Face`].
+/// Adds `character`, and returns the nodes whose morph weights are those of each [`Expression`].
 pub fn add(
     builder: &mut GltfBuilder,
     character: &Character,
@@ -104,7 +104,9 @@ fn add_mesh(
     };
     primitive.targets = part.has_morphs().then(|| part.morphs.iter().map(&mut target).collect());
     let mesh = builder.mesh(name, vec![primitive]);
-    let names = part.has_morphs().then(|| serde_json::value::to_raw_value(&json!({ "targetNames": Face::NAMES })));
+    let names = part
+        .has_morphs()
+        .then(|| serde_json::value::to_raw_value(&json!({ "targetNames": Expression::ALL.map(Expression::name) })));
     builder.json.meshes[mesh.value()].extras = names.transpose().map_err(Error::of_encoder)?;
     Ok(mesh)
 }

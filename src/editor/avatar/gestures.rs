@@ -37,8 +37,13 @@ pub fn add_step(session: &mut Session, duration_s: f64, posture: &Posture) {
 }
 
 /// The number of steps in the user's own gesture.
-pub fn steps(session: &Session) -> usize {
+fn steps(session: &Session) -> usize {
     session.preferences.own_gesture.lines().take_while(|line| !line.is_empty()).count()
+}
+
+/// That number, as a sentence.
+pub fn summary(session: &Session) -> String {
+    format!("Your own gesture has {}.", counted(steps(session), "step"))
 }
 
 fn open(path: &Path) -> Result<String, Error> {
@@ -56,13 +61,9 @@ impl Gestures {
             (NamedGesture::Own, steps > 0, "Own"),
         ];
         ui.horizontal_wrapped(|ui| {
+            let tip = "Make this gesture. A DAW can do it too, with the Gesture parameter";
             for (gesture, enabled, label) in gestures {
-                if widgets::action(
-                    ui,
-                    enabled,
-                    label,
-                    "Make this gesture. A DAW can do it too, with the Gesture parameter",
-                ) {
+                if widgets::action(ui, enabled, label, tip) {
                     session.send(Command::Gesture(gesture));
                     session.preferences.look.set_view(View::Pianist);
                 }
@@ -76,23 +77,14 @@ impl Gestures {
             }
         });
         ui.separator();
-        ui.colored_label(
-            theme::MUTED,
-            format!(
-                "Your own gesture has {}. Open a timescript, or add poses to it under Rig.",
-                counted(steps, "step")
-            ),
-        );
+        ui.colored_label(theme::MUTED, summary(session) + " Open a timescript, or add poses to it under Rig.");
         ui.horizontal_wrapped(|ui| {
             if widgets::action(ui, true, "Open…", "A timescript, in place of your own gesture") {
                 self.dialog.ask(Purpose::Open, FileRequest::open("Timescript", &[timescript::EXTENSION]), session.host);
             }
             if widgets::action(ui, steps > 0, "Save…", "Write your own gesture as a timescript") {
-                self.dialog.ask(
-                    Purpose::Save,
-                    FileRequest::save("Timescript", "gesture", &[timescript::EXTENSION]),
-                    session.host,
-                );
+                let request = FileRequest::save("Timescript", "gesture", &[timescript::EXTENSION]);
+                self.dialog.ask(Purpose::Save, request, session.host);
             }
             if widgets::action(ui, steps > 0, "Clear", "Begin a new gesture") {
                 session.preferences.own_gesture.clear();

@@ -9,9 +9,8 @@ use crate::body::Figure;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
 use crate::engine::Frame;
-use crate::render::{Look, Scene, View};
+use crate::render::{Look, Scene, Shot};
 use crate::rig::{Joint, Rig};
-use crate::system::message::counted;
 
 /// The state of the rig inspector, which its panel and its overlay share.
 pub struct Inspector {
@@ -40,14 +39,14 @@ impl Inspector {
     /// The scene to draw for the `playing` frame: the user's pose if there is one, with see-through hands.
     pub fn scene(&mut self, playing: &Frame, look: Look, size: [u32; 2]) -> Scene {
         let figure = self.figure(playing).clone();
-        let frame = self.posed.as_ref().map_or(playing, ManualPose::base);
+        let frame = self.posed.as_ref().map_or(playing, |posed| &posed.base);
         Scene { figure, ..Scene::new(frame, Look { see_through: true, ..look }, size) }
     }
 
     /// The figure that is shown. The user's pose is dropped when the body comes or goes.
     fn figure<'a>(&'a mut self, playing: &'a Frame) -> &'a Figure {
-        self.posed.take_if(|posed| posed.figure().rig() != playing.figure.rig());
-        self.posed.as_ref().map_or(&playing.figure, ManualPose::figure)
+        self.posed.take_if(|posed| posed.figure.rig() != playing.figure.rig());
+        self.posed.as_ref().map_or(&playing.figure, |posed| &posed.figure)
     }
 
     /// The user's pose, which starts from the `playing` frame if there is none yet.
@@ -58,10 +57,11 @@ impl Inspector {
     /// Shows the panel.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let Some(frame) = session.playback().map(|playback| &playback.frame) else { return };
-        let has_body = self.figure(frame).body.is_some() && session.preferences.look.view == View::Pianist;
+        let rig = Shot::of(&self.scene(frame, session.preferences.look, [1; 2])).rig;
+        let has_body = rig == Rig::Body;
         self.selected.take_if(|joint| joint.body_part().is_some() && !has_body);
         match self.selected {
-            Some(joint) => self.show_joint(ui, frame, joint, if has_body { Rig::Body } else { Rig::Hands }),
+            Some(joint) => self.show_joint(ui, frame, joint, rig),
             None => {
                 let hint = "Click a joint to see its angles. Drag a red target or a wrist, and the fingers follow. \
                             The Pianist view has the whole body.";
@@ -75,20 +75,14 @@ impl Inspector {
         ui.horizontal(|ui| {
             let tip = "Add what you have turned of the body to your own gesture. It needs the Pianist view";
             if widgets::action(ui, has_body, "Add as a step", tip) {
-                gestures::add_step(
-                    session,
-                    self.step_s,
-                    &self.posed.as_ref().map(ManualPose::added).unwrap_or_default(),
-                );
+                let added = self.posed.as_ref().map(|posed| posed.added).unwrap_or_default();
+                gestures::add_step(session, self.step_s, &added);
             }
             ui.add(DragValue::new(&mut self.step_s).range(0.05..=60.0).speed(0.02).max_decimals(2).suffix(" s"))
                 .on_hover_text("How long the step takes");
         });
         if has_body {
-            ui.colored_label(
-                theme::MUTED,
-                format!("Your own gesture has {}.", counted(gestures::steps(session), "step")),
-            );
+            ui.colored_label(theme::MUTED, gestures::summary(session));
         }
     }
 

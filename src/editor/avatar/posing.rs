@@ -67,11 +67,12 @@ pub fn dofs(figure: &Figure, joint: Joint) -> Vec<Dof> {
 
 /// The user's own figure, which is drawn in place of the one in the frame that they began from.
 pub struct ManualPose {
-    /// The frame at which the picture stopped. It is never changed.
-    base: Frame,
-    figure: Figure,
+    /// The frame at which the picture stopped, whose keys and pedal are still shown. It is never changed.
+    pub(super) base: Frame,
+    /// The figure as the user has posed it.
+    pub(super) figure: Figure,
     /// What the user has added to the body's posture.
-    added: Posture,
+    pub(super) added: Posture,
     /// The hands before the body rotates their forearms to meet its elbows.
     hands: PerHand<Pose>,
 }
@@ -80,21 +81,6 @@ impl ManualPose {
     /// Starts from the pose in `frame`.
     pub fn new(frame: &Frame) -> Self {
         Self { base: frame.clone(), figure: frame.figure.clone(), added: Posture::default(), hands: frame.figure.hands }
-    }
-
-    /// The frame that it started from, whose keys and pedal are still shown.
-    pub fn base(&self) -> &Frame {
-        &self.base
-    }
-
-    /// The figure as the user has posed it.
-    pub fn figure(&self) -> &Figure {
-        &self.figure
-    }
-
-    /// The angles that the user has added to the body's posture.
-    pub fn added(&self) -> Posture {
-        self.added
     }
 
     /// Rotates a joint to `degrees`, or as far as it goes.

@@ -17,12 +17,15 @@ unsafe extern "C" {
     fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
 }
 
-/// An OpenGL context, which is current on the thread that made it until it is dropped.
+fn check(code: c_int) -> Result<(), String> {
+    if code == 0 { Ok(()) } else { Err(format!("CGL error {code}")) }
+}
+
+/// An OpenGL context. A new one is current, until another is made current or dropped on its thread.
 pub struct Context(*mut c_void);
 
 impl Context {
     pub fn new() -> Result<Self, String> {
-        let check = |code: c_int| if code == 0 { Ok(()) } else { Err(format!("CGL error {code}")) };
         let mut format = null_mut();
         let mut count = 0;
         let mut context = null_mut();
@@ -32,8 +35,13 @@ impl Context {
             let created = check(CGLCreateContext(format, null_mut(), &mut context));
             CGLDestroyPixelFormat(format);
             let own = created.map(|()| Self(context))?;
-            check(CGLSetCurrentContext(own.0)).map(|()| own)
+            own.make_current().map(|()| own)
         }
+    }
+
+    pub fn make_current(&self) -> Result<(), String> {
+        // SAFETY: the context is ours, and has not been destroyed.
+        check(unsafe { CGLSetCurrentContext(self.0) })
     }
 
     /// The address of an OpenGL function, or null if the driver lacks it.

@@ -14,7 +14,7 @@ type Egl = egl::DynamicInstance<egl::EGL1_5>;
 static EGL: LazyLock<Result<Egl, String>> =
     LazyLock::new(|| unsafe { Egl::load_required() }.map_err(|error| error.to_string()));
 
-/// An OpenGL context, which is current on the thread that made it until it is dropped.
+/// An OpenGL context. A new one is current, until another is made current or dropped on its thread.
 pub struct Context {
     egl: &'static Egl,
     display: egl::Display,
@@ -25,9 +25,10 @@ impl Context {
     pub fn new() -> Result<Self, String> {
         let advice = "on Debian or Ubuntu, install libegl1 and libgl1-mesa-dri";
         let egl = EGL.as_ref().map_err(|cause| format!("{cause}; {advice}"))?;
-        // SAFETY: the default display is valid for both calls.
+        // SAFETY: the default display is always valid.
         let surfaceless =
             unsafe { egl.get_platform_display(PLATFORM_SURFACELESS_MESA, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE]) };
+        // SAFETY: as above.
         let fallback = |error| Self::on(egl, unsafe { egl.get_display(egl::DEFAULT_DISPLAY) }.ok_or(error)?);
         surfaceless
             .and_then(|display| Self::on(egl, display))
@@ -42,8 +43,11 @@ impl Context {
         let config = egl.choose_first_config(display, &wanted)?.ok_or(egl::Error::BadConfig)?;
         let version = [[egl::CONTEXT_MAJOR_VERSION, 3], [egl::CONTEXT_MINOR_VERSION, 2], [egl::NONE; 2]];
         let own = Self { egl, display, context: egl.create_context(display, config, None, version.as_flattened())? };
-        egl.make_current(display, None, None, Some(own.context))?;
-        Ok(own)
+        own.make_current().map(|()| own)
+    }
+
+    pub fn make_current(&self) -> Result<(), egl::Error> {
+        self.egl.make_current(self.display, None, None, Some(self.context))
     }
 
     /// The address of an OpenGL function, or null if the driver lacks it.

@@ -5,7 +5,7 @@
 #[cfg_attr(not(any(windows, target_os = "macos")), path = "egl.rs")]
 mod context;
 
-use super::error::no_opengl_error;
+use super::gl::{Gl, no_opengl_error};
 use super::renderer::Renderer;
 use super::scene::Scene;
 use crate::error::Error;
@@ -17,25 +17,29 @@ pub struct Image {
     pub rgba: Vec<u8>,
 }
 
-/// A renderer with a context of its own. The context stays current, so a thread can use only one at a time.
+/// A renderer with a context of its own. It stays on the thread that made it.
 pub struct Offscreen {
     renderer: Renderer,
-    gl: glow::Context,
-    _context: context::Context,
+    functions: glow::Context,
+    context: context::Context,
 }
 
 impl Offscreen {
     /// Fails with [`ErrorKind::Graphics`](crate::error::ErrorKind::Graphics) if the system has no OpenGL 3.2.
     pub fn new() -> Result<Self, Error> {
         let context = context::Context::new().map_err(no_opengl_error)?;
-        // SAFETY: the context is current, and outlives the functions that are loaded from it.
-        let gl = unsafe { glow::Context::from_loader_function_cstr(|name| context.function(name)) };
-        Ok(Self { renderer: Renderer::new(&gl)?, gl, _context: context })
+        // SAFETY: a new context is current, and it outlives the functions that are loaded from it.
+        let functions = unsafe { glow::Context::from_loader_function_cstr(|name| context.function(name)) };
+        // SAFETY: it is still current, and the renderer is made in it.
+        Ok(Self { renderer: Renderer::new(unsafe { Gl::current(&functions) })?, functions, context })
     }
 
     /// Draws `scene`, and reads its pixels back.
     pub fn draw(&mut self, scene: &Scene) -> Result<Image, Error> {
-        let pixels = self.renderer.draw(&self.gl, scene)?.read(&self.gl);
+        self.context.make_current().map_err(no_opengl_error)?;
+        // SAFETY: the context has just been made current, and is the renderer's own.
+        let gl = unsafe { Gl::current(&self.functions) };
+        let pixels = self.renderer.draw(gl, scene)?.read(gl);
         let mut rgba = pixels.rchunks(4 * scene.size[0] as usize).collect::<Vec<_>>().concat();
         for [colour @ .., alpha] in rgba.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| (1..255).contains(&pixel[3]))
         {

@@ -14,7 +14,7 @@ use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress
 use windows_sys::Win32::UI::WindowsAndMessaging::{CreateWindowExA, DestroyWindow, WS_POPUP};
 use windows_sys::core::s;
 
-/// An OpenGL context, which is current on the thread that made it until it is dropped.
+/// An OpenGL context. A new one is current, until another is made current or dropped on its thread.
 pub struct Context {
     window: HWND,
     device: HDC,
@@ -33,28 +33,19 @@ impl Context {
         };
         // SAFETY: each of these calls refuses a null handle, so one check at the end covers them all.
         unsafe {
-            let window = CreateWindowExA(
-                0,
-                s!("STATIC"),
-                null(),
-                WS_POPUP,
-                0,
-                0,
-                1,
-                1,
-                null_mut(),
-                null_mut(),
-                null_mut(),
-                null(),
-            );
+            let (class, none) = (s!("STATIC"), null_mut());
+            let window = CreateWindowExA(0, class, null(), WS_POPUP, 0, 0, 1, 1, none, none, none, null());
             let device = if window.is_null() { null_mut() } else { GetDC(window) };
             SetPixelFormat(device, ChoosePixelFormat(device, &wanted), &wanted);
             let own = Self { window, device, context: wglCreateContext(device) };
-            if own.context.is_null() || wglMakeCurrent(device, own.context) == 0 {
-                return Err(io::Error::last_os_error().to_string());
-            }
-            Ok(own)
+            own.make_current().map(|()| own)
         }
+    }
+
+    pub fn make_current(&self) -> Result<(), String> {
+        // SAFETY: both handles are ours, and have not been released.
+        let is_current = !self.context.is_null() && unsafe { wglMakeCurrent(self.device, self.context) } != 0;
+        if is_current { Ok(()) } else { Err(io::Error::last_os_error().to_string()) }
     }
 
     /// The address of an OpenGL function, or null if the driver lacks it.

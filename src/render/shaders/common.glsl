@@ -27,11 +27,6 @@ vec3 linear(vec3 colour) {
     return colour * (colour * (colour * 0.305 + 0.682) + 0.013);
 }
 
-// Near the keys, the arms and the body recede from the lamp.
-float receding(vec3 point) {
-    return 1.0 - 0.6 * ease(110.0, 330.0, point.z);
-}
-
 // Rolls the highlights off, and encodes for the screen.
 vec3 display(vec3 light) {
     light = max(light, 0.0);
@@ -52,18 +47,6 @@ vec3 studio(vec3 towards) {
 float fresnel(vec3 normal, vec3 toEye) {
     float grazing = 1.0 - max(dot(normal, toEye), 0.0);
     return 0.04 + 0.7 * grazing * grazing * grazing * grazing * grazing;
-}
-
-// How strongly one of a hand's 15 phalanges takes its finger's tint. The thumb's first lies in the palm.
-float tintShare(int phalanx) {
-    return phalanx == 0 ? 0.1 : phalanx % 3 == 0 ? 0.85 : 1.0;
-}
-
-// A playing finger's `tint`, whose colour is already multiplied by its strength, laid over `albedo`.
-vec3 tinted(vec3 albedo, vec4 tint) {
-    // It is deeper than a key's, so that a finger stands out from its own key.
-    vec3 own = tint.rgb / max(tint.a, 1e-3);
-    return mix(albedo, own * (0.45 + 0.55 * own), 0.96 * ease(0.15, 0.85, tint.a));
 }
 
 // A highlight that is sharper for a greater `gloss`: Schlick's stand-in for a power.

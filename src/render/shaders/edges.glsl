@@ -1,8 +1,9 @@
+// Smooths a finished picture's edges, in the manner of Lottes's FXAA.
 #ifdef VERTEX
 in vec2 corner;
 
 void main() {
-    gl_Position = vec4(corner, 0.0, 1.0);
+    gl_Position = vec4(2.0 * corner - 1.0, 0.0, 1.0);
 }
 #else
 uniform sampler2D rough;

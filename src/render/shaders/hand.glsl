@@ -1,27 +1,19 @@
-SHARED vec3 point, worldNormal, bindPosition;
+SHARED vec3 bindPosition;
 // Redness, palm, the material (0 skin, 1 cuff, 2 sleeve), and how strongly the skin is creased.
 SHARED vec4 tones;
 // Across and along the nail, from -1 to 1; across and along the nearest knuckle, in millimetres.
 SHARED vec4 markCoords;
-// How much of the lamp and of the sky reach here.
-SHARED vec2 visibility;
-SHARED vec4 tint;
 
 #ifdef VERTEX
-uniform mat4 camera, world;
+// From the mesh's hand space to the world. It mirrors the left hand, whose `side` is 0.
+uniform mat4 world;
 // `sleeves` is 0 where a pianist has their own.
-uniform float scale, sleeves;
+uniform float side, sleeves;
 // From 0 for a thumb beside the hand to 1 for one under the palm.
 uniform float opposition;
-// Each bone's real and dual quaternion.
-uniform vec4 skinning[2 * BONE_COUNT];
-uniform vec4 capsules[2 * HAND_CAPSULE_COUNT];
-uniform vec4 fingerTints[5];
 // The second joint and the pad of the thumb.
 uniform vec3 thumb[2];
-uniform vec3 eye;
-in vec3 position, normal;
-in vec4 bones, weights, complexion, marks;
+in vec4 complexion, marks;
 
 // 1 at the `centre` of a muscle in the mesh, fading to nothing beyond its `radii`.
 float within(vec3 centre, vec3 radii) {
@@ -50,47 +42,19 @@ float overThumb() {
 }
 
 void main() {
-    vec4 real = vec4(0.0);
-    vec4 dual = vec4(0.0);
-    vec4 first = skinning[2 * int(bones.x)];
-    tint = vec4(0.0);
-    for (int i = 0; i < 4; i++) {
-        int phalanx = int(bones[i]) - HAND_BONE - 1;
-        if (phalanx >= 0) tint += weights[i] * tintShare(phalanx) * fingerTints[phalanx / 3];
-        int bone = 2 * int(bones[i]);
-        float weight = dot(skinning[bone], first) < 0.0 ? -weights[i] : weights[i];
-        real += weight * skinning[bone];
-        dual += weight * skinning[bone + 1];
-    }
-    dual /= length(real);
-    real = normalize(real);
-    vec3 shift = 2.0 * (real.w * dual.xyz - dual.w * real.xyz + cross(real.xyz, dual.xyz));
-    shift += rotate(skinning[2 * HAND_BONE], flesh() * scale);
-    point = (world * vec4(rotate(real, position * scale) + shift, 1.0)).xyz;
-    worldNormal = mat3(world) * rotate(real, normal);
+    int forearm = int(side) * BONE_COUNT;
+    int wrist = 3 * (forearm + HAND_BONE);
+    deform((world * vec4(position, 1.0)).xyz, mat3(world) * normal, ivec4(bones) + forearm);
+    point += rotate(palette[wrist], mat3(world) * flesh() * palette[wrist + 2].w);
     bindPosition = position;
     // A thumb that plays under the hand shows faintly through it.
-    tint += 0.5 * (1.0 - tint.a) * overThumb() * fingerTints[0];
+    tint += 0.5 * (1.0 - tint.a) * overThumb() * fingerTints[5 * int(side)];
     tones = complexion;
     markCoords = marks;
-
-    visibility = vec2(1.0);
-#ifdef FINE
-    // From a little above the skin, so that no bone shades the skin that it carries.
-    vec3 above = point + 3.5 * worldNormal;
-    for (int i = 0; i < 2 * HAND_CAPSULE_COUNT; i += 2) {
-        visibility.x = min(visibility.x, lampVisibility(above, capsules[i], capsules[i + 1]));
-        visibility.y *= skyVisibility(above, worldNormal, capsules[i], capsules[i + 1]);
-    }
-#endif
+    occlude(3.5);
     gl_Position = complexion.z > 0.5 && sleeves == 0.0 ? vec4(2.0, 2.0, 2.0, 1.0) : camera * vec4(point, 1.0);
 }
 #else
-uniform vec3 eye;
-// The back of the hand, and the palm.
-uniform vec3 skin[2];
-// `wide` is 1 in a view of the whole room.
-uniform float opacity, wide;
 out vec4 colour;
 
 #ifdef FINE
@@ -158,8 +122,7 @@ void main() {
     albedo = tinted(albedo, tint * (1.0 - 0.3 * nail));
     float grazing = 1.0 - max(dot(normal, toEye), 0.0);
     float lit = dot(normal, LAMP);
-    // Light spreads under skin, red furthest, so shadows have warm edges.
-    vec3 spread = vec3(0.42, 0.2, 0.14);
+    vec3 spread = SKIN_SPREAD;
     vec3 lamp = mix(vec3(open.x), sqrt(vec3(open.x)), vec3(0.8, 0.15, 0.0));
     float shine = mix(0.055, 0.22, nail);
     float gloss = mix(13.0, 40.0, nail);
@@ -178,10 +141,10 @@ void main() {
     vec3 light = LAMP_COLOUR * 0.95 * direct * mix(direct, vec3(1.0), 0.25) * lamp + (around + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
     vec3 specular = LAMP_COLOUR * shine * open.x * ease(0.0, 0.3, lit) * highlight(normal, toEye, LAMP, gloss)
         + FILL_COLOUR * 4.0 * shine * open.y * grazing * grazing * max(dot(normal, FILL) + 0.3, 0.0);
-    light += LAMP_COLOUR * 0.6 * FRONT_STRENGTH * wide * max((dot(normal, FRONT) + spread) / (1.0 + spread), 0.0);
+    light += LAMP_COLOUR * 0.6 * FRONT_STRENGTH * stageLight * max((dot(normal, FRONT) + spread) / (1.0 + spread), 0.0);
     // A playing finger is still seen in the shade of its own hand.
     light += 0.16 * tint.a;
-    float pool = mix(receding(point), 0.9, wide);
+    float pool = mix(receding(), 0.9, stageLight);
     float alpha = min(opacity * (1.0 + grazing * grazing), 1.0);
     colour = vec4(display((albedo * light + specular) * pool), 1.0) * alpha;
 }

@@ -5,9 +5,9 @@ flat SHARED float middle;
 
 #ifdef VERTEX
 uniform mat4 camera;
-// Each key's angle, tint strength, tint and middle.
-uniform vec4 keys[KEY_COUNT];
-uniform vec3 tints[TINT_COUNT];
+// Each key's angle and middle, and its tint.
+uniform vec2 keys[KEY_COUNT];
+uniform vec4 tints[KEY_COUNT];
 in vec3 position, normal;
 // The key, or -1, and the material.
 in vec2 nodeAndMaterial;
@@ -15,12 +15,12 @@ in vec2 nodeAndMaterial;
 const float PIVOT = -KEY_PIVOT_MM;
 
 void main() {
-    vec4 key = nodeAndMaterial.x < 0.0 ? vec4(0.0) : keys[int(nodeAndMaterial.x)];
+    vec2 key = nodeAndMaterial.x < 0.0 ? vec2(0.0) : keys[int(nodeAndMaterial.x)];
     mat2 rock = mat2(cos(key.x), sin(key.x), -sin(key.x), cos(key.x));
     point = vec3(position.x, rock * (position.yz - vec2(0.0, PIVOT)) + vec2(0.0, PIVOT));
     worldNormal = vec3(normal.x, rock * normal.yz);
-    tint = vec4(tints[int(key.z)], key.y);
-    middle = key.w;
+    tint = nodeAndMaterial.x < 0.0 ? vec4(0.0) : tints[int(nodeAndMaterial.x)];
+    middle = key.y;
     gl_Position = camera * vec4(point, 1.0);
 }
 #else

@@ -105,7 +105,7 @@ void main() {
         albedo = insides(point.xz);
     }
 
-#ifdef WIDE
+#ifdef STAGE_LIGHT
     float lamp = 1.0 - furniture(LAMP, 70.0);
     float sky = 1.0 - 0.6 * furniture(vec3(0.0, 1.0, 0.0), 330.0);
     if (MATERIAL == FLOOR || MATERIAL == LEATHER) {

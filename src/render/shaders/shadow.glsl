@@ -22,6 +22,7 @@ void main() {
     gl_Position = vec4(2.0 * (spot - area.xy) / area.zw - 1.0, 0.0, 1.0);
 }
 #else
+// Red is the light on white keys, green that on black keys, and alpha the ambient light.
 out vec4 colour;
 
 void main() {

@@ -1,0 +1,272 @@
+//! Drawing the figures. The built-in hands and a character are skinned, tinted, shaded by capsules and layered in one way,
+//! by `figure.glsl`. They differ only in their meshes, and in how the surface takes light.
+
+use std::sync::Arc;
+
+use super::gl::{Blend, Faces, Gl, GpuMesh, Layout, Program, Shader, Texture};
+use super::shot::Shot;
+use super::{capsules, defines};
+use crate::body::{Face, Figure};
+use crate::character::{self, Alpha, Character, Deformation, Material, Part, Shading, SkinBone};
+use crate::error::Error;
+use crate::mesh::{self, Detail, Mesh, linear};
+use crate::motion::ease;
+use crate::piano::{Finger, Hand, Performer};
+use crate::rig::BodyPart::{self, Head, Neck, UpperArm};
+use crate::rig::world;
+
+const HANDS: &str = concat!("#define HANDS\n", include_str!("shaders/figure.glsl"), include_str!("shaders/hand.glsl"));
+const CHARACTER: &str = concat!(include_str!("shaders/figure.glsl"), include_str!("shaders/character.glsl"));
+const HAND_LAYOUT: Layout =
+    &[("position", 3), ("normal", 3), ("bones", 4), ("weights", 4), ("complexion", 4), ("marks", 4)];
+const PART_LAYOUT: Layout = &[("position", 3), ("normal", 3), ("uv", 2), ("colour", 3), ("bones", 4), ("weights", 4)];
+
+/// The two skins that a figure can have. A built-in pianist has both.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Skin {
+    /// The built-in hands, for a figure whose character has none of its own. They are opaque.
+    Hands,
+    /// It must be drawn after all that is opaque, since hair and a head that gives way are blended over that.
+    Character,
+}
+
+/// A mesh of a skin, ready to be drawn.
+struct Piece<'a> {
+    mesh: &'a GpuMesh,
+    alpha: Alpha,
+    faces: Faces,
+    surface: Surface<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Surface<'a> {
+    Hand(Hand),
+    /// With the character's textures.
+    Material(&'a Material, &'a [Texture]),
+}
+
+/// Draws the figures of a scene, and keeps the characters of the last one on the graphics card.
+pub struct FigureRenderer {
+    /// By [`Skin`].
+    shaders: [Shader; 2],
+    /// The right hand by [`Detail`], once it has been drawn. It is mirrored for the left.
+    hand: [Option<GpuMesh>; 2],
+    characters: Vec<Uploaded>,
+    /// It stands in for a texture that a material lacks.
+    white: Texture,
+}
+
+impl FigureRenderer {
+    pub fn new(gl: Gl) -> Result<Self, Error> {
+        let shaders = [Shader::new(HANDS, HAND_LAYOUT), Shader::new(CHARACTER, PART_LAYOUT)];
+        let white = gl.texture([1, 1], glow::RGBA, Some(&[255; 4]), glow::CLAMP_TO_EDGE)?;
+        Ok(Self { shaders, hand: [None, None], characters: Vec::new(), white })
+    }
+
+    /// Draws that `skin` of each figure that has it.
+    pub fn draw(&mut self, gl: Gl, shot: &Shot, detail: Detail, skin: Skin, opacity: f32) -> Result<(), Error> {
+        let Shot { scene, camera, .. } = *shot;
+        self.characters.extract_if(.., |it| !scene.cast.0.contains(&it.character)).for_each(|it| it.delete(gl));
+        for (figure, performer) in scene.figures().zip(Performer::BOTH) {
+            let character = scene.cast.character_of(figure);
+            let has_own_hands = character.is_some_and(|character| character.hands.is_some());
+            let (palette, capsules, pieces) = match (skin, character) {
+                (Skin::Hands, _) if !has_own_hands => {
+                    let (hand, Mesh { vertices, triangles }) = (&mut self.hand[detail as usize], mesh::hand(detail));
+                    let mesh = match hand {
+                        Some(mesh) => mesh,
+                        empty => empty.insert(GpuMesh::new(gl, HAND_LAYOUT, vertices, triangles)?),
+                    };
+                    (character::hands_palette(figure), capsules::of_hands(figure), hand_pieces(mesh, shot, figure))
+                }
+                // The fallboard mirrors hands alone.
+                (Skin::Character, Some(character)) if has_own_hands || !camera.is_mirrored => {
+                    let known = self.characters.iter().position(|it| it.character == *character);
+                    let uploaded = match known {
+                        Some(index) => &mut self.characters[index],
+                        None => self.characters.push_mut(Uploaded::new(gl, character)?),
+                    };
+                    (character.palette(figure), capsules::of_body(figure), uploaded.pieces(gl, shot, detail, figure)?)
+                }
+                _ => continue,
+            };
+            let program = self.shaders[skin as usize].bind(gl, defines::of_detail(detail))?;
+            program.matrix("camera", &camera.matrix).set("eye", &[camera.eye.into()]).float("opacity", opacity);
+            program.set("palette", &palette.iter().flat_map(Deformation::vectors).collect::<Vec<_>>());
+            program.set("capsules", capsules.as_flattened()).set("fingerTints", &finger_tints(shot, performer));
+            program.float("stageLight", shot.has_stage_light).float("overShoulder", shot.over_shoulder);
+            program.float("sleeves", character.is_none()).set("skin", &scene.look.skin.colours().map(linear));
+            for layer in [Layer::Depth, Layer::Solid, Layer::Edges] {
+                for piece in &pieces {
+                    let Some((blend, cut_out)) = layer.of(piece, opacity) else { continue };
+                    match piece.surface {
+                        Surface::Hand(hand) => set_hand(&program, figure, hand),
+                        Surface::Material(material, textures) => set_material(&program, material, textures, self.white),
+                    }
+                    program.set("cutOut", &[cut_out]).draw(piece.mesh, blend, piece.faces);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One drawing of a skin's pieces.
+#[derive(Clone, Copy)]
+enum Layer {
+    /// A see-through figure shows only its nearest surface, and not its own insides.
+    Depth,
+    Solid,
+    /// The soft edges of hair and lashes, which hide nothing behind them.
+    Edges,
+}
+
+impl Layer {
+    /// How a piece is drawn in it, if at all, and the shader's `cutOut`.
+    fn of(self, piece: &Piece, opacity: f32) -> Option<(Blend, [f32; 2])> {
+        /// A blended material is solid from the first alpha up, and not worth drawing below the second.
+        const SOLID_ALPHA: f32 = 0.8;
+        const FAINTEST_ALPHA: f32 = 0.02;
+        let least = match piece.alpha {
+            Alpha::Opaque => -1.0,
+            Alpha::CutOut(least) => least,
+            Alpha::Blended => SOLID_ALPHA,
+        };
+        let is_opaque = opacity == 1.0 && matches!(piece.surface, Surface::Hand(_));
+        match self {
+            Self::Depth => (opacity < 1.0).then_some((Blend::DepthOnly, [least, 0.0])),
+            Self::Solid => Some((if is_opaque { Blend::Replace } else { Blend::Over }, [least, 0.0])),
+            Self::Edges => (piece.alpha == Alpha::Blended).then_some((Blend::Veil, [FAINTEST_ALPHA, 1.0])),
+        }
+    }
+}
+
+/// The linear colour and the strength of the tint on each finger, from the left thumb on.
+fn finger_tints(shot: &Shot, performer: Performer) -> [[f32; 4]; 10] {
+    let (look, mut tints) = (&shot.scene.look, [[0.0; 4]; 10]);
+    let is_tinted = look.finger_tint && shot.has_marks;
+    for (_, mark) in shot.scene.playing().filter(|(_, mark)| is_tinted && mark.performer == performer) {
+        let [red, green, blue] = linear(look.palette.colour(mark));
+        tints[mark.hand as usize * Finger::ALL.len() + mark.finger.index()] = [red, green, blue, 1.0];
+    }
+    tints
+}
+
+fn hand_pieces<'a>(mesh: &'a GpuMesh, shot: &Shot, figure: &Figure) -> Vec<Piece<'a>> {
+    /// From the lap, the key bed is between a wrist and the fallboard.
+    const KEY_BED_MM: f32 = -30.0;
+    let is_in_mirror = shot.camera.is_mirrored;
+    let is_seen = |&hand: &Hand| !is_in_mirror || world::point(hand, figure.hands[hand].wrist).y >= KEY_BED_MM;
+    let piece = |hand: Hand| {
+        let faces = Faces::Outer { is_mirrored: (hand == Hand::Left) != is_in_mirror };
+        Piece { mesh, alpha: Alpha::Opaque, faces, surface: Surface::Hand(hand) }
+    };
+    Hand::BOTH.into_iter().filter(is_seen).map(piece).collect()
+}
+
+fn set_hand(program: &Program, figure: &Figure, hand: Hand) {
+    /// The thumb's spread beside the hand, and under the palm.
+    const SPREADS: [f32; 2] = [-30_f32.to_radians(), 12_f32.to_radians()];
+    let [_, joint, _, pad] = figure.posed_hand(hand).chain(Finger::Thumb).map(|it| world::point(hand, it).into());
+    program.matrix("world", &world::matrix(hand)).set::<3>("thumb", &[joint, pad]).float("side", hand as u8);
+    program.float("opposition", ease(SPREADS[0], SPREADS[1], figure.hands[hand].digits[0][0]));
+}
+
+fn set_material(program: &Program, material: &Material, textures: &[Texture], white: Texture) {
+    const SKIN_ROUGHNESS: f32 = 0.55;
+    // The first number of a surface is its place among the shadings in `defines.rs`.
+    let (surface, shade, shade_texture) = match material.shading {
+        Shading::Lit { roughness } => ([0.0, roughness, 0.0, 0.0], [0.0; 3], None),
+        Shading::Skin => ([1.0, SKIN_ROUGHNESS, 0.0, 0.0], [0.0; 3], None),
+        Shading::Unlit => ([2.0, 1.0, 0.0, 0.0], [0.0; 3], None),
+        Shading::Toon { shade, shade_texture, edge } => ([3.0, 1.0, edge[0], edge[1]], shade, shade_texture),
+    };
+    let texture = |index: Option<usize>| Some(index.map_or(white, |index| textures[index]));
+    program.set("base", &[material.colour]).set("surface", &[surface]).set("shade", &[shade]);
+    program.textures(&[("baseMap", texture(material.texture)), ("shadeMap", texture(shade_texture))]);
+}
+
+/// A character on the graphics card.
+struct Uploaded {
+    character: Arc<Character>,
+    parts: Vec<UploadedPart>,
+    textures: Vec<Texture>,
+}
+
+struct UploadedPart {
+    mesh: GpuMesh,
+    /// Those of its triangles that an arm moves.
+    arms: GpuMesh,
+    /// The face that the mesh has.
+    face: Face,
+    /// Whether nine tenths of it belong to the head and the neck.
+    is_of_head: bool,
+}
+
+impl Uploaded {
+    fn new(gl: Gl, character: &Arc<Character>) -> Result<Self, Error> {
+        let body_parts: Vec<Option<BodyPart>> = SkinBone::all().map(|bone| bone.joint().body_part()).collect();
+        let part = |Part { mesh: Mesh { vertices, triangles }, .. }: &Part| {
+            let strongest = |corner: usize| body_parts[vertices[corner].bones[0] as usize];
+            let is_of_arm =
+                |corner: usize| vertices[corner].weights[0] > 0.5 && matches!(strongest(corner), None | Some(UpperArm));
+            let of_arms: Vec<_> =
+                triangles.iter().copied().filter(|it| it.iter().any(|&at| is_of_arm(at as usize))).collect();
+            let lower = (0..vertices.len()).filter(|&corner| !matches!(strongest(corner), Some(Head | Neck)));
+            Ok(UploadedPart {
+                mesh: GpuMesh::new(gl, PART_LAYOUT, vertices, triangles)?,
+                arms: GpuMesh::new(gl, PART_LAYOUT, if of_arms.is_empty() { &[] } else { &vertices[..] }, &of_arms)?,
+                face: Face::default(),
+                is_of_head: 10 * lower.count() < vertices.len(),
+            })
+        };
+        let texture = |it: &character::Texture| {
+            let wrap = if it.repeats { glow::REPEAT } else { glow::CLAMP_TO_EDGE };
+            gl.texture(it.pixels.dimensions().into(), glow::RGBA, Some(it.pixels.as_raw()), wrap)
+        };
+        Ok(Self {
+            character: Arc::clone(character),
+            parts: character.parts.iter().map(part).collect::<Result<_, Error>>()?,
+            textures: character.textures.iter().map(texture).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// The parts that the shot shows, with the face of `figure`. Blended ones come last.
+    fn pieces(&mut self, gl: Gl, shot: &Shot, detail: Detail, figure: &Figure) -> Result<Vec<Piece<'_>>, Error> {
+        // A fast picture from behind would show only the knees besides.
+        let has_arms_alone = shot.has_arms_alone || detail == Detail::Coarse && shot.over_shoulder == 1.0;
+        let shows_head = !has_arms_alone && shows_head(shot, figure);
+        let face = figure.body.map(|body| body.bearing.face).unwrap_or_default();
+        let mut pieces = Vec::new();
+        for (part, own) in self.character.parts.iter().zip(&mut self.parts).filter(|it| shows_head || !it.1.is_of_head)
+        {
+            if part.has_morphs() && std::mem::replace(&mut own.face, face) != face {
+                let morphed = GpuMesh::new(gl, PART_LAYOUT, &part.with_face(face), &part.mesh.triangles)?;
+                std::mem::replace(&mut own.mesh, morphed).delete(gl);
+            }
+            let Material { alpha, is_double_sided, .. } = part.material;
+            let faces =
+                if is_double_sided { Faces::Both } else { Faces::Outer { is_mirrored: shot.camera.is_mirrored } };
+            let mesh = if has_arms_alone { &own.arms } else { &own.mesh };
+            pieces.push(Piece { mesh, alpha, faces, surface: Surface::Material(&part.material, &self.textures) });
+        }
+        pieces.sort_by_key(|piece| piece.alpha == Alpha::Blended);
+        Ok(pieces)
+    }
+
+    fn delete(self, gl: Gl) {
+        self.parts.into_iter().flat_map(|part| [part.mesh, part.arms]).for_each(|mesh| mesh.delete(gl));
+        self.textures.into_iter().for_each(|texture| gl.delete_texture(texture));
+    }
+}
+
+/// Whether any of the head is in the picture. It has most of a character's vertices.
+fn shows_head(shot: &Shot, figure: &Figure) -> bool {
+    /// Hair and hats reach this many times as far from the head's joint as the crown does.
+    const REACH: f32 = 2.5;
+    let is_in_view = shot.camera.project(figure.transforms()[Head as usize].translation.vector).is_none_or(|seen| {
+        let margin_px = REACH * figure.skeleton.body.crown.y * seen.px_per_mm;
+        (0..2).all(|axis| (-margin_px..shot.scene.size[axis] as f32 + margin_px).contains(&seen.pixel[axis]))
+    });
+    is_in_view && shot.over_shoulder < 1.0
+}
