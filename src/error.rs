@@ -1,6 +1,8 @@
 //! The one error type. An error has a kind, for programs, and a place and a cause, for people.
 
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// The kinds of failure that a caller may want to tell apart.
@@ -28,13 +30,35 @@ pub enum ErrorKind {
 }
 
 /// What went wrong, and where. It displays as "file: place: cause", without the parts that it lacks.
+///
+/// If it comes from the operating system or from another library, [`source`](std::error::Error::source) has that
+/// error. The cause already gives its words.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
     place: Option<String>,
     cause: String,
+    source: Source,
 }
+
+/// The error behind an [`Error`]. It is never changed, and two errors that say the same are equal whatever it is.
+#[derive(Debug, Default)]
+struct Source(Option<AssertUnwindSafe<Arc<dyn std::error::Error + Send + Sync>>>);
+
+impl Clone for Source {
+    fn clone(&self) -> Self {
+        Self(self.0.as_ref().map(|source| AssertUnwindSafe(Arc::clone(source))))
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Source {}
 
 impl Error {
     /// The kind of failure.
@@ -59,7 +83,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
-        Self { kind, path: None, place: None, cause: cause.to_string() }
+        Self { kind, path: None, place: None, cause: cause.to_string(), source: Source::default() }
     }
 
     /// An input that is wrong as a whole.
@@ -88,8 +112,18 @@ impl Error {
     }
 
     /// An encoder's failure to write its output.
-    pub(crate) fn of_encoder(cause: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Io(io::ErrorKind::Other), cause)
+    pub(crate) fn of_encoder(source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::new(ErrorKind::Io(io::ErrorKind::Other), &source).because(source)
+    }
+
+    /// Keeps the error of the system or the library that this one words for the user.
+    pub(crate) fn because(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { source: Source(Some(AssertUnwindSafe(Arc::new(source)))), ..self }
+    }
+
+    /// Says what failed before the cause, as in "this lesson cannot be opened: it is cut short".
+    pub(crate) fn explaining(self, failure: &str) -> Self {
+        Self { cause: format!("{failure}: {self}"), path: None, place: None, ..self }
     }
 
     /// Puts `outer` before the place, as an archive's entry comes before a line in it.
@@ -130,10 +164,14 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.source.0.as_ref()?.0)
+    }
+}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::new(ErrorKind::Io(error.kind()), error)
+        Self::new(ErrorKind::Io(error.kind()), &error).because(error)
     }
 }

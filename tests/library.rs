@@ -135,3 +135,14 @@ fn events_that_are_sent_a_look_ahead_early_give_the_frames_of_events_sent_at_onc
     );
     Ok(())
 }
+
+#[test]
+fn an_error_keeps_the_one_behind_it() {
+    use std::error::Error as _;
+    fn is_shareable(_: &(impl Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe + Eq)) {}
+    let missing = Piece::open("missing.mid").unwrap_err();
+    is_shareable(&missing);
+    assert!(missing.source().unwrap().is::<std::io::Error>());
+    let lesson = include_bytes!("fixtures/lesson-2.handoscope");
+    assert!(Piece::from_bytes(&lesson[..300]).unwrap_err().source().unwrap().is::<serde_json::Error>());
+}

@@ -27,7 +27,7 @@ pub fn parse(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Error> {
     }
     files::check_bytes(bytes.len())?;
     let state = state::decode::<state::Unread>(&text::decode(bytes))
-        .map_err(|error| Error::new(error.kind(), format!("this saved state cannot be opened: {error}")))?;
+        .map_err(|error| error.explaining("this saved state cannot be opened"))?;
     let entry = state.project.document().current();
     let entry = entry.ok_or_else(|| Error::invalid("this saved state has no take and no opened piece"))?;
     Loaded::checked(Arc::unwrap_or_clone(Arc::clone(&entry.lesson)), bytes)

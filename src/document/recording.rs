@@ -14,42 +14,52 @@ struct Report {
     transport: HostTransport,
 }
 
+/// What becomes of a pass.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    /// It is only compared with the take.
+    Compared,
+    /// It goes into the take, and ends when the switches no longer ask for that.
+    Written,
+    /// The user has asked for it to go into the take, whatever the switches say.
+    Kept,
+}
+
+/// The pass that is being played.
+struct Current {
+    recorder: Recorder,
+    fate: Fate,
+    /// When it began.
+    since_s: f64,
+}
+
 /// Turns timed input into passes. A method that ends a pass returns it, and the caller gives it to
 /// [`Project::record`](super::Project::record).
 pub struct Recording {
     is_record_on: bool,
-    /// Whether a rolling transport is recorded without Record, as it is in Live guess.
-    is_automatic: bool,
-    /// Whether the user has asked for the current pass to be written, although it would not be.
-    is_kept: bool,
-    /// Whether the current pass goes into the take.
-    is_written: bool,
+    /// What becomes of the passes of a rolling transport while Record is off.
+    usual_fate: Fate,
     /// It is `None` while the transport is stopped.
     report: Option<Report>,
     /// Where a pass without the transport begins.
     cursor: SongPosition,
-    /// When the first note of such a pass came.
-    free_since_s: Option<f64>,
     /// The depth of each [`Pedal`], which a pass begins with.
     depths: [u8; 3],
     /// How many keys and pedal moves have been recorded, in all passes.
     heard_count: u64,
-    recorder: Option<Recorder>,
+    current: Option<Current>,
 }
 
 impl Default for Recording {
     fn default() -> Self {
         Self {
             is_record_on: false,
-            is_automatic: true,
-            is_kept: false,
-            is_written: false,
+            usual_fate: Fate::Written,
             report: None,
             cursor: SongPosition::START,
-            free_since_s: None,
             depths: [0; 3],
             heard_count: 0,
-            recorder: None,
+            current: None,
         }
     }
 }
@@ -70,18 +80,22 @@ impl Recording {
 
     /// The notes that are being written, if there is such a pass or Record waits for its first note.
     pub fn note_count(&self) -> Option<usize> {
-        self.is_written.then(|| self.recorder.as_ref().map_or(0, Recorder::note_count))
+        match &self.current {
+            Some(current) => (current.fate != Fate::Compared).then(|| current.recorder.note_count()),
+            None => self.is_record_on.then_some(0),
+        }
     }
 
     /// Whether the current pass goes into the take. It is `None` if there is no pass.
     pub fn is_written(&self) -> Option<bool> {
-        self.recorder.as_ref().map(|_| self.is_written)
+        self.current.as_ref().map(|current| current.fate != Fate::Compared)
     }
 
     /// Has the current pass written into the take, from its beginning to its end.
     pub fn keep(&mut self) {
-        self.is_kept = self.recorder.is_some();
-        self.is_written |= self.is_kept;
+        if let Some(current) = &mut self.current {
+            current.fate = Fate::Kept;
+        }
     }
 
     /// Moves the cursor, unless a pass is under way.
@@ -96,8 +110,9 @@ impl Recording {
         self.start_or_stop(time_s)
     }
 
+    /// Sets whether a rolling transport is written without Record, as it is in Live guess.
     pub fn set_automatic(&mut self, is_automatic: bool, time_s: f64) -> Option<Pass> {
-        self.is_automatic = is_automatic;
+        self.usual_fate = if is_automatic { Fate::Written } else { Fate::Compared };
         self.start_or_stop(time_s)
     }
 
@@ -113,8 +128,8 @@ impl Recording {
         let ended = self.end(time_s).map(|pass| Pass { ends_in_jump: is_seamless, ..pass });
         self.report = transport.map(|transport| Report { time_s, transport });
         self.start_or_stop(time_s);
-        if let Some((recorder, ended)) = self.recorder.as_mut().zip(ended.as_ref()).filter(|_| is_seamless) {
-            recorder.set_jumped_from(ended.beats.end);
+        if let Some((current, ended)) = self.current.as_mut().zip(ended.as_ref()).filter(|_| is_seamless) {
+            current.recorder.set_jumped_from(ended.beats.end);
         }
         ended
     }
@@ -135,9 +150,8 @@ impl Recording {
     }
 
     pub fn hear(&mut self, input: Input, time_s: f64) {
-        if self.is_record_on && self.recorder.is_none() && matches!(input, Input::Press(..)) {
-            self.recorder = Some(self.begin(self.cursor));
-            self.free_since_s = Some(time_s);
+        if self.is_record_on && self.current.is_none() && matches!(input, Input::Press(..)) {
+            self.current = Some(self.begin(time_s));
         }
         match input {
             Input::Pedal(pedal, depth) => self.depths[pedal as usize] = depth,
@@ -145,8 +159,8 @@ impl Recording {
             Input::Press(..) | Input::Release(_) => {}
         }
         let beat = self.position(time_s).beat;
-        let Some(recorder) = &mut self.recorder else { return };
-        self.heard_count += u64::from(self.is_written);
+        let Some(Current { recorder, fate, .. }) = &mut self.current else { return };
+        self.heard_count += u64::from(*fate != Fate::Compared);
         match input {
             Input::Press(key, velocity) => recorder.press(beat, key, velocity),
             Input::Release(key) => recorder.release(beat, key),
@@ -161,43 +175,50 @@ impl Recording {
 
     /// The current pass as it would be if it ended at `time_s`.
     pub fn so_far(&self, time_s: f64) -> Option<Pass> {
-        let pass = self.recorder.as_ref()?.so_far(self.position(time_s).beat, self.is_rolling());
-        Some(Pass { is_written: self.is_written, ..pass })
+        let Current { recorder, fate, .. } = self.current.as_ref()?;
+        let pass = recorder.so_far(self.position(time_s).beat, self.is_rolling());
+        Some(Pass { is_written: *fate != Fate::Compared, ..pass })
     }
 
     pub fn position(&self, time_s: f64) -> SongPosition {
         match self.report {
             Some(report) => report.transport.position.after(time_s - report.time_s),
-            None => self.cursor.after(time_s - self.free_since_s.unwrap_or(time_s)),
+            None => self.cursor.after(self.current.as_ref().map_or(0.0, |current| time_s - current.since_s)),
         }
     }
 
-    fn begin(&self, position: SongPosition) -> Recorder {
+    /// What the switches and the transport say should become of a pass now.
+    fn due_fate(&self) -> Fate {
+        match (self.is_record_on, self.is_rolling()) {
+            (true, _) => Fate::Written,
+            (false, true) => self.usual_fate,
+            (false, false) => Fate::Compared,
+        }
+    }
+
+    fn begin(&self, time_s: f64) -> Current {
+        let position = self.position(time_s);
         let mut recorder = Recorder::begin(position);
         for (pedal, depth) in Pedal::ALL.into_iter().zip(self.depths).filter(|&(_, depth)| depth > 0) {
             recorder.pedal(position.beat, pedal, depth);
         }
-        recorder
+        Current { recorder, fate: self.due_fate(), since_s: time_s }
     }
 
     fn end(&mut self, time_s: f64) -> Option<Pass> {
         let pass = self.so_far(time_s);
-        self.recorder = None;
-        self.is_kept = false;
-        self.free_since_s = None;
+        self.current = None;
         pass
     }
 
     /// Begins or ends a pass, as the switches and the transport now say.
     fn start_or_stop(&mut self, time_s: f64) -> Option<Pass> {
-        let is_written = self.is_record_on || self.is_kept || (self.is_automatic && self.is_rolling());
-        let ended = if is_written == self.is_written { None } else { self.end(time_s) };
-        self.is_written = is_written;
+        let goes_on = self.current.as_ref().is_none_or(|current| [Fate::Kept, self.due_fate()].contains(&current.fate));
+        let ended = if goes_on { None } else { self.end(time_s) };
         if let Some(report) = self.report {
-            let position = self.position(time_s);
-            let mut recorder = self.recorder.take().unwrap_or_else(|| self.begin(position));
-            recorder.follow(HostTransport { position, ..report.transport });
-            self.recorder = Some(recorder);
+            let mut current = self.current.take().unwrap_or_else(|| self.begin(time_s));
+            current.recorder.follow(HostTransport { position: self.position(time_s), ..report.transport });
+            self.current = Some(current);
         }
         ended
     }

@@ -56,7 +56,7 @@ pub fn is_lesson(bytes: &[u8]) -> bool {
 impl LessonFile {
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let file = Self::from_text(&text::decode(bytes));
-        file.map_err(|error| Error::new(error.kind(), format!("this lesson cannot be opened: {error}")))
+        file.map_err(|error| error.explaining("this lesson cannot be opened"))
     }
 
     fn from_text(text: &str) -> Result<Self, Error> {

@@ -1,4 +1,4 @@
-//! A state of format 1, as the release that wrote it left it.
+//! Saved states, as the releases that wrote them left them.
 
 use std::path::Path;
 
@@ -89,4 +89,14 @@ fn its_lesson_file_has_no_digest_so_save_asks_first_and_never_replaces_another_k
     assert!(matches!(save(), SaveOutcome::NeedsName));
     std::fs::copy("tests/fixtures/lesson-1-without-score.handoscope", &path).unwrap();
     assert!(matches!(save(), SaveOutcome::ChangedOnDisk(asked) if asked == path));
+}
+
+#[test]
+fn a_take_with_the_depths_of_its_pedals_opens_whole() {
+    let text = include_str!("../fixtures/state-2-pedals.json");
+    let project = opened(text);
+    let piece = &project.document().take.as_ref().unwrap().lesson.piece;
+    assert_eq!((piece.notes.len(), piece.controls.len(), piece.pedal.len()), (44, 8, 8));
+    let take = |text: &str| serde_json::from_str::<Value>(text).unwrap()["take"]["lesson"].take();
+    assert_eq!(take(&state::encode(&project, &Preferences::default())), take(text));
 }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use cargo_metadata::semver::Version;
 use plist::{Dictionary, Value};
 
-use crate::install::copy;
+use crate::shell::copy;
 
 const EXECUTABLE: &str = "Handoscope";
 

@@ -9,9 +9,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{CargoOpt, Metadata, MetadataCommand};
 
-use crate::install::copy;
 use crate::release::{self, Release};
-use crate::{cargo, run, target_folder};
+use crate::shell::{cargo, copy, run, target_folder};
 
 pub fn pack() -> Result<()> {
     let Release { version, plugins, programs } = release::build()?;

@@ -6,14 +6,16 @@ mod install;
 mod packages;
 mod pictures;
 mod release;
+mod shell;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use packages::Need;
+use shell::{cargo, handoscope, run, target_folder};
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
@@ -36,14 +38,9 @@ fn main() -> Result<()> {
         Some("install") => install::install(),
         Some("dist") => dist::pack(),
         Some("pictures") => pictures::refresh(),
-        Some("bundle" | "bundle-universal") => bundle(arguments),
+        Some("bundle" | "bundle-universal") => release::bundle(arguments),
         _ => bail!("{USAGE}"),
     }
-}
-
-fn bundle(arguments: Vec<String>) -> Result<()> {
-    packages::provide(&[Need::Build])?;
-    nice_plug_xtask::main_with_args("cargo xtask", arguments)
 }
 
 fn demo() -> Result<()> {
@@ -69,26 +66,4 @@ fn test(arguments: &[String]) -> Result<()> {
 
 fn has_display() -> bool {
     !cfg!(target_os = "linux") || env::var_os("DISPLAY").is_some_and(|display| !display.is_empty())
-}
-
-fn target_folder() -> PathBuf {
-    env::var_os("CARGO_TARGET_DIR").map_or_else(|| "target".into(), PathBuf::from)
-}
-
-fn cargo() -> Command {
-    Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
-}
-
-/// Builds and runs the program, with the arguments that are added.
-fn handoscope() -> Command {
-    let mut command = cargo();
-    command.args(["run", "--release", "--"]);
-    command
-}
-
-fn run(command: &mut Command) -> Result<()> {
-    let name = command.get_program().to_string_lossy().into_owned();
-    let status = command.status().with_context(|| format!("{name} could not be started"))?;
-    ensure!(status.success(), "{name} failed ({status})");
-    Ok(())
 }

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
-use crate::run;
+use crate::shell::run;
 
 #[derive(Clone, Copy)]
 pub enum Need {

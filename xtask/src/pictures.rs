@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::packages::{self, Need};
-use crate::{handoscope, run, target_folder};
+use crate::shell::{handoscope, run, target_folder};
 
 /// A chord for four hands.
 const DUET: &str = "onset offset pitch hand player\n1 2 C2+G2 L 2\n1 2 E3+G3+C4 R 2\n1 2 G4+C5 L 1\n1 2 E5+G5+C6 R 1\n";

@@ -8,7 +8,9 @@ use anyhow::{Context, Result};
 use cargo_metadata::MetadataCommand;
 use cargo_metadata::semver::Version;
 
-use crate::{audio_unit, bundle, run, target_folder};
+use crate::audio_unit;
+use crate::packages::{self, Need};
+use crate::shell::{run, target_folder};
 
 /// A Mac's build is for both, since a DAW under Rosetta loads Intel code.
 const MAC_TARGETS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
@@ -53,4 +55,10 @@ pub fn build() -> Result<Release> {
         }
     };
     Ok(Release { version, plugins, programs })
+}
+
+/// Builds the plugin's bundles, with the arguments that the framework's bundler takes.
+pub fn bundle(arguments: Vec<String>) -> Result<()> {
+    packages::provide(&[Need::Build])?;
+    nice_plug_xtask::main_with_args("cargo xtask", arguments)
 }

@@ -27,6 +27,6 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     serde_json::from_str(text).map_err(|error| {
         // A text that ends inside a number reads as a bad number.
         let is_cut = error.is_eof() || (error.is_syntax() && !text.trim_end().ends_with('}'));
-        if is_cut { damaged("it is cut short") } else { damaged(error) }
+        if is_cut { damaged("it is cut short") } else { damaged(&error) }.because(error)
     })
 }
