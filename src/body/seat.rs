@@ -105,6 +105,7 @@ impl Body {
 
     /// Takes a hand towards the figure's side, where it swings against the leg. The upper arm's angles raise it.
     fn hang_arm(&mut self, skeleton: &Skeleton, side: Hand, shoulder: Vec3, stance: &Stance, pose: &mut Pose) {
+        /// In radians, for each millimetre that the other foot is ahead.
         const SWING_PER_MM: f32 = 0.0005;
         let joint = Joint::of(BodyPart::UpperArm, side);
         let lengths_mm = [skeleton.body.upper_arm_mm[side], skeleton.hands[side].forearm_mm * pose.scale];
@@ -151,6 +152,7 @@ impl Body {
 
     /// Bends the trunk, and if that is not enough slides along the bench, until both wrists are in reach.
     fn lean_into_reach(&mut self, skeleton: &Skeleton, hands: &PerHand<Pose>) {
+        /// The trunk bends in the first rounds, and the hips slide in the rest.
         const BENDING_ROUNDS: usize = 12;
         const ROUNDS: usize = 40;
         for round in 0..ROUNDS {

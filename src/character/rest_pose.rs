@@ -1,4 +1,5 @@
-//! The pose in which a character was modelled, turned to face the piano, and the landmarks that its skeleton is measured from.
+//! The pose in which a character was modelled, turned to face the piano, and the landmarks that its skeleton is
+//! measured from.
 
 use nalgebra::{Matrix3, Matrix4};
 
@@ -72,9 +73,9 @@ fn placed(document: &Document, known: &[Option<Matrix4<f32>>]) -> Matrices {
 /// from a joint that it shares with an earlier one.
 fn bind_pose(pose: &Matrices, document: &Document, humanoid: &Humanoid) -> Option<Matrices> {
     let mut skins: Vec<_> = document.gltf.skins().map(|skin| inverse_binds(document, &skin)).collect();
-    skins
-        .sort_by_key(|skin| std::cmp::Reverse(skin.iter().filter(|joint| humanoid.0.contains(&Some(joint.0))).count()));
-    let (node, inverse) = skins.first()?.iter().find(|joint| humanoid.0.contains(&Some(joint.0)))?;
+    let is_mapped = |node: usize| humanoid.0.contains(&Some(node));
+    skins.sort_by_key(|skin| std::cmp::Reverse(skin.iter().filter(|joint| is_mapped(joint.0)).count()));
+    let (node, inverse) = skins.first()?.iter().find(|joint| is_mapped(joint.0))?;
     let scale = (pose[*node] * inverse).fixed_view::<3, 3>(0, 0).determinant().abs().cbrt();
     let mut known: Vec<Option<Matrix4<f32>>> = vec![None; pose.len()];
     for (index, skin) in skins.iter().enumerate() {
@@ -106,7 +107,7 @@ fn snapped(vector: Vec3) -> Vec3 {
     if unit[axis].abs() > 0.95 { Vec3::ith(axis, unit[axis].signum()) } else { unit }
 }
 
-/// Where a character's joints are at rest, and the skin around each. Both are by the index of a skin bone, in millimetres.
+/// Where a character's joints are at rest, and the skin around each. Both are in millimetres, by skin bone.
 pub struct Landmarks {
     pub joints: [Option<Vec3>; SKIN_BONES],
     /// The vertices that each bone moves more than any other does.

@@ -6,6 +6,7 @@ use super::look::Standpoint;
 use crate::piano::{Hand, Key, size};
 use crate::rig::{Vec2, Vec3};
 
+/// How far a camera sees, which is across the whole stage.
 const FAR_MM: f32 = 16_000.0;
 
 /// What a camera must show, and where in the picture.

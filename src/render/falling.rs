@@ -23,14 +23,16 @@ struct Plane<'a> {
 
 impl<'a> Plane<'a> {
     fn new(scene: &Scene, camera: &'a Camera) -> Self {
+        /// The least, the first tried and the greatest rise. It is corrected until it ends at the top of the picture.
+        const RISES_MM: [f32; 3] = [80.0, 300.0, 2000.0];
         let [yaw, pitch] = scene.angles().map(f32::to_radians);
         let lean = pitch * yaw.cos().max(0.0);
-        let mut plane = Self { camera, rise: Vec3::new(0.0, lean.cos(), -lean.sin()) * 300.0 };
+        let mut plane = Self { camera, rise: Vec3::new(0.0, lean.cos(), -lean.sin()) * RISES_MM[1] };
         let middle_mm = scene.focus.calm_mm[0].midpoint(scene.focus.calm_mm[1]);
         for _ in 0..3 {
             let Some([foot, top]) = plane.line([middle_mm; 2], [0.0, 1.0]) else { break };
             let length_mm = plane.rise.norm() * foot.pixel.y / (foot.pixel.y - top.pixel.y).max(1.0);
-            plane.rise.set_magnitude(length_mm.clamp(80.0, 2000.0));
+            plane.rise.set_magnitude(length_mm.clamp(RISES_MM[0], RISES_MM[2]));
         }
         plane
     }

@@ -61,6 +61,7 @@ impl Scene {
         /// A key's hold on the frame ends within this time.
         const EASING_S: f64 = 7.0;
         const MARGIN_MM: f32 = 62.0;
+        // How long a key keeps its hold, how fast that then lets go, and the least width that is shown.
         let (kept_s, mm_per_square_s, least_mm) =
             if self.is_upright() { (1.0, 30.0, 330.0) } else { (7.0, 12.0, 470.0) };
         let falling_s = if self.falling.is_some() { self.look.fall_s() } else { 0.0 };

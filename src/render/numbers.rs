@@ -8,6 +8,11 @@ use crate::engine::Mark;
 use crate::piano::{Finger, Hand, Key, Performer, size};
 use crate::rig::{Vec2, Vec3};
 
+/// Two numbers are at least this many radii apart.
+const APART: f32 = 1.9;
+/// How many places are tried along each bone of a finger.
+const PLACES: usize = 8;
+
 /// A number's radius in pixels, where a millimetre takes `px_per_mm`.
 pub fn badge_radius(scene: &Scene, px_per_mm: f32) -> f32 {
     /// Its radius in the scene, which is a finger's, and its least and greatest as shares of the picture's shorter side.
@@ -86,21 +91,24 @@ impl<'a> Placer<'a> {
     }
 
     fn is_taken(&self, pixel: Vec2, radius: f32) -> bool {
-        self.taken.iter().any(|other| (other - pixel).norm() < 1.9 * radius)
+        self.taken.iter().any(|other| (other - pixel).norm() < APART * radius)
     }
 
     /// The first free place on the finger of `mark` from its tip back, and a number's radius there.
     pub fn on_finger(&mut self, mark: Mark) -> Option<(Vec2, f32)> {
-        let chain = self.scene.finger_chain(mark)?.map(|joint| self.camera.project(joint + Vec3::y() * 5.0));
+        /// From a bone up to the skin that a number lies on, and from the pad to the end of the nail.
+        const SKIN_MM: f32 = 5.0;
+        const NAIL_MM: f32 = 9.0;
+        let chain = self.scene.finger_chain(mark)?.map(|joint| self.camera.project(joint + Vec3::y() * SKIN_MM));
         let [knuckle, middle, last, tip] = [chain[0]?, chain[1]?, chain[2]?, chain[3]?];
         let radius = badge_radius(self.scene, last.px_per_mm);
-        let along = [(tip, last), (last, middle), (middle, knuckle)]
-            .into_iter()
-            .flat_map(|(from, to)| (0..8).map(move |step| from.pixel.lerp(&to.pixel, step as f32 / 8.0)));
+        let along = [(tip, last), (last, middle), (middle, knuckle)].into_iter().flat_map(|(from, to)| {
+            (0..PLACES).map(move |step| from.pixel.lerp(&to.pixel, step as f32 / PLACES as f32))
+        });
         // The nail stays in sight, unless the finger points at the camera.
-        let nail_px = (radius + 9.0 * tip.px_per_mm).min(0.5 * (knuckle.pixel - tip.pixel).norm());
+        let nail_px = (radius + NAIL_MM * tip.px_per_mm).min(0.5 * (knuckle.pixel - tip.pixel).norm());
         // The thumb's first bone lies in the palm.
-        let along = along.take(if mark.finger == Finger::Thumb { 19 } else { 24 });
+        let along = along.take(if mark.finger == Finger::Thumb { 2 * PLACES + 3 } else { 3 * PLACES });
         let mut places = along.filter(|place| (place - tip.pixel).norm() >= nail_px);
         let is_seen = |it: Vec2| {
             !self.is_hidden(mark, it, 0.5 * radius, last.px_per_mm)
@@ -113,6 +121,7 @@ impl<'a> Placer<'a> {
 
     /// The number for `key`. If its finger is elsewhere or out of sight, it stands above the key on a stem.
     fn number(&mut self, key: Key, mark: Mark) -> Option<Number> {
+        /// A fingertip that is further than this from the middle of its key has left it.
         const ON_KEY_MM: f32 = 20.0;
         let tip = Some(self.scene.finger_chain(mark)?[3]).filter(|tip| (tip.x - key.centre_mm()).abs() < ON_KEY_MM);
         if let Some((middle, radius)) = tip.and_then(|_| self.on_finger(mark)) {
