@@ -60,14 +60,18 @@ impl SkinVertex {
     /// Where the renderer draws it, when each bone has its deformation in `palette`.
     #[cfg(feature = "unstable-internals")]
     pub fn skinned(&self, palette: &[Deformation]) -> Vec3 {
+        use crate::rig::Joint;
         let bones = || self.shares().map(|(bone, share)| (palette[bone], share));
         let first = palette[self.bones[0] as usize].motion.real;
         let motions = bones().map(|(it, share)| *it.motion * share.copysign(it.motion.real.dot(&first)));
         let motion =
             nalgebra::UnitDualQuaternion::new_normalize(motions.reduce(|sum, it| sum + it).unwrap_or_default());
-        let stretched: Vec3 =
-            bones().map(|(it, share)| (Vec3::from(self.position) * it.scale + it.shift) * share).sum();
-        motion.transform_point(&stretched.into()).coords
+        let stretched = |it: Deformation| Vec3::from(self.position) * it.scale + it.shift;
+        let whole = motion.transform_point(&bones().map(|(it, share)| stretched(it) * share).sum::<Vec3>().into());
+        let linear: Vec3 =
+            bones().map(|(it, share)| it.motion.transform_point(&stretched(it).into()).coords * share).sum();
+        let is_of_hand = |bone: usize| (Joint::IN_BODY..Joint::COUNT).contains(&bone);
+        linear.lerp(&whole.coords, self.shares().filter(|it| is_of_hand(it.0)).map(|it| it.1).sum::<f32>())
     }
 }
 

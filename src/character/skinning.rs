@@ -1,4 +1,5 @@
-//! The bones that move a skin, and how they move it. They are the skeleton's joints, two more in each forearm, and the eyes.
+//! The bones that move a skin, and how they move it. They are the skeleton's joints, two more in each forearm, and
+//! the eyes.
 
 use nalgebra::UnitDualQuaternion;
 
@@ -95,8 +96,9 @@ pub fn bone_frames(figure: &Figure, eyes: [Vec3; 2]) -> [Transform; SKIN_BONES] 
 
 /// How one bone moves the skin from its mesh into the world: a stretch, and then a rigid motion.
 ///
-/// A vertex blends its bones' motions as dual quaternions, which keeps the volume of a bent joint. Those cannot hold a
-/// change of size, so the stretches are blended apart from them.
+/// As far as a vertex belongs to a hand or its wrist, its bones' motions are blended as dual quaternions, which keeps
+/// the volume of a bent knuckle. Those cannot hold a change of size, so the stretches are blended apart from them. The
+/// rest is blended linearly, as its author saw it: a fuller knee or elbow would come through the clothes.
 #[derive(Clone, Copy, Debug)]
 pub struct Deformation {
     pub motion: UnitDualQuaternion<f32>,

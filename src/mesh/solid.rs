@@ -53,8 +53,8 @@ impl MeshBuilder<'_> {
         SolidVertex { position: position.into(), normal: normal.into(), node: self.node, material }
     }
 
-    /// Adds a tapered superellipsoid. Each end has its position, and half the width and the depth that the shape tends to
-    /// there. `fullness` is 2 for an ellipsoid, and more for blunter ends.
+    /// Adds a tapered superellipsoid. Each end has its position, and half the width and the depth that the shape
+    /// tends to there. `fullness` is 2 for an ellipsoid, and more for blunter ends.
     pub fn egg(&mut self, [(from, first), (to, last)]: [(Vec3, [f32; 2]); 2], fullness: f32) {
         const RINGS: usize = 20;
         const SIDES: usize = 24;

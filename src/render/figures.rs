@@ -1,5 +1,5 @@
-//! Drawing the figures. The built-in hands and a character are skinned, tinted, shaded by capsules and layered in one way,
-//! by `figure.glsl`. They differ only in their meshes, and in how the surface takes light.
+//! Drawing the figures. The built-in hands and a character are skinned, tinted, shaded by capsules and layered in
+//! one way, by `figure.glsl`. They differ only in their meshes, and in how the surface takes light.
 
 use std::sync::Arc;
 

@@ -15,7 +15,7 @@ const PLACES: usize = 8;
 
 /// A number's radius in pixels, where a millimetre takes `px_per_mm`.
 pub fn badge_radius(scene: &Scene, px_per_mm: f32) -> f32 {
-    /// Its radius in the scene, which is a finger's, and its least and greatest as shares of the picture's shorter side.
+    /// It is as wide as a finger, within a least and a greatest share of the picture's shorter side.
     const RADIUS_MM: f32 = 8.2;
     const SHARES: [f32; 2] = [0.019, 0.036];
     let [least_px, greatest_px] = SHARES.map(|share| share * scene.size_px().min());

@@ -134,8 +134,8 @@ impl Painters {
         Ok(target.texture)
     }
 
-    /// Each of the hands' capsules paints its shadow into a map of the keyboard: sharp where a finger touches and softer
-    /// the higher it is, which is how the eye reads its height.
+    /// Each of the hands' capsules paints its shadow into a map of the keyboard: sharp where a finger touches and
+    /// softer the higher it is, which is how the eye reads its height.
     fn shadows(&mut self, gl: Gl, scene: &Scene) -> Result<Option<Texture>, Error> {
         let capsules = scene.figures().flat_map(capsules::of_hands);
         let quads: Vec<_> = capsules.map(|[from, to]| SQUARE.map(|[x, y]| [[x, y, 0.0, 0.0], from, to])).collect();

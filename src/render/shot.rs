@@ -1,5 +1,5 @@
-//! What the user's choice of view makes of a scene. There are two kinds of shot: one near the keys, and a wide one of the
-//! whole room. All in which they differ is decided here, and what draws the scene only reads the result.
+//! What the user's choice of view makes of a scene. There are two kinds of shot: one near the keys, and a wide one of
+//! the whole room. All in which they differ is decided here, and what draws the scene only reads the result.
 
 use super::camera::Camera;
 use super::look::{Background, Shown, View};

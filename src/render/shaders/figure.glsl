@@ -24,18 +24,29 @@ uniform vec4 fingerTints[10];
 in vec3 position, normal;
 in vec4 bones, weights;
 
+// Where the bone with this `real` and `dual` quaternion and this `stretch` takes a point of the mesh.
+vec3 moved(vec3 at, vec4 real, vec4 dual, vec4 stretch) {
+    return rotate(real, at * stretch.w + stretch.xyz) + 2.0 * (real.w * dual.xyz - dual.w * real.xyz + cross(real.xyz, dual.xyz));
+}
+
 // Sets `point`, `worldNormal` and `tint` for a vertex at rest, whose bones are the entries `own` of the palette.
-// They are blended as dual quaternions, so that a knuckle keeps its volume as it bends.
+// `Deformation` says how they are blended, and why.
 void deform(vec3 restPoint, vec3 restNormal, ivec4 own) {
     vec4 real = vec4(0.0), dual = vec4(0.0), stretch = vec4(0.0);
     vec4 first = palette[3 * own.x];
+    float ofHands = 0.0;
+    point = worldNormal = vec3(0.0);
     tint = vec4(0.0);
     for (int i = 0; i < 4; i++) {
-        float weight = dot(palette[3 * own[i]], first) < 0.0 ? -weights[i] : weights[i];
-        real += weight * palette[3 * own[i]];
-        dual += weight * palette[3 * own[i] + 1];
-        stretch += weights[i] * palette[3 * own[i] + 2];
+        mat3x4 bone = mat3x4(palette[3 * own[i]], palette[3 * own[i] + 1], palette[3 * own[i] + 2]);
+        float weight = dot(bone[0], first) < 0.0 ? -weights[i] : weights[i];
+        real += weight * bone[0];
+        dual += weight * bone[1];
+        stretch += weights[i] * bone[2];
+        point += weights[i] * moved(restPoint, bone[0], bone[1], bone[2]);
+        worldNormal += weights[i] * rotate(bone[0], restNormal);
         int inHands = own[i] + FIRST_BONE - BODY_JOINT_COUNT;
+        ofHands += inHands >= 0 && inHands < 2 * BONE_COUNT ? weights[i] : 0.0;
         int hand = inHands < BONE_COUNT ? 0 : 1;
         int phalanx = inHands - hand * BONE_COUNT - HAND_BONE - 1;
         // The first bone of a finger takes less of its tint, and the thumb's lies in the palm.
@@ -44,9 +55,10 @@ void deform(vec3 restPoint, vec3 restNormal, ivec4 own) {
     }
     dual /= length(real);
     real = normalize(real);
-    vec3 shift = 2.0 * (real.w * dual.xyz - dual.w * real.xyz + cross(real.xyz, dual.xyz));
-    point = rotate(real, restPoint * stretch.w + stretch.xyz) + shift;
-    worldNormal = rotate(real, restNormal);
+    // Without a body the compiler can leave the linear blend out.
+    if (FIRST_BONE > 0) ofHands = 1.0;
+    point = mix(point, moved(restPoint, real, dual, stretch), ofHands);
+    worldNormal = normalize(mix(worldNormal, rotate(real, restNormal), ofHands));
 }
 
 // Sets `visibility` from `lift` above the skin, so that no bone shades the skin that it carries.
