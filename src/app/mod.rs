@@ -75,8 +75,10 @@ fn run_window(start: Start) -> Result<(), Error> {
         let Contents { editor, desktop, .. } = &mut *window.0.lock();
         let stored = store.store(instance);
         outcome?;
-        if desktop.is_leaving || !editor.ask_before_closing() {
-            return stored;
+        match stored {
+            Err(error) if !desktop.is_leaving => editor.ask_about_unstored(error),
+            Ok(()) if !desktop.is_leaving && editor.ask_before_closing() => {}
+            _ => return stored,
         }
         editor.reopen();
     }

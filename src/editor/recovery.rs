@@ -16,9 +16,12 @@ pub fn offer(ui: &mut Ui, session: &mut Session, files: &mut Files) {
     let pieces: Vec<String> =
         take.chain(document.opened.iter().map(|opened: &Entry| opened.lesson.name.clone())).collect();
     let when = ago(offer.written.elapsed().unwrap_or_default().as_secs());
-    let text = format!("Work from {when} was not saved here: {}.", pieces.join(", and "));
+    let text = format!(
+        "Work from {when} was not saved here, and can take the place of what is showing: {}.",
+        pieces.join(", and ")
+    );
     let answers = [
-        (true, Action::new("Bring it back", "It takes the place of what is here. Undo reverses that")),
+        (true, Action::new("Bring it back", "Undo reverses that")),
         (false, Action::new("Leave it", "Go on with what is here")),
     ];
     match widgets::card(ui, &text, theme::TEXT, answers) {

@@ -11,6 +11,7 @@ use super::session::Session;
 use super::settings::Request;
 use super::{avatar, bar, diagnostics, files, grip, lamp, lane, log, scene, status, theme};
 use crate::document::Project;
+use crate::error::Error;
 use crate::instance::Instance;
 use crate::solver::{Command, Controls};
 use crate::system::panic;
@@ -69,6 +70,11 @@ impl Editor {
             self.files.ask_before_closing();
         }
         has_unsaved_work
+    }
+
+    /// Has the next frame ask whether to close the window although the work could not be stored.
+    pub fn ask_about_unstored(&mut self, error: Error) {
+        self.files.ask_about_unstored(error);
     }
 
     /// Whether the keys for correcting should come here, and not go to the host.

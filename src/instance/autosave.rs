@@ -9,7 +9,7 @@ use super::shared::Instance;
 use crate::document::Project;
 use crate::error::Error;
 use crate::script::Attempt;
-use crate::solver::{Notice, NoticeKind};
+use crate::solver::{Notice, NoticeKind, SolverHandle};
 use crate::system::{panic, unload};
 
 /// How often the thread looks for changes.
@@ -39,7 +39,8 @@ impl Autosave {
             instance: Arc::clone(&instance),
             keeper,
             stored: Instant::now(),
-            failure: None,
+            store_failure: Failure::default(),
+            history_failure: Failure::default(),
             tried_history: None,
         };
         let run = move || {
@@ -71,46 +72,64 @@ struct Work<K> {
     instance: Arc<Instance>,
     keeper: K,
     stored: Instant,
-    /// What the user has been told, while storing fails.
-    failure: Option<Notice>,
-    /// The history that could not go into its lesson file. It stays unsaved, and the user is asked about it.
+    store_failure: Failure,
+    history_failure: Failure,
+    /// The history that was last tried. If its lesson file has gone, it stays unsaved, and the user is asked about it.
     tried_history: Option<Arc<[Attempt]>>,
 }
 
 impl<K: Keeper> Work<K> {
     fn run_once(&mut self, is_last: bool) {
         self.instance.find_offers();
-        self.save_history();
+        let is_due = is_last || self.stored.elapsed() >= STORE_PERIOD;
+        self.save_history(is_due);
         if !is_last {
             self.keeper.look(&self.instance);
         }
-        if is_last || self.stored.elapsed() >= STORE_PERIOD {
+        if is_due {
             self.stored = Instant::now();
-            let notices = &self.instance.solver.notices;
             match self.keeper.store(&self.instance) {
-                Ok(()) => self.failure.take().iter().for_each(|failure| notices.dismiss(failure)),
-                Err(_) if self.failure.is_some() => {}
-                Err(error) => {
-                    let text = format!("Your work could not be stored: {error}. Handoscope keeps trying.");
-                    notices.add(NoticeKind::Problem, text.clone());
-                    self.failure = Some(Notice { text, kind: NoticeKind::Problem });
-                }
+                Ok(()) => self.store_failure.clear(&self.instance.solver),
+                Err(error) => self.store_failure.report(&self.instance.solver, "Your work could not be stored", &error),
             }
         }
     }
 
-    fn save_history(&mut self) {
+    /// A write that has failed is tried again when `may_retry`.
+    fn save_history(&mut self, may_retry: bool) {
         let solver = &self.instance.solver;
-        let Some(draft) = solver.read(Project::unsaved_history) else { return };
-        if self.tried_history.replace(Arc::clone(draft.history())).is_some_and(|tried| tried == *draft.history()) {
+        let Some(draft) = solver.read(Project::unsaved_history) else { return self.history_failure.clear(solver) };
+        let is_tried =
+            self.tried_history.replace(Arc::clone(draft.history())).is_some_and(|tried| tried == *draft.history());
+        if is_tried && !(may_retry && self.history_failure.0.is_some()) {
             return;
         }
         match draft.save_history() {
-            Ok(Some(file)) => solver.edit(|project| project.set_history_saved(&draft, file)),
-            Ok(None) => {}
-            Err(error) => {
-                solver.notices.add(NoticeKind::FileProblem, format!("Your practice is not in the lesson yet: {error}."))
+            Ok(file) => {
+                self.history_failure.clear(solver);
+                file.into_iter().for_each(|file| solver.edit(|project| project.set_history_saved(&draft, file)));
             }
+            Err(error) => self.history_failure.report(solver, "Your practice could not be saved", &error),
+        }
+    }
+}
+
+/// What the user has been told, while something fails.
+#[derive(Default)]
+struct Failure(Option<Notice>);
+
+impl Failure {
+    fn report(&mut self, solver: &SolverHandle, what: &str, error: &Error) {
+        if self.0.is_none() {
+            let text = format!("{what}: {error}. Handoscope keeps trying.");
+            solver.notices.add(NoticeKind::Problem, text.clone());
+            self.0 = Some(Notice { text, kind: NoticeKind::Problem });
+        }
+    }
+
+    fn clear(&mut self, solver: &SolverHandle) {
+        if let Some(notice) = self.0.take() {
+            solver.notices.dismiss(&notice);
         }
     }
 }

@@ -156,6 +156,16 @@ impl Instance {
         Ok(true)
     }
 
+    /// Writes a copy that no project is offered, of work that is about to be replaced. Undo ends with the run, and
+    /// this copy does not.
+    pub fn keep_replaced_work(&self) {
+        let project = self.project_to_save();
+        let write = || CopyWriter::new(Identity::opening(fastrand::u64(..)))?.write(&self.encode(&project));
+        if let Some(Err(error)) = project.document().current().map(|_| write()) {
+            self.notify(format!("Only Undo has what was here, since no copy of it could be kept: {error}."));
+        }
+    }
+
     /// Lets another opening of the project offer the recovery copy, since this one has ended.
     pub(super) fn release_copy(&self) {
         *self.copy.lock() = None;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::align::{Aligner, Match, Onset};
+use super::comparison::SAME_PLACE_BEATS;
 use super::lesson::{Lesson, Passage};
 use crate::piano::PieceNote;
 
@@ -48,6 +49,9 @@ pub fn inherit(
     let has_moved = matches.iter().flatten().any(|found| found.is_displaced);
     heirs.take_over(&mut old, &matches);
     let mut set_aside: Vec<Passage> = take.set_aside.to_vec();
+    if !has_moved {
+        heirs.take_back(&mut set_aside, &old, &aligner);
+    }
     for passage in set_aside.iter_mut().rev().chain(&mut nearby) {
         if heirs.is_taken.contains(&false) {
             let matches = aligner.align(passage, &heirs.is_taken);
@@ -75,6 +79,24 @@ struct Heirs<'a> {
 }
 
 impl Heirs<'_> {
+    /// Gives each note that is back at its very place the correction that was set aside for it, however little of
+    /// its passage has come back. A note that the take has had all along, among the `old` ones, has not come back.
+    fn take_back(&mut self, set_aside: &mut [Passage], old: &[Onset], aligner: &Aligner) {
+        for note in set_aside.iter_mut().rev().flatten().filter(|note| note.correction.is_some()) {
+            let Some(found) = aligner.in_place(note).filter(|found| found.error_beats < SAME_PLACE_BEATS) else {
+                continue;
+            };
+            let heir = &mut self.notes[found.index];
+            let mut there = old[old.partition_point(|it| it.beat < heir.onset_beat)..]
+                .iter()
+                .take_while(|it| it.beat == heir.onset_beat);
+            if heir.correction.is_none() && there.all(|it| it.pitch != heir.pitch) {
+                heir.correction = note.correction.take();
+                self.is_taken[found.index] = true;
+            }
+        }
+    }
+
     /// Moves the correction of each `old` note to its match. Of several with one match, the one that
     /// fits best has it, so a repeated note that has been deleted hands nothing to its neighbour.
     fn take_over(&mut self, old: &mut [Onset], matches: &[Option<Match>]) {

@@ -126,6 +126,20 @@ fn silent_bars_are_named_and_cleared_only_by_a_click() {
 }
 
 #[test]
+fn a_take_that_is_cleared_is_kept_as_a_copy_that_opens() {
+    let mut window = Window::with_take();
+    // The folder outlives the run, and other tests write to it too.
+    let name = format!("Track {}", fastrand::u64(..));
+    window.instance.solver.edit(|project| project.set_track_name(&name));
+    window.roll(9.0, &[76]);
+    window.click("File");
+    window.click("Clear the take");
+    let copies = std::fs::read_dir(handoscope::internals::system::settings::path("recovery").unwrap()).unwrap();
+    let mut pieces = copies.filter_map(|copy| handoscope::Piece::open(copy.ok()?.path()).ok());
+    assert_eq!(pieces.find(|piece| piece.title() == name).unwrap().notes().len(), TUNE.len() + 1);
+}
+
+#[test]
 fn a_recovery_copy_is_offered_and_comes_back_by_a_click() {
     let mut window = Window::new();
     let project = window.instance.save();

@@ -69,6 +69,7 @@ impl Files {
         }
         let has_take = session.document.take.is_some();
         if widgets::action(ui, has_take, "Clear the take", "Forget what was recorded. Undo brings it back") {
+            session.instance.keep_replaced_work();
             session.instance.solver.clear_take();
         }
     }

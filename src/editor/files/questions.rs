@@ -4,6 +4,7 @@ use egui::Ui;
 
 use crate::document::Direction;
 use crate::editor::widgets::{self, Action};
+use crate::error::Error;
 
 /// What to do about unsaved work.
 pub enum UnsavedAnswer {
@@ -16,12 +17,25 @@ pub fn ask_about_unsaved(ui: &Ui, piece_name: &str, is_quitting: bool) -> Option
     widgets::modal(ui.ctx(), "Save your changes as a lesson?", |ui| {
         ui.label(format!("You have changed {piece_name} since it was last opened or saved."));
         if is_quitting {
-            ui.label("Either way, the app will open with these changes next time.");
+            ui.label("Either way, the app keeps these changes for its next start.");
         }
         let answers = [
             (UnsavedAnswer::Save, Action::new("Save", "Save, then go on")),
             (UnsavedAnswer::Discard, Action::new("Don't save", "Go on without saving")),
             (UnsavedAnswer::GoBack, Action::new("Go back", "Keep working on it")),
+        ];
+        widgets::answers(ui, answers)
+    })
+}
+
+/// Returns whether the window is to close, once the user has answered.
+pub fn ask_about_unstored(ui: &Ui, error: &Error) -> Option<bool> {
+    widgets::modal(ui.ctx(), "Quit and lose your latest work?", |ui| {
+        ui.label(format!("It could not be stored: {error}."));
+        ui.label("Go back and make room, or save it elsewhere with File, Save lesson as.");
+        let answers = [
+            (false, Action::new("Go back", "Handoscope keeps trying to store it")),
+            (true, Action::new("Quit", "Try once more, and quit even if that fails")),
         ];
         widgets::answers(ui, answers)
     })

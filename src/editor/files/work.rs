@@ -65,7 +65,12 @@ enum Done {
 enum Question {
     Unsaved(Leave),
     ClosingStep(Direction),
-    Conflict { save: Save, path: PathBuf },
+    /// The window is to close, and the work could not be stored.
+    Unstored(Error),
+    Conflict {
+        save: Save,
+        path: PathBuf,
+    },
 }
 
 /// The File menu, and the dialogs, questions and background tasks that it has started.
@@ -93,6 +98,11 @@ impl Files {
     /// Has the next frame ask what to do with unsaved work before the window closes.
     pub fn ask_before_closing(&mut self) {
         self.question = Some(Question::Unsaved(Leave::CloseWindow));
+    }
+
+    /// Has the next frame ask whether to close the window although the work could not be stored.
+    pub fn ask_about_unstored(&mut self, error: Error) {
+        self.question = Some(Question::Unstored(error));
     }
 
     /// Takes in what dialogs and background tasks have brought, and shows the windows that are open.
@@ -204,6 +214,7 @@ impl Files {
             Leave::CloseWindow => session.host.close(),
             Leave::Step(direction) => session.step(direction),
             Leave::Recover(offer) => {
+                session.instance.keep_replaced_work();
                 session.edit(|project| project.recover(&offer.project));
                 session.instance.withdraw_offer(&offer);
                 session.announce("The work is back. Undo brings back what was here".into());
@@ -347,6 +358,11 @@ impl Files {
                     None => self.question = Some(Question::Unsaved(step)),
                 }
             }
+            Some(Question::Unstored(error)) => match questions::ask_about_unstored(ui, &error) {
+                Some(true) => session.host.close(),
+                Some(false) => {}
+                None => self.question = Some(Question::Unstored(error)),
+            },
             Some(Question::ClosingStep(direction)) => {
                 let name = session.document.current().map_or("", |entry| &entry.lesson.name);
                 match questions::ask_about_closing_step(ui, name, direction) {

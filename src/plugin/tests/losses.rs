@@ -121,8 +121,11 @@ fn nothing_changes_outside_the_bars_that_were_played_anew() {
 
         // The clip brings back what the stray keys have replaced, with the corrections.
         song.play(&mut plugin, 0.0..END);
-        let facts = |piece: &Piece| piece.notes.iter().map(|note| (note.pitch, note.correction)).collect::<Vec<_>>();
-        assert_eq!(facts(&piece(&plugin)), facts(&whole), "seed {seed}");
+        let facts = |piece: &Piece| {
+            piece.notes.iter().map(|note| (note.onset_beat.round(), note.pitch, note.correction)).collect::<Vec<_>>()
+        };
+        let (now, before) = (facts(&piece(&plugin)), facts(&whole));
+        assert_eq!((now.len(), difference(&now, &before)), (before.len(), Default::default()), "seed {seed}");
     }
 }
 
