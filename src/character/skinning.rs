@@ -96,9 +96,9 @@ pub fn bone_frames(figure: &Figure, eyes: [Vec3; 2]) -> [Transform; SKIN_BONES] 
 
 /// How one bone moves the skin from its mesh into the world: a stretch, and then a rigid motion.
 ///
-/// As far as a vertex belongs to a hand or its wrist, its bones' motions are blended as dual quaternions, which keeps
-/// the volume of a bent knuckle. Those cannot hold a change of size, so the stretches are blended apart from them. The
-/// rest is blended linearly, as its author saw it: a fuller knee or elbow would come through the clothes.
+/// On and near a finger, a vertex blends its bones' motions as dual quaternions, which keeps the volume of a bent
+/// knuckle. Those cannot hold a change of size, so the stretches are blended apart from them. The rest of a character
+/// is blended linearly, as its author saw it: a fuller knee or elbow would come through the clothes.
 #[derive(Clone, Copy, Debug)]
 pub struct Deformation {
     pub motion: UnitDualQuaternion<f32>,
@@ -108,6 +108,9 @@ pub struct Deformation {
 }
 
 impl Deformation {
+    /// A vertex that fingers move by this share or more is blended wholly as a knuckle.
+    pub const KNUCKLE_WEIGHT: f32 = 0.25;
+
     /// The stretch leaves `pivot` where it is.
     pub(super) fn new(motion: Transform, scale: f32, pivot: Vec3) -> Self {
         Self { motion: UnitDualQuaternion::from_isometry(&motion), scale, shift: pivot * (1.0 - scale) }

@@ -4,7 +4,7 @@
 //! the shaders within the uniforms of bones and capsules.
 
 use super::capsules::{BODY_CAPSULES, HAND_CAPSULES};
-use crate::character::{SKIN_BONES, SkinBone};
+use crate::character::{Deformation, SKIN_BONES, SkinBone};
 use crate::mesh::{Detail, Material, ROOM_NODES};
 use crate::piano::{Hand, Key, size};
 use crate::rig::{Bone, Joint};
@@ -43,7 +43,8 @@ pub fn defines() -> String {
     ];
     // The lowest C has A0 and B0 to its left.
     let first_c_mm = 2.0 * size::WHITE_PITCH_MM;
-    let lengths_mm = [
+    let measures = [
+        ("KNUCKLE_WEIGHT", Deformation::KNUCKLE_WEIGHT),
         ("KEY_PIVOT_MM", size::PIVOT_MM),
         ("KEYBOARD_MIDDLE_MM", size::MIRROR_MM),
         ("KEY_HEAD_MM", size::HEAD_MM),
@@ -58,7 +59,7 @@ pub fn defines() -> String {
 
     let kinds =
         materials.map(|(name, material)| (name, material as u8)).into_iter().chain(SHADINGS.into_iter().zip(0..));
-    let floats = kinds.map(|(name, number)| (name, f32::from(number))).chain(lengths_mm).chain(black_centres_mm);
+    let floats = kinds.map(|(name, number)| (name, f32::from(number))).chain(measures).chain(black_centres_mm);
     let integer_lines = counts.into_iter().map(|(name, count)| format!("#define {name} {count}\n"));
     integer_lines.chain(floats.map(|(name, value)| format!("#define {name} {value:.3}\n"))).collect()
 }

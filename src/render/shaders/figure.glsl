@@ -34,7 +34,7 @@ vec3 moved(vec3 at, vec4 real, vec4 dual, vec4 stretch) {
 void deform(vec3 restPoint, vec3 restNormal, ivec4 own) {
     vec4 real = vec4(0.0), dual = vec4(0.0), stretch = vec4(0.0);
     vec4 first = palette[3 * own.x];
-    float ofHands = 0.0;
+    float ofFingers = 0.0;
     point = worldNormal = vec3(0.0);
     tint = vec4(0.0);
     for (int i = 0; i < 4; i++) {
@@ -46,19 +46,20 @@ void deform(vec3 restPoint, vec3 restNormal, ivec4 own) {
         point += weights[i] * moved(restPoint, bone[0], bone[1], bone[2]);
         worldNormal += weights[i] * rotate(bone[0], restNormal);
         int inHands = own[i] + FIRST_BONE - BODY_JOINT_COUNT;
-        ofHands += inHands >= 0 && inHands < 2 * BONE_COUNT ? weights[i] : 0.0;
         int hand = inHands < BONE_COUNT ? 0 : 1;
         int phalanx = inHands - hand * BONE_COUNT - HAND_BONE - 1;
         // The first bone of a finger takes less of its tint, and the thumb's lies in the palm.
         float share = phalanx == 0 ? 0.1 : phalanx % 3 == 0 ? 0.85 : 1.0;
-        if (phalanx >= 0 && phalanx < 15) tint += weights[i] * share * fingerTints[5 * hand + phalanx / 3];
+        if (phalanx < 0 || phalanx >= 15) continue;
+        tint += weights[i] * share * fingerTints[5 * hand + phalanx / 3];
+        ofFingers += weights[i];
     }
     dual /= length(real);
     real = normalize(real);
-    // Without a body the compiler can leave the linear blend out.
-    if (FIRST_BONE > 0) ofHands = 1.0;
-    point = mix(point, moved(restPoint, real, dual, stretch), ofHands);
-    worldNormal = normalize(mix(worldNormal, rotate(real, restNormal), ofHands));
+    // The built-in hands were made for dual quaternions throughout.
+    float dualShare = FIRST_BONE > 0 ? 1.0 : min(ofFingers / KNUCKLE_WEIGHT, 1.0);
+    point = mix(point, moved(restPoint, real, dual, stretch), dualShare);
+    worldNormal = normalize(mix(worldNormal, rotate(real, restNormal), dualShare));
 }
 
 // Sets `visibility` from `lift` above the skin, so that no bone shades the skin that it carries.
