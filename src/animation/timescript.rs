@@ -126,11 +126,11 @@ fn check_footwork(footwork: &[(FootMove, usize)], performer: Performer) -> Resul
                 format!("the feet move twice in step {}; one must stay planted", moved.step)
             }
             Footwork::Step(..) | Footwork::Sit if !footing.is_standing => {
-                "the figure is seated; it must stand first".into()
+                "the pianist is seated, and must stand first".into()
             }
             Footwork::Sit if !footing.can_sit() => {
                 format!(
-                    "to sit, the figure must face the piano within {} cm of where it stood up",
+                    "to sit, the pianist must face the piano within {} cm of where they stood up",
                     MAX_SITTING_MM / 10.0
                 )
             }

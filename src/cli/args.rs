@@ -159,7 +159,7 @@ pub struct Render {
     /// Play a video's piece on this .sf2 file, instead of the built-in piano
     #[arg(long, value_name = "FILE", conflicts_with = "audio")]
     pub soundfont: Option<PathBuf>,
-    /// A recording, as the sound of a video
+    /// An audio file, as the sound of a video
     #[arg(long, value_name = "FILE")]
     pub audio: Option<PathBuf>,
     /// The time in the piece at which that sound begins; negative if it begins earlier

@@ -9,7 +9,7 @@ use crate::piano::Place;
 use crate::render::{DISTANCES_MM, FALL_TIMES_S, Keyboard, Palette, Quality, Shown, SkinTone, View};
 
 #[derive(Args)]
-#[command(next_help_heading = "The figure")]
+#[command(next_help_heading = "The pianist")]
 pub struct Stage {
     /// The built-in pianist, who is a child below a span of 178 mm. A duet has the other too
     #[arg(long, value_enum, default_value_t)]

@@ -51,7 +51,7 @@ command_line_values!(View {
     Above = "above",
     Side = "side",
     CloseUp = "close-up",
-    Pianist = "pianist": "The whole figure, on a bench at a grand piano",
+    Pianist = "pianist": "The whole pianist, on a bench at a grand piano",
 });
 command_line_values!(Keyboard {
     Follow = "follow": "88 keys, of which the camera shows where the hands are",
@@ -85,7 +85,7 @@ command_line_values!(Quality {
     Finest = "finest": "Without a graphics card, the smoothest edges in twice the time. A single picture always has them",
     Fast = "fast",
 });
-command_line_values!(Rig { Hands = "hands": "From the elbows on", Body = "body": "The whole figure" });
+command_line_values!(Rig { Hands = "hands": "From the elbows on", Body = "body": "The whole pianist" });
 command_line_values!(Preset {
     Hd = "720p": "1280x720, 30 frames a second",
     FullHd = "1080p60": "1920x1080, 60 frames a second",

@@ -38,7 +38,7 @@ impl Change {
             Self::Delete(_) => "the deletion",
             Self::SetLoop(_) => "the loop",
             Self::Assign(_) => "the assignment",
-            Self::Resize { .. } => "the hand size",
+            Self::Resize { .. } => "the hand span",
             Self::Record(_) => "the recording into the take",
         }
     }

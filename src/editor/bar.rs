@@ -58,14 +58,14 @@ fn view(ui: &mut Ui, session: &mut Session) {
 fn hand_size(ui: &mut Ui, session: &mut Session) {
     if session.character().is_some() {
         let label = format!("Its own hand, {:.0} mm", session.settings().player.span.mm());
-        widgets::action(ui, false, &label, "Your character's hands set the size");
+        widgets::action(ui, false, &label, "Your character's hands set the span");
         return;
     }
     let span = session.controls.settings.player.span;
     let mut is_dragging_on = false;
     let mut mm = span.mm();
     let word = SIZES.iter().min_by(|a, b| (a.1 - mm).abs().total_cmp(&(b.1 - mm).abs())).map_or("", |size| size.0);
-    let tip = "Hand size: from thumb to little finger, stretched. 175 mm reaches an octave, 220 mm a tenth";
+    let tip = "Hand span: from thumb to little finger, stretched. 175 mm reaches an octave, 220 mm a tenth";
     widgets::panel_menu(ui, &format!("{word} hand, {mm:.0} mm"), tip, |ui| {
         ui.horizontal(|ui| widgets::choose(ui, &mut mm, &SIZES.map(|(word, mm)| (mm, word, tip))));
         ui.spacing_mut().slider_width = 230.0;

@@ -11,7 +11,7 @@ pub const VIEWS: [(Option<View>, &str, &str); 6] = [
     (Some(View::Above), "From above", "Straight down on the keys"),
     (Some(View::Side), "From the side", "From the treble end, to see how high the fingers are"),
     (Some(View::CloseUp), "Close-up", "Near the hands, and following them"),
-    (Some(View::Pianist), "Whole pianist", "The whole figure, at a grand piano"),
+    (Some(View::Pianist), "Whole pianist", "From head to foot, at a grand piano"),
     (None, "Walk about", "Walk with W, A, S, D or the wheel, and drag to look around"),
 ];
 const PALETTES: [(Palette, &str, &str); 3] = [
@@ -32,7 +32,7 @@ pub fn marks(ui: &mut Ui, look: &mut Look) {
         &mut [
             (
                 &mut look.finger_numbers,
-                "Fingers",
+                "Finger numbers",
                 "Each playing finger's number. A ring instead of a disc means that the guess is unsure",
             ),
             (&mut look.hints, "Next fingers", "In Script mode, a faint number on each finger that plays next"),
@@ -70,7 +70,7 @@ pub fn background(ui: &mut Ui, background: &mut Background, may_be_transparent: 
         (Background::Dark, "Studio", "The grand piano, on a dark stage"),
         (Background::Green, "Green", "Plain green, to key out in OBS"),
         (Background::Colour(colour), "Colour", "Any plain colour"),
-        (Background::Transparent, "Clear", "Transparent, in every format but MP4"),
+        (Background::Transparent, "Transparent", "No background, in every format but MP4"),
     ];
     widgets::choose(ui, background, &choices[..3 + usize::from(may_be_transparent)]);
     if *background == Background::Colour(colour) {

@@ -12,9 +12,9 @@ use crate::piano::{Hand, Hands};
 use crate::render::{Keyboard, Quality, SkinTone};
 
 const HANDS: [(Hands, &str, &str); 3] = [
-    (Hands::Both, "Two hands", "The notes are shared between two hands"),
-    (Hands::Only(Hand::Left), "Left hand alone", "The left hand plays every note"),
-    (Hands::Only(Hand::Right), "Right hand alone", "The right hand plays every note"),
+    (Hands::Both, "Both", "The notes are shared between two hands"),
+    (Hands::Only(Hand::Left), "Left only", "The left hand plays every note"),
+    (Hands::Only(Hand::Right), "Right only", "The right hand plays every note"),
 ];
 
 const KEYBOARDS: [(Keyboard, &str, &str); 6] = [
@@ -60,9 +60,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
                 settings.look_ahead_s = f64::from(ms) / 1000.0;
             }
         });
-        choice_row(ui, "Music for", &mut settings.player.hands, &HANDS);
+        choice_row(ui, "Hands", &mut settings.player.hands, &HANDS);
         look_rows::marks(ui, look);
-        choice_row(ui, "Keys", &mut look.keyboard, &KEYBOARDS);
+        choice_row(ui, "Keyboard", &mut look.keyboard, &KEYBOARDS);
         row(ui, "Pianist", |ui| {
             let tip = "The built-in pianist, who is a child below a span of 178 mm";
             widgets::choose(ui, &mut look.pianist, &[(Sex::Man, "Man", tip), (Sex::Woman, "Woman", tip)]);

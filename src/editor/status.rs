@@ -117,8 +117,8 @@ fn line(session: &mut Session, files: &Files) -> Option<Line> {
             return Some(Line::new(count.unwrap_or("Play along, in time".into()), theme::GOOD));
         }
         Activity::Hearing => {
-            let line = Line::new("Playing the recording against the piece", theme::GOOD);
-            return Some(line.offering(Offer::Stop, "Stop the recording", "Its slips stay marked"));
+            let line = Line::new("Checking the performance against the piece", theme::GOOD);
+            return Some(line.offering(Offer::Stop, "Stop checking", "Its slips stay marked"));
         }
         Activity::Listening | Activity::Playing => {}
     }
@@ -130,7 +130,7 @@ fn line(session: &mut Session, files: &Files) -> Option<Line> {
     if view.midi_presses == 0 && session.script.is_none() {
         let text = format!("Waiting for MIDI. {}", session.host.routing_hint());
         let line = Line { wraps: true, ..Line::new(text, theme::MUTED) };
-        return Some(line.offering(Offer::PlayDemo, "Play a demo", DEMO_TITLE));
+        return Some(line.offering(Offer::PlayDemo, "Play the demo", DEMO_TITLE));
     }
     let has_other_notes = view.differs_from_take || session.project(Project::has_unwritten_passes);
     if has_other_notes && is_script && session.document.opened.is_none() {
@@ -176,7 +176,7 @@ fn unplayable(session: &Session) -> Option<Line> {
     let index = script.unplayable.first()?.index;
     let place = script.grid.describe(script.note(index).onset_s);
     let line = Line::new(format!("No hand can play {place}: {}", script.why_unplayable(index)?), theme::ALERT);
-    Some(line.offering(Offer::ShowNote(index), "Show", "Select that note in the lane"))
+    Some(line.offering(Offer::ShowNote(index), "Show the note", "Select it in the note lane"))
 }
 
 fn following(session: &Session) -> Line {

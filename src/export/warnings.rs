@@ -23,7 +23,7 @@ pub fn warnings(source: &ExportSource, format: Format, options: &ExportOptions) 
     for (time_s, gesture) in &options.gestures {
         let during_s = *time_s..time_s + gesture.duration_s();
         if !gesture.footwork.is_empty() && source.piece.notes.iter().any(|note| during_s.contains(&note.onset_s)) {
-            warnings.push(format!("a note puts the figure back on its bench during the gesture at {time_s} s"));
+            warnings.push(format!("a note puts the pianist back on the bench during the gesture at {time_s} s"));
         } else if options.to_s.is_some_and(|to_s| *time_s >= to_s) {
             warnings.push(format!("the gesture at {time_s} s comes after the range"));
         }
@@ -43,7 +43,7 @@ pub fn warnings(source: &ExportSource, format: Format, options: &ExportOptions) 
         matches!(&options.soundtrack, Soundtrack::Recording(it) if it.offset_s >= options.to_s.unwrap_or(end_s));
     let other_hand = source.hands().only().map(Hand::other).filter(|_| options.only.is_none());
     let cases = [
-        (is_recorded && is_late, "the recording begins after the last note that is shown; its offset is in seconds"),
+        (is_recorded && is_late, "the audio file begins after the last note that is shown; its offset is in seconds"),
         (
             other_hand.is_some_and(has_notes),
             "the file gives notes to both hands, so both play; to silence one, use --only, or Played by in Export",
@@ -64,8 +64,8 @@ pub fn warnings(source: &ExportSource, format: Format, options: &ExportOptions) 
             options.direction == Direction::Automatic && look.standpoint.is_some(),
             "the automatic camera chooses its own views",
         ),
-        (is_recorded && options.only.is_some(), "the recording is played as it is, with both hands"),
-        (is_recorded && options.has_count_in, "with a recording, the count-in is seen and not heard"),
+        (is_recorded && options.only.is_some(), "the audio file is played as it is, with both hands"),
+        (is_recorded && options.has_count_in, "with an audio file, the count-in is seen and not heard"),
         (options.only.is_some_and(|hand| !has_notes(hand)), "that hand has no notes in this piece"),
     ];
     warnings.extend(cases.into_iter().filter(|case| case.0).map(|case| case.1.into()));

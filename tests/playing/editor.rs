@@ -237,7 +237,7 @@ fn compare_says_how_often_the_live_guess_agrees() {
 fn an_empty_window_says_how_to_route_midi_and_offers_the_demo() {
     let mut window = Window::new();
     window.until(|window| window.harness.query_by_label("Waiting for MIDI. Route MIDI here.").is_some());
-    window.click("Play a demo");
+    window.click("Play the demo");
     window.until_down(72);
     window.click("Script");
     assert_eq!(window.harness.state().controls.mode, ModeSetting::Script);

@@ -80,6 +80,6 @@ fn a_pose_of_the_body_becomes_a_step_that_is_saved_and_played() {
         (gesture.steps_s.len(), gesture.moves.len(), gesture.moves[0].joint, gesture.moves[0].axis),
         (1, 1, head, Axis::Yaw)
     );
-    ["Repeat", "Own"].into_iter().for_each(|label| window.click(label));
+    ["Continuous", "Own"].into_iter().for_each(|label| window.click(label));
     window.until(|window| head.angles(window.view().unwrap().frame.figure.body.unwrap().rotations[5]).y > 38.0);
 }

@@ -295,7 +295,7 @@ fn guess_removes_a_correction_and_leaves_the_files_hand_and_finger() {
     window.click("R.H.");
     window.click("4");
     window.until_shown("C4 at 0.00 s: right 4, corrected");
-    window.click("Guess");
+    window.click("Reset");
     window.until_shown("C4 at 0.00 s: left 2, from the file");
 }
 

@@ -32,7 +32,7 @@ impl Learner {
         let listen = move |bytes: &[u8]| ear.lock().unwrap().extend((bytes[0] == 0x90).then_some(bytes[1]));
         window.instance.solver.send(Command::SetMidiOut(Some(Box::new(listen))));
         window.open_piece(duet().piece);
-        for label in ["Notes", "Both parts ⏷", hands, "Wait for me"] {
+        for label in ["Notes", "Both hands ⏷", hands, "Wait for me"] {
             window.click(label);
         }
         assert_eq!(window.harness.state().controls.mode, ModeSetting::Script);
@@ -68,7 +68,7 @@ impl Learner {
 
 #[test]
 fn with_both_hands_the_script_waits_through_wrong_notes_and_pauses() {
-    let mut learner = Learner::begin("Both parts");
+    let mut learner = Learner::begin("Both hands");
     learner.sees(&[48, 64], &[]);
     learner.play(65);
     learner.play(64);
@@ -92,7 +92,7 @@ fn with_both_hands_the_script_waits_through_wrong_notes_and_pauses() {
 
 #[test]
 fn with_one_hand_the_other_is_played_and_waits_too() {
-    let mut learner = Learner::begin("Right part");
+    let mut learner = Learner::begin("Right hand");
     learner.sees(&[64], &[]);
     learner.play(62);
     learner.pauses_at(1.0);

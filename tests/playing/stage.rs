@@ -139,9 +139,9 @@ fn a_timescript_gives_each_figure_its_own_steps_and_a_note_brings_it_back_to_the
 #[test]
 fn footwork_that_cannot_be_done_names_its_line() {
     for (moves, message) in [
-        ("0 step left 30", "line 5: the figure is seated"),
+        ("0 step left 30", "line 5: the pianist is seated"),
         ("0 stand\n1 step left 30\n1 step right 30", "line 7: the feet move twice in step 1"),
-        ("0 start 0 200\n1 sit", "line 6: to sit, the figure must face the piano within 25 cm"),
+        ("0 start 0 200\n1 sit", "line 6: to sit, the pianist must face the piano within 25 cm"),
         ("0 stand\n1 step 30", "line 6: a step needs left or right"),
         ("0 stand\n1 step left 300", "line 6: this is from -80 to 80 centimetres"),
         ("1 start", "line 5: start belongs to step 0"),
@@ -181,7 +181,7 @@ fn the_players_of_a_duet_strike_their_own_keys_and_keep_hands_and_elbows_clear()
 fn in_the_editor_the_secondo_can_be_the_users_part() {
     let mut window = Window::new();
     window.open_piece(Piece::from_notes(duet()));
-    for label in ["Notes", "Both parts ⏷", "Secondo", "Wait for me"] {
+    for label in ["Notes", "Both hands ⏷", "Secondo", "Wait for me"] {
         window.click(label);
     }
     window.until(|window| {

@@ -35,7 +35,7 @@ fn an_assignment_is_saved_opens_ready_to_practise_and_keeps_the_results() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("Week 1.handoscope");
     let mut teacher = Window::with_script();
-    for label in ["Assign…", "Right part", "OK"] {
+    for label in ["Assign…", "Right hand", "OK"] {
         teacher.click(label);
     }
     assert_eq!(lesson(&teacher).sections[0].hands, Hands::Only(Hand::Right));
@@ -50,7 +50,7 @@ fn an_assignment_is_saved_opens_ready_to_practise_and_keeps_the_results() {
     for label in ["File", "Open…"] {
         pupil.click(label);
     }
-    pupil.until_shown("bars 1 to 3, right part");
+    pupil.until_shown("bars 1 to 3, right hand");
     pupil.click("Wait for me");
     pupil.until(|window| window.view().unwrap().activity == Activity::Practice);
     for pitch in [60, 62, 63, 64, 65, 67] {

@@ -254,7 +254,7 @@ fn every_control_is_inside_the_smallest_window() {
             assert!(screen.contains_rect(*rect) && is_clear, "{label} is at {rect:?}");
         }
     };
-    assert_fits(&window, &["View ⏷", "Large hand, 220 mm", "Notes", "Settings", "Not now", "Both parts ⏷", "Compare"]);
+    assert_fits(&window, &["View ⏷", "Large hand, 220 mm", "Notes", "Settings", "Not now", "Both hands ⏷", "Compare"]);
     window.click("File");
     window.click("Export…");
     assert_fits(&window, &["Table", "MXL", "MP4 video", "Export to…", "Close"]);

@@ -76,7 +76,7 @@ impl CharacterTab {
         };
         ui.label(RichText::new(&character.name).size(16.0)).on_hover_text(path.display().to_string());
         for remark in &character.remarks {
-            ui.colored_label(theme::MUTED, format!("Note: {remark}."));
+            ui.colored_label(theme::MUTED, format!("Warning: {remark}."));
         }
         ui.separator();
         ui.label("Its terms of use");

@@ -69,7 +69,7 @@ impl Gestures {
             }
         });
         ui.horizontal(|ui| {
-            ui.checkbox(&mut session.preferences.repeats_gestures, "Repeat")
+            ui.checkbox(&mut session.preferences.repeats_gestures, "Continuous")
                 .on_hover_text("The next gesture goes on until it is stopped");
             if widgets::action(ui, true, "Stop gesture", "Go back to plain playing") {
                 session.send(Command::Gesture(NamedGesture::None));

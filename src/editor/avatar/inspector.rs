@@ -64,7 +64,7 @@ impl Inspector {
             Some(joint) => self.show_joint(ui, frame, joint, if has_body { Rig::Body } else { Rig::Hands }),
             None => {
                 let hint = "Click a joint to see its angles. Drag a red target or a wrist, and the fingers follow. \
-                            The Pianist view has the whole body.";
+                            The view Whole pianist shows the body too.";
                 ui.colored_label(theme::MUTED, hint);
             }
         }
@@ -73,7 +73,7 @@ impl Inspector {
             self.posed = None;
         }
         ui.horizontal(|ui| {
-            let tip = "Add what you have turned of the body to your own gesture. It needs the Pianist view";
+            let tip = "Add what you have turned of the body to your own gesture. It needs the view Whole pianist";
             if widgets::action(ui, has_body, "Add as a step", tip) {
                 gestures::add_step(
                     session,

@@ -33,7 +33,7 @@ fn describe(kind: StreamKind, state: StreamState) -> (Color32, String) {
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let before = session.preferences.streams.clone();
     let scopes = [
-        (true, "Whole figure", "Send the body and the face too"),
+        (true, "Whole pianist", "Send the body and the face too"),
         (false, "Hands only", "Send just the wrists and fingers"),
     ];
     ui.horizontal(|ui| widgets::choose(ui, &mut session.preferences.streams.whole_figure, &scopes));

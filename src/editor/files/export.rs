@@ -184,14 +184,14 @@ impl ExportPanel {
             row(ui, "Size", |ui| _ = widgets::choose(ui, &mut self.preset, &presets));
         }
         if kind == FormatKind::Picture {
-            row(ui, "Sheet music", |ui| {
+            row(ui, "Staff", |ui| {
                 ui.checkbox(&mut self.options.has_staff, "A staff above the hands")
                     .on_hover_text("It follows the playing");
             });
         }
         let has_staff = kind == FormatKind::Picture && self.options.has_staff;
         if has_staff || matches!(self.format, Format::MusicXml | Format::Mxl | Format::Pdf) {
-            row(ui, "Fingers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
+            row(ui, "Numbers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
         }
         if self.format == Format::Pdf {
             let Heading { title, composer, .. } = &mut self.options.heading;
@@ -201,7 +201,7 @@ impl ExportPanel {
             }
         }
         if kind == FormatKind::Motion {
-            let rigs = [(Rig::Hands, "Hands", "From the elbows on"), (Rig::Body, "Body", "The whole figure")];
+            let rigs = [(Rig::Hands, "Hands", "From the elbows on"), (Rig::Body, "Body", "The whole pianist")];
             row(ui, "Rig", |ui| _ = widgets::choose(ui, &mut self.options.rig, &rigs));
             row(ui, "Frames a second", |ui| {
                 widgets::choose(
@@ -232,7 +232,7 @@ impl ExportPanel {
         if self.format.is_video() {
             row(ui, "Sound", |ui| self.sound(ui, session));
             if let Soundtrack::Recording(audio) = &mut self.options.soundtrack {
-                let tip = "The time in the piece at which the recording begins; negative if it begins earlier";
+                let tip = "The time in the piece at which the audio file begins; negative if it begins earlier";
                 row(ui, "Begins at", |ui| seconds(ui, &mut audio.offset_s, -MAX_TIME_S, tip));
             }
         }
@@ -248,7 +248,7 @@ impl ExportPanel {
             if widgets::choose(
                 ui,
                 &mut is_part,
-                &[(false, "All", "The whole piece"), (true, "Part", "From one place to another")],
+                &[(false, "All", "The whole piece"), (true, "Bars", "From one place to another")],
             ) {
                 *from_s = is_part.then_some(0.0);
                 *to_s = is_part.then_some(script.end_s());
@@ -283,7 +283,7 @@ impl ExportPanel {
             (*walks_on, *walks_off) = (false, false);
             return;
         }
-        row(ui, "The figure", |ui| {
+        row(ui, "Pianist", |ui| {
             ui.checkbox(walks_on, "Walk on").on_hover_text("Come in, bow and sit down before the piece");
             ui.checkbox(walks_off, "Walk off").on_hover_text("Rise, bow and leave after the piece");
         });
@@ -303,10 +303,10 @@ impl ExportPanel {
         if widgets::switch(ui, font.is_some(), "SoundFont…", &tip(font, "Play the piece on an .sf2 file")).clicked() {
             self.dialog.ask(Wanted::Font, FileRequest::open("SoundFont", &["sf2"]), session.host);
         }
-        if widgets::switch(ui, recording.is_some(), "Recording…", &tip(recording, "Add a sound file of your own"))
+        if widgets::switch(ui, recording.is_some(), "Audio file…", &tip(recording, "Use an audio file of your own"))
             .clicked()
         {
-            let request = FileRequest::open("Recording", &["wav", "flac", "aif", "aiff", "mp3", "m4a", "ogg"]);
+            let request = FileRequest::open("Audio", &["wav", "flac", "aif", "aiff", "mp3", "m4a", "ogg"]);
             self.dialog.ask(Wanted::Recording, request, session.host);
         }
         if widgets::switch(ui, *soundtrack == Soundtrack::Silence, "None", "A silent video").clicked() {

@@ -50,7 +50,7 @@ pub fn picture_rows(ui: &mut Ui, options: &mut ExportOptions, look: &mut Look) -
         }
     });
     row(ui, "Draw", |ui| _ = widgets::choose(ui, &mut options.look.shown, &SHOWN));
-    row(ui, "Behind", |ui| {
+    row(ui, "Background", |ui| {
         let before = options.look.background;
         look_rows::background(ui, &mut options.look.background, true);
         let tip = options.backdrop.as_ref().map_or("A PNG or JPEG file".into(), |path| path.display().to_string());

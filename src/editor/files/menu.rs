@@ -35,7 +35,7 @@ impl Files {
             ui,
             can_save,
             "Save lesson",
-            "One file with the piece, its fingering, the hand size, the assignment and the history",
+            "One file with the piece, its fingering, the hand span, the assignment and the history",
         ) {
             self.save(None, session);
         }
@@ -53,13 +53,13 @@ impl Files {
         if widgets::action(
             ui,
             has_notes,
-            "Hear a recording…",
+            "Check a performance…",
             "Play a pupil's MIDI file against this piece, and mark its slips",
         ) {
             self.ask_for_recording(session);
         }
         let has_both = has_notes && session.document.opened.is_some() && session.document.take.is_some();
-        if widgets::action(ui, has_both, "Hear the take", "Play the take against the opened piece, and mark its slips")
+        if widgets::action(ui, has_both, "Check the take", "Play the take against the opened piece, and mark its slips")
         {
             self.hear(None, session);
         }

@@ -73,7 +73,7 @@ fn row(ui: &mut Ui, part: &mut Part, current: PlayedBy, has_company: bool) {
 
 fn switches(ui: &mut Ui, wanted: &mut Arrangement) {
     let signs = [
-        (false, "Performed", "Play ornaments, staccato, hairpins, fermatas and tempo words"),
+        (false, "Expressive", "Play ornaments, staccato, hairpins, fermatas and tempo words"),
         (true, "Plain", "Play the written notes at their written lengths"),
     ];
     widgets::row(ui, "Ornaments and expression", |ui| _ = widgets::choose(ui, &mut wanted.is_plain, &signs));

@@ -54,7 +54,7 @@ impl Preview {
                 .on_hover_text("The moment that the preview shows");
         }
         for remark in &self.remarks {
-            ui.colored_label(theme::ALERT, format!("Note: {remark}."));
+            ui.colored_label(theme::ALERT, format!("Warning: {remark}."));
         }
     }
 

@@ -165,7 +165,7 @@ impl Files {
     }
 
     pub(super) fn ask_for_recording(&mut self, session: &mut Session) {
-        self.dialog.ask(Purpose::Hear, FileRequest::open("Recording", &files::EXTENSIONS), session.host);
+        self.dialog.ask(Purpose::Hear, FileRequest::open("Performance", &files::EXTENSIONS), session.host);
     }
 
     /// Marks the recording at `path`, or else the take, against the current piece.
@@ -173,7 +173,7 @@ impl Files {
         let Some(script) = session.script.clone() else { return };
         let take = session.project(|project| project.document().take.clone());
         let player = session.settings().player;
-        self.tasks.push(Task::start("Comparing the recording with the piece".into(), move |progress| {
+        self.tasks.push(Task::start("Checking the performance against the piece".into(), move |progress| {
             let hear = |lesson: &Lesson| HeardRecording::new(&lesson.piece, &script, player);
             let recording = match path {
                 Some(path) => {

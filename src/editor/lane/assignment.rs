@@ -24,7 +24,7 @@ impl Lane {
         let sections = names.iter().zip(lesson.sections.iter()).enumerate();
         let choices: Vec<(Option<usize>, &str, &str)> = sections
             .map(|(index, (name, section))| (Some(index), name.as_str(), section.comment.as_str()))
-            .chain([(None, "The whole piece", "Both parts, in the piece's own tempo")])
+            .chain([(None, "The whole piece", "Both hands, in the piece's own tempo")])
             .collect();
         ui.horizontal(|ui| {
             ui.colored_label(theme::MUTED, "Assignment");
@@ -33,7 +33,7 @@ impl Lane {
                 self.section.filter(|&index| index < names.len()).or(self.options.loop_s.as_ref().map(|_| usize::MAX));
             let label = choices.iter().find(|choice| choice.0 == chosen).map_or("Choose a section", |choice| choice.1);
             let tip =
-                "A section sets the loop, the part and the tempo. It has a tick once it is played cleanly in time";
+                "A section sets the loop, the hands and the tempo. It has a tick once it is played cleanly in time";
             if widgets::choice_menu(ui, label, tip, &mut chosen, &choices) {
                 if chosen.is_none() {
                     self.set_loop(None, session);

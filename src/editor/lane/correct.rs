@@ -116,7 +116,7 @@ impl Lane {
         }
         let has_correction = self.selection.iter().any(|&index| self.script.is_near_correction(index, 0));
         let tip = "Remove your corrections from the selected notes. What the file says stays";
-        button(Correction::Remove, has_selection, "Guess", tip);
+        button(Correction::Remove, has_selection, "Reset", tip);
         let tip = "Give the corrections of the selected notes to every passage that is like theirs";
         button(Correction::Spread, has_correction, "All alike", tip);
         if let Some(correction) = clicked {

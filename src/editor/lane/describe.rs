@@ -18,7 +18,7 @@ impl Lane {
         let mut lines = vec![format!("{name} at {}: {fingering}", self.script.grid.describe(note.onset_s))];
         lines.extend(self.script.why_unplayable(index).map(|reason| format!("No hand can play this: {reason}")));
         let too_far = self.script.out_of_reach_of(index).map(|other| self.script.spelling(other));
-        lines.extend(too_far.map(|other| format!("A hand of this size cannot reach it together with {other}")));
+        lines.extend(too_far.map(|other| format!("A hand of this span cannot reach it together with {other}")));
         lines.extend(
             stored
                 .written

@@ -65,14 +65,14 @@ impl Lane {
                     summary(attempt)
                 );
                 let row = ui.selectable_label(self.results.as_ref() == Some(attempt), label);
-                chosen = chosen.or(row.on_hover_text("Mark this pass on the staff").clicked().then_some(attempt));
+                chosen = chosen.or(row.on_hover_text("Mark this attempt on the staff").clicked().then_some(attempt));
             }
         };
         let list = |ui: &mut Ui| {
             ui.set_max_width(ui.ctx().content_rect().width() - 40.0);
             ScrollArea::vertical().max_height(220.0).show(ui, rows)
         };
-        let tip = "The passes of practice that the piece has kept";
+        let tip = "Your earlier attempts at this piece";
         ui.add_enabled_ui(!history.is_empty(), |ui| {
             ui.menu_button("History", list).response.on_hover_text(tip).on_disabled_hover_text(tip)
         });
@@ -90,7 +90,7 @@ impl Lane {
         let (kind, tempo) = match attempt.kind {
             AttemptKind::Waiting => ("Wait for me", ""),
             AttemptKind::InTime => ("Play along", tempo.as_str()),
-            AttemptKind::Recording => ("A recording", tempo.as_str()),
+            AttemptKind::Recording => ("A performance", tempo.as_str()),
         };
         format!("{kind}, {}, {}{tempo}", bar_menu::describe(grid, &span_s), part_name(attempt.hands).to_lowercase())
     }

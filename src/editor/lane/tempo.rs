@@ -56,10 +56,10 @@ impl Lane {
                 widgets::choose(ui, speed, &[(0.5, "50%", tip), (0.75, "75%", tip), (1.0, "100%", tip)]);
                 ui.colored_label(theme::MUTED, format!("The piece's own is {written:.0}"));
             });
-            ui.checkbox(&mut preferences.has_count_in, "Count in")
+            ui.checkbox(&mut preferences.has_count_in, "Count-in")
                 .on_hover_text("A bar of clicks before Play along, and before Play with the metronome");
             ui.checkbox(&mut preferences.speeds_up, "Speed the loop up")
-                .on_hover_text("In Play along, each clean pass of the loop adds 5%, up to the piece's own tempo");
+                .on_hover_text("In Play along, each clean attempt at the loop adds 5%, up to the piece's own tempo");
         });
     }
 }

@@ -12,12 +12,12 @@ use crate::playback::{Activity, PlaybackOptions};
 use crate::script::Script;
 use crate::solver::{Command, ModeSetting};
 
-const PART_TIP: &str = "The part that Play plays. In practice it is yours, and the other is played for you";
+const PART_TIP: &str = "Which hands Play plays. When you practise they are yours, and the rest is played for you";
 /// The last two are for duets.
 const PARTS: [(Hands, &str, &str); 5] = [
-    (Hands::Both, "Both parts", PART_TIP),
-    (Hands::Only(Hand::Left), "Left part", PART_TIP),
-    (Hands::Only(Hand::Right), "Right part", PART_TIP),
+    (Hands::Both, "Both hands", PART_TIP),
+    (Hands::Only(Hand::Left), "Left hand", PART_TIP),
+    (Hands::Only(Hand::Right), "Right hand", PART_TIP),
     (Hands::Of(Performer::Primo), "Primo", PART_TIP),
     (Hands::Of(Performer::Secondo), "Secondo", PART_TIP),
 ];

@@ -99,7 +99,7 @@ impl SavedPractice {
         };
         require(
             self.history.len() <= MAX_ATTEMPTS && self.history.iter().all(is_attempt),
-            "a pass of practice is out of range",
+            "a practice attempt is out of range",
         )?;
         let section = |SavedSection { name, beats, hand, speed, comment }| Section {
             name,
