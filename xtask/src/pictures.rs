@@ -13,7 +13,27 @@ use crate::{handoscope, run, target_folder};
 /// A chord for four hands.
 const DUET: &str = "onset offset pitch hand player\n1 2 C2+G2 L 2\n1 2 E3+G3+C4 R 2\n1 2 G4+C5 L 1\n1 2 E5+G5+C6 R 1\n";
 
-/// The screenshots need an X display, and ImageMagick's `import`.
+/// A place in the app's window, in points from its top left corner.
+type Click = [u32; 2];
+
+// Where the controls are in a window of the default size, on a computer with no MIDI driver. If the layout changes,
+// these must too.
+const NOTES: Click = [855, 16];
+const FILE: Click = [903, 16];
+const FILE_EXPORT: Click = [830, 192];
+const EXPORT_MP4: Click = [500, 266];
+const SETTINGS: Click = [960, 16];
+const SETTINGS_AVATAR_TOOLS: Click = [775, 515];
+const STREAMS_TAB: Click = [910, 76];
+// These are for the note lane with its staff.
+const SECOND_MELODY_NOTE: Click = [201, 413];
+const FINGER_2: Click = [85, 322];
+const WAIT_FOR_ME: Click = [245, 295];
+const ASSIGN: Click = [790, 295];
+const ASSIGN_RIGHT_HAND: Click = [438, 272];
+const ASSIGN_OK: Click = [367, 365];
+
+/// The screenshots need an X display, `xdotool` and ImageMagick's `import`.
 pub fn refresh() -> Result<()> {
     packages::provide(&[Need::Build, Need::Draw])?;
     let piece = target_folder().join("Sonata in C.mid");
@@ -42,14 +62,33 @@ pub fn refresh() -> Result<()> {
             .arg("-o")
             .arg(format!("docs/images/{name}")))?;
     }
-    screenshot("editor", r#""window":[1100,520]"#, r#""hints":true"#, &["demo".as_ref()], 20.3)?;
+    let demo = [OsStr::new("demo")];
+    screenshot("editor", r#""window":[1100,520]"#, r#""hints":true"#, &demo, &[], 20.3)?;
     let open = ["open".as_ref(), piece.as_os_str()];
-    screenshot("lane", r#""window":[1100,680]"#, r#""falling_notes":true"#, &open, 4.0)?;
-    screenshot("staff", r#""window":[1100,720],"shows_staff":true"#, r#""note_names":true"#, &open, 4.0)
+    let staff = r#""shows_staff":true"#;
+    let roll = r#""shows_staff":false"#;
+    let usual = r#""hints":true"#;
+    let falling = r#""falling_notes":true"#;
+    screenshot("lane", r#""window":[1100,680]"#, falling, &open, &[], 4.0)?;
+    screenshot("staff", r#""window":[1100,720],"shows_staff":true"#, r#""note_names":true"#, &open, &[], 4.0)?;
+    screenshot("correct", staff, usual, &open, &[SECOND_MELODY_NOTE, FINGER_2], 4.0)?;
+    screenshot("assign", staff, usual, &open, &[ASSIGN, ASSIGN_RIGHT_HAND], 4.0)?;
+    screenshot("practice", staff, usual, &open, &[ASSIGN, ASSIGN_RIGHT_HAND, ASSIGN_OK, WAIT_FOR_ME], 4.0)?;
+    screenshot("export", roll, falling, &open, &[FILE, FILE_EXPORT, EXPORT_MP4], 4.0)?;
+    screenshot("rig", roll, usual, &open, &[NOTES, SETTINGS, SETTINGS_AVATAR_TOOLS], 4.0)?;
+    screenshot("streams", roll, usual, &open, &[NOTES, SETTINGS, SETTINGS_AVATAR_TOOLS, STREAMS_TAB], 4.0)
 }
 
-/// The app runs with settings of its own, so that the user's are neither shown nor changed.
-fn screenshot(name: &str, layout: &str, look: &str, arguments: &[&OsStr], after_s: f64) -> Result<()> {
+/// The app runs with settings of its own, so that the user's are neither shown nor changed. The clicks begin `after_s`
+/// after its start.
+fn screenshot(
+    name: &str,
+    layout: &str,
+    look: &str,
+    arguments: &[&OsStr],
+    clicks: &[Click],
+    after_s: f64,
+) -> Result<()> {
     let settings = target_folder().join("pictures");
     fs::create_dir_all(&settings)?;
     let preferences = format!(r#"{{{layout},"look":{{"quality":"fine",{look}}}}}"#);
@@ -60,9 +99,19 @@ fn screenshot(name: &str, layout: &str, look: &str, arguments: &[&OsStr], after_
         .env("HANDOSCOPE_SETTINGS", settings)
         .spawn()?;
     std::thread::sleep(Duration::from_secs_f64(after_s));
-    let taken =
-        run(Command::new("import").args(["-window", "Handoscope", "-depth", "8", &format!("docs/images/{name}.png")]));
+    let file = format!("docs/images/{name}.png");
+    let taken = clicks
+        .iter()
+        .try_for_each(click)
+        .and_then(|()| run(Command::new("import").args(["-window", "Handoscope", "-depth", "8", &file])));
     app.kill()?;
     app.wait()?;
     taken
+}
+
+/// Waits for a window that draws in software to answer, and then moves the pointer off so that no tooltip shows.
+fn click([x, y]: &Click) -> Result<()> {
+    let move_to = "search --onlyvisible --name ^Handoscope$ mousemove --window %1";
+    let commands = format!("{move_to} {x} {y} sleep 0.5 click 1 sleep 0.5 {move_to} 600 16 sleep 3");
+    run(Command::new("xdotool").args(commands.split(' ')))
 }
