@@ -26,9 +26,13 @@ impl Lesson {
             let needed = CONTEXT_NOTES.min(sides[0].len() + sides[1].len()).max(1);
             for (other, note) in notes.iter().enumerate() {
                 let may_be_alike = note.pitch == model.pitch || (note.pitch % 12 == model.pitch % 12 && is_own(&other));
-                let recurring = |side: &Vec<usize>| {
-                    side.iter().take_while(|&&near| recurs(&notes, &notes[near], &model, note)).count()
+                // A scale passes through the keys of a slower broken chord, and is no like passage.
+                let between = |from: usize, beats: f64| count_between(&notes, &hands, from, beats);
+                let is_alike = |&&near: &&usize| {
+                    let beats = notes[near].onset_beat - model.onset_beat;
+                    recurs(&notes, &notes[near], &model, note) && between(other, beats) <= between(index, beats)
                 };
+                let recurring = |side: &Vec<usize>| side.iter().take_while(is_alike).count();
                 if may_be_alike && sides.iter().map(recurring).sum::<usize>() >= needed {
                     corrections[other] = model.correction;
                 }
@@ -51,4 +55,12 @@ fn recurs(notes: &[PieceNote], neighbour: &PieceNote, model: &PieceNote, other: 
     let at = |beats: f64| notes.partition_point(|note| note.onset_beat < other.onset_beat + beats);
     let pitch = i16::from(neighbour.pitch) + i16::from(other.pitch) - i16::from(model.pitch);
     notes[at(distance - tolerance)..at(distance + tolerance)].iter().any(|note| i16::from(note.pitch) == pitch)
+}
+
+/// How many notes the hand of the note at `from` plays clearly between that and the place `beats` away.
+fn count_between(notes: &[PieceNote], hands: &[Option<Hand>], from: usize, beats: f64) -> usize {
+    let at = |beats: f64| notes.partition_point(|note| note.onset_beat < notes[from].onset_beat + beats);
+    (at(beats.min(0.0) + RHYTHM_BEATS)..at(beats.max(0.0) - RHYTHM_BEATS))
+        .filter(|&it| hands[it] == hands[from])
+        .count()
 }

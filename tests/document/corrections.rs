@@ -111,6 +111,21 @@ fn a_correction_is_spread_to_like_passages_in_any_octave_and_to_no_other() {
     assert_eq!(corrected_indices(&corrected(&lesson, &[2], Correction::Spread)), [2, 14, 20]);
 }
 
+#[test]
+fn a_scale_through_the_keys_of_a_slower_figure_is_no_like_passage() {
+    let thirds = line(&[60, 64, 67, 71, 74], 0.5, 0.9, Hand::Right);
+    let scale = line(&[60, 62, 64, 65, 67, 69, 71, 72, 74], 0.25, 0.9, Hand::Right);
+    let later = |notes: &[Note], by_s: f64| -> Vec<Note> {
+        notes
+            .iter()
+            .map(|note| Note { onset_s: note.onset_s + by_s, offset_s: note.offset_s + by_s, ..*note })
+            .collect()
+    };
+    let lesson = fingered([thirds.clone(), later(&scale, 4.0), later(&thirds, 8.0)].concat());
+    let lesson = corrected(&lesson, &[2], Correction::Finger(Finger::Thumb));
+    assert_eq!(corrected_indices(&corrected(&lesson, &[2], Correction::Spread)), [2, 16]);
+}
+
 fn corrected_indices(lesson: &Lesson) -> Vec<usize> {
     lesson.piece.notes.iter().enumerate().filter_map(|(index, note)| note.correction.map(|_| index)).collect()
 }
