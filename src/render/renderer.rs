@@ -21,13 +21,15 @@ const SHADOW_MAP_SIZE: [u32; 2] = [896, 128];
 /// The corners of a square from 0 to 1.
 const SQUARE: [[f32; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
 
+/// The size and the buffers of a scene's target.
+type Format = ([u32; 2], Buffers);
+
 /// Draws scenes with the OpenGL context in which it was made. Its objects are freed with that context.
 pub struct Renderer {
     painters: Painters,
     is_software: bool,
-    /// The scene's target, the plain one that it is resolved into, and that of the hands in the fallboard. With them
-    /// are the size and the buffers of the first.
-    targets: Option<([Target; 3], ([u32; 2], Buffers))>,
+    /// The scene's target, the plain one that it is resolved into, and that of the hands in the fallboard.
+    targets: Option<([Target; 3], Format)>,
     /// What the targets hold. A scene has no time, so a still picture is not drawn again.
     drawn: Option<Scene>,
 }
