@@ -1,6 +1,7 @@
 //! The limits on input. Each limit lies far above real music, and keeps a damaged or hostile file
 //! from taking the machine's time and memory.
 
+use std::fmt::Arguments;
 use std::io::Read;
 use std::path::Path;
 
@@ -23,6 +24,8 @@ pub const MAX_XML_NAMESPACES: usize = 16;
 pub const MAX_XML_NODES: u32 = 10_000_000;
 /// How often one passage is played.
 pub const MAX_REPEATS: u32 = 100;
+/// How many of a file's parts a message names.
+pub const MAX_LISTED_PARTS: usize = 32;
 
 /// A file's bytes, unless it is over the limit.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
@@ -34,37 +37,35 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     read().map_err(|error| error.in_file(path))
 }
 
+/// `cause` says what is over the limit, in the user's words.
+fn check(is_over: bool, cause: Arguments) -> Result<(), Error> {
+    if is_over { Err(Error::over_limit(cause.to_string())) } else { Ok(()) }
+}
+
 pub fn check_bytes(count: usize) -> Result<(), Error> {
-    if count > MAX_FILE_BYTES {
-        return Err(Error::over_limit(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
-    }
-    Ok(())
+    check(count > MAX_FILE_BYTES, format_args!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
 }
 
 pub fn check_attachments(bytes: u64) -> Result<(), Error> {
-    if bytes > MAX_ATTACHMENT_BYTES {
-        return Err(Error::over_limit(format!("they are larger than the limit of {} MiB", MAX_ATTACHMENT_BYTES >> 20)));
-    }
-    Ok(())
+    let mebibytes = MAX_ATTACHMENT_BYTES >> 20;
+    check(bytes > MAX_ATTACHMENT_BYTES, format_args!("they are larger than the limit of {mebibytes} MiB"))
 }
 
 pub fn check_notes(count: usize) -> Result<(), Error> {
-    if count > MAX_NOTES {
-        return Err(Error::over_limit(format!("it has more than the limit of {MAX_NOTES} notes")));
-    }
-    Ok(())
+    check(count > MAX_NOTES, format_args!("it has more than the limit of {MAX_NOTES} notes"))
 }
 
 pub fn check_piece(piece: &Piece) -> Result<(), Error> {
-    if piece.timeline().seconds(piece.end_beat()) > MAX_DURATION_S {
-        return Err(Error::over_limit(format!("it lasts longer than the limit of {} hours", MAX_DURATION_S / 3600.0)));
-    }
+    let is_over = piece.timeline().seconds(piece.end_beat()) > MAX_DURATION_S;
+    check(is_over, format_args!("it lasts longer than the limit of {} hours", MAX_DURATION_S / 3600.0))?;
     check_notes(piece.notes.len())
 }
 
+pub fn checked_repeats(times: u32) -> Result<u32, Error> {
+    check(times > MAX_REPEATS, format_args!("a passage is played more often than the limit of {MAX_REPEATS} times"))?;
+    Ok(times)
+}
+
 pub fn check_bars(count: usize) -> Result<(), Error> {
-    if count > MAX_BARS {
-        return Err(Error::over_limit(format!("with its repeats it has more than the limit of {MAX_BARS} bars")));
-    }
-    Ok(())
+    check(count > MAX_BARS, format_args!("with its repeats it has more than the limit of {MAX_BARS} bars"))
 }

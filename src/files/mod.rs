@@ -1,5 +1,6 @@
 //! Reading and writing music files: MIDI, MusicXML, note tables, PIG text and lessons.
 
+mod clock;
 mod demo;
 mod digest;
 pub mod lesson;
@@ -16,7 +17,6 @@ mod rearrange;
 pub mod saved;
 pub mod table;
 pub mod text;
-mod ticks;
 
 pub use demo::{DEMO_TITLE, demo_piece};
 pub use digest::Digest;

@@ -34,10 +34,10 @@ pub fn extension(bytes: &[u8]) -> Option<&'static str> {
 pub fn convert(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Error> {
     let error = |cause: &str| Error::of_program(format!("it is a MuseScore file, and {cause}; {ADVICE}"));
     let musescore = MuseScore::find().map_err(|_| error("MuseScore was not found to convert it"))?;
-    let converted = musescore.convert(bytes, [extension, "musicxml"], None, &Progress::default());
-    converted.map_err(
-        |failure| if failure.kind() == ErrorKind::ExternalProgram { error(&failure.to_string()) } else { failure },
-    )
+    let converted = musescore.run(bytes, [extension, "musicxml"], None, &Progress::default());
+    converted.map_err(Error::in_temporary_folder).map_err(|failure| {
+        if failure.kind() == ErrorKind::ExternalProgram { error(&failure.to_string()) } else { failure }
+    })
 }
 
 /// An installed MuseScore.
@@ -56,21 +56,12 @@ impl MuseScore {
     /// The pages of a MusicXML `score`, as a PDF file.
     pub fn engrave(&self, score: &[u8], progress: &Progress) -> Result<Vec<u8>, Error> {
         // MuseScore 3 prints an import as it was laid out before the style was applied, so it is saved first.
-        let styled = self.convert(score, ["musicxml", "mscz"], Some(PAGE_STYLE), progress)?;
-        self.convert(&styled, ["mscz", "pdf"], Some(PAGE_STYLE), progress)
+        let styled = self.run(score, ["musicxml", "mscz"], Some(PAGE_STYLE), progress);
+        let pages = styled.and_then(|styled| self.run(&styled, ["mscz", "pdf"], Some(PAGE_STYLE), progress));
+        pages.map_err(Error::in_temporary_folder)
     }
 
-    /// `extensions` are those of the input and of the output.
-    fn convert(
-        &self,
-        bytes: &[u8],
-        extensions: [&str; 2],
-        style: Option<&str>,
-        progress: &Progress,
-    ) -> Result<Vec<u8>, Error> {
-        self.run(bytes, extensions, style, progress).map_err(Error::in_temporary_folder)
-    }
-
+    /// Converts in a temporary folder. `extensions` are those of the input and of the output.
     fn run(
         &self,
         bytes: &[u8],

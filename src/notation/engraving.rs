@@ -4,12 +4,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::labels::{Numbers, Reader};
-use super::layout::{BarLayout, Label, LabelKind, STAFF_SPACES, Side, header_width};
+use super::font::STAFF_SPACES;
+use super::labels::{Label, LabelKind, Numbers, Reader};
+use super::layout::{BarLayout, Side, header_width};
 use super::music::Music;
 use super::shape::Point;
-use super::sheet::Head;
-use crate::piano::Origin;
+use super::sheet::{Head, SAME_QUARTERS};
+use crate::piano::Hand;
 
 /// The spacing is found from at most this many bars.
 const SAMPLED_BARS: usize = 160;
@@ -18,6 +19,8 @@ const MAX_KEPT_BARS: usize = 400;
 const MIN_GAP: f32 = 6.0;
 const MAX_GAP: f32 = 13.0;
 const MAX_MARGIN: f32 = 16.0;
+/// The room that is left around all that belongs to a staff.
+const PADDING: f32 = 0.6;
 /// The room for the bar numbers and the endings, over everything else.
 pub const RULER: f32 = 2.6;
 
@@ -46,7 +49,6 @@ impl Spacing {
     }
 
     fn holding(self, bar: &BarLayout) -> Self {
-        const PADDING: f32 = 0.6;
         const SLUR_ROOM: f32 = 1.8;
         let extent = |staff: usize| {
             [Side::Above, Side::Below].map(|side| {
@@ -103,7 +105,7 @@ impl Engraving {
             let bar = self.lay_out(index);
             self.spacing = self.spacing.holding(&bar);
             for pair in bar.skylines.windows(2).filter(|_| !bar.crosses_staves) {
-                gap = gap.max(MIN_GAP + pair[0].overlap_with(&pair[1]) + 0.6);
+                gap = gap.max(MIN_GAP + pair[0].overlap_with(&pair[1]) + PADDING);
             }
         }
         self.spacing.gap = gap.min(MAX_GAP).ceil();
@@ -113,30 +115,19 @@ impl Engraving {
         BarLayout::new(&self.music.bar(index), self.spacing.gap, &|head| self.label(head))
     }
 
-    /// A note that is played twice shows the pass that was corrected, or else its first.
     fn label(&self, head: &Head) -> Option<Label> {
-        let script = &*self.music.script;
+        let (script, given) = (&*self.music.script, self.music.given());
         if head.tied_from == Some(head.id) {
             return None;
         }
-        let mut passes = self.music.notes_of(head.id);
-        let index = passes.clone().find(|&index| script.note(index).origin == Origin::User).or(passes.next())?;
-        let choice = script.choice(index)?;
-        let reader = Reader { script, numbers: self.numbers, written_hand: &|index| self.music.written_hand(index) };
-        let kind = match script.note(index) {
-            note if note.origin == Origin::User => LabelKind::Corrected,
-            note if note.finger.is_some() => LabelKind::Printed,
-            _ => LabelKind::Guessed,
+        let reader = Reader { script, numbers: self.numbers, given };
+        let Some(&index) = reader.by_precedence(self.music.notes_of(head.id)).first() else {
+            // A head that is not struck, such as the end of a tie, keeps the number that the score prints on it.
+            let given = given?.get(&head.id)?;
+            return Some(Label::new(given.hand.unwrap_or(Hand::Right), Some(given.finger?), LabelKind::Printed));
         };
-        Some(Label {
-            performer: script.note(index).performer,
-            hand: choice.hand,
-            finger: reader.shows(index).then_some(choice.finger),
-            changed_to: reader.printed(choice).handover.map(|handover| handover.to),
-            kind,
-            names_hand: reader.names_hand(index),
-            is_out_of_reach: script.is_unplayable(index) || script.out_of_reach_of(index).is_some(),
-        })
+        let is_out_of_reach = script.is_unplayable(index) || script.out_of_reach_of(index).is_some();
+        Some(Label { is_out_of_reach, ..reader.label(index)? })
     }
 
     pub fn bar(&mut self, index: usize) -> Arc<BarLayout> {
@@ -187,7 +178,7 @@ impl Engraving {
         let (played, at) = self.music.played_bar_at(time_s);
         let bar = self.music.written_bar(played);
         let (length, bar_width) = self.bar(bar).columns.last().copied().unwrap_or_default();
-        let even = Position { bar, x: bar_width * (at / length.max(1e-6)).min(1.0) as f32 };
+        let even = Position { bar, x: bar_width * (at / length.max(SAME_QUARTERS)).min(1.0) as f32 };
         let left = self.moved(even, -CURSOR_SHARE * (width - self.header_width));
         self.within(left, width)
     }

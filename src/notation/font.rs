@@ -7,18 +7,29 @@ use ab_glyph::{Font, FontRef};
 
 use super::shape::{Bounds, Point};
 
-/// The font's file. Its em is four staff spaces.
+/// The music font's file.
 pub const LELAND: &[u8] = include_bytes!("../../assets/leland.otf");
 
 pub static MUSIC_FONT: LazyLock<FontRef<'static>> =
     LazyLock::new(|| FontRef::try_from_slice(LELAND).expect("the embedded font is valid"));
 
+pub static TEXT_FONT: LazyLock<FontRef<'static>> =
+    LazyLock::new(|| FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the embedded font is valid"));
+
+/// The height of a staff, which is also the music font's em.
+pub const STAFF_SPACES: f32 = 4.0;
+
+/// The units in a font's em. Both embedded fonts state them.
+pub fn em_units(font: &FontRef) -> f32 {
+    font.units_per_em().unwrap_or(1000.0)
+}
+
 static BOUNDS: LazyLock<HashMap<char, Bounds>> = LazyLock::new(|| {
-    let per_unit = 4.0 / MUSIC_FONT.units_per_em().unwrap_or(1000.0);
+    let per_unit = STAFF_SPACES / em_units(&MUSIC_FONT);
     let bounds = |(id, character)| {
         let ab_glyph::Rect { min, max } = MUSIC_FONT.outline(id)?.bounds;
         let [a, b] = [min, max].map(|corner| Point::new(corner.x, -corner.y) * per_unit);
-        Some((character, Bounds { min: a.inf(&b), max: a.sup(&b) }))
+        Some((character, Bounds::between(a, b)))
     };
     MUSIC_FONT.codepoint_ids().filter_map(bounds).collect()
 });
@@ -55,6 +66,7 @@ impl Symbol {
     pub const INVERTED_MORDENT: Self = Self('\u{E56C}');
     pub const MORDENT: Self = Self('\u{E56D}');
     pub const SLIDE: Self = Self('\u{E5B0}');
+    pub const MAX_TREMOLO_STROKES: u8 = 5;
 
     fn after(self, count: usize) -> Self {
         Self(char::from_u32(u32::from(self.0) + count as u32).unwrap_or(self.0))
@@ -86,7 +98,7 @@ impl Symbol {
     }
 
     pub fn tremolo(strokes: u8) -> Self {
-        Self('\u{E220}').after(usize::from(strokes.clamp(1, 5)) - 1)
+        Self('\u{E220}').after(usize::from(strokes.clamp(1, Self::MAX_TREMOLO_STROKES)) - 1)
     }
 
     /// The sign for notes that sound `octaves` higher than they stand.
@@ -127,7 +139,7 @@ impl Symbol {
 
     /// How far it moves the pen.
     pub fn advance(self) -> f32 {
-        4.0 * MUSIC_FONT.h_advance_unscaled(MUSIC_FONT.glyph_id(self.0)) / MUSIC_FONT.units_per_em().unwrap_or(1000.0)
+        STAFF_SPACES * MUSIC_FONT.h_advance_unscaled(MUSIC_FONT.glyph_id(self.0)) / em_units(&MUSIC_FONT)
     }
 
     pub fn width(self) -> f32 {

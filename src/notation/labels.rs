@@ -1,11 +1,13 @@
-//! Fingering as an editor prints it.
+//! Fingering as an editor prints it. The staff and the export both take their labels from here, and so agree.
 //!
 //! A reader keeps the hand where it is, with a finger to each key, and plays a figure that returns as they did
 //! before. A number is needed wherever that would lead them wrong.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::piano::{Choice, Finger, Hand, Origin};
+use crate::piano::{Finger, Given, Hand, Origin, Performer};
 use crate::script::{Script, TOGETHER_S};
 
 /// After a rest of this length the hand has no position.
@@ -16,6 +18,10 @@ const REMEMBERED_STRIKES: usize = 12;
 const POSITION_STRIKES: usize = 4;
 /// Those strikes are looked for among this many notes.
 const SEARCHED_NOTES: usize = 160;
+/// The rest of a note's chord is looked for among this many after it.
+const MAX_CHORD_NOTES: usize = 16;
+/// A hand is not named again within this many of its strikes.
+const NAMED_STRIKES: usize = 3;
 
 /// Which fingers are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +34,46 @@ pub enum Numbers {
     Needed,
     /// Only yours and the score's own.
     Given,
+}
+
+/// Where a finger comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabelKind {
+    /// It is upright and black.
+    Printed,
+    /// It is red, in a box.
+    Corrected,
+    /// The user has chosen the hand, and the finger is a guess. On the staff it looks like a correction.
+    HandCorrected,
+    /// It is italic and blue.
+    Guessed,
+}
+
+/// What is said of one head.
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    pub performer: Performer,
+    pub hand: Hand,
+    /// It is `None` if the number is not printed.
+    pub finger: Option<Finger>,
+    /// The finger that takes the held key over.
+    pub changed_to: Option<Finger>,
+    pub kind: LabelKind,
+    /// Whether it says "l.h." or "r.h.".
+    pub names_hand: bool,
+    pub is_out_of_reach: bool,
+}
+
+impl Label {
+    /// A number and nothing else.
+    pub fn new(hand: Hand, finger: Option<Finger>, kind: LabelKind) -> Self {
+        let performer = Performer::Primo;
+        Self { performer, hand, finger, changed_to: None, kind, names_hand: false, is_out_of_reach: false }
+    }
+
+    pub fn hand_words(self) -> Option<&'static str> {
+        self.names_hand.then_some(if self.hand == Hand::Left { "l.h." } else { "r.h." })
+    }
 }
 
 /// The notes that one hand strikes together.
@@ -45,18 +91,60 @@ struct Strike {
 pub struct Reader<'a> {
     pub script: &'a Script,
     pub numbers: Numbers,
-    /// For a note's index, the hand that its place in the score suggests.
-    pub written_hand: &'a dyn Fn(usize) -> Option<Hand>,
+    /// If there is a score, the hand and the finger that it gives each written note, by its id.
+    pub given: Option<&'a HashMap<u32, Given>>,
 }
 
 impl Reader<'_> {
+    /// The `passes` of one written note, with the one whose finger is printed first: that which was corrected, or else
+    /// the earliest.
+    pub fn by_precedence(&self, passes: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut passes: Vec<usize> = passes.collect();
+        passes.sort_by_key(|&index| {
+            let note = self.script.note(index);
+            (note.origin != Origin::User, note.finger.is_none())
+        });
+        passes
+    }
+
+    /// What is printed on the note at `index`. It is `None` if nobody plays that.
+    pub fn label(&self, index: usize) -> Option<Label> {
+        let (note, choice) = (self.script.note(index), self.script.choice(index)?);
+        let kind = match (note.origin == Origin::User, note.finger.is_some()) {
+            (true, true) => LabelKind::Corrected,
+            (true, false) => LabelKind::HandCorrected,
+            (false, true) => LabelKind::Printed,
+            (false, false) => LabelKind::Guessed,
+        };
+        // A number of the score's stays as it is, unless the user has corrected it or it is meant for the other hand.
+        let printed = self.given_to(index).finger;
+        let stays = kind == LabelKind::Printed || kind == LabelKind::Guessed && !self.is_in_other_hand(index);
+        if printed.is_some() && stays {
+            return Some(Label { performer: note.performer, ..Label::new(choice.hand, printed, LabelKind::Printed) });
+        }
+        // A change of finger is always a guess, and is not added to a number that the score prints.
+        let handover = choice.handover.filter(|_| printed.is_none() && self.numbers != Numbers::Given);
+        Some(Label {
+            performer: note.performer,
+            changed_to: handover.map(|handover| handover.to),
+            names_hand: self.names_hand(index),
+            ..Label::new(choice.hand, self.shows(index).then_some(choice.finger), kind)
+        })
+    }
+
+    fn given_to(&self, index: usize) -> Given {
+        let written = self.given.zip(self.script.written(index));
+        written.and_then(|(given, written)| given.get(&written.id).copied()).unwrap_or_default()
+    }
+
     /// Whether the finger of the note at `index` is printed.
-    pub fn shows(&self, index: usize) -> bool {
+    fn shows(&self, index: usize) -> bool {
         let note = self.script.note(index);
         let Some(choice) = self.script.choice(index) else { return false };
         match self.numbers {
             _ if note.finger.is_some() || note.origin == Origin::User => true,
             Numbers::All => true,
+            _ if self.given_to(index).finger.is_some() => true,
             Numbers::Given => false,
             Numbers::Needed => {
                 let strikes = self.strikes_up_to(index, choice.hand);
@@ -65,13 +153,8 @@ impl Reader<'_> {
         }
     }
 
-    /// `choice` as it is printed. A change of finger is always a guess.
-    pub fn printed(&self, choice: Choice) -> Choice {
-        Choice { handover: choice.handover.filter(|_| self.numbers != Numbers::Given), ..choice }
-    }
-
     /// Whether it gets "l.h." or "r.h.", as the first printed note of a run in the other staff's hand.
-    pub fn names_hand(&self, index: usize) -> bool {
+    fn names_hand(&self, index: usize) -> bool {
         let is_marked = |index: usize| {
             self.is_in_other_hand(index)
                 && self.script.written(index).is_none_or(|it| !it.is_added)
@@ -79,18 +162,20 @@ impl Reader<'_> {
         };
         let Some(choice) = self.script.choice(index).filter(|_| is_marked(index)) else { return false };
         let strikes = self.strikes_up_to(index, choice.hand);
-        let earlier = strikes.iter().take(3).flat_map(|strike| &strike.indices).filter(|&&other| other < index);
+        let earlier =
+            strikes.iter().take(NAMED_STRIKES).flat_map(|strike| &strike.indices).filter(|&&other| other < index);
         !earlier.copied().any(is_marked)
     }
 
     fn is_in_other_hand(&self, index: usize) -> bool {
-        self.script.choice(index).is_some_and(|choice| (self.written_hand)(index) == Some(choice.hand.other()))
+        self.script.choice(index).is_some_and(|choice| self.given_to(index).hand == Some(choice.hand.other()))
     }
 
     /// The strike that has the note at `index`, and those before it back to a rest, latest first.
     fn strikes_up_to(&self, index: usize, hand: Hand) -> Vec<Strike> {
         let script = self.script;
-        let end = script.index_at(script.note(index).onset_s + TOGETHER_S / 2.0).clamp(index + 1, index + 16);
+        let end =
+            script.index_at(script.note(index).onset_s + TOGETHER_S / 2.0).clamp(index + 1, index + MAX_CHORD_NOTES);
         let mut strikes: Vec<Strike> = Vec::new();
         for other in (index.saturating_sub(SEARCHED_NOTES)..end).rev() {
             let Some(choice) = script.choice(other).filter(|_| script.are_in_one_hand(index, other)) else { continue };

@@ -4,8 +4,7 @@
 //! An [`Engraving`] lays either out bar by bar, as far as it is looked at, and gives a [`Picture`]: a list of
 //! plain shapes that the editor and the videos paint. Lengths are staff spaces, and y runs downward.
 
-mod accidentals;
-mod beaming;
+mod conventions;
 mod engraving;
 mod font;
 mod labels;
@@ -19,18 +18,16 @@ mod sheet;
 mod slips;
 mod transcribe;
 
-pub use accidentals::add_accidentals;
-pub use beaming::beam_by_pulse;
 pub use engraving::{Engraving, Position, RULER, Spacing};
-pub use font::{LELAND, Symbol};
-pub use labels::{Numbers, Reader};
+pub use font::{LELAND, STAFF_SPACES, Symbol};
+pub use labels::{Label, LabelKind, Numbers, Reader};
 pub use music::Music;
 pub use picture::{Highlights, Picture};
 pub use raster::paint;
 pub use recent::recent_picture;
 pub use shape::{Bounds, Ink, Point, Shape, curve_points};
 pub use sheet::{
-    BarLine, Chord, Clef, ClefChange, ClefSign, Direction, DirectionKind, Ending, Head, NoteValue, Rest, Sheet,
-    SheetBar, Signature, Slur, Tuplet,
+    BarLine, Chord, Clef, ClefChange, ClefSign, Direction, DirectionKind, Ending, Head, NoteValue, Rest, SAME_QUARTERS,
+    Sheet, SheetBar, Sign, Signature, Slur, Tuplet,
 };
-pub use transcribe::{QUARTER_STEPS, Transcription};
+pub use transcribe::{QUARTER_STEPS, Transcription, nearest_thirty_second};

@@ -1,11 +1,12 @@
 //! A script's written music, and which played note or bar is which written one.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::sheet::{Head, Sheet, SheetBar};
+use super::sheet::{Head, SAME_QUARTERS, Sheet, SheetBar, Signature};
 use super::transcribe::Transcription;
-use crate::piano::Hand;
+use crate::piano::Given;
 use crate::script::Script;
 
 enum Source {
@@ -66,7 +67,7 @@ impl Music {
             Source::Score { sheet, .. } => sheet.bars.iter().map(|bar| bar.signature.fifths.unsigned_abs()).max(),
             Source::Transcribed(_) => self.script.keys.iter().map(|change| change.key.fifths.unsigned_abs()).max(),
         };
-        most.unwrap_or(0).min(7)
+        most.unwrap_or(0).min(Signature::MAX_FIFTHS.unsigned_abs())
     }
 
     /// The id of the head that the note at `index` is struck on.
@@ -78,7 +79,7 @@ impl Music {
     }
 
     /// The indices of the notes that strike the head `id`, one for each pass.
-    pub fn notes_of(&self, id: u32) -> impl Iterator<Item = usize> + Clone {
+    pub fn notes_of(&self, id: u32) -> impl Iterator<Item = usize> {
         let (passes, own) = match &self.source {
             Source::Score { passes, .. } => (&passes[passes.partition_point(|pass| pass.0 < id)..], None),
             Source::Transcribed(_) => (&[][..], Some(id as usize)),
@@ -93,16 +94,15 @@ impl Music {
         nearest(head.id).or_else(|| nearest(head.tied_from?))
     }
 
-    /// The hand that a reader would play the note at `index` with, if it could be another than the script's.
-    pub fn written_hand(&self, index: usize) -> Option<Hand> {
-        let Source::Score { sheet, .. } = &self.source else { return None };
-        sheet.hands.get(&self.id_of(index)?).copied()
+    /// The hands and the fingers that the score gives its heads, if there is a score.
+    pub fn given(&self) -> Option<&HashMap<u32, Given>> {
+        if let Source::Score { sheet, .. } = &self.source { Some(&sheet.given) } else { None }
     }
 
     /// The index of the bar that is being played at `time_s`, and the quarter notes since its line.
     pub fn played_bar_at(&self, time_s: f64) -> (usize, f64) {
         let beat = self.script.grid.timeline.beat(time_s);
-        let played = self.starts.partition_point(|&start| start <= beat + 1e-6).saturating_sub(1);
+        let played = self.starts.partition_point(|&start| start <= beat + SAME_QUARTERS).saturating_sub(1);
         (played, (beat - self.starts[played]).max(0.0))
     }
 

@@ -13,7 +13,10 @@ use crate::script::Slip;
 
 /// A slur or a tie is drawn if it begins at most this many bars out of view.
 const SLUR_BARS: usize = 4;
+/// The em of a bar's number.
 const NUMBER_SIZE: f32 = 1.6;
+/// The notes that sound this long after the cursor are lit, so that one which ends on it is not.
+const LIT_S: f64 = 1e-4;
 
 /// What is marked on the staff, besides the music.
 #[derive(Clone, Default)]
@@ -44,8 +47,6 @@ pub struct Picture {
     /// Of which the later cover the earlier.
     pub items: Vec<Item>,
     pub heads: Vec<VisibleHead>,
-    /// The x of the cursor, if it is in view.
-    pub cursor_x: Option<f32>,
 }
 
 impl Picture {
@@ -86,8 +87,7 @@ impl Engraving {
         self.add_loop(&mut picture, shown, highlights);
         let cursor = highlights.cursor_s.map(|time_s| self.position_at(time_s));
         let cursor_bar = cursor.and_then(|cursor| shown.iter().find(|bar| bar.index == cursor.bar));
-        picture.cursor_x = cursor.zip(cursor_bar).map(|(cursor, bar)| bar.origin.x + cursor.x);
-        if let Some(x) = picture.cursor_x {
+        if let Some(x) = cursor.zip(cursor_bar).map(|(cursor, bar)| bar.origin.x + cursor.x) {
             let bounds = Bounds { min: Point::new(x - 0.3, RULER), max: Point::new(x + 1.6, spacing.height() - 0.3) };
             picture.add(Shape::Frame { bounds, radius: 0.3, is_filled: true }, Ink::Cursor);
         }
@@ -150,7 +150,8 @@ impl Engraving {
 
     fn add_bars(&self, picture: &mut Picture, shown: &[PlacedBar], highlights: &Highlights) {
         let (music, script) = (&self.music, &*self.music.script);
-        let sounding = highlights.cursor_s.into_iter().flat_map(|time_s| script.sounding(time_s + 1e-4..time_s + 2e-4));
+        let sounding =
+            highlights.cursor_s.into_iter().flat_map(|time_s| script.sounding(time_s + LIT_S..time_s + 2.0 * LIT_S));
         let lit: HashMap<u32, Hand> =
             sounding.filter_map(|index| Some((music.id_of(index)?, script.choice(index)?.hand))).collect();
         let near_s = highlights.cursor_s.unwrap_or(0.0);
@@ -158,13 +159,8 @@ impl Engraving {
             let first_head = picture.heads.len();
             let visible = |placed: &PlacedHead| {
                 let index = music.note_of(&placed.head, near_s)?;
-                let label = placed.label.map(|label| label.moved(bar.origin));
-                Some(VisibleHead {
-                    index,
-                    bounds: placed.bounds.moved(bar.origin),
-                    label,
-                    is_struck: placed.head.tied_from.is_none(),
-                })
+                let (bounds, label) = (placed.bounds.moved(bar.origin), placed.label.map(|it| it.moved(bar.origin)));
+                Some(VisibleHead { index, bounds, label, is_struck: placed.head.tied_from.is_none() })
             };
             picture.heads.extend(bar.layout.heads.iter().filter_map(visible));
             for head in first_head..picture.heads.len() {
@@ -172,10 +168,7 @@ impl Engraving {
                 let mut passes = music.id_of(index).into_iter().flat_map(|id| music.notes_of(id));
                 if passes.any(|pass| highlights.selection.binary_search(&pass).is_ok()) {
                     for bounds in [bounds].into_iter().chain(label) {
-                        picture.add(
-                            Shape::Frame { bounds: bounds.grown(0.4), radius: 0.4, is_filled: true },
-                            Ink::Selection,
-                        );
+                        picture.add(Shape::halo(bounds, 0.4), Ink::Selection);
                     }
                 }
             }

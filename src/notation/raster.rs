@@ -3,8 +3,7 @@
 use ab_glyph::{Font, FontRef, OutlineCurve};
 use tiny_skia::{Color, FillRule, LineCap, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
-use super::font::MUSIC_FONT;
-use super::layout::TEXT_FONT;
+use super::font::{MUSIC_FONT, STAFF_SPACES, TEXT_FONT, em_units};
 use super::picture::Picture;
 use super::shape::{Bounds, PAPER, Point, Shape, curve_points};
 
@@ -37,7 +36,7 @@ fn outline(shape: &Shape) -> (Option<Path>, f32, bool) {
     let mut path = PathBuilder::new();
     let (line_width, is_filled) = match *shape {
         Shape::Glyph { character, at, scale } => {
-            add_glyph(&mut path, &MUSIC_FONT, character, at, 4.0 * scale);
+            add_glyph(&mut path, &MUSIC_FONT, character, at, STAFF_SPACES * scale);
             (0.0, true)
         }
         Shape::Text { ref text, mut at, size } => {
@@ -88,7 +87,7 @@ fn add_frame(path: &mut PathBuilder, Bounds { min, max }: Bounds, radius: f32) {
 /// Returns how far the glyph moves the pen.
 fn add_glyph(path: &mut PathBuilder, font: &FontRef, character: char, origin: Point, em: f32) -> f32 {
     let id = font.glyph_id(character);
-    let per_unit = em / font.units_per_em().unwrap_or(1000.0);
+    let per_unit = em / em_units(font);
     let at = |point: ab_glyph::Point| origin + Point::new(point.x, -point.y) * per_unit;
     let mut pen = None;
     for curve in font.outline(id).into_iter().flat_map(|outline| outline.curves) {

@@ -1,18 +1,22 @@
 //! What has just been played with no beat to go by: heads without stems, spaced by their times.
 
-use super::accidentals::add_accidentals;
 use super::engraving::Spacing;
-use super::layout::{BarLayout, Label, LabelKind, header_width};
+use super::labels::{Label, LabelKind};
+use super::layout::{BarLayout, header_width};
 use super::picture::Picture;
 use super::shape::Point;
 use super::sheet::{Chord, Clef, Head, NoteValue, SheetBar, Signature};
-use crate::piano::{Hand, Performer, Spelling, estimate_key};
+use crate::piano::{Hand, Spelling, estimate_key};
 use crate::script::{PlayedNote, TOGETHER_S};
 
 /// The view of `width` that ends with the latest of `notes`. There is no key signature, since a key that changed
 /// as the notes came would be no help.
 pub fn recent_picture(notes: &[PlayedNote], width: f32, shows_fingers: bool) -> Picture {
+    const QUARTERS_A_SECOND: f64 = 2.0;
     const MAX_GAP_QUARTERS: f64 = 2.0;
+    // F3 and G sharp 4, beyond which a note would need over three ledger lines.
+    const LOWEST_ON_TREBLE: u8 = 53;
+    const LOWEST_OVER_BASS: u8 = 68;
     let spacing = Spacing::USUAL;
     let key = estimate_key(notes.iter().map(|note| note.key.pitch()));
     let signature = Signature { clefs: vec![Clef::TREBLE, Clef::BASS], ..Signature::default() };
@@ -21,12 +25,12 @@ pub fn recent_picture(notes: &[PlayedNote], width: f32, shows_fingers: bool) -> 
     let mut last_s = notes.first().map_or(0.0, |first| first.time_s);
     for together in numbered.chunk_by(|a, b| b.1.time_s - a.1.time_s <= TOGETHER_S / 2.0) {
         let time_s = together[0].1.time_s;
-        bar.length += (2.0 * (time_s - std::mem::replace(&mut last_s, time_s))).min(MAX_GAP_QUARTERS);
+        bar.length += (QUARTERS_A_SECOND * (time_s - std::mem::replace(&mut last_s, time_s))).min(MAX_GAP_QUARTERS);
         for staff in 0..2 {
             // A hand keeps to its own staff, unless that would take many ledger lines.
             let staff_of = |note: &PlayedNote| match note.key.pitch() {
-                ..53 => 1,
-                68.. => 0,
+                ..LOWEST_ON_TREBLE => 1,
+                LOWEST_OVER_BASS.. => 0,
                 _ => usize::from(note.hand == Hand::Left),
             };
             let head = |&(id, note): &(u32, &PlayedNote)| {
@@ -42,19 +46,10 @@ pub fn recent_picture(notes: &[PlayedNote], width: f32, shows_fingers: bool) -> 
         }
     }
     bar.length += MAX_GAP_QUARTERS;
-    add_accidentals(&mut bar);
+    bar.add_accidentals();
     let label = |head: &Head| {
         let PlayedNote { hand, finger, .. } = notes[head.id as usize];
-        let finger = shows_fingers.then_some(finger);
-        Some(Label {
-            performer: Performer::Primo,
-            hand,
-            finger,
-            changed_to: None,
-            kind: LabelKind::Guessed,
-            names_hand: false,
-            is_out_of_reach: false,
-        })
+        Some(Label::new(hand, shows_fingers.then_some(finger), LabelKind::Guessed))
     };
     let layout = BarLayout::new(&bar, spacing.gap, &label);
     let header = header_width(0) - 3.0;

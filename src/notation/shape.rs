@@ -77,6 +77,12 @@ impl Shape {
     /// The width of a [`Shape::Frame`]'s line.
     pub const FRAME_WIDTH: f32 = 0.16;
 
+    /// The filled box that marks a head or a number from behind.
+    pub fn halo(around: Bounds, radius: f32) -> Self {
+        const MARGIN: f32 = 0.4;
+        Self::Frame { bounds: around.grown(MARGIN), radius, is_filled: true }
+    }
+
     pub fn moved(&self, by: Point) -> Self {
         let mut moved = self.clone();
         match &mut moved {

@@ -4,14 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::font::Symbol;
-use crate::piano::{Hand, Metre, Spelling};
+use crate::piano::{Given, Metre, Spelling};
+
+/// Two times in quarter notes that are closer than this are the same but for rounding.
+pub const SAME_QUARTERS: f64 = 1e-6;
 
 /// The piano's staves of a score.
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
     pub bars: Vec<SheetBar>,
-    /// By a head's id, the hand that a reader would play it with.
-    pub hands: HashMap<u32, Hand>,
+    /// By a head's id, the hand that a reader would play it with and the finger that is printed on it.
+    pub given: HashMap<u32, Given>,
 }
 
 /// One bar of all staves.
@@ -57,6 +60,11 @@ pub struct Signature {
     pub metre_sign: Option<Symbol>,
 }
 
+impl Signature {
+    /// A key is drawn with at most this many sharps or flats.
+    pub const MAX_FIFTHS: i8 = 7;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClefSign {
     G,
@@ -79,6 +87,7 @@ impl Clef {
 
     /// The [degree](Spelling::degree) of the staff's top line.
     pub fn top_degree(self) -> i32 {
+        // The degrees of G4, F3 and C4, which the signs stand for.
         let own = match self.sign {
             ClefSign::G => 32,
             ClefSign::F => 24,
@@ -150,17 +159,25 @@ pub struct Chord {
     /// Whether it is a cue note, which is small.
     pub is_cue: bool,
     pub tuplet: Option<Tuplet>,
-    /// Articulations, which stand at the head.
-    pub articulations: Vec<Symbol>,
-    /// Ornaments and fermatas, which stand above the staff.
-    pub ornaments: Vec<Symbol>,
-    pub is_rolled: bool,
-    pub tremolo_strokes: u8,
-    pub slur_starts: Vec<Slur>,
-    /// The numbers of the slurs that end on it.
-    pub slur_stops: Vec<u8>,
+    pub signs: Vec<Sign>,
     /// How many octaves higher it sounds than it stands, as under 8va.
     pub octaves: i8,
+}
+
+/// Something that stands on a chord.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sign {
+    /// It stands at the head.
+    Articulation(Symbol),
+    /// An ornament, its accidental or a fermata, which stands above the staff.
+    Ornament(Symbol),
+    /// The wavy line of an arpeggio.
+    Roll,
+    /// So many strokes cross the stem.
+    Tremolo(u8),
+    SlurStart(Slur),
+    /// The slur of this number ends.
+    SlurStop(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -195,7 +212,7 @@ pub struct Tuplet {
     pub stops: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slur {
     pub number: u8,
     pub is_above: Option<bool>,

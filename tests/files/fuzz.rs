@@ -36,7 +36,7 @@ fn samples(format: &str) -> Vec<Vec<u8>> {
         "musicxml" => {
             vec![score.replace("?>", " encoding='latin1'?>").into(), score.into(), performed.into(), exported]
         }
-        "mxl" => vec![musicxml::pack(score.as_bytes()).unwrap()],
+        "mxl" => vec![musicxml::pack_with(score.as_bytes(), None).unwrap()],
         "table" => {
             vec![
                 table,

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use handoscope::internals::files::musicxml::{fingered, pack};
+use handoscope::internals::files::musicxml::{fingered, pack_with};
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::notation::Numbers;
 use handoscope::internals::piano::{Finger, Hand, Note, Origin, Ornament, TimedPiece};
@@ -124,7 +124,7 @@ fn every_encoding_and_wrapping_gives_the_same_notes() {
         text.replace("?>", " encoding='UTF-16'?>").into(),
         zipped(&[("a.xml", b"<other/>"), ("META-INF/container.xml", container), ("b/own.xml", text.as_bytes())]),
         zipped(&[("bare.musicxml", text.as_bytes())]),
-        pack(text.as_bytes()).unwrap(),
+        pack_with(text.as_bytes(), None).unwrap(),
     ];
     forms.iter().for_each(|bytes| assert_eq!(read(bytes).notes, read(&text).notes));
 }
@@ -309,7 +309,7 @@ fn faults_name_their_place() {
     assert_refused(&text[..text.len() - 17], "line 3: the XML is cut short");
     assert_refused("<html><body/></html>", "not a MusicXML score");
     assert_refused(zipped(&[("a.txt", b"a")]), "no MusicXML score");
-    assert_refused(&pack(text.as_bytes()).unwrap()[..200], "damaged or cut short");
+    assert_refused(&pack_with(text.as_bytes(), None).unwrap()[..200], "damaged or cut short");
 }
 
 #[test]

@@ -89,7 +89,7 @@ proptest! {
         let onsets = |piece: &TimedPiece| timed(piece).into_iter().map(|note| (note.0, note.1)).collect::<Vec<_>>();
         prop_assert_eq!(onsets(&bare), onsets(&piece));
         let score = musicxml::fingered(&bare, &as_given(&piece.notes), Numbers::All).unwrap();
-        for bytes in [score.clone(), musicxml::pack(&score).unwrap()] {
+        for bytes in [score.clone(), musicxml::pack_with(&score, None).unwrap()] {
             let back = TimedPiece::of_notes(crate::Notes::list(&crate::open(&bytes).finger(Default::default())));
             prop_assert_eq!((timed(&back), given(&back)), (timed(&bare), given(&piece)));
             prop_assert_eq!(&musicxml::fingered(&read(&bytes), &as_given(&back.notes), Numbers::All).unwrap(), &score);

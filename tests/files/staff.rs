@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use handoscope::internals::files::musicxml::{fingered, for_page, read_sheet};
+use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::fingering::{Model, Player};
 use handoscope::internals::notation::{
     Bounds, Engraving, Highlights, Ink, Music, Numbers, Picture, Position, Shape, Symbol,
 };
-use handoscope::internals::piano::{Finger, Hand, HandSpan};
+use handoscope::internals::piano::{Finger, Hand, HandSpan, PlayedBy};
 use handoscope::internals::script::{Correction, Lesson, Slip, SlipKind};
 
-use crate::shorthand::{REPEAT, lesson, piano};
+use crate::shorthand::{REPEAT, lesson, piano, score};
 
 const WIDTH: f32 = 400.0;
 
@@ -197,4 +198,105 @@ fn each_slip_is_marked_at_its_note() {
         };
         assert!(is_right && marks.len() == 1, "{marks:?}");
     }
+}
+
+/// The fingers on each head of the staff, in the order of the score's text.
+fn fingers_on_staff(engraving: &mut Engraving) -> Vec<String> {
+    let mut heads = Vec::new();
+    for index in 0..engraving.music.bar_count() {
+        let bar = engraving.bar(index);
+        for placed in &bar.heads {
+            let digit = |shape: &Shape| {
+                let Shape::Glyph { character, at, scale } = *shape else { return None };
+                let middle = Symbol(character).bounds().scaled(scale).moved(at).middle();
+                let is_it = |&number: &u8| [false, true].iter().any(|&it| Symbol::finger(number, it).0 == character);
+                (1..=5)
+                    .find(is_it)
+                    .filter(|_| placed.label.is_some_and(|it| it.overlaps(Bounds::between(middle, middle))))
+            };
+            let digits = bar.items.iter().filter_map(|item| digit(&item.shape));
+            heads.push((placed.head.id, digits.map(|digit| digit.to_string()).collect()));
+        }
+    }
+    heads.sort();
+    heads.into_iter().map(|(_, digits)| digits).collect()
+}
+
+/// The fingers on each note of an exported score, without the alternatives for other passes.
+fn fingers_on_page(score: &str) -> Vec<String> {
+    let digits = |note: &str| {
+        let elements = note.split("<fingering").skip(1).filter(|element| !element.starts_with(" alternate"));
+        let texts = elements.map(|element| element.split(['>', '<']).nth(1).unwrap());
+        texts.flat_map(str::chars).filter(char::is_ascii_digit).collect()
+    };
+    score.split("<note>").filter(|note| note.contains("<pitch>")).map(digits).collect()
+}
+
+/// Holds for each choice of numbers. Returns the fingers when all are shown, and how often a hand is named then.
+#[track_caller]
+fn assert_staff_is_as_page(lesson: &Lesson) -> (Vec<String>, usize) {
+    let [.., all] = [Numbers::Given, Numbers::Needed, Numbers::All].map(|numbers| {
+        let score = String::from_utf8(fingered(&lesson.piece.timed(), &lesson.choices(), numbers).unwrap()).unwrap();
+        let fingers = fingers_on_staff(&mut engraved(lesson, numbers));
+        assert_eq!(fingers, fingers_on_page(&score), "{numbers:?}");
+        let named = ["l.h.", "r.h."].map(|hand| words(&picture_of(lesson, numbers), hand));
+        assert_eq!(named, ["l.h.", "r.h."].map(|hand| score.matches(hand).count()), "{numbers:?}");
+        (fingers, named.iter().sum())
+    });
+    all
+}
+
+#[test]
+fn the_staff_and_the_page_show_the_same_finger_on_each_note() {
+    let plain = lesson(piano("C4.1 D4 E4 F4 & @2 C3+E3+G3.5.3.1:4 | G4 A4.trill B4.tie B4.tied & @2 r G2 B2:2"));
+    let (fingers, named) = assert_staff_is_as_page(&plain);
+    assert_eq!((fingers.iter().filter(|fingers| fingers.is_empty()).count(), named), (1, 0));
+    assert_staff_is_as_page(&corrected(&plain, &[3, 4], Correction::Finger(Finger::Middle)));
+}
+
+#[test]
+fn a_printed_finger_stays_on_the_staff_where_another_key_takes_it_or_none_is_struck() {
+    // The trill's upper key takes the 5.
+    assert_eq!(assert_staff_is_as_page(&lesson(piano("C5:2.trill.5 G4:2"))).0[0], "5");
+    assert_eq!(assert_staff_is_as_page(&lesson(piano("C5:2.tie.1 C5:2.tied.3"))).0, ["1", "3"]);
+}
+
+#[test]
+fn of_two_corrected_passes_the_one_with_a_corrected_finger_is_shown() {
+    let plain = lesson(piano(&format!("C5 D5 E5 F5 {REPEAT}")));
+    let by_hand = corrected(&plain, &[0], Correction::Hand(Hand::Right));
+    let mut both = corrected(&by_hand, &[4], Correction::Finger(Finger::Ring));
+    both.piece.notes[0].correction = by_hand.piece.notes[0].correction;
+    assert_eq!(assert_staff_is_as_page(&both).0[0], "4");
+}
+
+#[test]
+fn a_hand_that_the_score_itself_asks_for_is_not_named_again() {
+    assert_eq!(assert_staff_is_as_page(&lesson(piano("C5 D5 \"l.h.\" A5 E5 & @2 C3:2 r:2"))).1, 1);
+    // Both hands share the upper staff in the second bar.
+    let shared = lesson(piano("E5:4 & @2 C3:4 | E5:2.up F5:2.up & C4:2.down D4:2.down | E5:4 & @2 C3:4"));
+    assert_eq!(shared.choices()[2].unwrap().hand, Hand::Left);
+    assert_eq!(assert_staff_is_as_page(&shared).1, 0);
+}
+
+#[test]
+fn a_number_for_the_other_hand_gives_way_on_the_page_too_and_is_not_lost() {
+    let text = piano("C4.1 D4 E4 F4 | G4:4");
+    let options = ReadOptions { played_by: vec![PlayedBy::Hand(Hand::Left)], ..ReadOptions::default() };
+    let left = files::parse(text.as_bytes(), &options).unwrap().lesson.fingered(&Model::built_in(), Player::default());
+    let played = left.choices()[0].unwrap().finger;
+    assert_ne!(played, Finger::Thumb);
+    assert_eq!(assert_staff_is_as_page(&left).0[0], played.number().to_string());
+    let score = fingered(&left.piece.timed(), &left.choices(), Numbers::All).unwrap();
+    assert_eq!(lesson(score).piece.score.as_deref(), Some(&*text));
+}
+
+#[test]
+fn a_pitch_that_is_no_note_matters_only_in_a_part_that_is_played() {
+    let song = score(&[("Voice", "G", "H5:4"), ("Piano", "GF", "C5:4 & @2 C3:4")]);
+    let lesson = lesson(&song);
+    assert_eq!(picture_of(&lesson, Numbers::All).heads.len(), 2);
+    assert!(fingered(&lesson.piece.timed(), &lesson.choices(), Numbers::All).is_ok());
+    let error = files::parse(song.as_bytes(), &ReadOptions { tracks: vec![1], ..ReadOptions::default() }).unwrap_err();
+    assert!(error.to_string().contains("bar 1"), "{error}");
 }

@@ -14,7 +14,6 @@ mod scrollbar;
 mod select;
 mod shortcuts;
 mod staff;
-mod staff_music;
 mod staff_paint;
 mod staff_state;
 mod state;

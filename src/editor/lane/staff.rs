@@ -1,32 +1,16 @@
 //! The staff under the mouse: drawing it, scrubbing and selecting.
 
-use egui::{Align2, FontId, Rect, Sense, Ui, pos2};
+use egui::{Align2, FontId, Sense, Ui};
 
 use super::scrollbar::SCROLLBAR_POINTS;
 use super::select::Target;
 use super::staff_paint::{Paper, colour};
-use super::staff_state::Staff;
+use super::staff_state::StaffView;
 use super::state::Lane;
 use crate::editor::session::Session;
 use crate::notation::{Highlights, Ink, Numbers, Picture, Position, RULER, Spacing, recent_picture};
 use crate::playback::Activity;
 use crate::solver::ModeSetting;
-
-impl Paper {
-    /// The largest staff that `rect` has room for. A staff space is a whole number of pixels, so that lines are even.
-    fn fitting(ui: &Ui, rect: Rect, spacing: Spacing) -> Self {
-        const MAX_SPACE_POINTS: f32 = 12.0;
-        /// With fewer pixels than this, size counts for more than even lines.
-        const MIN_EVEN_PIXELS: f32 = 5.0;
-        let density = ui.pixels_per_point();
-        let pixels = density * (rect.height() / spacing.height()).min(MAX_SPACE_POINTS);
-        let scale =
-            if pixels < MIN_EVEN_PIXELS { (4.0 * pixels).floor().max(4.0) / 4.0 } else { pixels.floor() } / density;
-        let top_line = rect.center().y + scale * (spacing.above - spacing.height() / 2.0);
-        let top_line = ((top_line * density).floor() + 0.5) / density;
-        Self { origin: pos2((rect.left() * density).round() / density, top_line - scale * spacing.above), scale }
-    }
-}
 
 impl Lane {
     pub(super) fn show_staff(&mut self, ui: &mut Ui, session: &Session) {
@@ -45,7 +29,7 @@ impl Lane {
             let shows_fingers = session.preferences.numbers != Numbers::Given;
             return paper.paint(&painter, &recent_picture(notes, rect.width() / paper.scale, shows_fingers));
         }
-        let Staff { music, scroll, .. } = &mut self.staff;
+        let StaffView { music, scroll, .. } = &mut self.staff;
         let Some(engraving) = self.entry.as_ref().and_then(|entry| music.engraving(entry, &self.script, session))
         else {
             let font = FontId::proportional(14.0);

@@ -1,9 +1,9 @@
 //! Painting a picture of the staff with egui.
 
-use egui::{Color32, FontId, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
+use egui::{Color32, FontId, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
 
 use crate::editor::theme;
-use crate::notation::{Bounds, Ink, Picture, Point, Shape, curve_points};
+use crate::notation::{Bounds, Ink, Picture, Point, STAFF_SPACES, Shape, Spacing, curve_points};
 
 /// Where a picture lies in the window.
 #[derive(Clone, Copy)]
@@ -19,6 +19,20 @@ pub fn colour(ink: Ink) -> Color32 {
 }
 
 impl Paper {
+    /// The largest staff that `rect` has room for. A staff space is a whole number of pixels, so that lines are even.
+    pub fn fitting(ui: &Ui, rect: Rect, spacing: Spacing) -> Self {
+        const MAX_SPACE_POINTS: f32 = 12.0;
+        /// With fewer pixels than this, size counts for more than even lines.
+        const MIN_EVEN_PIXELS: f32 = 5.0;
+        let density = ui.pixels_per_point();
+        let pixels = density * (rect.height() / spacing.height()).min(MAX_SPACE_POINTS);
+        let scale =
+            if pixels < MIN_EVEN_PIXELS { (4.0 * pixels).floor().max(4.0) / 4.0 } else { pixels.floor() } / density;
+        let top_line = rect.center().y + scale * (spacing.above - spacing.height() / 2.0);
+        let top_line = ((top_line * density).floor() + 0.5) / density;
+        Self { origin: pos2((rect.left() * density).round() / density, top_line - scale * spacing.above), scale }
+    }
+
     fn at(self, point: Point) -> Pos2 {
         self.origin + self.scale * vec2(point.x, point.y)
     }
@@ -42,7 +56,8 @@ impl Paper {
         };
         match shape {
             Shape::Glyph { character, at, scale } => {
-                write(character.to_string(), FontId::new(4.0 * scale * self.scale, theme::music_font()), self.at(*at));
+                let font = FontId::new(STAFF_SPACES * scale * self.scale, theme::music_font());
+                write(character.to_string(), font, self.at(*at));
             }
             Shape::Text { text, at, size } => {
                 write(text.to_string(), FontId::proportional(size * self.scale), self.at(*at))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use egui::{Pos2, Ui};
 
-use super::staff_state::Staff;
+use super::staff_state::StaffView;
 use crate::document::Entry;
 use crate::editor::session::Session;
 use crate::editor::theme;
@@ -40,7 +40,7 @@ pub struct Lane {
     pub(super) popup: Option<Pos2>,
     /// Where a selecting drag began.
     pub(super) band_from: Option<Pos2>,
-    pub(super) staff: Staff,
+    pub(super) staff: StaffView,
     /// The index of the section of the assignment that is being practised.
     pub(super) section: Option<usize>,
     /// The sections in the Assignment window, while that is open.
@@ -66,7 +66,7 @@ impl Default for Lane {
             paged_s: 0.0,
             popup: None,
             band_from: None,
-            staff: Staff::default(),
+            staff: StaffView::default(),
             section: None,
             assigned: None,
             results: None,
@@ -152,7 +152,7 @@ impl Lane {
         if self.section.take().is_some() || matches!(self.options.hands, Hands::Of(_)) {
             self.options.hands = Hands::Both;
         }
-        self.staff = Staff::default();
+        self.staff = StaffView::default();
         self.assigned = None;
         self.reported_s = None;
         self.choose_next_section(session);

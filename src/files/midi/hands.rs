@@ -53,14 +53,19 @@ fn is_gainsaid(parts: &[&MidiPart], hands: &[Option<Hand>]) -> bool {
     left.unwrap_or(middle - 6.0) - right.unwrap_or(middle + 6.0) > 2.0 * APART_SEMITONES
 }
 
-/// Whether one hand could play the part, and nearly all of it lies from middle C up.
+/// Whether one hand could play the part, and nearly all of it lies from middle C up: at most a sixth of the
+/// notes are lower, and at most an eighth belong to a chord or a second voice.
 fn is_treble_melody(part: &MidiPart) -> bool {
     /// A tune in C goes down to the G below middle C.
     const LOWEST: u8 = 55;
+    /// A note that overlaps the next by more than this is held under it.
+    const LEGATO_S: f64 = 0.2;
+    const ROUNDING_S: f64 = 0.01;
     let count = part.notes.len();
     let low = part.notes.iter().filter(|note| note.pitch < Key::MIDDLE_C.pitch()).count();
-    let is_second_voice =
-        |[a, b]: &&[Note; 2]| a.pitch.abs_diff(b.pitch) > 12 || a.offset_s > b.offset_s.min(b.onset_s + 0.2) + 0.01;
+    let is_second_voice = |[a, b]: &&[Note; 2]| {
+        a.pitch.abs_diff(b.pitch) > 12 || a.offset_s > b.offset_s.min(b.onset_s + LEGATO_S) + ROUNDING_S
+    };
     let second_voice = part.notes.array_windows().filter(is_second_voice).count();
     let chords = part.notes.chunk_by(|a, b| b.onset_s - a.onset_s <= CHORD_S).count();
     part.notes.iter().all(|note| note.pitch >= LOWEST)
@@ -83,20 +88,12 @@ fn hands_by_register(parts: &[&MidiPart]) -> Option<Vec<Option<Hand>>> {
     let notes_of =
         |hand: Hand| parts.iter().zip(&hands).filter(move |(_, h)| **h == Some(hand)).flat_map(|(p, _)| &p.notes);
     let are_hands =
-        upper - lower >= APART_SEMITONES && Hand::BOTH.into_iter().all(|h| suits_one_hand(notes_of(h).collect()));
+        upper - lower >= APART_SEMITONES && Hand::BOTH.into_iter().all(|h| are_enough(1, notes_of(h).collect()));
     are_hands.then_some(hands)
 }
 
-pub fn suits_one_hand(notes: Vec<&Note>) -> bool {
-    are_enough(1, notes)
-}
-
-pub fn are_for_two_hands(notes: Vec<&Note>) -> bool {
-    are_enough(2, notes)
-}
-
 /// Whether so many hands can strike all but a twelfth of the chords.
-fn are_enough(hands: usize, mut notes: Vec<&Note>) -> bool {
+pub fn are_enough(hands: usize, mut notes: Vec<&Note>) -> bool {
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
     let chords = notes.chunk_by(|a, b| b.onset_s - a.onset_s <= CHORD_S);
     let is_too_wide = |chord: &&[&Note]| {

@@ -1,16 +1,20 @@
 //! A MIDI file's bytes to tracks of timed messages. Damage ends a track with a warning, and what
 //! came before it is kept.
 
+use super::tempo::{Conductor, Division};
 use crate::error::Error;
+use crate::files::clock::Clock;
 use crate::files::text;
-use crate::piano::{KeySignature, Metre};
+use crate::piano::{KeySignature, Metre, TimedPiece};
 
-/// How ticks measure time.
-#[derive(Clone, Copy, Debug)]
-pub enum Division {
-    PerQuarter(f64),
-    PerSecond(f64),
-}
+// The kinds of meta event.
+pub const TEXT: u8 = 0x01;
+pub const NAME: u8 = 0x03;
+const INSTRUMENT: u8 = 0x04;
+pub const END: u8 = 0x2F;
+pub const TEMPO: u8 = 0x51;
+pub const METRE: u8 = 0x58;
+pub const KEY: u8 = 0x59;
 
 /// A channel message that matters to a piano.
 #[derive(Clone, Copy, Debug)]
@@ -40,14 +44,7 @@ pub struct ChannelEvent {
     pub message: Message,
 }
 
-/// The value that a meta event sets, and its time.
-#[derive(Clone, Copy, Debug)]
-pub struct AtTick<T> {
-    pub tick: u64,
-    pub value: T,
-}
-
-/// One track chunk. Each list is in order of time.
+/// One track chunk. Its events are in order of time.
 #[derive(Debug, Default)]
 pub struct Track {
     pub name: String,
@@ -55,17 +52,15 @@ pub struct Track {
     pub text: Vec<u8>,
     name_bytes: Vec<u8>,
     pub events: Vec<ChannelEvent>,
-    /// Each value is the microseconds in a quarter note.
-    pub tempos: Vec<AtTick<u32>>,
-    pub metres: Vec<AtTick<Metre>>,
-    pub keys: Vec<AtTick<KeySignature>>,
     pub end_tick: u64,
 }
 
 /// A parsed MIDI file.
 pub struct MidiFile {
-    pub division: Division,
     pub tracks: Vec<Track>,
+    pub clock: Clock,
+    /// Its tempos, signatures and bars, with no notes.
+    pub outline: TimedPiece,
 }
 
 /// Where the MIDI data begins, bare or inside a RIFF or MacBinary wrapper.
@@ -96,6 +91,7 @@ pub fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<MidiFile, Error
     };
 
     let mut tracks: Vec<Track> = Vec::new();
+    let mut conductor = Conductor::default();
     while let (Some(kind), Some(length)) = (reader.take(4), reader.number(4)) {
         let end = reader.at.saturating_add(length as usize).min(bytes.len());
         if kind == b"MTrk" && tracks.len() <= usize::from(u16::MAX) {
@@ -103,7 +99,7 @@ pub fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<MidiFile, Error
             let first_tick = tracks.last().filter(|_| format == 2).map_or(0, |track| track.end_tick);
             let mut track = Track { end_tick: first_tick, ..Track::default() };
             let mut inner = ByteReader { bytes: &bytes[..end], at: reader.at };
-            if let Err(cause) = inner.track(&mut track)
+            if let Err(cause) = inner.track(&mut track, &mut conductor)
                 && warnings.len() < MAX_WARNINGS
             {
                 let place = format!("track {}, byte {}", tracks.len() + 1, inner.at);
@@ -118,7 +114,8 @@ pub fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<MidiFile, Error
         warnings.push(format!("the file is cut short: it has {} of its {promised} tracks", tracks.len()));
     }
     decode_names(&mut tracks);
-    Ok(MidiFile { division, tracks })
+    let (clock, outline) = conductor.outline(division, tracks.iter().map(|track| track.end_tick).max().unwrap_or(0));
+    Ok(MidiFile { tracks, clock, outline })
 }
 
 /// A file does not say how its names are encoded. One name is often too short to tell, so all are decoded together.
@@ -172,25 +169,22 @@ impl<'a> ByteReader<'a> {
         self.take(length as usize).ok_or("it is cut short")
     }
 
-    fn track(&mut self, track: &mut Track) -> Result<(), &'static str> {
+    fn track(&mut self, track: &mut Track, conductor: &mut Conductor) -> Result<(), &'static str> {
         let mut running = None;
         while self.at < self.bytes.len() {
             track.end_tick += u64::from(self.variable_number()?);
             let tick = track.end_tick;
             match self.byte()? {
                 0xFF => match (self.byte()?, self.sized()?) {
-                    (0x2F, _) => return Ok(()),
-                    (0x01, text) if track.text.is_empty() => track.text = text.into(),
-                    (0x03 | 0x04, name) if track.name_bytes.is_empty() => track.name_bytes = name.into(),
-                    (0x51, &[a, b, c]) => track.tempos.push(AtTick { tick, value: u32::from_be_bytes([0, a, b, c]) }),
-                    (0x58, &[beats @ 1..=255, unit @ 0..8, ..]) => {
-                        track.metres.push(AtTick { tick, value: Metre { count: beats, unit: 1 << unit } })
+                    (END, _) => return Ok(()),
+                    (TEXT, text) if track.text.is_empty() => track.text = text.into(),
+                    (NAME | INSTRUMENT, name) if track.name_bytes.is_empty() => track.name_bytes = name.into(),
+                    (TEMPO, &[a, b, c]) => conductor.tempos.push((tick, u32::from_be_bytes([0, a, b, c]))),
+                    (METRE, &[count @ 1..=255, unit @ 0..8, ..]) => {
+                        conductor.metres.push((tick, Metre { count, unit: 1 << unit }));
                     }
-                    (0x59, &[sharps, mode]) => {
-                        track.keys.push(AtTick {
-                            tick,
-                            value: KeySignature { fifths: sharps.cast_signed(), is_minor: mode == 1 },
-                        });
+                    (KEY, &[sharps, mode]) => {
+                        conductor.keys.push((tick, KeySignature { fifths: sharps.cast_signed(), is_minor: mode == 1 }));
                     }
                     _ => {}
                 },

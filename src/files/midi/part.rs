@@ -5,6 +5,8 @@ use crate::files::names;
 use crate::piano::{Hand, Note, Part, Performer, PlayedBy, SustainMove, TimedControl};
 use crate::system::message::quoted;
 
+const MAX_NAME_CHARACTERS: usize = 80;
+
 /// What one track plays on one channel.
 pub struct MidiPart {
     pub track: usize,
@@ -26,7 +28,7 @@ impl MidiPart {
         Self {
             track,
             channel,
-            name: name.chars().take(80).collect(),
+            name: name.chars().take(MAX_NAME_CHARACTERS).collect(),
             is_alone_in_track: true,
             program: None,
             notes: Vec::new(),

@@ -1,10 +1,10 @@
 //! Which of a MIDI file's parts the pianist plays.
 
-use super::hands::{are_for_two_hands, suits_one_hand};
+use super::hands::are_enough;
 use super::part::MidiPart;
 use crate::error::Error;
-use crate::files::names;
 use crate::files::options::ReadOptions;
+use crate::files::{limits, names};
 use crate::piano::{Note, Omission, Performer, PlayedBy};
 
 const DRUM_CHANNEL: u8 = 9;
@@ -25,7 +25,7 @@ impl Candidates<'_> {
     }
 
     fn list(&self) -> String {
-        let mut labels: Vec<String> = self.0.iter().take(32).map(|part| part.label()).collect();
+        let mut labels: Vec<String> = self.0.iter().take(limits::MAX_LISTED_PARTS).map(|part| part.label()).collect();
         labels.dedup();
         labels.join(", ")
     }
@@ -49,11 +49,11 @@ impl Candidates<'_> {
         let is_extra =
             |part: &MidiPart| !part.is_named_piano() && !part.name.is_empty() && !names::is_primo(&part.name);
         let named = self.0.iter().filter(|part| part.is_named_piano()).count();
-        let is_one_hand = named == 1 && self.0.len() == 2 && suits_one_hand(self.notes_of(MidiPart::is_named_piano));
+        let is_one_hand = named == 1 && self.0.len() == 2 && are_enough(1, self.notes_of(MidiPart::is_named_piano));
         if named > 0 && !is_one_hand {
             self.leave_out(Omission::ExtraPiano, is_extra);
         }
-        if self.0.len() < 2 || self.0.len() > MAX_TRIED_PARTS || are_for_two_hands(self.notes_of(|_| true)) {
+        if self.0.len() < 2 || self.0.len() > MAX_TRIED_PARTS || are_enough(2, self.notes_of(|_| true)) {
             return;
         }
         // A duet's first player comes first. In any other file, the pianist has most to play.
@@ -64,7 +64,7 @@ impl Candidates<'_> {
         let may_join: Vec<bool> = (0..self.0.len()).map(is_first_player).collect();
         for (part, may_join) in std::mem::take(&mut self.0).into_iter().zip(may_join) {
             let together = [self.notes_of(|_| true), part.notes.iter().collect()].concat();
-            if self.0.is_empty() || may_join && are_for_two_hands(together) {
+            if self.0.is_empty() || may_join && are_enough(2, together) {
                 self.0.push(part);
             } else {
                 part.played_by = PlayedBy::Nobody(omission);
@@ -123,7 +123,7 @@ pub fn seat_second_player(parts: &mut [MidiPart]) {
         pitches.clone().sum::<f64>() / pitches.count() as f64
     };
     let above = mean(&played) - mean(&others);
-    let is_one_player = are_for_two_hands(others.iter().flat_map(|part| &part.notes).collect());
+    let is_one_player = are_enough(2, others.iter().flat_map(|part| &part.notes).collect());
     if others.is_empty() || played.is_empty() || above.abs() < Performer::APART_SEMITONES || !is_one_player {
         return;
     }

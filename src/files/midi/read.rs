@@ -8,9 +8,9 @@ use super::parse::{self, ChannelEvent, Message, MidiFile, Track};
 use super::part::{self, MidiPart};
 use super::pianist;
 use super::synthesia::{self, Hint};
-use super::tempo::TickTimeline;
 use super::write::Channels;
 use crate::error::Error;
+use crate::files::clock::Clock;
 use crate::files::limits;
 use crate::files::marked::{MarkedPiece, OwnMark};
 use crate::files::options::ReadOptions;
@@ -18,7 +18,7 @@ use crate::piano::{
     Arrangement, Bar, Control, Given, Hand, MidiSource, Note, Origin, Performer, Piece, PlayedBy, SustainMove,
     TimedControl, TimedPiece, controller,
 };
-use crate::system::message::counted;
+use crate::system::message::{counted, title};
 
 /// The length given to a note that has none, as drum-style sequencers write them.
 const MIN_LENGTH_S: f64 = 0.02;
@@ -26,8 +26,7 @@ const MIN_LENGTH_S: f64 = 0.02;
 /// Reads the parts that `options` choose. What is mended is added to `warnings`.
 pub fn read(bytes: &[u8], options: &ReadOptions, warnings: &mut Vec<String>) -> Result<MarkedPiece, Error> {
     let file = parse::parse(bytes, warnings)?;
-    let tempo = TickTimeline::new(&file);
-    let hints = options.synthesia.as_ref().map(|text| synthesia::hints(text, bytes, &file, &tempo));
+    let hints = options.synthesia.as_ref().map(|text| synthesia::hints(text, bytes, &file));
     let mut remarks = Vec::new();
     let hints = hints.transpose().map_err(|error| remarks.push(format!("its .synthesia file is not used: {error}")));
     let hints = hints.ok().flatten().unwrap_or_default();
@@ -36,7 +35,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions, warnings: &mut Vec<String>) -> 
     let mut count = 0;
     for (index, track) in file.tracks.iter().enumerate() {
         let hints = hints.get(index).map_or(&[][..], Vec::as_slice);
-        parts.extend(parts_of(index + 1, track, hints, &tempo, &mut unended, &mut count)?);
+        parts.extend(parts_of(index + 1, track, hints, &file.clock, &mut unended, &mut count)?);
     }
     if unended > 0 {
         warnings.push(format!("{} never ended, and now end with their track", counted(unended, "note")));
@@ -57,7 +56,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions, warnings: &mut Vec<String>) -> 
         played.flat_map(|part| part.notes.iter().copied().zip(part.marks.iter().copied())).collect();
     notes.sort_by(|(a, _), (b, _)| a.onset_s.total_cmp(&b.onset_s).then(a.pitch.cmp(&b.pitch)));
     let (notes, marks) = notes.into_iter().unzip();
-    let mut piece = Piece::from_timed(TimedPiece { notes, pedal, controls, ..outline(&file, &tempo) });
+    let mut piece = Piece::from_timed(TimedPiece { notes, pedal, controls, title: title_of(&file), ..file.outline });
     number_from_pickup(&mut piece);
     piece.arrangement = Some(Arc::new(Arrangement {
         parts: parts.iter().map(MidiPart::listed).collect(),
@@ -68,26 +67,21 @@ pub fn read(bytes: &[u8], options: &ReadOptions, warnings: &mut Vec<String>) -> 
     Ok(MarkedPiece { piece, marks })
 }
 
-/// The title, bars, tempos and signatures.
-fn outline(file: &MidiFile, tempo: &TickTimeline) -> TimedPiece {
+fn title_of(file: &MidiFile) -> String {
     // The first track's name is the piece's, unless that track is one of several that play.
     let is_silent = |track: &Track| !track.events.iter().any(|event| matches!(event.message, Message::On { .. }));
     let first = file.tracks.first().filter(|first| file.tracks.len() == 1 || is_silent(first));
-    TimedPiece {
-        bars_s: tempo.bars_s(file),
-        tempos: tempo.tempos(file),
-        metres: tempo.metres(file),
-        keys: tempo.keys(file),
-        title: first.map(|first| crate::system::message::title(&first.name)).unwrap_or_default(),
-        ..TimedPiece::default()
-    }
+    first.map(|first| title(&first.name)).unwrap_or_default()
 }
 
 /// A first bar that is shorter than the two after it is a pickup, which is bar 0.
 fn number_from_pickup(piece: &mut Piece) {
+    const ROUNDING_BEATS: f64 = 1e-3;
     let [_, second, ..] = &piece.bars[..] else { return };
-    let beats = piece.tempo_map.metre_at(second.beat + 1e-3).bar_beats();
-    if second.beat < beats - 1e-3 && piece.tempo_map.metre_at(second.beat + beats + 1e-3).bar_beats() == beats {
+    let beats = piece.tempo_map.metre_at(second.beat + ROUNDING_BEATS).bar_beats();
+    if second.beat < beats - ROUNDING_BEATS
+        && piece.tempo_map.metre_at(second.beat + beats + ROUNDING_BEATS).bar_beats() == beats
+    {
         let numbered = |(index, bar): (usize, &Bar)| Bar { number: Some(index.to_string().into()), ..bar.clone() };
         piece.bars = piece.bars.iter().enumerate().map(numbered).collect();
     }
@@ -179,7 +173,7 @@ fn parts_of(
     number: usize,
     track: &Track,
     hints: &[Option<Hint>],
-    tempo: &TickTimeline,
+    clock: &Clock,
     unended: &mut usize,
     count: &mut usize,
 ) -> Result<Vec<MidiPart>, Error> {
@@ -190,7 +184,7 @@ fn parts_of(
     };
     let mut hints = hints.iter().copied();
     for &ChannelEvent { tick, channel, message } in &track.events {
-        let time_s = tempo.seconds(tick);
+        let time_s = clock.seconds(tick as f64);
         let part = parts.entry(channel).or_insert_with(|| MidiPart::new(number, channel, &track.name));
         part.controls.extend(control_of(message).map(|control| TimedControl { time_s, control }));
         match message {
@@ -233,7 +227,7 @@ fn parts_of(
     for ((channel, _), indices) in open {
         for index in indices {
             *unended += 1;
-            parts.entry(channel).and_modify(|part| end(&mut part.notes[index], tempo.seconds(track.end_tick)));
+            parts.entry(channel).and_modify(|part| end(&mut part.notes[index], clock.seconds(track.end_tick as f64)));
         }
     }
     // A track with several instruments is named after the song, which may be "Piano Man".

@@ -14,8 +14,8 @@ use md5::{Digest, Md5};
 use roxmltree::{Document, Node};
 
 use super::parse::{self, Message, MidiFile, Track};
-use super::tempo::TickTimeline;
 use crate::error::Error;
+use crate::files::clock::Clock;
 use crate::files::marked::OwnMark;
 use crate::files::musicxml::xml;
 use crate::piano::{Choice, Finger, Given, Hand, Note, Origin, TimedPiece};
@@ -63,28 +63,23 @@ fn find_song<'a>(document: &'a Document, id: &str) -> Option<Node<'a, 'a>> {
 }
 
 /// The time and the pitch of each note-on.
-fn note_ons(track: &Track, tempo: &TickTimeline) -> Vec<(f64, u8)> {
+fn note_ons(track: &Track, clock: &Clock) -> Vec<(f64, u8)> {
     let on = |event: &parse::ChannelEvent| match event.message {
-        Message::On { pitch, .. } => Some((tempo.seconds(event.tick), pitch)),
+        Message::On { pitch, .. } => Some((clock.seconds(event.tick as f64), pitch)),
         _ => None,
     };
     track.events.iter().filter_map(on).collect()
 }
 
 /// For each track of `file`, whose bytes are `song`, the hint for each note-on.
-pub(super) fn hints(
-    text: &str,
-    song: &[u8],
-    file: &MidiFile,
-    tempo: &TickTimeline,
-) -> Result<Vec<Vec<Option<Hint>>>, Error> {
+pub(super) fn hints(text: &str, song: &[u8], file: &MidiFile) -> Result<Vec<Vec<Option<Hint>>>, Error> {
     let document = xml::parse(text)?;
     let song = find_song(&document, &id_of(song));
     let song = song.ok_or_else(|| Error::invalid("it is for another song, or for another version of this one"))?;
-    let notes: Vec<Vec<(f64, u8)>> = file.tracks.iter().map(|track| note_ons(track, tempo)).collect();
+    let notes: Vec<Vec<(f64, u8)>> = file.tracks.iter().map(|track| note_ons(track, &file.clock)).collect();
     let mut hints: Vec<Vec<Option<Hint>>> = notes.iter().map(|track| vec![None; track.len()]).collect();
     let origins: Vec<&str> = song.attribute(ORIGINS).unwrap_or("").split(',').collect();
-    let bars_s = tempo.bars_s(file);
+    let bars_s = &file.outline.bars_s;
     let mut track = 0;
     let mut next: usize = 0;
     let all = song.attribute(HINTS).unwrap_or("");
@@ -150,18 +145,17 @@ fn sign_of(hand: Hand, finger: Finger) -> char {
 /// text stays, with its fingers for notes that the piece leaves out and its changes of finger. It is an error if the song is not the piece.
 pub fn write(song: &[u8], old: Option<&str>, piece: &TimedPiece, choices: &[Option<Choice>]) -> Result<String, Error> {
     let file = parse::parse(song, &mut Vec::new())?;
-    let tempo = TickTimeline::new(&file);
     let key = |pitch: u8, time_s: f64| (pitch, (time_s * 1e6).round() as i64);
     let fingered = piece.notes.iter().zip(choices).filter_map(|(note, choice)| Some((note, (*choice)?)));
     let mut by_key: BTreeMap<(u8, i64), (&Note, Choice, bool)> =
         fingered.map(|(note, choice)| (key(note.pitch, note.onset_s), (note, choice, false))).collect();
-    let old_hints = old.and_then(|old| hints(old, song, &file, &tempo).ok()).unwrap_or_default();
+    let old_hints = old.and_then(|old| hints(old, song, &file).ok()).unwrap_or_default();
     let mut hints = String::new();
     let mut origins = Vec::new();
     for (index, track) in file.tracks.iter().enumerate() {
         let mut signs = String::new();
         let mut letters = String::new();
-        for (number, (time_s, pitch)) in note_ons(track, &tempo).into_iter().enumerate() {
+        for (number, (time_s, pitch)) in note_ons(track, &file.clock).into_iter().enumerate() {
             let old = old_hints.get(index).and_then(|hints| hints[number]);
             let near = by_key.range_mut(key(pitch, time_s - SAME_NOTE_S)..=key(pitch, time_s + SAME_NOTE_S));
             let nearest = near.min_by_key(|(own, _)| own.1.abs_diff(key(pitch, time_s).1));

@@ -1,73 +1,58 @@
-//! Ticks to seconds. A tempo change in any track applies to all.
+//! A file's tempos and signatures. One in any track applies to all.
 
-use super::parse::{AtTick, Division, MidiFile, Track};
-use crate::piano::{KeyChange, MetreChange, Tempo};
+use crate::files::clock::Clock;
+use crate::piano::{KeyChange, KeySignature, MAX_BARS, Metre, MetreChange, Tempo, TimedPiece};
 
-/// A stretch of one tempo.
-struct Stretch {
-    tick: u64,
-    start_s: f64,
-    tick_s: f64,
+/// How ticks measure time.
+#[derive(Clone, Copy)]
+pub enum Division {
+    PerQuarter(f64),
+    PerSecond(f64),
 }
 
-/// A file's tempo map, which converts its ticks to seconds.
-pub struct TickTimeline(Vec<Stretch>);
-
-impl TickTimeline {
-    pub fn new(file: &MidiFile) -> Self {
-        let first = |tick_s: f64| Self(vec![Stretch { tick: 0, start_s: 0.0, tick_s }]);
-        let per_quarter = match file.division {
-            Division::PerSecond(ticks) => return first(1.0 / ticks),
-            Division::PerQuarter(ticks) => ticks,
-        };
-        let changes = merged(file, |track| &track.tempos).into_iter().filter(|change| change.value > 0);
-        let mut map = first(Tempo::DEFAULT_QUARTER_S / per_quarter);
-        for AtTick { tick, value: quarter_us } in changes {
-            map.0.push(Stretch { tick, start_s: map.seconds(tick), tick_s: f64::from(quarter_us) / 1e6 / per_quarter });
-        }
-        map
-    }
-
-    pub fn tempos(&self, file: &MidiFile) -> Vec<Tempo> {
-        let Division::PerQuarter(per_quarter) = file.division else { return Vec::new() };
-        let tempo = |stretch: &Stretch| Tempo { time_s: stretch.start_s, quarter_s: stretch.tick_s * per_quarter };
-        self.0[1..].iter().map(tempo).collect()
-    }
-
-    pub fn metres(&self, file: &MidiFile) -> Vec<MetreChange> {
-        let metre = |AtTick { tick, value }| MetreChange { time_s: self.seconds(tick), metre: value };
-        merged(file, |track| &track.metres).into_iter().map(metre).collect()
-    }
-
-    pub fn keys(&self, file: &MidiFile) -> Vec<KeyChange> {
-        let mut keys = merged(file, |track| &track.keys);
-        keys.dedup_by_key(|key| key.value);
-        keys.into_iter().map(|key| KeyChange { time_s: self.seconds(key.tick), key: key.value }).collect()
-    }
-
-    /// When each bar begins. A file that counts in frames has no bars.
-    pub fn bars_s(&self, file: &MidiFile) -> Vec<f64> {
-        let Division::PerQuarter(per_quarter) = file.division else { return Vec::new() };
-        let metres = merged(file, |track| &track.metres);
-        let end_tick = file.tracks.iter().map(|track| track.end_tick).max().unwrap_or(0);
-        let next = |&tick: &u64| {
-            let coming = metres.partition_point(|change| change.tick <= tick);
-            let quarters = coming.checked_sub(1).map_or(4.0, |current| metres[current].value.bar_beats());
-            let end = tick + ((quarters * per_quarter) as u64).max(1);
-            Some(metres.get(coming).map_or(end, |change| change.tick.min(end))).filter(|&start| start < end_tick)
-        };
-        std::iter::successors(Some(0), next).take(crate::piano::MAX_BARS).map(|tick| self.seconds(tick)).collect()
-    }
-
-    pub fn seconds(&self, tick: u64) -> f64 {
-        let stretch = &self.0[self.0.partition_point(|stretch| stretch.tick <= tick) - 1];
-        stretch.start_s + (tick - stretch.tick) as f64 * stretch.tick_s
-    }
+/// What the meta events of all tracks set, each with its tick.
+#[derive(Default)]
+pub struct Conductor {
+    /// Each is the microseconds in a quarter note.
+    pub tempos: Vec<(u64, u32)>,
+    pub metres: Vec<(u64, Metre)>,
+    pub keys: Vec<(u64, KeySignature)>,
 }
 
-/// One list of meta events from all tracks, in order of time.
-fn merged<T: Copy>(file: &MidiFile, list: impl Fn(&Track) -> &[AtTick<T>]) -> Vec<AtTick<T>> {
-    let mut events: Vec<AtTick<T>> = file.tracks.iter().flat_map(list).copied().collect();
-    events.sort_by_key(|event| event.tick);
-    events
+impl Conductor {
+    /// The clock of the ticks, and a piece with the tempos, signatures and bars. A file that counts in frames has
+    /// neither tempos nor bars.
+    pub fn outline(mut self, division: Division, end_tick: u64) -> (Clock, TimedPiece) {
+        self.tempos.sort_by_key(|tempo| tempo.0);
+        self.metres.sort_by_key(|metre| metre.0);
+        self.keys.sort_by_key(|key| key.0);
+        self.keys.dedup_by_key(|key| key.1);
+        let mut piece = TimedPiece::default();
+        let clock = match division {
+            Division::PerSecond(ticks) => Clock::new(1.0 / ticks),
+            Division::PerQuarter(ticks) => {
+                let mut clock = Clock::new(Tempo::DEFAULT_QUARTER_S / ticks);
+                for &(tick, quarter_us) in self.tempos.iter().filter(|tempo| tempo.1 > 0) {
+                    clock.change(tick as f64, f64::from(quarter_us) / 1e6 / ticks);
+                }
+                piece.tempos = clock.tempos(ticks);
+                let next = |&tick: &u64| Some(self.next_bar(tick, ticks)).filter(|&start| start < end_tick);
+                let bars = std::iter::successors(Some(0), next).take(MAX_BARS);
+                piece.bars_s = bars.map(|tick| clock.seconds(tick as f64)).collect();
+                clock
+            }
+        };
+        let seconds = |tick: u64| clock.seconds(tick as f64);
+        piece.metres = self.metres.iter().map(|&(tick, metre)| MetreChange { time_s: seconds(tick), metre }).collect();
+        piece.keys = self.keys.iter().map(|&(tick, key)| KeyChange { time_s: seconds(tick), key }).collect();
+        (clock, piece)
+    }
+
+    /// Where the bar that begins at `tick` ends. A change of metre cuts it short.
+    fn next_bar(&self, tick: u64, quarter_ticks: f64) -> u64 {
+        let coming = self.metres.partition_point(|change| change.0 <= tick);
+        let metre = coming.checked_sub(1).map_or(Metre::COMMON, |current| self.metres[current].1);
+        let end = tick + ((metre.bar_beats() * quarter_ticks) as u64).max(1);
+        self.metres.get(coming).map_or(end, |change| change.0.min(end))
+    }
 }

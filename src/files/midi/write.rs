@@ -4,17 +4,16 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::hands::finger_channel;
-use crate::files::ticks::{QUARTER_TICKS, TickConverter};
-use crate::piano::{Choice, Control, Finger, Given, Hand, Note, Performer, SustainMove, TimedPiece, controller};
+use super::parse::{END, KEY, METRE, NAME, TEMPO, TEXT};
+use crate::files::clock::Clock;
+use crate::piano::{Choice, Control, Finger, Given, Hand, Note, Performer, SustainMove, Tempo, TimedPiece, controller};
 
 /// The longest wait that one event can state.
 const MAX_DELTA_TICKS: u64 = (1 << 28) - 1;
-const TEXT: u8 = 0x01;
-const NAME: u8 = 0x03;
-const END: u8 = 0x2F;
-const TEMPO: u8 = 0x51;
-const METRE: u8 = 0x58;
-const KEY: u8 = 0x59;
+/// Fine enough that no note moves by more than 0.3 ms at the usual tempo.
+const QUARTER_TICKS: u16 = 960;
+/// The longest quarter note that a tempo event can state.
+const MAX_QUARTER_US: f64 = 0xFF_FFFF as f64;
 
 /// What a note's channel says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +56,7 @@ pub fn write(
     choices: &[Option<Choice>],
     channels: Channels,
 ) -> io::Result<()> {
-    let ticks = TickConverter::new(&piece.tempos);
+    let ticks = clock_of(&piece.tempos);
     let performers = Performer::of(&piece.notes);
     output.write_all(b"MThd\0\0\0\x06\0\x01\0")?;
     output.write_all(&[1 + 2 * performers.len() as u8])?;
@@ -77,12 +76,18 @@ pub fn write(
     Ok(())
 }
 
+/// The tempos as a reader of the file will see them: on whole ticks, and in whole microseconds.
+fn clock_of(tempos: &[Tempo]) -> Clock {
+    let tick_s = |quarter_s: f64| (quarter_s * 1e6).round().clamp(1.0, MAX_QUARTER_US) / 1e6 / f64::from(QUARTER_TICKS);
+    let mut clock = Clock::new(tick_s(Tempo::DEFAULT_QUARTER_S));
+    for tempo in tempos {
+        clock.change(clock.last().start.max(clock.tick(tempo.time_s) as f64), tick_s(tempo.quarter_s));
+    }
+    clock
+}
+
 /// The notes with their choices. Voices that strike one key at the same tick become one note, as long as the longest.
-fn without_unisons(
-    piece: &TimedPiece,
-    choices: &[Option<Choice>],
-    ticks: &TickConverter,
-) -> Vec<(Note, Option<Choice>)> {
+fn without_unisons(piece: &TimedPiece, choices: &[Option<Choice>], ticks: &Clock) -> Vec<(Note, Option<Choice>)> {
     let mut notes: Vec<(Note, Option<Choice>)> = piece.notes.iter().copied().zip(choices.iter().copied()).collect();
     notes.sort_by(|(a, _), (b, _)| a.pitch.cmp(&b.pitch).then(a.onset_s.total_cmp(&b.onset_s)));
     notes.dedup_by(|(later, _), (first, _)| {
@@ -93,13 +98,16 @@ fn without_unisons(
     notes
 }
 
-fn conductor(piece: &TimedPiece, ticks: &TickConverter, channels: Channels) -> Vec<Event> {
+fn conductor(piece: &TimedPiece, ticks: &Clock, channels: Channels) -> Vec<Event> {
     let mut events = vec![(0, meta(NAME, piece.title.as_bytes())), (0, meta(TEXT, channels.signature()))];
     for change in &piece.keys {
         let key = [change.key.fifths.clamp(-7, 7).cast_unsigned(), change.key.is_minor.into()];
         events.push((ticks.tick(change.time_s), meta(KEY, &key)));
     }
-    events.extend(ticks.tempos.iter().map(|tempo| (tempo.tick, meta(TEMPO, &tempo.quarter_us.to_be_bytes()[1..]))));
+    for tempo in ticks.stretches.chunk_by(|a, b| a.start == b.start).filter_map(<[_]>::last) {
+        let quarter_us = (tempo.unit_s * f64::from(QUARTER_TICKS) * 1e6).round() as u32;
+        events.push((tempo.start as u64, meta(TEMPO, &quarter_us.to_be_bytes()[1..])));
+    }
     // A click each quarter note, which has eight thirty-seconds.
     let signature = |beats: u8, unit: u8| meta(METRE, &[beats, unit.trailing_zeros() as u8, 24, 8]);
     events.extend(
@@ -109,7 +117,7 @@ fn conductor(piece: &TimedPiece, ticks: &TickConverter, channels: Channels) -> V
 }
 
 /// `notes` each come with their channel.
-fn hand_track(hand: Hand, name: &str, notes: &[(&Note, u8)], piece: &TimedPiece, ticks: &TickConverter) -> Vec<Event> {
+fn hand_track(hand: Hand, name: &str, notes: &[(&Note, u8)], piece: &TimedPiece, ticks: &Clock) -> Vec<Event> {
     let mut events = vec![(0, meta(NAME, name.as_bytes()))];
     let own = piece.controls.iter().filter(|timed| timed.control.hand != Some(hand.other()));
     let mut controls: Vec<(f64, Control)> = own.map(|timed| (timed.time_s, timed.control)).collect();
@@ -136,7 +144,7 @@ fn hand_track(hand: Hand, name: &str, notes: &[(&Note, u8)], piece: &TimedPiece,
 
 /// The moves of the sustain pedal that the piece's controls do not make. A score has only such moves, and so has a
 /// stretch of a take that was stored without depths.
-fn sustain_without_depth(piece: &TimedPiece, ticks: &TickConverter) -> Vec<(f64, Control)> {
+fn sustain_without_depth(piece: &TimedPiece, ticks: &Clock) -> Vec<(f64, Control)> {
     let depths = piece.controls.iter().filter(|timed| timed.control.bytes[..2] == [0xB0, controller::SUSTAIN]);
     let made: HashSet<_> = depths.map(|timed| (ticks.tick(timed.time_s), timed.control.bytes[2] >= 64)).collect();
     let is_made = |pedal: &SustainMove| made.contains(&(ticks.tick(pedal.time_s), pedal.down));

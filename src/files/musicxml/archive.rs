@@ -69,13 +69,8 @@ fn entry(archive: &mut Archive, name: &str) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
-/// An archive of `score`. It holds no date, so the same score gives the same bytes.
-pub fn pack(score: &[u8]) -> Result<Vec<u8>, Error> {
-    pack_with(score, None)
-}
-
 /// An archive in which `score` takes the place of the `original` archive's own. The other files are copied without
-/// being unpacked.
+/// being unpacked. It holds no date, so the same score gives the same bytes.
 pub fn pack_with(score: &[u8], original: Option<&[u8]>) -> Result<Vec<u8>, Error> {
     let mut original = original.map(|bytes| ZipArchive::new(Cursor::new(bytes))).transpose().map_err(damaged)?;
     let name = original.as_mut().map_or(Ok(SCORE.into()), score_name)?;

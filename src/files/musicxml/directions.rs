@@ -1,16 +1,21 @@
-//! A `<direction>` or a `<sound>`: tempo, dynamics, pedals and jumps.
+//! A `<direction>` or a `<sound>`: tempo, dynamics, pedals and jumps, and what it prints.
+
+use std::ops::RangeInclusive;
 
 use roxmltree::Node;
 
-use super::bar::{Direction, DynamicMark, PedalMark, TempoMark};
-use super::signs::{Jump, Jumps};
+use super::repeats::{Jump, Jumps};
 use super::words::{Words, first_number};
+use super::written::{Direction, DynamicMark, PedalMark, Print, TempoMark};
 use super::xml::Element;
 use crate::files::text::number;
+use crate::notation::{DirectionKind, Symbol};
 use crate::piano::{Metre, controller};
 
 /// The velocity that MusicXML calls 100 per cent.
 const FORTE: f64 = 90.0;
+/// The quarter notes a minute that a metronome mark may have. Any other is a slip, and is ignored.
+const TEMPOS: RangeInclusive<f64> = 1.0..=10_000.0;
 
 /// One direction, with its text read once.
 pub struct DirectionElement<'a> {
@@ -37,6 +42,35 @@ impl<'a> DirectionElement<'a> {
         offset.and_then(|offset| number(offset.text()?.trim())).filter(|offset| offset.is_finite()).unwrap_or(0.0)
     }
 
+    /// Its words, dynamics and signs, as they stand on the page.
+    pub fn prints(&self) -> Vec<Print> {
+        let mut prints = Vec::new();
+        let mut kinds = Vec::from_iter(self.words.printed().map(DirectionKind::Words));
+        let placement = self.node.attribute("placement");
+        let mut is_above = placement != Some("below");
+        for sign in self.node.all("direction-type").flat_map(|kind| kind.children()) {
+            // The type of an octave sign says which way the notes have been moved on the page.
+            let octaves = if sign.attribute("size") == Some("15") { 2 } else { 1 };
+            match (sign.tag_name().name(), sign.attribute("type")) {
+                ("dynamics", _) => {
+                    let letters = sign.first_element_child().map_or("", |mark| mark.tag_name().name());
+                    let symbols: Option<Vec<Symbol>> = letters.chars().map(Symbol::dynamic).collect();
+                    kinds.extend(symbols.map(DirectionKind::Symbols));
+                    is_above = placement == Some("above");
+                }
+                ("segno", _) => kinds.push(DirectionKind::Symbols(vec![Symbol::SEGNO])),
+                ("coda", _) => kinds.push(DirectionKind::Symbols(vec![Symbol::CODA])),
+                ("octave-shift", Some("down")) => prints.push(Print::Octaves(octaves)),
+                ("octave-shift", Some("up")) => prints.push(Print::Octaves(-octaves)),
+                ("octave-shift", Some("stop")) => prints.push(Print::Octaves(0)),
+                _ => {}
+            }
+        }
+        let sets_tempo = self.sound.is_some_and(|sound| sound.has_attribute("tempo"));
+        prints.extend(kinds.into_iter().map(|kind| Print::Direction { kind, is_above, sets_tempo }));
+        prints
+    }
+
     /// The jumps that it prints.
     pub fn printed_jumps(&self, is_at_start: bool) -> Jumps {
         let mut signs = Jumps::default();
@@ -50,7 +84,7 @@ impl<'a> DirectionElement<'a> {
     pub fn tempo(&self, metre: Metre) -> Option<TempoMark> {
         let stated = self.sound.and_then(|sound| number(sound.attribute("tempo")?.trim()));
         let per_minute = stated.or_else(|| self.inside("metronome").find_map(quarters_a_minute));
-        let exact = per_minute.filter(|tempo| (1.0..=10_000.0).contains(tempo));
+        let exact = per_minute.filter(|tempo| TEMPOS.contains(tempo));
         exact.map(|tempo| TempoMark::Exact { quarter_s: 60.0 / tempo }).or_else(|| self.words.tempo(metre))
     }
 

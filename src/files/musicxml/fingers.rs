@@ -30,11 +30,11 @@ pub fn hand(text: &str) -> Option<Hand> {
     }
 }
 
-/// The numbers on a `<note>`, and the hand if they name one.
-pub fn read(note: Node) -> (Vec<PrintedFinger>, Option<Hand>) {
+/// The numbers in a note's `<notations>`, and the hand if they name one.
+pub fn read(notations: &[Node]) -> (Vec<PrintedFinger>, Option<Hand>) {
     let mut printed = Vec::new();
     let mut named = None;
-    let technical = note.all("notations").flat_map(|notations| notations.all("technical"));
+    let technical = notations.iter().flat_map(|notations| notations.all("technical"));
     let mut fingerings: Vec<Node> = technical.flat_map(|technical| technical.all("fingering")).collect();
     let is_extra = |node: &Node| ["substitution", "alternate"].iter().any(|&name| node.attribute(name) == Some("yes"));
     let is_in_brackets = |node: &Node| node.text().is_some_and(|text| text.trim_start().starts_with(['(', '[']));
@@ -88,4 +88,21 @@ fn first_character(source: &str) -> Option<(char, usize)> {
 pub fn finger_of(character: char) -> Option<Finger> {
     const ONES: [char; 8] = ['1', '１', '①', '⑴', '❶', '➀', '➊', '\u{ED11}'];
     ONES.iter().find_map(|&one| Finger::ALL.get(u32::from(character).checked_sub(one.into())? as usize).copied())
+}
+
+/// A place in a `<note>` where the schema allows its fingering.
+#[derive(Clone, Copy)]
+pub struct InsertionPoint {
+    pub byte: usize,
+    /// Whether that byte lies inside a `<notations>` element.
+    pub in_notations: bool,
+}
+
+impl InsertionPoint {
+    pub fn of(note: Node, notations: &[Node]) -> Self {
+        let last = notations.iter().filter(|it| it.is_printed()).find_map(Node::last_element_child);
+        let comes_later = |node: &Node| matches!(node.tag_name().name(), "lyric" | "play" | "listen");
+        let before = || note.children().filter(Node::is_element).take_while(|node| !comes_later(node)).last();
+        Self { byte: last.or_else(before).unwrap_or(note).range().end, in_notations: last.is_some() }
+    }
 }

@@ -1,7 +1,7 @@
 //! Jumps that a score only prints: "D.C. al Fine", a segno, a coda sign. Each is given its meaning, or a remark.
 
-use super::bar::WrittenBar;
-use super::signs::Jump;
+use super::repeats::Jump;
+use super::written::WrittenBar;
 
 /// Adds the printed jumps to those that are followed, and takes out those that lead nowhere.
 pub fn resolve(bars: &mut [WrittenBar], remarks: &mut Vec<String>) {

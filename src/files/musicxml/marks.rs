@@ -1,9 +1,48 @@
-//! The signs on a `<note>` that change how it is played: ornaments, articulation and slurs.
+//! How a `<note>` looks, and what its signs ask of the player: ornaments, articulation and slurs.
 
 use roxmltree::Node;
 
 use super::xml::Element;
+use crate::notation::{NoteValue, Sign, Slur, Symbol, Tuplet};
 use crate::piano::Ornament;
+
+/// MusicXML's names of the accidentals, from two flats to two sharps.
+pub const ACCIDENTALS: [&str; 5] = ["flat-flat", "flat", "natural", "sharp", "double-sharp"];
+/// The share of its length for which a note is held under each sign.
+const STACCATISSIMO_SHARE: f32 = 0.3;
+const STACCATO_SHARE: f32 = 0.5;
+pub const PORTATO_SHARE: f32 = 0.75;
+/// What each accent adds to the velocity.
+const ACCENT_VELOCITY: u8 = 12;
+const MARCATO_VELOCITY: u8 = 20;
+/// A tremolo that does not say how many strokes cross its stem has this many.
+const USUAL_STROKES: u8 = 3;
+
+/// How a note is drawn.
+#[derive(Clone)]
+pub struct Look {
+    pub is_hidden: bool,
+    pub value: NoteValue,
+    pub tuplet: Option<Tuplet>,
+    /// It is `None` unless the score says.
+    pub is_stem_up: Option<bool>,
+    pub is_stemless: bool,
+    pub beam: Option<Beam>,
+    /// Whether a stroke crosses a grace note's stem.
+    pub is_slashed: bool,
+    pub is_cue: bool,
+    pub has_accidental: bool,
+    /// Those that are printed.
+    pub signs: Vec<Sign>,
+}
+
+/// What the outermost beam does at a note.
+#[derive(Clone, Copy)]
+pub enum Beam {
+    Begins,
+    Continues,
+    Ends,
+}
 
 /// What the signs on one note say.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +60,7 @@ pub struct Marks {
     /// Whether a slur joins it to the next note of its voice.
     pub is_slurred: bool,
     pub ends_glissando: bool,
+    pub has_fermata: bool,
     pub has_unknown_ornament: bool,
 }
 
@@ -48,35 +88,120 @@ pub struct Roll {
     pub falls: bool,
 }
 
+impl Look {
+    /// All but the signs of a note that lasts for `length` quarter notes.
+    pub fn read(note: Node, length: f64) -> Self {
+        /// A grace note of no type is drawn as an eighth.
+        const GRACE_QUARTERS: f64 = 0.5;
+        const MAX_DOTS: usize = 3;
+        let ratio = note.child("time-modification");
+        let ratio = ratio.and_then(|it| it.number_of::<u8>("actual-notes").zip(it.number_of::<u8>("normal-notes")));
+        let ratio = ratio.filter(|&(actual, normal)| actual > 0 && normal > 0);
+        let name = note.text_of("type");
+        let value = match (NoteValue::NAMES.iter().position(|&known| name == Some(known)), ratio) {
+            (Some(place), _) => {
+                NoteValue { halvings: place as i8 - 1, dots: note.all("dot").take(MAX_DOTS).count() as u8 }
+            }
+            _ if length == 0.0 => NoteValue::within(GRACE_QUARTERS),
+            (None, Some((actual, normal))) => NoteValue::within(length * f64::from(actual) / f64::from(normal)),
+            (None, None) => NoteValue::within(length),
+        };
+        let beam = note.all("beam").find(|beam| beam.numbered().is_none_or(|number| number == 1));
+        let stem = note.text_of("stem");
+        Self {
+            is_hidden: !note.is_printed(),
+            value,
+            tuplet: ratio.map(|(actual, normal)| Tuplet { actual, normal, starts: false, stops: false }),
+            is_stem_up: stem.filter(|stem| ["up", "down"].contains(stem)).map(|stem| stem == "up"),
+            is_stemless: stem == Some("none"),
+            beam: match beam.and_then(|beam| beam.text()).map(str::trim) {
+                Some("begin") => Some(Beam::Begins),
+                Some("continue") => Some(Beam::Continues),
+                Some("end") => Some(Beam::Ends),
+                _ => None,
+            },
+            is_slashed: length == 0.0 && note.child("grace").is_some_and(|it| it.attribute("slash") == Some("yes")),
+            is_cue: note.child("cue").is_some(),
+            has_accidental: note.child("accidental").is_some(),
+            signs: Vec::new(),
+        }
+    }
+}
+
 impl Marks {
-    pub fn read(note: Node) -> Self {
+    /// Reads the `<notations>` of `note`. A sign that is hidden is played, but not added to `look`.
+    pub fn read(note: Node, notations: &[Node], look: &mut Look) -> Self {
         let mut marks = Self::default();
-        let signs = || note.all("notations").flat_map(|notations| notations.descendants()).filter(Node::is_element);
-        for sign in signs() {
-            let kind = sign.attribute("type");
-            let number: u8 = sign.attribute("number").and_then(|number| number.parse().ok()).unwrap_or(1);
-            match sign.tag_name().name() {
-                "staccato" => marks.detached_share = Some(0.5),
-                "staccatissimo" | "spiccato" => marks.detached_share = Some(0.3),
-                "detached-legato" => marks.detached_share = Some(0.75),
-                "schleifer" | "other-ornament" => marks.has_unknown_ornament = true,
-                "accent" => marks.accent = 12,
-                "strong-accent" => marks.accent = 20,
-                "slur" if kind == Some("start") => marks.slur_starts |= 1 << (number % 32),
-                "slur" if kind == Some("stop") => marks.slur_stops |= 1 << (number % 32),
-                "glissando" | "slide" if kind == Some("stop") => marks.ends_glissando = true,
-                "arpeggiate" => {
-                    marks.roll = Some(Roll { number, falls: sign.attribute("direction") == Some("down") });
-                }
-                _ => marks.figure = marks.figure.or_else(|| Figure::read(sign, note)),
+        let elements =
+            || notations.iter().flat_map(|all| all.descendants().filter(Node::is_element).map(move |it| (all, it)));
+        for (all, element) in elements() {
+            let is_printed = all.is_printed() && element.is_printed();
+            look.signs.extend(marks.add(element, note).filter(|_| is_printed));
+            if let Some(tuplet) = look.tuplet.as_mut().filter(|_| is_printed && element.has_tag_name("tuplet")) {
+                let kind = element.attribute("type");
+                tuplet.starts |= kind == Some("start") && element.attribute("show-number") != Some("none");
+                tuplet.stops |= kind == Some("stop");
             }
         }
         if let Some(figure) = &mut marks.figure {
-            for sign in signs().filter(|sign| sign.has_tag_name("accidental-mark")) {
-                figure.add_accidental(sign);
+            for (_, element) in elements().filter(|(_, element)| element.has_tag_name("accidental-mark")) {
+                figure.add_accidental(element);
             }
         }
         marks
+    }
+
+    /// Takes in what `element` asks of the player, and returns the sign that it is drawn as.
+    fn add(&mut self, element: Node, note: Node) -> Option<Sign> {
+        let kind = element.attribute("type");
+        let number = element.numbered().unwrap_or(1);
+        let mut detach = |share: f32, symbol: Symbol| {
+            self.detached_share = Some(share);
+            Some(Sign::Articulation(symbol))
+        };
+        let mut stress = |velocity: u8, symbol: Symbol| {
+            self.accent = velocity;
+            Some(Sign::Articulation(symbol))
+        };
+        match element.tag_name().name() {
+            "staccato" => detach(STACCATO_SHARE, Symbol::STACCATO),
+            "staccatissimo" | "spiccato" => detach(STACCATISSIMO_SHARE, Symbol::STACCATISSIMO),
+            "detached-legato" => detach(PORTATO_SHARE, Symbol::PORTATO),
+            "accent" => stress(ACCENT_VELOCITY, Symbol::ACCENT),
+            "strong-accent" => stress(MARCATO_VELOCITY, Symbol::MARCATO),
+            "tenuto" => Some(Sign::Articulation(Symbol::TENUTO)),
+            "accidental-mark" => Some(Sign::Ornament(Symbol::accidental(alteration(element)?))),
+            "fermata" => {
+                self.has_fermata = true;
+                Some(Sign::Ornament(Symbol::FERMATA))
+            }
+            name @ ("schleifer" | "other-ornament") => {
+                self.has_unknown_ornament = true;
+                (name == "schleifer").then_some(Sign::Ornament(Symbol::SLIDE))
+            }
+            "slur" if kind == Some("start") => {
+                self.slur_starts |= 1_u32.rotate_left(number.into());
+                let side = element.attribute("placement").or(element.attribute("orientation"));
+                Some(Sign::SlurStart(Slur { number, is_above: side.map(|side| matches!(side, "above" | "over")) }))
+            }
+            "slur" if kind == Some("stop") => {
+                self.slur_stops |= 1_u32.rotate_left(number.into());
+                Some(Sign::SlurStop(number))
+            }
+            "glissando" | "slide" if kind == Some("stop") => {
+                self.ends_glissando = true;
+                None
+            }
+            "arpeggiate" => {
+                self.roll = Some(Roll { number, falls: element.attribute("direction") == Some("down") });
+                Some(Sign::Roll)
+            }
+            _ => {
+                let (figure, sign) = Figure::read(element, note)?;
+                self.figure.get_or_insert(figure);
+                sign
+            }
+        }
     }
 
     /// The ornament that the note is named by.
@@ -86,24 +211,30 @@ impl Marks {
 }
 
 impl Figure {
-    fn read(sign: Node, note: Node) -> Option<Self> {
+    /// The figure that `sign` stands for, and how that is drawn.
+    fn read(sign: Node, note: Node) -> Option<(Self, Option<Sign>)> {
+        const MAX_STROKES: u8 = 8;
         let name = sign.tag_name().name();
         let begins = sign.attribute("type") == Some("start");
-        let kind = match name {
-            "trill-mark" | "shake" => Ornament::Trill,
-            "wavy-line" if sign.attribute("type") != Some("stop") => Ornament::Trill,
-            "mordent" => Ornament::Mordent,
-            "inverted-mordent" => Ornament::InvertedMordent,
-            "turn" | "delayed-turn" | "vertical-turn" | "haydn" => Ornament::Turn,
-            "inverted-turn" | "delayed-inverted-turn" | "inverted-vertical-turn" => Ornament::InvertedTurn,
-            "tremolo" => Ornament::Tremolo,
-            "glissando" | "slide" if begins => Ornament::Glissando,
+        let strokes = || sign.text().and_then(|text| text.trim().parse::<u8>().ok());
+        let above = |symbol| Some(Sign::Ornament(symbol));
+        let (kind, drawn) = match name {
+            "trill-mark" | "shake" => (Ornament::Trill, above(Symbol::TRILL)),
+            "wavy-line" if sign.attribute("type") != Some("stop") => (Ornament::Trill, None),
+            "mordent" => (Ornament::Mordent, above(Symbol::MORDENT)),
+            "inverted-mordent" => (Ornament::InvertedMordent, above(Symbol::INVERTED_MORDENT)),
+            "turn" | "delayed-turn" | "vertical-turn" | "haydn" => (Ornament::Turn, above(Symbol::TURN)),
+            "inverted-turn" | "delayed-inverted-turn" | "inverted-vertical-turn" => {
+                (Ornament::InvertedTurn, above(Symbol::INVERTED_TURN))
+            }
+            "tremolo" => (Ornament::Tremolo, Some(Sign::Tremolo(strokes().unwrap_or(USUAL_STROKES)))),
+            "glissando" | "slide" if begins => (Ornament::Glissando, None),
             _ => return None,
         };
         let flags = ["eighth", "16th", "32nd"].iter().position(|&value| note.text_of("type") == Some(value));
-        let slashes = sign.text().and_then(|text| text.trim().parse::<u8>().ok()).filter(|&slashes| slashes > 0);
-        let halvings = i32::from(slashes.unwrap_or(3).min(8)) + flags.map_or(0, |flags| flags as i32 + 1);
-        Some(Self {
+        let strokes = strokes().filter(|&strokes| strokes > 0).unwrap_or(USUAL_STROKES).min(MAX_STROKES);
+        let halvings = i32::from(strokes) + flags.map_or(0, |flags| flags as i32 + 1);
+        let figure = Self {
             kind,
             is_variant: name.starts_with("delayed")
                 || sign.attribute("long") == Some("yes")
@@ -112,18 +243,22 @@ impl Figure {
             accidentals: [None; 2],
             stroke_beats: 0.5_f32.powi(halvings),
             alternates: kind == Ornament::Tremolo && begins,
-        })
+        };
+        Some((figure, drawn))
     }
 
     fn add_accidental(&mut self, sign: Node) {
-        let names = ["flat-flat", "flat", "natural", "sharp", "double-sharp"];
-        let alter = names.iter().position(|&name| sign.text().map(str::trim) == Some(name)).map(|at| at as i8 - 2);
         let is_upper = match (self.kind, sign.attribute("placement")) {
             (Ornament::Mordent, _) => false,
             (Ornament::Turn | Ornament::InvertedTurn, Some(side)) => side == "above",
             (Ornament::Turn | Ornament::InvertedTurn, None) => self.accidentals[1].is_none(),
             _ => true,
         };
-        self.accidentals[usize::from(is_upper)] = alter;
+        self.accidentals[usize::from(is_upper)] = alteration(sign);
     }
+}
+
+/// The semitones by which an `<accidental-mark>` raises its note.
+fn alteration(mark: Node) -> Option<i8> {
+    ACCIDENTALS.iter().position(|&name| mark.text().map(str::trim) == Some(name)).map(|place| place as i8 - 2)
 }

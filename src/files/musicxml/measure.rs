@@ -1,20 +1,24 @@
-//! A `<measure>` element to a written bar.
+//! A part's `<measure>` elements to written bars. This is the one place where the music's XML is interpreted.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use roxmltree::Node;
 
-use super::bar::{Direction, Grace, ScoreNote, StaffId, TempoMark, TimedDirection, Unplayed, VoiceId, WrittenBar};
+use super::chords;
 use super::directions::{self, DirectionElement, PedalLine};
-use super::fingers;
-use super::insertion::InsertionPoint;
-use super::marks::Marks;
-use super::marks_in_bar;
-use super::signs::{Jumps, Passes};
+use super::fingers::{self, InsertionPoint};
+use super::marks::{Look, Marks};
+use super::repeats::{Jumps, Passes};
+use super::written::{
+    Direction, Grace, NoteKind, Print, ScoreNote, StaffId, TempoMark, TimedDirection, TimedPrint, Unplayed, VoiceId,
+    WrittenBar, WrittenPart,
+};
 use super::xml::{Element, line_at};
 use crate::error::Error;
+use crate::files::limits;
 use crate::files::text::{number, pitch_from_name};
+use crate::notation::{Clef, ClefSign, Rest, Symbol};
 use crate::piano::{Hand, KeySignature, Metre, Performer, Spelling};
 use crate::system::message::{quoted, title};
 
@@ -29,10 +33,12 @@ struct HandRequest {
 }
 
 /// Reads one part's measures in order, and carries over what stays in force.
-pub struct MeasureReader<'a> {
+#[derive(Default)]
+struct MeasureReader<'a> {
+    /// The index of the part, and what has been read of it.
     part: usize,
-    /// Whether the pianist plays this part. Of any other, only time, tempo and repeats count.
-    is_played: bool,
+    written: WrittenPart,
+    /// How many units of a `<duration>` make a quarter note.
     divisions: f64,
     metre: Option<Metre>,
     key: Option<KeySignature>,
@@ -40,80 +46,69 @@ pub struct MeasureReader<'a> {
     transpositions: HashMap<u8, i32>,
     /// The staves that are in slash notation, with 0 for all.
     slashed: HashSet<u8>,
-    similes: Vec<(u8, usize)>,
+    similes: Vec<(StaffId, usize)>,
     pedal_lines: Vec<PedalLine<'a>>,
     /// The voice in which the open slur of each number began.
-    open_slurs: [Option<VoiceId>; 32],
+    open_slurs: [Option<VoiceId>; u32::BITS as usize],
     last_number: Option<Arc<str>>,
     voices: HashMap<&'a str, usize>,
     /// Where in this bar the next note begins.
     now: f64,
-    /// Where in this bar the last note began.
-    chord_at: f64,
+    /// The id of the last chord's first note, and where in this bar that began.
+    chord: (u32, f64),
     /// The requests that no note has taken yet, by staff.
     requested: HashMap<u8, HandRequest>,
 }
 
-impl<'a> MeasureReader<'a> {
-    pub fn new(part: usize, is_played: bool) -> Self {
-        Self {
-            part,
-            is_played,
-            divisions: 1.0,
-            metre: None,
-            key: None,
-            transpositions: HashMap::new(),
-            slashed: HashSet::new(),
-            similes: Vec::new(),
-            pedal_lines: Vec::new(),
-            open_slurs: [None; 32],
-            last_number: None,
-            voices: HashMap::new(),
-            now: 0.0,
-            chord_at: 0.0,
-            requested: HashMap::new(),
-        }
-    }
+/// The part with the index `part`. An error names its line and its bar.
+pub fn read_part<'a>(part: usize, measures: &[Node<'a, 'a>]) -> Result<WrittenPart, Error> {
+    limits::check_bars(measures.len())?;
+    let mut reader = MeasureReader { part, divisions: 1.0, ..MeasureReader::default() };
+    let bars = measures.iter().map(|&measure| reader.read(measure)).collect::<Result<_, _>>()?;
+    Ok(WrittenPart { bars, ..reader.written })
+}
 
-    pub fn read(&mut self, measure: Node<'a, 'a>) -> Result<WrittenBar, Error> {
-        let mut bar = WrittenBar::default();
+impl<'a> MeasureReader<'a> {
+    fn read(&mut self, measure: Node<'a, 'a>) -> Result<WrittenBar, Error> {
+        let mut bar = WrittenBar { number: self.printed_number(measure), ..WrittenBar::default() };
         self.now = 0.0;
-        self.chord_at = 0.0;
+        self.chord = (measure.range().start as u32, 0.0);
         self.requested.clear();
-        let number = printed_number(measure, &mut self.last_number);
         for element in measure.children().filter(Node::is_element) {
-            self.element(element, &mut bar).map_err(|error| {
-                let line = line_at(measure.document().input_text(), element.range().start);
-                match &number {
-                    Some(number) => error.at(format!("{line}, bar {}", quoted(number).trim_matches('"'))),
-                    None => error.at(line),
-                }
-            })?;
+            self.element(element, &mut bar).map_err(|error| located(error, element, &bar))?;
             bar.length = bar.length.max(self.now);
         }
-        for run in
-            bar.notes.chunk_by_mut(|a, b| (a.grace.is_some(), a.voice, a.at) == (b.grace.is_some(), b.voice, b.at))
-        {
-            let strikes = run.chunk_by(|_, next| next.joins_chord).count();
-            for (index, chord) in run.chunk_by_mut(|_, next| next.joins_chord).enumerate() {
-                for note in chord.iter_mut() {
-                    note.grace = note.grace.and(Some(Grace { index, run: strikes }));
-                }
-            }
-        }
-        for chord in bar.notes.chunk_by_mut(|_, next| next.joins_chord) {
-            marks_in_bar::share_in_chord(chord);
+        chords::count_graces(&mut bar.notes);
+        for chord in bar.notes.chunk_by_mut(ScoreNote::shares_chord) {
+            chords::share_marks(chord);
             self.follow_slurs(chord);
         }
-        marks_in_bar::find_neighbours(&mut bar.notes, self.key);
+        chords::find_neighbours(&mut bar.notes, self.key);
         for timed in &mut bar.directions {
             timed.at = timed.at.min(bar.length);
         }
-        bar.similes.clone_from(&self.similes);
-        bar.metre = self.metre;
-        bar.key = self.key.filter(|_| self.is_played);
-        bar.number = number;
-        Ok(bar)
+        bar.notes.shrink_to_fit();
+        bar.silent.shrink_to_fit();
+        Ok(WrittenBar { similes: self.similes.clone(), metre: self.metre, key: self.key, ..bar })
+    }
+
+    /// A bar that is not counted has a number such as "X1" in the file, and belongs to the one before.
+    fn printed_number(&mut self, measure: Node) -> Option<Arc<str>> {
+        let measure = measure.ancestors().find(|node| node.has_tag_name("measure"))?;
+        let number = measure.attribute("text").or(measure.attribute("number"))?;
+        if !number.starts_with('X') || measure.has_attribute("text") {
+            self.last_number = Some(title(number).into());
+        }
+        Some(Arc::clone(self.last_number.get_or_insert_with(|| "0".into())))
+    }
+
+    fn staff(&self, number: u8) -> StaffId {
+        StaffId { part: self.part, number }
+    }
+
+    /// Puts `print` on the staff with this `number`, at the present place.
+    fn print(&self, bar: &mut WrittenBar, number: u8, print: Print) {
+        bar.prints.push(TimedPrint { at: self.now, print, staff: self.staff(number) });
     }
 
     fn follow_slurs(&mut self, chord: &mut [ScoreNote]) {
@@ -131,7 +126,7 @@ impl<'a> MeasureReader<'a> {
 
     fn element(&mut self, element: Node<'a, 'a>, bar: &mut WrittenBar) -> Result<(), Error> {
         match element.tag_name().name() {
-            "attributes" => self.attributes(element)?,
+            "attributes" => self.attributes(element, bar)?,
             "note" => self.note(element, bar)?,
             "backup" => self.advance(-self.duration(element)?),
             "forward" => self.advance(self.duration(element)?),
@@ -155,36 +150,52 @@ impl<'a> MeasureReader<'a> {
         quarters.ok_or_else(|| Error::invalid(format!("the duration {} is not a length of time", quoted(text))))
     }
 
-    fn attributes(&mut self, attributes: Node) -> Result<(), Error> {
+    fn attributes(&mut self, attributes: Node, bar: &mut WrittenBar) -> Result<(), Error> {
         if let Some(text) = attributes.text_of("divisions") {
             let divisions = number(text).filter(|divisions| divisions.is_normal() && *divisions > 0.0);
             self.divisions = divisions
                 .ok_or_else(|| Error::invalid(format!("the divisions {} are not a number above 0", quoted(text))))?;
         }
+        self.written.stated_staves = self.written.stated_staves.max(attributes.number_of("staves").unwrap_or(0));
         if let Some(time) = attributes.child("time") {
             self.metre = metre_of(time);
+            let sign = match time.attribute("symbol") {
+                Some("common") => Some(Symbol::COMMON_TIME),
+                Some("cut") => Some(Symbol::CUT_TIME),
+                _ => None,
+            };
+            if time.is_printed() {
+                self.print(bar, 0, Print::Metre(self.metre, sign));
+            }
         }
         if let Some(key) = attributes.child("key") {
-            self.key = key_of(key);
+            let is_minor = key.text_of("mode") == Some("minor");
+            self.key = key.number_of("fifths").map(|fifths| KeySignature { fifths, is_minor });
+            self.print(bar, 0, Print::Key(self.key.map_or(0, |key| key.fifths)));
         }
-        let staff_of = |element: Node| element.attribute("number").and_then(|number| number.parse().ok()).unwrap_or(0);
+        for clef in attributes.all("clef") {
+            self.print(bar, clef.numbered().unwrap_or(1), Print::Clef(clef_of(clef)));
+        }
+        let is_ossia =
+            |it: &Node| matches!(it.text_of("staff-type"), Some("ossia" | "cue" | "editorial" | "alternate"));
+        self.written.ossias.extend(attributes.children().filter(is_ossia).map(|it| it.numbered().unwrap_or(1)));
         for transpose in attributes.all("transpose") {
+            let staff = transpose.numbered().unwrap_or(0);
             let steps = |name| i32::from(transpose.number_of::<i8>(name).unwrap_or(0));
-            if staff_of(transpose) == 0 {
-                self.transpositions.clear();
-            }
-            self.transpositions.insert(staff_of(transpose), steps("chromatic") + 12 * steps("octave-change"));
+            self.transpositions.retain(|_, _| staff != 0);
+            self.transpositions.insert(staff, steps("chromatic") + 12 * steps("octave-change"));
         }
         for style in attributes.all("measure-style") {
+            let staff = self.staff(style.numbered().unwrap_or(0));
             if let Some(repeat) = style.child("measure-repeat") {
-                self.similes.retain(|simile| ![0, simile.0].contains(&staff_of(style)));
+                self.similes.retain(|simile| !staff.includes(simile.0));
                 let bars = style.number_of("measure-repeat").unwrap_or(1);
-                self.similes.extend((repeat.attribute("type") == Some("start")).then_some((staff_of(style), bars)));
+                self.similes.extend((repeat.attribute("type") == Some("start")).then_some((staff, bars)));
             }
             // With a voice that is excepted, only the noteheads tell which notes are slashes.
             match style.child("slash").map(|slash| (slash.attribute("type"), slash.child("except-voice"))) {
-                Some((Some("start"), None)) => drop(self.slashed.insert(staff_of(style))),
-                Some(_) => self.slashed.retain(|&staff| ![0, staff].contains(&staff_of(style))),
+                Some((Some("start"), None)) => drop(self.slashed.insert(staff.number)),
+                Some(_) => self.slashed.retain(|&number| ![0, number].contains(&staff.number)),
                 None => {}
             }
         }
@@ -192,88 +203,88 @@ impl<'a> MeasureReader<'a> {
     }
 
     fn note(&mut self, note: Node<'a, 'a>, bar: &mut WrittenBar) -> Result<(), Error> {
+        let id = note.range().start as u32;
         let grace = note.child("grace").map(|_| Grace { index: 0, run: 1 });
         let length = if grace.is_some() { 0.0 } else { self.duration(note)? };
-        let is_chord = note.child("chord").is_some();
-        if !is_chord {
-            self.chord_at = self.now;
+        if note.child("chord").is_none() {
+            self.chord = (id, self.now);
             self.advance(length);
         }
-        let at = self.chord_at;
+        let (chord, at) = self.chord;
         let staff = note.number_of("staff").unwrap_or(1).max(1);
-        let staff_id = StaffId { part: self.part, number: staff };
-        let mut direct =
-            |direction| bar.directions.push(TimedDirection { at, direction, staff: staff_id, passes: Passes::ALL });
-        if length > 0.0 && note.all("notations").any(|notations| notations.child("fermata").is_some()) {
-            direct(Direction::Tempo(TempoMark::Fermata { length }));
-        }
-        if !self.is_played {
-            return Ok(());
-        }
-        for mark in note.all("notations").flat_map(directions::written_dynamics) {
-            direct(Direction::Dynamic(mark));
-        }
-        let Some(pitch) = note.child("pitch") else {
-            bar.rests.push((staff, note.attribute("print-object") != Some("no")));
-            return Ok(());
+        let notations: Vec<Node> = note.all("notations").collect();
+        let mut look = Look::read(note, length);
+        let marks = Marks::read(note, &notations, &mut look);
+        let pitch = note.child("pitch");
+        let kind = match pitch {
+            None => match note.child("rest").map(|rest| rest.attribute("measure")) {
+                Some(Some("yes")) => NoteKind::Rest(Rest::WholeBar),
+                Some(_) => NoteKind::Rest(Rest::Plain),
+                None => NoteKind::Unpitched,
+            },
+            _ if note.text_of("notehead") == Some("slash") => NoteKind::Slash,
+            _ if [0, staff].iter().any(|staff| self.slashed.contains(staff)) => NoteKind::Slash,
+            _ if look.is_cue => NoteKind::Cue,
+            _ => NoteKind::Played,
         };
-        let is_slash =
-            note.text_of("notehead") == Some("slash") || [0, staff].iter().any(|it| self.slashed.contains(it));
-        if is_slash || note.child("cue").is_some() {
-            let kind = if is_slash { Unplayed::Slash } else { Unplayed::Cue };
-            bar.unplayed.extend((note.attribute("print-object") != Some("no")).then_some((staff_id, kind)));
-            return Ok(());
-        }
-        let marks = Marks::read(note);
-        bar.unplayed.extend(marks.has_unknown_ornament.then_some((staff_id, Unplayed::Ornament)));
-        let before = bar.notes.last().filter(|before| is_chord && before.at == at);
-        let voice = match before {
-            Some(before) if note.child("voice").is_none() => before.voice,
-            _ => {
+        let before = bar.notes.last().filter(|before| before.chord == chord);
+        let voice = match (before, note.text_of("voice")) {
+            (Some(before), None) => before.voice,
+            (_, name) => {
                 let count = self.voices.len();
-                VoiceId {
-                    part: self.part,
-                    index: *self.voices.entry(note.text_of("voice").unwrap_or("")).or_insert(count),
-                }
+                VoiceId { part: self.part, index: *self.voices.entry(name.unwrap_or("")).or_insert(count) }
             }
         };
-        let ties = note.all("tie").chain(note.all("notations").flat_map(|notations| notations.all("tied")));
+        let ties = note.all("tie").chain(notations.iter().flat_map(|notations| notations.all("tied")));
         let ties: Vec<&str> = ties.filter_map(|tie| tie.attribute("type")).collect();
-        let (printed, named) = fingers::read(note);
-        // Words ask for the next chord in their staff.
-        let requested =
-            self.requested.get(&staff).filter(|requested| requested.at <= at).map(|requested| requested.hand);
-        let hand = named
-            .or(requested)
-            .or(before.and_then(|before| before.hand.filter(|_| before.staff == staff && before.printed.is_empty())));
-        if requested.is_some() && grace.is_none() {
-            self.requested.remove(&staff);
-        }
-        bar.notes.push(ScoreNote {
+        let (printed, hand) = fingers::read(&notations);
+        let mut written = ScoreNote {
+            id,
+            chord,
+            kind,
             at,
             length,
-            pitch: self.pitch(pitch, staff)?,
+            pitch: 0,
             spelling: spelling(pitch),
             marks,
+            look,
             passes: Passes::of(note),
-            byte: note.range().start,
             voice,
             staff,
-            joins_chord: before.is_some(),
             grace,
             tie_starts: ties.iter().any(|kind| matches!(*kind, "start" | "continue")),
             tie_stops: ties.iter().any(|kind| matches!(*kind, "stop" | "continue")),
             velocity: directions::velocity(note),
-            has_stem_up: note.text_of("stem").filter(|stem| ["up", "down"].contains(stem)).map(|stem| stem == "up"),
-            hand,
             performer: Performer::Primo,
-            is_hand_named: hand.is_some(),
+            hand,
+            is_hand_named: false,
             printed,
-            insertion: InsertionPoint::of(note),
-        });
+            insertion: InsertionPoint::of(note, &notations),
+        };
+        if let Some(pitch) = pitch.filter(|_| kind == NoteKind::Played) {
+            self.name_hand(&mut written, before);
+            match self.pitch(pitch, staff) {
+                Ok(pitch) => written.pitch = pitch,
+                Err(error) => _ = self.written.wrong_pitch.get_or_insert_with(|| located(error, note, bar)),
+            }
+        }
+        self.written.has_lyrics |= note.child("lyric").is_some();
+        add_note(bar, written, &notations);
         Ok(())
     }
 
+    /// Words ask for the next chord in their staff. `before` is the note before this one in its chord.
+    fn name_hand(&mut self, note: &mut ScoreNote, before: Option<&ScoreNote>) {
+        let requested = self.requested.get(&note.staff).filter(|it| it.at <= note.at).map(|it| it.hand);
+        let before = before.filter(|before| before.staff == note.staff && before.printed.is_empty());
+        note.hand = note.hand.or(requested).or(before.and_then(|before| before.hand));
+        note.is_hand_named = note.hand.is_some();
+        if requested.is_some() && note.grace.is_none() {
+            self.requested.remove(&note.staff);
+        }
+    }
+
+    /// The key that a `<pitch>` sounds on.
     fn pitch(&self, pitch: Node, staff: u8) -> Result<u8, Error> {
         let transposition = [staff, 0].iter().find_map(|staff| self.transpositions.get(staff)).unwrap_or(&0);
         let name = ["step", "octave"].map(|name| pitch.text_of(name).unwrap_or("")).concat();
@@ -289,15 +300,15 @@ impl<'a> MeasureReader<'a> {
     fn direction(&mut self, node: Node<'a, 'a>, bar: &mut WrittenBar) {
         let element = DirectionElement::new(node);
         let at = snapped(self.now + (element.offset() / self.divisions).clamp(-MAX_QUARTERS, MAX_QUARTERS));
-        let staff = StaffId { part: self.part, number: node.number_of("staff").unwrap_or(1) };
+        let staff = self.staff(node.number_of("staff").unwrap_or(1));
         let passes = element.sound.map_or(Passes::ALL, Passes::of);
         let timed = |direction| TimedDirection { at, direction, staff, passes };
         bar.directions.extend(element.tempo(self.metre.unwrap_or(Metre::COMMON)).map(Direction::Tempo).map(timed));
         bar.signs.jumps.add(element.sound.map(Jumps::of_sound).unwrap_or_default());
         bar.signs.printed.add(element.printed_jumps(self.now == 0.0));
         bar.signs.times_in_words = bar.signs.times_in_words.or(element.words.times());
-        if !self.is_played {
-            return;
+        for print in element.prints() {
+            self.print(bar, staff.number, print);
         }
         bar.unplayed.extend(element.words.is_trill().then_some((staff, Unplayed::Ornament)));
         bar.directions.extend(element.pedals(&mut self.pedal_lines).chain(element.dynamics()).map(timed));
@@ -307,43 +318,63 @@ impl<'a> MeasureReader<'a> {
     }
 }
 
-/// A bar that is not counted has a number such as "X1" in the file, and belongs to the `last` one.
-pub fn printed_number(measure: Node, last: &mut Option<Arc<str>>) -> Option<Arc<str>> {
-    let measure = measure.ancestors().find(|node| node.has_tag_name("measure"))?;
-    let number = measure.attribute("text").or(measure.attribute("number"))?;
-    let is_counted = !number.starts_with('X') || measure.has_attribute("text");
-    let earlier = last.take().unwrap_or_else(|| "0".into());
-    Some(Arc::clone(last.insert(if is_counted { title(number).into() } else { earlier })))
+/// Adds a note to its bar, with the fermata and the dynamics in its `notations`, and what of it is not played.
+fn add_note(bar: &mut WrittenBar, note: ScoreNote, notations: &[Node]) {
+    let (at, length, staff) = (note.at, note.length, note.staff_id());
+    let fermata = (note.marks.has_fermata && length > 0.0).then_some(Direction::Tempo(TempoMark::Fermata { length }));
+    let dynamics = notations.iter().copied().flat_map(directions::written_dynamics).map(Direction::Dynamic);
+    let timed = |direction| TimedDirection { at, direction, staff, passes: Passes::ALL };
+    bar.directions.extend(fermata.into_iter().chain(dynamics).map(timed));
+    match note.kind {
+        NoteKind::Slash if !note.look.is_hidden => bar.unplayed.push((staff, Unplayed::Slash)),
+        NoteKind::Cue if !note.look.is_hidden => bar.unplayed.push((staff, Unplayed::Cue)),
+        NoteKind::Played if note.marks.has_unknown_ornament => bar.unplayed.push((staff, Unplayed::Ornament)),
+        _ => {}
+    }
+    if note.kind == NoteKind::Played { bar.notes.push(note) } else { bar.silent.push(note) }
 }
 
-pub fn metre_of(time: Node) -> Option<Metre> {
+/// `error` with the line and the bar of `element`.
+fn located(error: Error, element: Node, bar: &WrittenBar) -> Error {
+    let line = line_at(element.document().input_text(), element.range().start);
+    match &bar.number {
+        Some(number) => error.at(format!("{line}, bar {}", quoted(number).trim_matches('"'))),
+        None => error.at(line),
+    }
+}
+
+fn metre_of(time: Node) -> Option<Metre> {
     let add = |sum: u8, term: &str| sum.checked_add(term.trim().parse().ok()?);
     let count = time.text_of("beats")?.split('+').try_fold(0, add)?;
     let unit: u8 = time.number_of("beat-type")?;
     (count > 0 && unit.is_power_of_two()).then_some(Metre { count, unit })
 }
 
-pub fn key_of(key: Node) -> Option<KeySignature> {
-    Some(KeySignature { fifths: key.number_of("fifths")?, is_minor: key.text_of("mode") == Some("minor") })
+fn clef_of(clef: Node) -> Clef {
+    let (sign, line) = match clef.text_of("sign") {
+        Some("F") => (ClefSign::F, 4),
+        Some("C") => (ClefSign::C, 3),
+        _ => (ClefSign::G, 2),
+    };
+    // A line or an octave that is far from the staff is a slip.
+    let small = |name| clef.number_of::<i8>(name).filter(|number| (-2..=5).contains(number));
+    Clef { sign, line: small("line").unwrap_or(line), octaves: small("clef-octave-change").unwrap_or(0) }
 }
 
 /// A place in a bar on a fine grid, so that triplets meet the beat exactly.
-pub fn snapped(quarters: f64) -> f64 {
+fn snapped(quarters: f64) -> f64 {
     /// Steps in a quarter note: a multiple of every usual tuplet and subdivision.
     const GRID: f64 = (1024 * 27 * 25 * 7 * 11 * 13) as f64;
     ((quarters * GRID).round() / GRID).max(0.0) + 0.0
 }
 
-/// The spelling of a `<pitch>` that has been found valid.
-pub fn spelling(pitch: Node) -> Spelling {
+/// How a `<pitch>` is spelt. What it lacks is that of middle C.
+fn spelling(pitch: Option<Node>) -> Spelling {
+    let text = |name| pitch?.text_of(name);
+    let letter = text("step").and_then(|step| step.bytes().next()).unwrap_or(b'C');
     Spelling {
-        letter: pitch
-            .text_of("step")
-            .and_then(|step| step.bytes().next())
-            .unwrap_or(b'C')
-            .to_ascii_uppercase()
-            .clamp(b'A', b'G'),
-        alter: pitch.text_of("alter").and_then(number).map_or(0, |alter| alter.round() as i8),
-        octave: pitch.number_of("octave").unwrap_or(4),
+        letter: letter.to_ascii_uppercase().clamp(b'A', b'G'),
+        alter: text("alter").and_then(number).map_or(0, |alter| alter.round() as i8),
+        octave: text("octave").and_then(|octave| octave.parse::<i8>().ok()).unwrap_or(4).clamp(-1, 9),
     }
 }

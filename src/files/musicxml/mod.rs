@@ -1,36 +1,33 @@
 //! MusicXML scores, plain or compressed.
 //!
-//! Reading has three steps. The piano's parts become written bars, in quarter notes. The repeat
-//! signs give the order in which bars are played. Playing them gives notes in seconds, each of
-//! which remembers the written note that it came from, so that writing can put its finger there.
+//! The XML is interpreted once, by [`measure`], into the types of [`written`]. [`score`] gives each note its player
+//! and its hand. Three things come from that one score: [`play`] gives notes in seconds, each of which remembers the
+//! id of its written note; [`sheet`] gives the staff; and [`write`](mod@write) puts the fingers back into the text.
 
 mod archive;
-mod bar;
-mod chord_fingers;
+mod chords;
 mod directions;
 mod encoding;
 mod fingers;
-mod insertion;
 mod jumps;
 mod marks;
-mod marks_in_bar;
 mod measure;
 mod notate;
-mod order;
 mod own_marks;
 mod page;
 mod parts;
 mod play;
 mod read;
+mod repeats;
 mod score;
 mod sheet;
-mod signs;
 mod staves;
 mod words;
 mod write;
+mod written;
 pub(super) mod xml;
 
-pub use archive::{pack, pack_with};
+pub use archive::pack_with;
 pub use encoding::{decode, encode, from_format_1};
 pub use page::{Heading, for_page};
 pub use read::{as_first_released, is_score, read, read_text};

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::marks::ACCIDENTALS;
 use super::own_marks;
 use super::xml::escaped;
 use crate::error::Error;
 use crate::files::limits;
 use crate::notation::{
     BarLine, Chord, Clef, ClefSign, Head, Numbers, QUARTER_STEPS, Reader, Rest, SheetBar, Transcription,
+    nearest_thirty_second,
 };
 use crate::piano::Tempo;
 use crate::script::Script;
@@ -22,6 +24,8 @@ const PART: &str = r#"<identification><encoding><software>Handoscope</software><
 </score-part></part-list>
 <part id="P1">
 "#;
+/// A tempo that changes this little before a bar line belongs to the next bar.
+const EARLY_TEMPO_QUARTERS: f64 = 0.05;
 
 pub fn notate(script: &Arc<Script>, title: &str, numbers: Numbers) -> Result<String, Error> {
     let timeline = &script.grid.timeline;
@@ -31,7 +35,7 @@ pub fn notate(script: &Arc<Script>, title: &str, numbers: Numbers) -> Result<Str
     limits::check_bars(transcription.bar_beats().len())?;
     let mut writer = Writer {
         text: format!("{OPENING}<movement-title>{}</movement-title>\n{PART}", escaped(title)),
-        reader: Reader { script, numbers, written_hand: &|_| None },
+        reader: Reader { script, numbers, given: None },
         now: 0,
     };
     let mut tempos = timeline.tempos().into_iter().peekable();
@@ -39,9 +43,9 @@ pub fn notate(script: &Arc<Script>, title: &str, numbers: Numbers) -> Result<Str
     for (index, beat) in transcription.bar_beats().enumerate() {
         let bar = transcription.bar(index);
         writer.open(&bar);
-        let is_due = |tempo: &Tempo| timeline.beat(tempo.time_s) < beat + bar.length - 0.05;
+        let is_due = |tempo: &Tempo| timeline.beat(tempo.time_s) < beat + bar.length - EARLY_TEMPO_QUARTERS;
         let mut own: Vec<(i64, f64)> = std::iter::from_fn(|| tempos.next_if(is_due))
-            .map(|tempo| ((8.0 * (timeline.beat(tempo.time_s) - beat).max(0.0)).round() as i64 * 3, tempo.quarter_s))
+            .map(|tempo| (nearest_thirty_second((timeline.beat(tempo.time_s) - beat).max(0.0)), tempo.quarter_s))
             .collect();
         own.reverse();
         own.dedup_by_key(|tempo| tempo.0);
@@ -182,11 +186,8 @@ impl Writer<'_> {
     }
 
     fn fingering(&self, head: &Head) -> String {
-        let (script, index) = (self.reader.script, head.id as usize);
-        let choice = script.choice(index).filter(|_| head.tied_from.is_none() && self.reader.shows(index));
-        choice.map_or(String::new(), |choice| {
-            own_marks::fingering(script.note(index), self.reader.printed(choice), false)
-        })
+        let struck = head.tied_from.is_none().then_some(head.id as usize);
+        struck.and_then(|index| self.reader.label(index)).map(own_marks::fingering).unwrap_or_default()
     }
 }
 
@@ -194,7 +195,7 @@ impl Writer<'_> {
 fn pitch_of(head: &Head) -> (String, String) {
     let spelling = head.spelling;
     let alter = wrapped("alter", if spelling.alter == 0 { String::new() } else { spelling.alter.to_string() });
-    let sign = ["flat-flat", "flat", "natural", "sharp", "double-sharp"][(spelling.alter + 2) as usize];
+    let sign = ACCIDENTALS[(spelling.alter + 2) as usize];
     let pitch = format!(
         "<pitch><step>{}</step>{alter}<octave>{}</octave></pitch>",
         char::from(spelling.letter),

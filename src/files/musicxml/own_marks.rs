@@ -13,35 +13,43 @@ use super::fingers::{self, PrintedFinger};
 use super::xml::{self, Element};
 use crate::error::Error;
 use crate::files::marked::OwnMark;
-use crate::piano::{Choice, Finger, Given, Hand, Note, Origin};
+use crate::notation::{Label, LabelKind};
+use crate::piano::{Choice, Finger, Given, Hand};
 
 /// Both colours are dark enough to print.
 const GUESS_COLOUR: &str = "#1F5FA8";
 const CORRECTION_COLOUR: &str = "#B3261E";
 const INSTRUCTION: &str = "handoscope";
 
-/// The `<fingering>` elements that show `choice` for `note`. A finger that the note's file gave is plain.
-pub fn fingering(note: &Note, choice: Choice, names_hand: bool) -> String {
-    let (side, words) = if choice.hand == Hand::Left { ("below", "l.h. ") } else { ("above", "r.h. ") };
-    let guess = format!(r#" font-style="italic" color="{GUESS_COLOUR}""#);
-    let style = match (note.origin == Origin::User, note.finger.is_some()) {
-        (true, true) => format!(r#" font-weight="bold" color="{CORRECTION_COLOUR}""#),
-        (true, false) => format!(r#" font-style="italic" font-weight="bold" color="{CORRECTION_COLOUR}""#),
-        (false, true) => String::new(),
-        (false, false) => guess.clone(),
-    };
-    let words = if names_hand { words } else { "" };
-    let first = format!(r#"<fingering placement="{side}"{style}>{words}{}</fingering>"#, choice.finger.number());
-    let change =
-        |to: Finger| format!(r#"<fingering substitution="yes" placement="{side}"{guess}>{}</fingering>"#, to.number());
-    first + &choice.handover.map(|handover| change(handover.to)).unwrap_or_default()
+/// The attributes that show where a finger comes from. One that the note's file gave is plain.
+fn style(kind: LabelKind) -> String {
+    match kind {
+        LabelKind::Printed => String::new(),
+        LabelKind::Guessed => format!(r#" font-style="italic" color="{GUESS_COLOUR}""#),
+        LabelKind::Corrected => format!(r#" font-weight="bold" color="{CORRECTION_COLOUR}""#),
+        LabelKind::HandCorrected => format!(r#" font-style="italic"{}"#, style(LabelKind::Corrected)),
+    }
+}
+
+fn placement(hand: Hand) -> &'static str {
+    if hand == Hand::Left { r#"placement="below""# } else { r#"placement="above""# }
+}
+
+/// The `<fingering>` elements that show `label`, if it has a number.
+pub fn fingering(label: Label) -> String {
+    let Some(finger) = label.finger else { return String::new() };
+    let side = placement(label.hand);
+    let words = label.hand_words().map_or(String::new(), |words| format!("{words} "));
+    let first = format!("<fingering {side}{}>{words}{}</fingering>", style(label.kind), finger.number());
+    let guess = style(LabelKind::Guessed);
+    let change = |to: Finger| format!(r#"<fingering substitution="yes" {side}{guess}>{}</fingering>"#, to.number());
+    first + &label.changed_to.map(change).unwrap_or_default()
 }
 
 /// The element for another pass of a repeat, whose correction differs from the first.
 pub fn alternative(choice: Choice) -> String {
-    let side = if choice.hand == Hand::Left { "below" } else { "above" };
-    let style = format!(r#"placement="{side}" font-weight="bold" color="{CORRECTION_COLOUR}""#);
-    format!(r#"<fingering alternate="yes" {style}>({})</fingering>"#, choice.finger.number())
+    let (side, style) = (placement(choice.hand), style(LabelKind::Corrected));
+    format!(r#"<fingering alternate="yes" {side}{style}>({})</fingering>"#, choice.finger.number())
 }
 
 /// The instruction that stands before the element in which the `printed` number of `text` is replaced.
@@ -49,13 +57,19 @@ pub fn replacement(text: &str, printed: PrintedFinger) -> String {
     format!("<?{INSTRUCTION} digit {} was {}?>", printed.place, &text[printed.byte..printed.byte + printed.bytes])
 }
 
-/// The instruction for a note whose printed number now shows a correction, and an element that names the hand.
-pub fn corrected(note: &Note, choice: Choice, names_hand: bool) -> (String, String) {
-    let corrected = if note.finger.is_some() { "finger" } else { "hand" };
-    let (letter, words) = if choice.hand == Hand::Left { ("L", "l.h.") } else { ("R", "r.h.") };
-    let words = format!(r#"<fingering font-weight="bold" color="{CORRECTION_COLOUR}">{words}</fingering>"#);
-    let instruction = format!("<?{INSTRUCTION} corrected {corrected} {letter} {}?>", choice.finger.number());
-    (instruction, if names_hand { words } else { String::new() })
+/// For a note whose printed number now shows the label's `finger`: the instruction that says so if that is a
+/// correction, and the element that names the hand.
+pub fn over_printed(label: Label, finger: Finger) -> (String, String) {
+    let named = |kind| {
+        label.hand_words().map_or(String::new(), |words| format!("<fingering{}>{words}</fingering>", style(kind)))
+    };
+    let corrected = match label.kind {
+        LabelKind::Corrected => "finger",
+        LabelKind::HandCorrected => "hand",
+        kind => return (String::new(), named(kind)),
+    };
+    let letter = if label.hand == Hand::Left { 'L' } else { 'R' };
+    (format!("<?{INSTRUCTION} corrected {corrected} {letter} {}?>", finger.number()), named(LabelKind::Corrected))
 }
 
 /// The marks, by the byte at which their note begins once they are taken out.

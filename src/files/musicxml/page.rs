@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use roxmltree::Node;
 
+use super::score::title_of;
 use super::xml::{self, Element, escaped, with_edits};
 use crate::error::Error;
 use crate::system::message::title;
@@ -35,9 +36,8 @@ impl Heading {
             || words().find(|it| it.attribute("justify").or(it.attribute("halign")) == Some("right"))?.text();
         let creators = root.all("identification").flat_map(|it| it.all("creator"));
         let composer = creators.filter(|it| it.attribute("type") == Some("composer")).find_map(|it| it.text());
-        let named = root.child("work").and_then(|work| work.text_of("work-title")).or(root.text_of("movement-title"));
         Self {
-            title: title(credit("title").or(named).or_else(largest).unwrap_or("")),
+            title: title(credit("title").or(title_of(root)).or_else(largest).unwrap_or("")),
             composer: title(credit("composer").or(composer).or_else(on_right).unwrap_or("")),
             untitled: String::new(),
         }
@@ -80,13 +80,8 @@ pub fn for_page(text: &str, heading: &Heading) -> Result<String, Error> {
     for node in root.descendants().filter(Node::is_element) {
         let places =
             node.attributes().filter(|it| matches!(it.name(), "default-x" | "default-y" | "relative-x" | "relative-y"));
-        edits.extend(
-            is_dropped(&node)
-                .then(|| node.range())
-                .into_iter()
-                .chain(places.map(|it| it.range()))
-                .map(|range| (range, String::new())),
-        );
+        let ranges = is_dropped(&node).then(|| node.range()).into_iter().chain(places.map(|it| it.range()));
+        edits.extend(ranges.map(|range| (range, String::new())));
     }
     edits.extend(as_grand_staff(root));
     Ok(with_edits(text, edits))

@@ -1,18 +1,21 @@
 //! A score's parts and staves, and which of them the pianist plays.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use roxmltree::Node;
 
+use super::measure::read_part;
+use super::written::{Print, WrittenPart};
 use super::xml::Element;
 use crate::error::Error;
-use crate::files::names;
 use crate::files::options::ReadOptions;
-use crate::piano::{Hand, Omission, Part, Performer, PlayedBy};
+use crate::files::{limits, names};
+use crate::notation::ClefSign;
+use crate::piano::{Hand, Omission, Part, Performer, PlayedBy, Spelling};
 use crate::system::message::{quoted, title};
 
 /// A staff that has notes.
-pub struct Staff {
+pub struct PartStaff {
     pub played_by: PlayedBy,
     pub performer: Performer,
     /// Whether the user has given it to the other hand, for which its printed fingers are not meant.
@@ -20,45 +23,41 @@ pub struct Staff {
     notes: usize,
     /// The sum of its notes' pitches, without their accidentals.
     pitch_sum: f64,
-    /// The number of bars in which it has notes.
-    bars: usize,
-    last_bar: Option<usize>,
+    /// The indices of the bars in which it has notes.
+    bars: BTreeSet<usize>,
     is_ossia: bool,
     /// Whether it ever has a bass clef, and whether it ever has another.
     clefs: [bool; 2],
 }
 
 /// One `<part>` of the score, with the signs of whether it is the piano.
-pub struct ScorePart<'a> {
-    /// The elements that hold each bar's notes.
-    pub measures: Vec<Node<'a, 'a>>,
+pub struct ScorePart {
+    pub written: WrittenPart,
     /// By their numbers, from 1 at the top.
-    pub staves: BTreeMap<u8, Staff>,
+    pub staves: BTreeMap<u8, PartStaff>,
     name: String,
     /// The numbers of the staves that are no ossia, with or without notes.
     main_staves: Vec<u8>,
+    bar_count: usize,
     is_named_piano: bool,
     has_piano_sound: bool,
     is_organ: bool,
     is_sung: bool,
 }
 
-impl<'a> ScorePart<'a> {
-    fn new(entry: Option<Node>, measures: Vec<Node<'a, 'a>>) -> Self {
+impl ScorePart {
+    fn new(entry: Option<Node>, written: WrittenPart) -> Self {
         let named = |tag: &'static str| entry?.descendants().find(|node| node.has_tag_name(tag))?.text();
-        let inside =
-            |tag: &'static str| measures.iter().flat_map(Node::descendants).filter(move |node| node.has_tag_name(tag));
         let name = [named("part-name"), named("part-abbreviation")].into_iter().flatten().map(title);
         let name = name.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
         let program = named("midi-program").and_then(|number| number.trim().parse::<u8>().ok()?.checked_sub(1));
         let has_program = |programs: std::ops::Range<u8>| program.is_some_and(|program| programs.contains(&program));
-        let staves = staves_of(&measures, names::is_ossia(&name));
-        let stated = inside("staves").filter_map(|node| node.text()?.trim().parse().ok());
-        let count = stated.chain(staves.keys().copied()).max().unwrap_or(1);
+        let staves = staves_of(&written, names::is_ossia(&name));
+        let count = staves.keys().copied().fold(written.stated_staves.max(1), u8::max);
         let main_staves = (1..=count).filter(|number| staves.get(number).is_none_or(|staff| !staff.is_ossia)).collect();
         let is_named_piano = names::is_piano(&name) || named("part-abbreviation").is_some_and(names::is_piano);
         let is_choir = !is_named_piano && (names::is_choir(&name) || has_program(names::CHOIR_PROGRAMS));
-        let is_sung = is_choir || inside("lyric").next().is_some();
+        let is_sung = is_choir || written.has_lyrics;
         Self {
             // Programs give any part that they know nothing of a piano as its instrument.
             is_named_piano: is_named_piano
@@ -66,10 +65,11 @@ impl<'a> ScorePart<'a> {
             has_piano_sound: has_program(names::PIANO_PROGRAMS),
             is_organ: names::is_organ(&name) || has_program(names::ORGAN_PROGRAMS),
             main_staves,
+            bar_count: written.bars.len(),
             staves,
             is_sung,
             name,
-            measures,
+            written,
         }
     }
 
@@ -83,8 +83,9 @@ impl<'a> ScorePart<'a> {
 
     /// The hand that would play the staff `number`, if this is the only part that is played.
     pub fn usual_player(&self, number: u8) -> PlayedBy {
+        // Four staves that each have notes in over two thirds of the bars are a duet.
         let is_used_throughout =
-            |number: &u8| self.staves.get(number).is_some_and(|staff| 3 * staff.bars > 2 * self.measures.len());
+            |number: &u8| self.staves.get(number).is_some_and(|staff| 3 * staff.bars.len() > 2 * self.bar_count);
         let Some(place) = self.main_staves.iter().position(|&main| main == number) else {
             return PlayedBy::Nobody(Omission::Ossia);
         };
@@ -129,44 +130,40 @@ impl<'a> ScorePart<'a> {
     }
 }
 
-fn staves_of(measures: &[Node], is_ossia: bool) -> BTreeMap<u8, Staff> {
-    let mut staves: BTreeMap<u8, Staff> = BTreeMap::new();
+fn staves_of(part: &WrittenPart, is_ossia: bool) -> BTreeMap<u8, PartStaff> {
+    let mut staves: BTreeMap<u8, PartStaff> = BTreeMap::new();
     let played_by = PlayedBy::Nobody(if is_ossia { Omission::Ossia } else { Omission::OtherInstrument });
-    let new = || Staff {
+    let new = || PartStaff {
         played_by,
         performer: Performer::Primo,
         pitch_sum: 0.0,
         has_changed_hands: false,
         notes: 0,
-        bars: 0,
-        last_bar: None,
+        bars: BTreeSet::new(),
         is_ossia,
         clefs: [false; 2],
     };
-    for (bar, measure) in measures.iter().enumerate() {
-        for note in measure.all("note").filter(|note| note.child("pitch").is_some()) {
-            let staff = staves.entry(note.number_of("staff").unwrap_or(1).max(1)).or_insert_with(new);
+    for (index, bar) in part.bars.iter().enumerate() {
+        for note in bar.written_notes().filter(|note| note.has_pitch()) {
+            let staff = staves.entry(note.staff).or_insert_with(new);
             staff.notes += 1;
-            let pitch = note.child("pitch").and_then(|pitch| {
-                Some(12 * usize::from(pitch.number_of::<u8>("octave")?) + "C D EF G A B".find(pitch.text_of("step")?)?)
-            });
-            staff.pitch_sum += pitch.unwrap_or(0) as f64;
-            staff.bars += usize::from(staff.last_bar.replace(bar) != Some(bar));
+            staff.pitch_sum += f64::from(Spelling::natural_pitch(note.spelling.degree()));
+            staff.bars.insert(index);
         }
     }
-    for element in measures.iter().flat_map(|measure| measure.all("attributes")).flat_map(|node| node.children()) {
-        let number = element.attribute("number").and_then(|number| number.parse().ok()).unwrap_or(1);
-        let Some(staff) = staves.get_mut(&number) else { continue };
-        staff.is_ossia |= matches!(element.text_of("staff-type"), Some("ossia" | "cue" | "editorial" | "alternate"));
-        if element.has_tag_name("clef") {
-            staff.clefs[usize::from(element.text_of("sign") != Some("F"))] = true;
+    for (number, staff) in &mut staves {
+        staff.is_ossia |= part.ossias.contains(number);
+    }
+    for timed in part.bars.iter().flat_map(|bar| &bar.prints) {
+        if let (Print::Clef(clef), Some(staff)) = (&timed.print, staves.get_mut(&timed.staff.number)) {
+            staff.clefs[usize::from(clef.sign != ClefSign::F)] = true;
         }
     }
     staves
 }
 
 /// All parts, in the score's order, with nobody playing them yet.
-pub fn list<'a>(root: Node<'a, 'a>) -> Result<Vec<ScorePart<'a>>, Error> {
+pub fn read<'a>(root: Node<'a, 'a>) -> Result<Vec<ScorePart>, Error> {
     let id = |node: Node<'a, 'a>| node.attribute("id").unwrap_or("");
     let mut found: Vec<(&str, Vec<Node>)> = Vec::new();
     match root.tag_name().name() {
@@ -188,8 +185,10 @@ pub fn list<'a>(root: Node<'a, 'a>) -> Result<Vec<ScorePart<'a>>, Error> {
     }
     let entries = root.all("part-list").flat_map(|list| list.all("score-part"));
     let mut entries: HashMap<&str, Node> = entries.map(|entry| (id(entry), entry)).collect();
-    let mut parts: Vec<ScorePart> =
-        found.into_iter().map(|(id, measures)| ScorePart::new(entries.remove(id), measures)).collect();
+    let mut parts = Vec::new();
+    for (index, (id, measures)) in found.into_iter().enumerate() {
+        parts.push(ScorePart::new(entries.remove(id), read_part(index, &measures)?));
+    }
     // A sound that every part has is a program's default, and a bass among singers is a singer.
     let is_default_sound = parts.iter().all(|part| part.has_piano_sound);
     let has_choir = parts.iter().any(|part| names::is_choir(&part.name));
@@ -204,7 +203,7 @@ pub fn list<'a>(root: Node<'a, 'a>) -> Result<Vec<ScorePart<'a>>, Error> {
 pub fn choose(parts: &mut [ScorePart], options: &ReadOptions) -> Result<bool, Error> {
     let has_notes = |number: usize| parts.get(number.wrapping_sub(1)).is_some_and(|part| !part.staves.is_empty());
     if let Some(number) = options.tracks.iter().find(|&&number| !has_notes(number)) {
-        let all = (1..).zip(&*parts).filter(|(_, part)| !part.staves.is_empty()).take(32);
+        let all = (1..).zip(&*parts).filter(|(_, part)| !part.staves.is_empty()).take(limits::MAX_LISTED_PARTS);
         let all: Vec<String> = all.map(|(number, part)| format!("{number} {}", quoted(&part.name))).collect();
         return Err(Error::bad_options(format!("part {number} has no notes; those with notes are {}", all.join(", "))));
     }
@@ -233,11 +232,11 @@ pub fn choose(parts: &mut [ScorePart], options: &ReadOptions) -> Result<bool, Er
 
 /// If the staves of another player lie well below or above those that are played, the two share the keyboard.
 fn seat_second_player(parts: &mut [ScorePart]) {
-    let is_others = |staff: &&mut Staff| staff.played_by == PlayedBy::Nobody(Omission::OtherPlayer);
+    let is_others = |staff: &&mut PartStaff| staff.played_by == PlayedBy::Nobody(Omission::OtherPlayer);
     let staves = parts.iter_mut().flat_map(|part| part.staves.values_mut());
-    let (mut others, mut played): (Vec<&mut Staff>, Vec<&mut Staff>) =
+    let (mut others, mut played): (Vec<&mut PartStaff>, Vec<&mut PartStaff>) =
         staves.filter(|staff| is_others(staff) || staff.played_by.is_played()).partition(is_others);
-    let mean = |staves: &[&mut Staff]| {
+    let mean = |staves: &[&mut PartStaff]| {
         staves.iter().map(|it| it.pitch_sum).sum::<f64>() / staves.iter().map(|it| it.notes as f64).sum::<f64>()
     };
     let above = mean(&played) - mean(&others);
@@ -256,7 +255,7 @@ fn seat_second_player(parts: &mut [ScorePart]) {
 }
 
 /// The parts that show the best sign of being the piano, as far as one player can play them.
-fn pianos<'p, 'a>(parts: &'p mut [ScorePart<'a>]) -> Vec<&'p mut ScorePart<'a>> {
+fn pianos(parts: &mut [ScorePart]) -> Vec<&mut ScorePart> {
     let signs: [fn(&ScorePart) -> bool; 8] = [
         |part| part.is_named_piano && part.is_grand(),
         |part| part.is_grand() && part.has_piano_sound && !part.is_sung,

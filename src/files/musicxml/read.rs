@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::bar::WrittenBar;
 use super::own_marks;
 use super::play::{PlayedBar, play};
 use super::score::{Score, Staves};
+use super::written::WrittenBar;
 use super::{archive, encoding, jumps};
 use crate::error::Error;
 use crate::files::marked::{MarkedPiece, OwnMark};
@@ -82,7 +82,7 @@ fn read_with(
     };
     let own_marks = piece.notes.iter().map(|note| note.written.and_then(mark_of)).collect();
     piece.arrangement = Some(Arc::new(Arrangement {
-        parts: score.parts,
+        parts: (1..).zip(&score.parts).flat_map(|(number, part)| part.listed(number)).collect(),
         is_plain: options.plain,
         skips_repeats: options.skip_repeats,
         remarks,

@@ -3,11 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bar::{ScoreNote, VoiceId, WrittenBar};
+use super::written::{ScoreNote, VoiceId, WrittenBar};
+use crate::notation::SAME_QUARTERS;
 use crate::piano::PlayedBy;
 
 /// A voice with this share of its notes on one staff belongs there, wherever else it goes.
 const SETTLED_SHARE: f64 = 0.8;
+/// No piano part has more staves than this.
+const MAX_STAVES: u8 = 4;
 
 /// Gives a hand to the notes of one part for which no words name one, and takes out those that nobody plays.
 pub fn give_hands(bars: &mut [WrittenBar], player_of: impl Fn(u8) -> PlayedBy) {
@@ -38,7 +41,7 @@ fn part_hands_on_one_staff(
 ) {
     let Some(hand) = bar.notes.first().and_then(|first| first.hand) else { return };
     let is_others = |staff: u8| player_of(staff) == PlayedBy::Hand(hand.other());
-    if bar.notes.iter().any(|note| note.hand != Some(hand) || note.is_hand_named) || !(1..=4).any(is_others) {
+    if bar.notes.iter().any(|note| note.hand != Some(hand) || note.is_hand_named) || !(1..=MAX_STAVES).any(is_others) {
         return;
     }
     let mut voices: BTreeMap<VoiceId, (f32, f32)> = BTreeMap::new();
@@ -49,9 +52,11 @@ fn part_hands_on_one_staff(
     }
     let mean = |(_, (sum, count)): &(&VoiceId, &(f32, f32))| sum / count;
     let Some((&inner, _)) = voices.iter().min_by(|a, b| mean(a).total_cmp(&mean(b))) else { return };
-    let has_rest = |is_printed: bool| bar.rests.iter().any(|rest| is_others(rest.0) && rest.1 == is_printed);
+    let has_rest = |is_printed: bool| {
+        bar.silent.iter().any(|it| !it.has_pitch() && is_others(it.staff) && it.look.is_hidden != is_printed)
+    };
     let [has_printed_rest, has_hidden_rest] = [true, false].map(has_rest);
-    let has_stem = |is_up: bool| bar.notes.iter().any(|note| note.has_stem_up == Some(is_up));
+    let has_stem = |is_up: bool| bar.notes.iter().any(|note| note.look.is_stem_up == Some(is_up));
     let has_both_stems = has_stem(true) && has_stem(false);
     // A voice that is mostly here, and otherwise on the other staff, may well be the other hand's.
     let is_visitor = usual_staves[&inner].share < 1.0;
@@ -95,13 +100,11 @@ fn usual_staves<'a>(notes: impl Iterator<Item = &'a ScoreNote>) -> BTreeMap<Voic
 
 /// The voices that go back in time to another staff, and so are two voices with one number.
 fn doubled(notes: &[ScoreNote]) -> BTreeSet<VoiceId> {
-    /// Less than any note's length, in quarter notes.
-    const ROUNDING: f64 = 1e-6;
     let mut last: BTreeMap<VoiceId, &ScoreNote> = BTreeMap::new();
     let goes_back = |note: &ScoreNote, before: &ScoreNote| {
-        before.staff != note.staff && note.at < before.at + before.length - ROUNDING
+        before.staff != note.staff && note.at < before.at + before.length - SAME_QUARTERS
     };
-    let strikes = notes.iter().filter(|note| !note.joins_chord);
+    let strikes = notes.chunk_by(ScoreNote::shares_chord).map(|chord| &chord[0]);
     strikes
         .filter_map(|note| last.insert(note.voice, note).filter(|before| goes_back(note, before)).map(|_| note.voice))
         .collect()

@@ -1,11 +1,12 @@
 //! The words that stand over a score, in Italian, German, French and English.
 
-use super::bar::{DynamicMark, PedalMark, TempoMark};
-use super::signs::{Jump, Jumps};
+use super::repeats::{Jump, Jumps};
+use super::written::{DynamicMark, PedalMark, TempoMark};
 use crate::files::limits::MAX_REPEATS;
 use crate::files::names;
 use crate::files::text::number;
 use crate::piano::{Metre, controller};
+use crate::system::message::title;
 
 /// Beats a minute, in the middle of the range that metronomes print for each word.
 #[rustfmt::skip]
@@ -24,6 +25,10 @@ const TEMPOS: [(&[&str], f64); 12] = [
     (&["presto", "prestissimo"], 180.0),
 ];
 const MODERATE: f64 = 108.0;
+/// The factors on a quarter note's length: of "meno mosso", and at the end of a ritardando and an accelerando.
+const MENO_MOSSO: f64 = 1.15;
+const RITARDANDO: f64 = 1.35;
+const ACCELERANDO: f64 = 0.8;
 /// Words that may stand before a tempo's own.
 #[rustfmt::skip]
 const QUALIFIERS: [&str; 26] = [
@@ -46,6 +51,15 @@ pub struct Words {
 impl Words {
     pub fn new(text: &str) -> Self {
         Self { text: text.into(), words: names::words(&text.replace('.', " ")) }
+    }
+
+    /// The text as the staff shows it, if anything is left of it.
+    pub fn printed(&self) -> Option<String> {
+        const MAX_CHARACTERS: usize = 48;
+        /// The staff's font has no glyphs from here on, where Unicode's symbols begin.
+        const FIRST_SYMBOL: char = '\u{2100}';
+        let text: String = title(&self.text).chars().filter(|&c| c < FIRST_SYMBOL).take(MAX_CHARACTERS).collect();
+        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
     }
 
     fn has(&self, known: &[&str]) -> bool {
@@ -108,18 +122,18 @@ impl Words {
         } else if self.has_pair(&["doppio"], &["movimento"]) {
             TempoMark::Relative(0.5)
         } else if self.has_pair(&["più", "piu"], &paces) || self.has(&["faster", "schneller"]) {
-            TempoMark::Relative(1.0 / 1.15)
+            TempoMark::Relative(1.0 / MENO_MOSSO)
         } else if self.has_pair(&["meno"], &paces)
             || self.has_pair(&["più", "piu"], &["lento", "adagio"])
             || self.has(&["slower", "langsamer"])
         {
-            TempoMark::Relative(1.15)
+            TempoMark::Relative(MENO_MOSSO)
         } else if self.has(&["senza", "non", "sans", "ohne", "no"]) {
             return None;
         } else if self.has(&SLOWING) {
-            TempoMark::Gradual(1.35)
+            TempoMark::Gradual(RITARDANDO)
         } else {
-            self.has(&HASTENING).then_some(TempoMark::Gradual(0.8))?
+            self.has(&HASTENING).then_some(TempoMark::Gradual(ACCELERANDO))?
         })
     }
 

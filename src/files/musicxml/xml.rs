@@ -115,6 +115,11 @@ pub trait Element<'a>: Copy {
     /// The text of the first child of that name, trimmed, unless there is none.
     fn text_of(self, name: &'static str) -> Option<&'a str>;
 
+    /// The `number` attribute, which names a staff, or tells signs that overlap apart.
+    fn numbered(self) -> Option<u8>;
+
+    fn is_printed(self) -> bool;
+
     fn child(self, name: &'static str) -> Option<Self> {
         self.all(name).next()
     }
@@ -131,5 +136,13 @@ impl<'a> Element<'a> for Node<'a, 'a> {
 
     fn text_of(self, name: &'static str) -> Option<&'a str> {
         Some(self.child(name)?.text()?.trim()).filter(|text| !text.is_empty())
+    }
+
+    fn numbered(self) -> Option<u8> {
+        self.attribute("number")?.parse().ok()
+    }
+
+    fn is_printed(self) -> bool {
+        self.attribute("print-object") != Some("no")
     }
 }

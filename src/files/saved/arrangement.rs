@@ -1,5 +1,7 @@
 //! An [`Arrangement`] in format 2.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
@@ -39,13 +41,10 @@ impl SavedArrangement {
         };
         let correction =
             |one: &UnusedCorrection| (one.place, one.pitch, hand_code(one.given.hand), finger_code(one.given.finger));
+        let is_secondo = |&index: &usize| arrangement.parts[index].performer == Performer::Secondo;
         Self {
             parts: arrangement.parts.iter().map(|part| (part.name.clone(), part.notes, code(part.played_by))).collect(),
-            secondo: (0..)
-                .zip(&arrangement.parts)
-                .filter(|it| it.1.performer == Performer::Secondo)
-                .map(|it| it.0)
-                .collect(),
+            secondo: (0..arrangement.parts.len()).filter(is_secondo).collect(),
             is_plain: arrangement.is_plain,
             skips_repeats: arrangement.skips_repeats,
             remarks: arrangement.remarks.clone(),
@@ -61,27 +60,24 @@ impl SavedArrangement {
             Some(position) => PlayedBy::Nobody(Omission::ALL.get(position).copied().unwrap_or(Omission::NotChosen)),
             None => hand_of(code as u8).map_or(PlayedBy::Either, PlayedBy::Hand),
         };
-        let bytes = self.midi.map(|text| BASE64_STANDARD.decode(text)).transpose();
-        let bytes = bytes.map_err(|error| damaged(format!("its MIDI file: {error}")))?;
-        let attachments = self.attachments.map(|text| BASE64_STANDARD.decode(text)).transpose();
-        let attachments = attachments.map_err(|error| damaged(format!("its archive: {error}")))?;
+        let decoded = |text: Option<String>, what: &str| {
+            let bytes = text.map(|text| BASE64_STANDARD.decode(text).map(Arc::from));
+            bytes.transpose().map_err(|error| damaged(format!("its {what}: {error}")))
+        };
+        let part = |(index, (name, notes, code))| {
+            let performer = Performer::BOTH[usize::from(self.secondo.binary_search(&index).is_ok())];
+            Part { name, notes, played_by: played_by(code), performer }
+        };
         let correction =
             |(place, pitch, hand, finger)| UnusedCorrection { place, pitch, given: given_of(hand, finger) };
+        let synthesia = self.synthesia.map(Arc::from);
         Ok(Arrangement {
-            parts: self
-                .parts
-                .into_iter()
-                .enumerate()
-                .map(|(index, (name, notes, code))| {
-                    let performer = Performer::BOTH[usize::from(self.secondo.binary_search(&index).is_ok())];
-                    Part { name, notes, played_by: played_by(code), performer }
-                })
-                .collect(),
+            parts: self.parts.into_iter().enumerate().map(part).collect(),
             is_plain: self.is_plain,
             skips_repeats: self.skips_repeats,
             remarks: self.remarks,
-            midi: bytes.map(|bytes| MidiSource { bytes: bytes.into(), synthesia: self.synthesia.map(Into::into) }),
-            attachments: attachments.map(Into::into),
+            midi: decoded(self.midi, "MIDI file")?.map(|bytes| MidiSource { bytes, synthesia }),
+            attachments: decoded(self.attachments, "archive")?,
             unused_corrections: self.unused_corrections.into_iter().map(correction).collect(),
         })
     }

@@ -32,6 +32,20 @@ pub fn is_quarter_s(seconds: f64) -> bool {
     (0.9e-6..=1e4).contains(&seconds)
 }
 
+/// Checks the lists that every format has. Each entry begins with its time.
+pub fn check_times(
+    pedal: &[(f64, bool)],
+    bars: impl Iterator<Item = f64> + Clone,
+    tempos: &[(f64, f64)],
+    metres: &[(f64, u8, u8)],
+) -> Result<(), Error> {
+    require(in_order(pedal.iter().map(|pedal| pedal.0)) && in_order(bars), "pedal or bars are out of order")?;
+    let are_tempos = tempos.iter().all(|tempo| is_quarter_s(tempo.1));
+    require(are_tempos && in_order(tempos.iter().map(|tempo| tempo.0)), "a tempo is out of range")?;
+    let are_metres = metres.iter().all(|metre| metre.1 > 0 && metre.2 > 0);
+    require(are_metres && in_order(metres.iter().map(|metre| metre.0)), "a meter is out of range")
+}
+
 /// Whether these can be a note's pitch and velocity and the codes of its hand and finger.
 pub fn is_note(pitch: u8, velocity: u8, hand: u8, finger: u8) -> bool {
     pitch <= 127 && (1..=127).contains(&velocity) && hand <= 2 && finger <= 5

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::codes::{SavedPlayer, given_of, hand_of, in_order, is_note, is_quarter_s, player_of, require};
+use super::codes::{SavedPlayer, check_times, given_of, hand_of, in_order, is_note, is_quarter_s, player_of, require};
 use crate::error::Error;
 use crate::files::marked::MarkedPiece;
 use crate::files::musicxml;
@@ -87,12 +87,7 @@ impl SavedScript {
             self.choices.iter().flatten().flat_map(times).all(|time| in_order([time])),
             "a finger is out of range",
         )?;
-        let are_in_order = in_order(self.pedal.iter().map(|pedal| pedal.0)) && in_order(self.bars.iter().copied());
-        require(are_in_order, "pedal or bars are out of order")?;
-        let are_tempos = self.tempos.iter().all(|tempo| is_quarter_s(tempo.1));
-        require(are_tempos && in_order(self.tempos.iter().map(|tempo| tempo.0)), "a tempo is out of range")?;
-        let are_metres = self.meters.iter().all(|metre| metre.1 > 0 && metre.2 > 0);
-        require(are_metres && in_order(self.meters.iter().map(|metre| metre.0)), "a meter is out of range")?;
+        check_times(&self.pedal, self.bars.iter().copied(), &self.tempos, &self.meters)?;
 
         let Some(timeline) = &self.timeline else { return Ok(()) };
         let are_positions = |positions: &[SavedPosition], count: usize| {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arrangement::SavedArrangement;
 use super::codes::{
-    SavedPlayer, finger_code, given_of, hand_code, hand_of, in_order, is_note, is_quarter_s, player_code, player_of,
+    SavedPlayer, check_times, finger_code, given_of, hand_code, hand_of, in_order, is_note, player_code, player_of,
     require,
 };
 use super::practice::SavedPractice;
@@ -210,18 +210,12 @@ impl SavedLesson {
     }
 
     fn check_times(&self) -> Result<(), Error> {
-        let are_in_order =
-            in_order(self.pedal.iter().map(|pedal| pedal.0)) && in_order(self.bars.iter().map(|bar| bar.0));
-        require(are_in_order, "pedal or bars are out of order")?;
+        check_times(&self.pedal, self.bars.iter().map(|bar| bar.0), &self.tempos, &self.metres)?;
         let is_control =
             |&(_, bytes, _): &SavedControl| matches!(bytes, [0xA0 | 0xB0 | 0xC0 | 0xD0 | 0xE0, 0..128, 0..128]);
         let are_controls =
             self.controls.iter().all(is_control) && in_order(self.controls.iter().map(|control| control.0));
         require(are_controls, "a controller is out of range")?;
-        let are_tempos = self.tempos.iter().all(|tempo| is_quarter_s(tempo.1));
-        require(are_tempos && in_order(self.tempos.iter().map(|tempo| tempo.0)), "a tempo is out of range")?;
-        let are_metres = self.metres.iter().all(|metre| metre.1 > 0 && metre.2 > 0);
-        require(are_metres && in_order(self.metres.iter().map(|metre| metre.0)), "a meter is out of range")?;
         require(in_order(self.keys.iter().map(|key| key.0)), "the keys are out of order")
     }
 }

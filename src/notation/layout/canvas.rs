@@ -1,24 +1,17 @@
 //! What has been drawn of a bar, and how far that reaches above and below each staff.
 
-use std::sync::LazyLock;
+use ab_glyph::Font;
 
-use ab_glyph::{Font, FontRef};
-
-use crate::notation::font::Symbol;
+use crate::notation::font::{STAFF_SPACES, Symbol, TEXT_FONT, em_units};
 use crate::notation::shape::{Bounds, Ink, Item, Point, Shape};
 
-/// The height of a staff.
-pub const STAFF_SPACES: f32 = 4.0;
 /// The width of one step of a skyline.
 const STEP: f32 = 0.25;
-
-pub static TEXT_FONT: LazyLock<FontRef<'static>> =
-    LazyLock::new(|| FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the embedded font is valid"));
 
 /// The width of `text` at an em of `size`.
 pub fn text_width(text: &str, size: f32) -> f32 {
     let units: f32 = text.chars().map(|character| TEXT_FONT.h_advance_unscaled(TEXT_FONT.glyph_id(character))).sum();
-    size * units / TEXT_FONT.units_per_em().unwrap_or(1000.0)
+    size * units / em_units(&TEXT_FONT)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,7 +149,9 @@ impl Canvas {
 }
 
 pub fn text_bounds(text: &str, size: f32) -> Bounds {
-    Bounds { min: Point::new(0.0, -0.72 * size), max: Point::new(text_width(text, size), 0.15 * size) }
+    /// How far letters reach over and under their baseline, in ems.
+    const REACH: [f32; 2] = [0.72, 0.15];
+    Bounds { min: Point::new(0.0, -REACH[0] * size), max: Point::new(text_width(text, size), REACH[1] * size) }
 }
 
 /// The box of glyphs that stand one after the other.

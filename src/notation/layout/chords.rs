@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::canvas::{STAFF_SPACES, Side};
-use crate::notation::font::Symbol;
-use crate::notation::sheet::{Chord, SheetBar};
+use super::canvas::Side;
+use crate::notation::font::{STAFF_SPACES, Symbol};
+use crate::notation::sheet::{Chord, Head, SAME_QUARTERS, SheetBar, Sign};
 
 const SMALL_SCALE: f32 = 0.68;
 pub const STEM_WIDTH: f32 = 0.12;
+/// Heads whose heights are closer than this are a second apart at most, and would touch.
+pub const TOUCHING: f32 = 0.75;
 
 /// A chord on its way to the page.
 pub struct PlacedChord<'a> {
@@ -45,6 +47,10 @@ impl PlacedChord<'_> {
         !self.ys.is_empty() && self.chord.value.halvings > 0 && !self.chord.is_stemless
     }
 
+    pub fn is_rolled(&self) -> bool {
+        self.chord.signs.contains(&Sign::Roll)
+    }
+
     pub fn stem_x(&self) -> f32 {
         self.x + if self.is_up { self.head_width() - STEM_WIDTH / 2.0 } else { STEM_WIDTH / 2.0 }
     }
@@ -73,7 +79,7 @@ impl PlacedChord<'_> {
 pub fn prepare<'a>(bar: &SheetBar, chords: &'a [Chord], gap: f32) -> Vec<PlacedChord<'a>> {
     let top = |staff: usize| staff as f32 * (STAFF_SPACES + gap);
     let place = |chord: &'a Chord| {
-        let y = |head: &crate::notation::sheet::Head| {
+        let y = |head: &Head| {
             let degree = head.spelling.degree() - 7 * i32::from(chord.octaves);
             top(head.staff) + (bar.clef_at(head.staff, chord.at).top_degree() - degree) as f32 / 2.0
         };
@@ -121,6 +127,8 @@ pub fn beam_groups(chords: &[PlacedChord]) -> Vec<Vec<usize>> {
 
 /// Where voices of one staff meet, the highest keeps above and the others below.
 fn part_voices(chords: &mut [PlacedChord]) {
+    /// The score's own stems say more than the pitches do, and count as so many spaces of height.
+    const STEM_LEAN: f32 = 8.0;
     /// One voice on one staff: the sum of its heights with their number, and its time.
     struct Voice {
         heights: (f32, f32),
@@ -130,15 +138,15 @@ fn part_voices(chords: &mut [PlacedChord]) {
     for placed in chords.iter().filter(|placed| !placed.chord.is_grace && !placed.ys.is_empty()) {
         let Chord { staff, voice, at, length, is_stem_up, .. } = *placed.chord;
         let own = voices.entry((staff, voice)).or_insert(Voice { heights: (0.0, 0.0), span: [at, at] });
-        // The score's own stems say more than the pitches do.
-        let lean = is_stem_up.map_or(0.0, |is_up| 8.0 * Side::of(is_up).sign());
+        let lean = is_stem_up.map_or(0.0, |is_up| STEM_LEAN * Side::of(is_up).sign());
         own.heights = (own.heights.0 + placed.ys[0] + lean, own.heights.1 + 1.0);
         own.span = [own.span[0].min(at), own.span[1].max(at + length)];
     }
     let height = |voice: &Voice| voice.heights.0 / voice.heights.1;
     for placed in chords {
         let Chord { staff, voice, at, length, .. } = *placed.chord;
-        let meets = |other: &Voice| other.span[0] < at + length.max(1e-3) - 1e-6 && at < other.span[1] - 1e-6;
+        let meets =
+            |other: &Voice| other.span[0] < at + length.max(1e-3) - SAME_QUARTERS && at < other.span[1] - SAME_QUARTERS;
         let others = voices.range((staff, 0)..=(staff, u16::MAX)).filter(|(key, other)| key.1 != voice && meets(other));
         let Some((&(_, other), highest)) = others.min_by(|a, b| height(a.1).total_cmp(&height(b.1))) else { continue };
         let own = voices.get(&(staff, voice)).map(height).filter(|&own| own != height(highest));
@@ -174,7 +182,7 @@ fn part_seconds(placed: &mut PlacedChord) {
         (placed.ys[a] * placed.stem_side().sign()).total_cmp(&(placed.ys[b] * placed.stem_side().sign()))
     });
     for pair in order.windows(2) {
-        if (placed.ys[pair[0]] - placed.ys[pair[1]]).abs() < 0.75 && placed.asides[pair[0]] == 0.0 {
+        if (placed.ys[pair[0]] - placed.ys[pair[1]]).abs() < TOUCHING && placed.asides[pair[0]] == 0.0 {
             placed.asides[pair[1]] = aside;
         }
     }

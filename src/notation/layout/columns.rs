@@ -2,11 +2,11 @@
 //! other. A column's distance from the next grows with the square root of the time between them.
 
 use super::canvas::{Canvas, Side};
-use super::chords::PlacedChord;
-use super::signatures;
+use super::chords::{PlacedChord, TOUCHING};
+use super::frame;
 use crate::notation::font::Symbol;
 use crate::notation::shape::{Bounds, Point};
-use crate::notation::sheet::{BarLine, Rest, SheetBar};
+use crate::notation::sheet::{BarLine, Rest, SAME_QUARTERS, SheetBar};
 
 /// The least room between the things of two columns, and after the bar line.
 const MIN_GAP: f32 = 0.55;
@@ -14,8 +14,12 @@ const LEADING: f32 = 1.3;
 pub const DOT_STEP: f32 = 0.6;
 const MIN_WIDTH: f32 = 7.0;
 
+/// The room that so many quarter notes get where nothing needs more.
 fn natural_distance(quarters: f64) -> f32 {
-    1.0 + 2.8 * quarters.clamp(0.0, 8.0).sqrt() as f32
+    const QUARTER_ROOM: f32 = 2.8;
+    /// No note gets more room than a breve.
+    const MAX_QUARTERS: f64 = 8.0;
+    1.0 + QUARTER_ROOM * quarters.clamp(0.0, MAX_QUARTERS).sqrt() as f32
 }
 
 /// Sets each chord's x and draws the changes of clef. Returns each onset with its x, and then the bar's end.
@@ -48,7 +52,7 @@ pub fn space(canvas: &mut Canvas, bar: &SheetBar, chords: &mut [PlacedChord], op
         let members: Vec<usize> = column.iter().map(|place| place.2).collect();
         let [left, right] = arrange(chords, &members);
         while let Some(change) = clef_changes.next_if(|change| change.at <= at) {
-            free_x += signatures::draw_clef_change(canvas, change.staff, change.clef, free_x) + MIN_GAP;
+            free_x += frame::draw_clef_change(canvas, change.staff, change.clef, free_x) + MIN_GAP;
         }
         let natural_x = match columns.last() {
             _ if rank < 0 => 0.0,
@@ -69,7 +73,7 @@ pub fn space(canvas: &mut Canvas, bar: &SheetBar, chords: &mut [PlacedChord], op
     let (last_at, last_x) = columns[columns.len() - 1];
     let line_width = match bar.bar_line {
         BarLine::Single => 0.0,
-        BarLine::Double => 0.6,
+        BarLine::Double => frame::DOUBLE_BAR,
         BarLine::Final => 1.0,
         BarLine::Repeat => 1.8,
     };
@@ -82,7 +86,7 @@ pub fn space(canvas: &mut Canvas, bar: &SheetBar, chords: &mut [PlacedChord], op
 
 /// The x of a time, between those of the `columns`.
 pub fn x_at(columns: &[(f64, f32)], at: f64) -> f32 {
-    let after = columns.partition_point(|column| column.0 <= at + 1e-6).max(1);
+    let after = columns.partition_point(|column| column.0 <= at + SAME_QUARTERS).max(1);
     let (from_at, from_x) = columns[after - 1];
     let Some(&(to_at, to_x)) = columns.get(after) else { return from_x };
     from_x + (to_x - from_x) * ((at - from_at) / (to_at - from_at).max(1e-9)).clamp(0.0, 1.0) as f32
@@ -125,7 +129,7 @@ fn arrange(chords: &mut [PlacedChord], members: &[usize]) -> [f32; 2] {
         let rest_width = placed.chord.rest.map(|_| Symbol::rest(placed.chord.value.halvings).width());
         placed.dots_x = rest_width.unwrap_or(heads_right - placed.x) + 0.35;
         placed.roll_x = roll_x - placed.x;
-        left = left.min(if placed.chord.is_rolled { roll_x - 0.3 } else { 0.0 });
+        left = left.min(if placed.is_rolled() { roll_x - 0.3 } else { 0.0 });
         let has_flag = placed.has_stem() && !placed.is_beamed && placed.chord.value.flags() > 0 && placed.is_up;
         let flag = if has_flag { placed.head_width() + placed.scale } else { 0.0 };
         let dots = f32::from(placed.chord.value.dots);
@@ -154,7 +158,7 @@ fn clash(first: &PlacedChord, second: &PlacedChord) -> Option<Clash> {
     let apart = second.outer_y(Side::Above) - first.outer_y(Side::Below);
     let pairs = || first.ys.iter().flat_map(|a| second.ys.iter().map(move |b| (a - b).abs()));
     if !same_staff || first.is_up == second.is_up {
-        return pairs().any(|distance| distance < 0.75).then_some(Clash::Close);
+        return pairs().any(|distance| distance < TOUCHING).then_some(Clash::Close);
     }
     let look = |placed: &PlacedChord, side: Side| {
         let head = if side == Side::Above { placed.chord.heads.last() } else { placed.chord.heads.first() };
@@ -164,7 +168,7 @@ fn clash(first: &PlacedChord, second: &PlacedChord) -> Option<Clash> {
         apart == 0.0 && look(first, Side::Below) == look(second, Side::Above) && first.chord.value.halvings > 0;
     match apart {
         _ if shares_head => None,
-        0.75.. => None,
+        TOUCHING.. => None,
         0.0.. => Some(Clash::Close),
         _ => Some(Clash::Crossed),
     }

@@ -4,9 +4,10 @@ use super::canvas::{Canvas, Side, row_bounds, text_bounds};
 use super::chords::PlacedChord;
 use super::heads::PlacedHead;
 use crate::notation::font::Symbol;
+use crate::notation::labels::{Label, LabelKind};
 use crate::notation::shape::{Bounds, Ink, Point, Shape};
 use crate::notation::sheet::Head;
-use crate::piano::{Finger, Hand, Performer};
+use crate::piano::Hand;
 
 const SCALE: f32 = 1.12;
 const CLEARANCE: f32 = 0.45;
@@ -15,31 +16,6 @@ const STACKED_CLEARANCE: f32 = 0.2;
 const HALF_CHORD: f32 = 0.75;
 const BOX_MARGIN: f32 = 0.24;
 const WORDS_SIZE: f32 = 1.7;
-
-/// Where a finger comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LabelKind {
-    /// It is upright and black.
-    Printed,
-    /// It is red, in a box.
-    Corrected,
-    /// It is italic and blue.
-    Guessed,
-}
-
-/// What is said of one head.
-#[derive(Clone, Copy, Debug)]
-pub struct Label {
-    pub performer: Performer,
-    pub hand: Hand,
-    /// It is `None` if the number is not printed.
-    pub finger: Option<Finger>,
-    /// The finger that takes the held key over.
-    pub changed_to: Option<Finger>,
-    pub kind: LabelKind,
-    pub names_hand: bool,
-    pub is_out_of_reach: bool,
-}
 
 pub fn draw(
     canvas: &mut Canvas,
@@ -50,8 +26,7 @@ pub fn draw(
     let labelled = |(index, placed): (usize, &PlacedHead)| Some((index, label(&placed.head)?));
     let mut labels: Vec<(usize, Label)> = heads.iter().enumerate().filter_map(labelled).collect();
     for &(index, _) in labels.iter().filter(|(_, label)| label.is_out_of_reach) {
-        let shape = Shape::Frame { bounds: heads[index].bounds.grown(0.4), radius: 0.5, is_filled: true };
-        canvas.add(shape, Ink::OutOfReach);
+        canvas.add(Shape::halo(heads[index].bounds, 0.5), Ink::OutOfReach);
     }
     labels.retain(|(_, label)| label.finger.is_some());
     // A stack begins at the staff, so the right hand's goes from its lowest note and the left's from its highest.
@@ -88,7 +63,7 @@ pub fn draw(
     }
     // Words come after all numbers, so that they push none aside.
     for &(index, label) in stacks.iter().filter_map(|stack| stack.iter().find(|(_, label)| label.names_hand)) {
-        let (side, words) = if label.hand == Hand::Right { (Side::Above, "r.h.") } else { (Side::Below, "l.h.") };
+        let (side, words) = (Side::of(label.hand == Hand::Right), label.hand_words().unwrap_or_default());
         let placed = &heads[index];
         let at = canvas.place(placed.head.staff, side, text_bounds(words, WORDS_SIZE), placed.bounds.min.x - 0.3, 0.25);
         canvas.text(placed.head.staff, words, at, WORDS_SIZE, ink_of(label.kind));
@@ -98,7 +73,7 @@ pub fn draw(
 fn ink_of(kind: LabelKind) -> Ink {
     match kind {
         LabelKind::Printed => Ink::Print,
-        LabelKind::Corrected => Ink::Correction,
+        LabelKind::Corrected | LabelKind::HandCorrected => Ink::Correction,
         LabelKind::Guessed => Ink::Guess,
     }
 }
@@ -115,10 +90,11 @@ fn draw_number(
     const DASH: f32 = 0.55;
     let first = Symbol::finger(label.finger?.number(), label.kind == LabelKind::Guessed);
     let second = label.changed_to.map(|finger| Symbol::finger(finger.number(), true));
+    let is_boxed = ink_of(label.kind) == Ink::Correction;
     let mut bounds = row_bounds(&[first], scale);
     let own = bounds;
     bounds.max.x += second.map_or(0.0, |second| DASH + second.width() * scale);
-    let bounds = bounds.grown(if label.kind == LabelKind::Corrected { BOX_MARGIN } else { 0.0 });
+    let bounds = bounds.grown(if is_boxed { BOX_MARGIN } else { 0.0 });
     let at = canvas.place(staff, side, bounds, x - own.middle().x, clearance);
     canvas.glyph(staff, first, at, scale, ink_of(label.kind));
     if let Some(second) = second {
@@ -127,7 +103,7 @@ fn draw_number(
         canvas.glyph(staff, second, at + Point::x() * (own.max.x + DASH), scale, Ink::Guess);
     }
     let bounds = bounds.moved(at);
-    if label.kind == LabelKind::Corrected {
+    if is_boxed {
         canvas.add(Shape::Frame { bounds, radius: 0.25, is_filled: false }, Ink::Correction);
     }
     canvas.reserve(staff, bounds);

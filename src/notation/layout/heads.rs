@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::canvas::{Canvas, STAFF_SPACES, Side};
+use super::canvas::{Canvas, Side};
 use super::chords::PlacedChord;
 use super::columns::DOT_STEP;
-use crate::notation::font::Symbol;
+use crate::notation::font::{STAFF_SPACES, Symbol};
 use crate::notation::shape::{Bounds, Ink, Point};
 use crate::notation::sheet::{Head, Rest};
 
@@ -54,7 +54,7 @@ pub fn draw(canvas: &mut Canvas, chords: &[PlacedChord], inside: Range<f32>) -> 
                 draw_dots(canvas, head.head.staff, placed, y);
             }
         }
-        if placed.chord.is_rolled && !placed.ys.is_empty() {
+        if placed.is_rolled() && !placed.ys.is_empty() {
             draw_roll(canvas, placed);
         }
     }

@@ -4,25 +4,24 @@
 //! columns are spaced by their time and their width. Then heads, stems and beams are drawn, and last the signs and
 //! numbers, each outside all that is there already. Fingers never change a bar's width.
 
-mod bar_lines;
 mod canvas;
 mod chords;
 mod columns;
 mod fingers;
+mod frame;
 mod heads;
-mod signatures;
 mod signs;
 mod stems;
 mod ties;
 
 use std::sync::Arc;
 
-pub use canvas::{Canvas, STAFF_SPACES, Side, Skyline, TEXT_FONT, text_width};
-pub use fingers::{Label, LabelKind};
+pub use canvas::{Canvas, Side, Skyline, text_width};
+pub use frame::{draw_header, draw_lines, header_width};
 pub use heads::PlacedHead;
-pub use signatures::{draw_header, draw_lines, header_width};
 pub use ties::{OpenTie, SlurEnd, tie};
 
+use super::labels::Label;
 use super::shape::Item;
 use super::sheet::{Ending, Head, SheetBar};
 
@@ -54,7 +53,7 @@ impl BarLayout {
     pub fn new(bar: &SheetBar, gap: f32, label: &dyn Fn(&Head) -> Option<Label>) -> Self {
         let mut chords = chords::prepare(bar, &bar.chords[..bar.chords.len().min(MAX_CHORDS)], gap);
         let mut canvas = Canvas::new(bar.signature.clefs.len(), gap);
-        let opening = bar_lines::draw_opening(&mut canvas, bar);
+        let opening = frame::draw_opening(&mut canvas, bar);
         let columns = columns::space(&mut canvas, bar, &mut chords, opening);
         let width = columns[columns.len() - 1].1;
         let mut heads = heads::draw(&mut canvas, &chords, opening..width);
@@ -68,7 +67,7 @@ impl BarLayout {
         let skylines_of_notes = canvas.skylines.clone();
         signs::draw_ottavas(&mut canvas, &chords);
         signs::draw_directions(&mut canvas, bar, &columns, &slur_ends);
-        bar_lines::draw_closing(&mut canvas, bar, width);
+        frame::draw_closing(&mut canvas, bar, width);
         Self {
             number: bar.number.clone(),
             skylines: canvas.skylines,

@@ -1,12 +1,12 @@
 //! Articulations, tuplet numbers, ornaments, octave signs and directions.
 
-use super::canvas::{Canvas, STAFF_SPACES, Side, row_bounds, text_bounds};
+use super::canvas::{Canvas, Side, row_bounds, text_bounds};
 use super::chords::PlacedChord;
 use super::columns::x_at;
 use super::ties::SlurEnd;
-use crate::notation::font::Symbol;
+use crate::notation::font::{STAFF_SPACES, Symbol};
 use crate::notation::shape::{Ink, Point};
-use crate::notation::sheet::{DirectionKind, SheetBar};
+use crate::notation::sheet::{DirectionKind, SAME_QUARTERS, SheetBar, Sign};
 
 const CLEARANCE: f32 = 0.4;
 const THIN_LINE: f32 = 0.11;
@@ -23,13 +23,15 @@ fn draw_outside(canvas: &mut Canvas, placed: &PlacedChord, side: Side, symbol: S
 pub fn draw_articulations(canvas: &mut Canvas, chords: &[PlacedChord]) {
     for placed in chords.iter().filter(|placed| !placed.ys.is_empty()) {
         let side = placed.free_side();
-        for &sign in &placed.chord.articulations {
+        let articulation = |sign: &Sign| if let Sign::Articulation(symbol) = *sign { Some(symbol) } else { None };
+        let mut signs: Vec<Symbol> = placed.chord.signs.iter().filter_map(articulation).collect();
+        // A dot or a dash is nearest to the head.
+        let is_small = |sign: Symbol| [Symbol::STACCATO, Symbol::TENUTO].contains(&sign);
+        signs.sort_by_key(|&sign| !is_small(sign));
+        for &sign in &signs {
             let symbol = if side == Side::Below { sign.below() } else { sign };
             let is_at_head = side != placed.stem_side() || !placed.has_stem();
-            if !is_at_head
-                || ![Symbol::STACCATO, Symbol::TENUTO].contains(&sign)
-                || sign != placed.chord.articulations[0]
-            {
+            if !is_at_head || !is_small(sign) || sign != signs[0] {
                 draw_outside(canvas, placed, side, symbol, placed.scale);
                 continue;
             }
@@ -46,7 +48,8 @@ pub fn draw_articulations(canvas: &mut Canvas, chords: &[PlacedChord]) {
 
 pub fn draw_ornaments(canvas: &mut Canvas, chords: &[PlacedChord]) {
     for placed in chords {
-        for &sign in &placed.chord.ornaments {
+        for &sign in &placed.chord.signs {
+            let Sign::Ornament(sign) = sign else { continue };
             let side = placed.voice_side.unwrap_or(Side::Above);
             let symbol = if sign == Symbol::FERMATA && side == Side::Below { sign.below() } else { sign };
             draw_outside(canvas, placed, side, symbol, if sign.is_accidental() { 0.6 } else { 0.9 });
@@ -122,7 +125,7 @@ pub fn draw_directions(canvas: &mut Canvas, bar: &SheetBar, columns: &[(f64, f32
         let has_slur = slur_ends.iter().any(|end| (end.staff, end.side) == (staff, side));
         let clearance = CLEARANCE + 0.2 + if has_slur { SLUR_ROOM } else { 0.0 };
         let x = x_at(columns, direction.at);
-        let is_at_end = direction.at >= bar.length - 1e-6;
+        let is_at_end = direction.at >= bar.length - SAME_QUARTERS;
         match &direction.kind {
             DirectionKind::Words(words) => {
                 let bounds = text_bounds(words, WORDS_SIZE);

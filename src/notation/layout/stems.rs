@@ -1,9 +1,10 @@
 //! Stems, with their flags or beams.
 
-use super::canvas::{Canvas, STAFF_SPACES, Side};
+use super::canvas::{Canvas, Side};
 use super::chords::{PlacedChord, STEM_WIDTH, beam_groups};
-use crate::notation::font::Symbol;
+use crate::notation::font::{STAFF_SPACES, Symbol};
 use crate::notation::shape::{Bounds, Ink, Point, Shape};
+use crate::notation::sheet::{SAME_QUARTERS, Sign};
 
 const STEM_LENGTH: f32 = 3.5;
 /// From a head to the nearest of its beams.
@@ -24,9 +25,11 @@ pub fn draw(canvas: &mut Canvas, chords: &mut [PlacedChord]) -> bool {
     for placed in chords.iter_mut().filter(|placed| !placed.ys.is_empty()) {
         let side = placed.stem_side();
         let staff = placed.outer_staff(side);
+        let tremolo = |sign: &Sign| if let Sign::Tremolo(strokes) = *sign { Some(strokes) } else { None };
+        let strokes = placed.chord.signs.iter().rev().find_map(tremolo).unwrap_or(0).min(Symbol::MAX_TREMOLO_STROKES);
         if placed.has_stem() && !placed.is_beamed {
             let flags = placed.chord.value.flags();
-            let extra = flags.saturating_sub(2) + usize::from(placed.chord.tremolo_strokes.saturating_sub(2));
+            let extra = flags.saturating_sub(2) + usize::from(strokes.saturating_sub(2));
             let tip = placed.outer_y(side) + side.sign() * (STEM_LENGTH + BEAM_PITCH * extra as f32) * placed.scale;
             let tip = to_middle_line(canvas, placed, tip);
             placed.tip = Some(tip);
@@ -44,10 +47,10 @@ pub fn draw(canvas: &mut Canvas, chords: &mut [PlacedChord]) -> bool {
             let root = placed.outer_y(Side::of(!placed.is_up)) + side.sign() * STEM_ROOT;
             canvas.line(staff, [root, tip].map(|y| Point::new(placed.stem_x(), y)), STEM_WIDTH * placed.scale.sqrt());
         }
-        if placed.chord.tremolo_strokes > 0 {
+        if strokes > 0 {
             let x = if placed.has_stem() { placed.stem_x() } else { placed.middle_x() };
             let at = Point::new(x, placed.outer_y(side) + side.sign() * 1.9);
-            canvas.glyph(staff, Symbol::tremolo(placed.chord.tremolo_strokes), at, placed.scale, Ink::Print);
+            canvas.glyph(staff, Symbol::tremolo(strokes), at, placed.scale, Ink::Print);
         }
     }
     crosses
@@ -118,7 +121,7 @@ fn draw_beams(canvas: &mut Canvas, chords: &mut [PlacedChord], group: &[usize]) 
             let [mut left, mut right] = [run[0], run[run.len() - 1]].map(PlacedChord::stem_x);
             if let [only] = run {
                 // A hook points towards the note that it shares its part of the beat with.
-                let is_on_beat = (only.chord.at / (2.0 * only.chord.value.quarters())).fract() < 1e-6;
+                let is_on_beat = (only.chord.at / (2.0 * only.chord.value.quarters())).fract() < SAME_QUARTERS;
                 let points_right = first == 0 || is_on_beat && first + 1 < members.len();
                 *(if points_right { &mut right } else { &mut left }) +=
                     if points_right { HOOK_LENGTH } else { -HOOK_LENGTH } * scale;

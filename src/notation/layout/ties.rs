@@ -4,6 +4,7 @@ use super::canvas::{Canvas, Side};
 use super::chords::PlacedChord;
 use super::heads::PlacedHead;
 use crate::notation::shape::{Bounds, Ink, Point, Shape};
+use crate::notation::sheet::Sign;
 
 /// A tie that has its first head.
 #[derive(Clone, Copy)]
@@ -88,9 +89,12 @@ pub fn draw(canvas: &mut Canvas, chords: &[PlacedChord], heads: &[PlacedHead]) -
 pub fn slur_ends(canvas: &Canvas, chords: &[PlacedChord]) -> Vec<SlurEnd> {
     let mut ends = Vec::new();
     for placed in chords.iter().filter(|placed| !placed.ys.is_empty()) {
-        let stops = placed.chord.slur_stops.iter().map(|&number| (number, false, None));
-        let starts = placed.chord.slur_starts.iter().map(|slur| (slur.number, true, slur.is_above));
-        for (number, starts, is_above) in stops.chain(starts) {
+        for &sign in &placed.chord.signs {
+            let (number, starts, is_above) = match sign {
+                Sign::SlurStart(slur) => (slur.number, true, slur.is_above),
+                Sign::SlurStop(number) => (number, false, None),
+                _ => continue,
+            };
             let side = is_above.map_or(placed.free_side(), Side::of);
             let edge = |side: Side| {
                 let skyline = &canvas.skylines[placed.outer_staff(side)];

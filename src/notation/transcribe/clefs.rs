@@ -39,6 +39,7 @@ pub fn choose(notes: &[Placed], bars: &[GridBar], hand: Hand) -> Vec<Register> {
     }
     let mut clef = usize::from(costs[1] < costs[0]);
     let register = |(range, changed): (&Option<(u8, u8)>, &[bool; 2])| {
+        // An octave sign is for a bar that goes up to G6 and stays above G sharp 4, or down to E1 and stays below D sharp 3.
         let octaves = match *range {
             Some((69.., 91..)) if clefs[clef] == Clef::TREBLE => 1,
             Some((..=28, ..=50)) if clefs[clef] == Clef::BASS => -1,
@@ -56,6 +57,10 @@ pub fn choose(notes: &[Placed], bars: &[GridBar], hand: Hand) -> Vec<Register> {
 /// Only the lines towards the other staff count, since the other clef would need more of the rest.
 fn ledger_cost((lowest, highest): (u8, u8), clef: Clef) -> f32 {
     const SEMITONES_A_LINE: f32 = 3.43;
-    let beyond = if clef == Clef::TREBLE { 58 - i32::from(lowest) } else { i32::from(highest) - 63 };
+    // B flat 3 and E flat 4, which need one ledger line and cost nothing.
+    const LOWEST_IN_TREBLE: i32 = 58;
+    const HIGHEST_IN_BASS: i32 = 63;
+    let beyond =
+        if clef == Clef::TREBLE { LOWEST_IN_TREBLE - i32::from(lowest) } else { i32::from(highest) - HIGHEST_IN_BASS };
     (beyond.max(0) as f32 / SEMITONES_A_LINE).powf(1.5)
 }

@@ -18,6 +18,11 @@ const FALSE_CHORD: f64 = 3.0;
 /// The cost of putting two strikes of one key on one step, which loses a note.
 const LOST_NOTE: f64 = 100.0;
 
+/// A time that is closer than this to a step was entered on it.
+pub const EXACT_STEPS: f64 = 0.03;
+/// Rounding may leave an onset this little before its beat.
+const ROUNDING_STEPS: f64 = 1e-3;
+
 /// A bar, in steps from the beginning of the piece.
 pub struct GridBar {
     pub beat: f64,
@@ -56,6 +61,11 @@ pub struct Placed {
     pub is_lower_voice: bool,
 }
 
+/// The step of the thirty-second note that is nearest to so many quarter notes.
+pub fn nearest_thirty_second(quarters: f64) -> i64 {
+    (quarters * (QUARTER_STEPS / THIRTY_SECOND) as f64).round() as i64 * THIRTY_SECOND
+}
+
 /// The script's bars, and more in its last metre if its notes go on.
 pub fn bars(script: &Script) -> Vec<GridBar> {
     /// A key that is let go this many beats after a bar line needs no further bar.
@@ -63,15 +73,14 @@ pub fn bars(script: &Script) -> Vec<GridBar> {
     let timeline = &script.grid.timeline;
     let last_onset = script.notes().last().map_or(0.0, |last| timeline.beat(last.onset_s));
     let end_beat = (timeline.beat(script.end_s()) - OVERHANG_BEATS).max(last_onset + 0.06);
-    let steps = |beats: f64| (beats * (QUARTER_STEPS / THIRTY_SECOND) as f64).round() as i64 * THIRTY_SECOND;
     let mut bars: Vec<GridBar> = Vec::new();
     for measure in script.grid.measures().take(MAX_BARS + 1) {
         let start = bars.last().map_or(0, |last| last.end);
         if !bars.is_empty() && measure.start >= end_beat {
             break;
         }
-        let end = start + steps(measure.length).clamp(THIRTY_SECOND, 1024 * QUARTER_STEPS);
-        let downbeat = start - steps(measure.start - measure.downbeat);
+        let end = start + nearest_thirty_second(measure.length).clamp(THIRTY_SECOND, 1024 * QUARTER_STEPS);
+        let downbeat = start - nearest_thirty_second(measure.start - measure.downbeat);
         bars.push(GridBar { beat: measure.start, start, end, downbeat, metre: measure.metre });
     }
     bars
@@ -122,10 +131,10 @@ pub fn place(script: &Script, performer: Performer, hand: Hand, bars: &[GridBar]
     let mut last_spacing = QUARTER_STEPS;
     let mut last_starts = [None; 128];
     while let Some(first) = rest.first() {
-        let step = ((first.step + 1e-3) as i64).min(last_step - 1);
+        let step = ((first.step + ROUNDING_STEPS) as i64).min(last_step - 1);
         let bar = bar_at(bars, step);
         let beat = bar.beat_around(step);
-        let count = rest.iter().take_while(|note| note.step + 1e-3 < beat[1] as f64).count().max(1);
+        let count = rest.iter().take_while(|note| note.step + ROUNDING_STEPS < beat[1] as f64).count().max(1);
         let own = rest.split_off(..count).unwrap_or_default();
         let step_s = (timeline.seconds(timeline.beat(first.onset_s) + 1.0) - first.onset_s) / QUARTER_STEPS as f64;
         let spacing = best_spacing(own, beat, step_s, last_spacing, &last_starts);
@@ -159,7 +168,7 @@ fn best_spacing(notes: &[Played], beat: [i64; 2], step_s: f64, last_spacing: i64
         .filter(|&(spacing, _)| length % spacing == 0 && (!is_triplet(spacing) || length == QUARTER_STEPS));
     let miss = |note: &Played, spacing: i64| nearest(note.step, beat, spacing) as f64 - note.step;
     // Music that was entered on a grid is on it exactly, however fast it goes.
-    let exact = possible.clone().find(|&(spacing, _)| notes.iter().all(|note| miss(note, spacing).abs() < 0.03));
+    let exact = possible.clone().find(|&(spacing, _)| notes.iter().all(|note| miss(note, spacing).abs() < EXACT_STEPS));
     let cost = |&(spacing, cost): &(i64, f64)| {
         let chords = notes.chunk_by(|a, b| a.step == b.step);
         let errors: f64 = chords.map(|chord| (miss(&chord[0], spacing) * step_s / TIMING_S).powi(2)).sum();

@@ -11,6 +11,10 @@ const MIN_REST_STEPS: f64 = 10.5;
 const MAX_OVERLAP_SHARE: f64 = 0.7;
 /// One that has been held through other notes is a voice of its own, and overlaps by less.
 const MAX_HELD_OVERLAP_SHARE: f64 = 0.45;
+/// A note that is longer than this ends on a beat.
+const LONG_STEPS: f64 = 1.6 * QUARTER_STEPS as f64;
+/// Keys rise early more often than late, so an end is moved on by this share of its grid.
+const EARLY_SHARE: f64 = 0.2;
 
 /// Sets the `end` of each of one hand's `notes`.
 pub fn settle(notes: &mut [Placed], bars: &[GridBar]) {
@@ -36,7 +40,7 @@ pub fn settle(notes: &mut [Placed], bars: &[GridBar]) {
 
 /// `onsets` are the hand's from the note's own on, each with the spacing of its beat.
 fn end_of(release: f64, onsets: &[(i64, i64)], bars: &[GridBar]) -> i64 {
-    let passed = onsets.partition_point(|onset| (onset.0 as f64) < release - 0.03).max(1) - 1;
+    let passed = onsets.partition_point(|onset| (onset.0 as f64) < release - grid::EXACT_STEPS).max(1) - 1;
     let (from, spacing) = onsets[passed];
     let next = onsets.get(passed + 1).map(|next| next.0);
     let held = release - from as f64;
@@ -63,12 +67,11 @@ fn end_of(release: f64, onsets: &[(i64, i64)], bars: &[GridBar]) -> i64 {
     let is_triplet = beat == own_beat && spacing % grid::THIRTY_SECOND != 0;
     let end_spacing = match () {
         () if is_triplet => QUARTER_STEPS / 3,
-        () if release - onsets[0].0 as f64 > 1.6 * QUARTER_STEPS as f64 && !is_on_eighth(release) => beat[1] - beat[0],
+        () if release - onsets[0].0 as f64 > LONG_STEPS && !is_on_eighth(release) => beat[1] - beat[0],
         () => QUARTER_STEPS / 2,
     };
     let on_grid = |step: f64, beat: [i64; 2]| grid::nearest(step, beat, end_spacing.max(1));
-    // Keys rise early more often than late.
-    let end = on_grid(release + 0.2 * end_spacing as f64, beat);
+    let end = on_grid(release + EARLY_SHARE * end_spacing as f64, beat);
     let shortest = own_beat[0] + ((from - own_beat[0]) / end_spacing.min(12) + 1) * end_spacing.min(12);
     end.max(shortest.min(own_beat[1])).min(next.unwrap_or(i64::MAX))
 }

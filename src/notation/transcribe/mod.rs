@@ -11,17 +11,20 @@ mod voices;
 
 use std::sync::Arc;
 
-use super::accidentals::add_accidentals;
-use super::beaming::beam_by_pulse;
 use super::sheet::{BarLine, Chord, Head, Rest, SheetBar, Signature};
 use crate::piano::{Hand, Performer};
 use crate::script::Script;
 use clefs::Register;
-pub use grid::QUARTER_STEPS;
 use grid::{GridBar, Placed};
+pub use grid::{QUARTER_STEPS, nearest_thirty_second};
+
+/// A key that changes this soon after a bar line, as a player's may, counts for that bar.
+const LATE_KEY_QUARTERS: f64 = 0.25;
+/// MusicXML numbers each staff's voices from a multiple of this.
+const VOICES_OF_STAFF: u16 = 4;
 
 /// One hand's notes.
-struct Staff {
+struct HandStaff {
     /// In order of their starts, and then of their pitches.
     notes: Vec<Placed>,
     longest: i64,
@@ -34,7 +37,7 @@ pub struct Transcription {
     script: Arc<Script>,
     bars: Vec<GridBar>,
     /// From the top.
-    staves: Vec<Staff>,
+    staves: Vec<HandStaff>,
 }
 
 impl Transcription {
@@ -46,7 +49,7 @@ impl Transcription {
             lengths::settle(&mut notes, &bars);
             voices::assign(&mut notes);
             let longest = notes.iter().map(|note| note.end - note.start).max().unwrap_or(0);
-            Staff { registers: clefs::choose(&notes, &bars, hand), notes, longest }
+            HandStaff { registers: clefs::choose(&notes, &bars, hand), notes, longest }
         });
         Self { staves: staves.collect(), script, bars }
     }
@@ -58,8 +61,7 @@ impl Transcription {
 
     fn signature(&self, index: usize) -> Signature {
         let bar = &self.bars[index];
-        // A key that changes just after the bar line, as a player's may, counts for this bar.
-        let key = self.script.key_at(self.script.grid.timeline.seconds(bar.beat + 0.25));
+        let key = self.script.key_at(self.script.grid.timeline.seconds(bar.beat + LATE_KEY_QUARTERS));
         let clefs = self.staves.iter().map(|staff| staff.registers[index].clef).collect();
         Signature { clefs, fifths: key.fifths, metre: Some(bar.metre), metre_sign: None }
     }
@@ -76,17 +78,17 @@ impl Transcription {
         for (staff, own) in self.staves.iter().enumerate() {
             bar.chords.extend(self.chords(index, staff, own));
         }
-        beam_by_pulse(&mut bar);
-        add_accidentals(&mut bar);
+        bar.beam_by_pulse();
+        bar.add_accidentals();
         bar
     }
 
-    fn chords(&self, index: usize, staff: usize, own: &Staff) -> Vec<Chord> {
+    fn chords(&self, index: usize, staff: usize, own: &HandStaff) -> Vec<Chord> {
         let bar = &self.bars[index];
         let at = |step: i64| own.notes.partition_point(|note| note.start < step);
         let notes = own.notes[at(bar.start - own.longest)..at(bar.end)].iter().filter(|note| note.end > bar.start);
         let layers = voices::in_bar(notes.copied().collect(), bar);
-        let first_voice = 4 * staff as u16;
+        let first_voice = VOICES_OF_STAFF * staff as u16;
         let blank = Chord { staff, voice: first_voice, octaves: own.registers[index].octaves, ..Chord::default() };
         if layers.is_empty() {
             let length = (bar.end - bar.start) as f64 / QUARTER_STEPS as f64;

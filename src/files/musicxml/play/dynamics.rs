@@ -1,7 +1,7 @@
 //! How loud each note is: written dynamics, hairpins and sforzandos.
 
 use super::layout::{PlayedBar, opening_end};
-use crate::files::musicxml::bar::{Direction, DynamicMark, StaffId, TimedDirection};
+use crate::files::musicxml::written::{Direction, DynamicMark, StaffId, TimedDirection};
 
 /// The velocity before any dynamic.
 const USUAL: f64 = 64.0;

@@ -12,13 +12,12 @@ mod tempo;
 
 use std::collections::HashMap;
 
-use super::bar::{Direction, DynamicMark, TempoMark, WrittenBar};
+use super::written::{Direction, DynamicMark, TempoMark, WrittenBar};
 use crate::error::Error;
 use crate::files::options::ReadOptions;
 use crate::piano::{KeyChange, Metre, MetreChange, Ornament, TimedPiece, WrittenNote};
 use dynamics::Dynamics;
 pub use layout::PlayedBar;
-use tempo::TempoCurve;
 
 /// A score as it is played, with its notes in order of onset and then of pitch, and its bars.
 pub fn play<'a>(bars: &'a [WrittenBar], options: &ReadOptions) -> Result<(TimedPiece, Vec<PlayedBar<'a>>), Error> {
@@ -31,14 +30,14 @@ pub fn play<'a>(bars: &'a [WrittenBar], options: &ReadOptions) -> Result<(TimedP
             Direction::Pedal(_) => true,
         });
     }
-    let tempo = TempoCurve::new(&directions, &played);
+    let tempo = tempo::clock(&directions, &played);
     let mut strokes = strikes::strike_all(&played, &tempo, &Dynamics::new(&directions, &played));
     if !options.plain {
         ornaments::perform(&mut strokes, &tempo)?;
     }
     strokes.sort_by(|a, b| a.note.onset_s.total_cmp(&b.note.onset_s).then(a.note.pitch.cmp(&b.note.pitch)));
 
-    let mut piece = TimedPiece { tempos: tempo.changes(), ..TimedPiece::default() };
+    let mut piece = TimedPiece { tempos: tempo.tempos(1.0), ..TimedPiece::default() };
     pedals::play(&directions, &tempo, &mut piece);
     for bar in &played {
         add_bar(&mut piece, bar.written, tempo.seconds(bar.start));
@@ -49,7 +48,7 @@ pub fn play<'a>(bars: &'a [WrittenBar], options: &ReadOptions) -> Result<(TimedP
         let next_voice = voices.len() as u16;
         piece.notes.push(stroke.note);
         piece.written.push(Some(WrittenNote {
-            id: written.byte as u32,
+            id: written.id,
             bar: stroke.bar as u32,
             voice: *voices.entry(written.voice).or_insert(next_voice),
             spelling: written.spelling,

@@ -1,10 +1,10 @@
 //! Playing the signs on the notes: rolls, ornaments, accents and staccato.
 
 use super::strikes::{SAME_S, Stroke};
-use super::tempo::TempoCurve;
 use crate::error::Error;
+use crate::files::clock::Clock;
 use crate::files::limits;
-use crate::files::musicxml::marks::Figure;
+use crate::files::musicxml::marks::{Figure, PORTATO_SHARE};
 use crate::piano::{Finger, Hand, Key, Note, Ornament};
 
 /// The time from one stroke of a trill to the next: twelve a second, as a good player takes it.
@@ -19,12 +19,14 @@ const MIN_REPEAT_S: f64 = 0.1;
 const ROLL_S: f64 = 0.045;
 /// The share of its time for which a stroke's key is down.
 const HELD_SHARE: f64 = 0.9;
+/// The same for a key that is struck again at once, and has to rise first.
+const REPEATED_HELD_SHARE: f64 = 0.6;
 const MIN_DETACHED_S: f64 = 0.06;
 /// How many strokes further on the other end of a tremolo or a glissando is looked for.
 const MAX_DISTANCE: usize = 256;
 
 /// `strokes` are in the order of their written places. Those that are added go at the end.
-pub fn perform(strokes: &mut Vec<Stroke>, tempo: &TempoCurve) -> Result<(), Error> {
+pub fn perform(strokes: &mut Vec<Stroke>, tempo: &Clock) -> Result<(), Error> {
     for chord in strokes.chunk_by_mut(|a, b| a.note.onset_s == b.note.onset_s) {
         roll(chord);
     }
@@ -72,9 +74,7 @@ fn starts_glissando_with(stroke: &Stroke, other: &Stroke) -> bool {
 /// Whether hidden notes play the ornament, as some engravers add them for playback.
 fn is_written_out(stroke: &Stroke, later: &[Stroke]) -> bool {
     let during = later.iter().take_while(|other| other.note.onset_s < stroke.note.offset_s - SAME_S);
-    during
-        .into_iter()
-        .any(|other| other.written.insertion.is_none() && other.note.pitch.abs_diff(stroke.note.pitch) <= 2)
+    during.into_iter().any(|other| other.written.look.is_hidden && other.note.pitch.abs_diff(stroke.note.pitch) <= 2)
 }
 
 /// Spreads the notes with an arpeggio sign, from the beat on and over half of their length at most.
@@ -101,7 +101,7 @@ fn detach(stroke: &mut Stroke) {
     let note = &mut stroke.note;
     // Dots under a slur ask for portato, and a dot at the end of a tie only for a clean release.
     let is_held_longer = note.is_slurred || !std::ptr::eq(stroke.written, stroke.tied_to);
-    let share = if is_held_longer { share.max(0.75) } else { share };
+    let share = if is_held_longer { share.max(PORTATO_SHARE) } else { share };
     let length_s = note.offset_s - note.onset_s;
     note.offset_s = note.onset_s + (length_s * f64::from(share)).max(MIN_DETACHED_S).min(length_s);
     note.is_slurred = false;
@@ -194,7 +194,7 @@ fn tremolo(
     strokes: &mut Vec<Stroke>,
     index: usize,
     figure: Figure,
-    tempo: &TempoCurve,
+    tempo: &Clock,
     is_done: &mut [bool],
 ) -> Result<(), Error> {
     let first = strokes[index];
@@ -207,12 +207,12 @@ fn tremolo(
     let mut chords = vec![chord_at(first.note.onset_s)];
     chords.extend(figure.alternates.then(|| chord_at(first.note.offset_s)).filter(|second| !second.is_empty()));
     let length_s = strokes[chords[chords.len() - 1][0]].note.offset_s - first.note.onset_s;
-    let written_s = f64::from(figure.stroke_beats) * tempo.quarter_s(first.note.onset_s);
+    let written_s = f64::from(figure.stroke_beats) * tempo.stretch_at(first.note.onset_s).unit_s;
     let min_s = if chords.len() == 1 { MIN_REPEAT_S } else { FLOURISH_S };
     let rounds = ((length_s / written_s.max(min_s) / chords.len() as f64 + 1e-6) as usize).max(1);
     limits::check_notes(strokes.len().saturating_add(rounds.saturating_mul(chords.iter().map(Vec::len).sum())))?;
     let each_s = length_s / (rounds * chords.len()) as f64;
-    let held_s = each_s * if chords.len() == 1 { 0.6 } else { HELD_SHARE };
+    let held_s = each_s * if chords.len() == 1 { REPEATED_HELD_SHARE } else { HELD_SHARE };
     for (turn, chord) in chords.iter().enumerate() {
         for &member in chord {
             is_done[member] = true;

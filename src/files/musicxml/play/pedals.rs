@@ -1,14 +1,14 @@
 //! The three pedals.
 
-use super::tempo::TempoCurve;
-use crate::files::musicxml::bar::{Direction, PedalMark, TimedDirection};
+use crate::files::clock::Clock;
+use crate::files::musicxml::written::{Direction, PedalMark, TimedDirection};
 use crate::piano::{Control, SustainMove, TimedControl, TimedPiece, controller};
 
 /// How long the foot stays up when the pedal is changed.
 const PEDAL_CHANGE_S: f64 = 0.08;
 
 /// Adds the moves of all pedals to the piece's controls, and those of the sustain pedal to its own list too.
-pub fn play(directions: &[TimedDirection], tempo: &TempoCurve, piece: &mut TimedPiece) {
+pub fn play(directions: &[TimedDirection], tempo: &Clock, piece: &mut TimedPiece) {
     // For each controller, when it last moved and to which depth.
     let mut last: [Option<(f64, u8)>; 128] = [None; 128];
     let mut press = |time_s: f64, pedal: u8, depth: u8| {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::dynamics::Dynamics;
 use super::layout::PlayedBar;
-use super::tempo::TempoCurve;
-use crate::files::musicxml::bar::{Grace, ScoreNote, VoiceId};
+use crate::files::clock::Clock;
+use crate::files::musicxml::written::{Grace, ScoreNote, VoiceId};
 use crate::piano::{Note, Origin};
 
 /// A grace note's length: quick, but clearly no part of the chord that follows.
@@ -31,7 +31,7 @@ pub struct Stroke<'a> {
 }
 
 /// The strokes, in the order of their written places.
-pub fn strike_all<'a>(played: &[PlayedBar<'a>], tempo: &TempoCurve, dynamics: &Dynamics) -> Vec<Stroke<'a>> {
+pub fn strike_all<'a>(played: &[PlayedBar<'a>], tempo: &Clock, dynamics: &Dynamics) -> Vec<Stroke<'a>> {
     let mut player = ScorePlayer::default();
     for (index, bar) in played.iter().enumerate() {
         player.bar = index;

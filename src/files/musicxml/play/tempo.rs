@@ -1,7 +1,9 @@
 //! The tempo of a performance: metronome marks, words, ritardandos and fermatas.
 
 use super::layout::{PlayedBar, opening_end};
-use crate::files::musicxml::bar::{Direction, TempoMark, TimedDirection};
+use crate::files::clock::Clock;
+use crate::files::musicxml::written::{Direction, TempoMark, TimedDirection};
+use crate::notation::SAME_QUARTERS;
 use crate::piano::Tempo;
 
 /// A word gives way to a metronome mark that stands within this many quarter notes of it.
@@ -13,63 +15,34 @@ const USUAL_GRADUAL: f64 = 6.0;
 /// The quarter notes between the steps of a ritardando.
 const GRADUAL_STEP: f64 = 0.5;
 const FERMATA_FACTOR: f64 = 2.0;
+/// However often "più mosso" or "meno mosso" comes, a quarter note stays within these.
+const MIN_QUARTER_S: f64 = 0.1;
+const MAX_QUARTER_S: f64 = 4.0;
 
-/// A stretch of one tempo.
-#[derive(Clone, Copy)]
-struct Stretch {
-    /// Quarter notes from the beginning.
-    start: f64,
-    start_s: f64,
-    quarter_s: f64,
-}
-
-/// Turns quarter notes from the beginning into seconds.
-pub struct TempoCurve(Vec<Stretch>);
-
-impl TempoCurve {
-    pub fn new(directions: &[TimedDirection], played: &[PlayedBar]) -> Self {
-        let tempo = |timed: &TimedDirection| match timed.direction {
-            Direction::Tempo(mark) => Some((timed.at, mark)),
-            _ => None,
-        };
-        let (fermatas, marks): (Vec<_>, Vec<_>) =
-            directions.iter().filter_map(tempo).partition(|(_, mark)| matches!(mark, TempoMark::Fermata { .. }));
-        let end = played.last().map_or(0.0, |last| last.start + last.written.played_length());
-        let steps = steps(&without_doubles(&marks), opening_end(played), end);
-        let holds = holds(&fermatas, played);
-        let mut starts: Vec<f64> = steps.iter().map(|step| step.0).chain(holds.iter().flatten().copied()).collect();
-        starts.sort_by(f64::total_cmp);
-        starts.dedup();
-        let mut curve = Self(vec![Stretch { start: 0.0, start_s: 0.0, quarter_s: Tempo::DEFAULT_QUARTER_S }]);
-        for start in starts {
-            let is_held =
-                holds.get(holds.partition_point(|hold| hold[1] <= start)).is_some_and(|hold| hold[0] <= start);
-            let usual_s = steps[steps.partition_point(|step| step.0 <= start) - 1].1;
-            let quarter_s = usual_s * if is_held { FERMATA_FACTOR } else { 1.0 };
-            if quarter_s != curve.at(start).quarter_s {
-                curve.0.push(Stretch { start, start_s: curve.seconds(start), quarter_s });
-            }
+/// The clock that turns quarter notes from the beginning into seconds.
+pub fn clock(directions: &[TimedDirection], played: &[PlayedBar]) -> Clock {
+    let tempo = |timed: &TimedDirection| match timed.direction {
+        Direction::Tempo(mark) => Some((timed.at, mark)),
+        _ => None,
+    };
+    let (fermatas, marks): (Vec<_>, Vec<_>) =
+        directions.iter().filter_map(tempo).partition(|(_, mark)| matches!(mark, TempoMark::Fermata { .. }));
+    let end = played.last().map_or(0.0, |last| last.start + last.written.played_length());
+    let steps = steps(&without_doubles(&marks), opening_end(played), end);
+    let holds = holds(&fermatas, played);
+    let mut starts: Vec<f64> = steps.iter().map(|step| step.0).chain(holds.iter().flatten().copied()).collect();
+    starts.sort_by(f64::total_cmp);
+    starts.dedup();
+    let mut clock = Clock::new(Tempo::DEFAULT_QUARTER_S);
+    for start in starts {
+        let is_held = holds.get(holds.partition_point(|hold| hold[1] <= start)).is_some_and(|hold| hold[0] <= start);
+        let usual_s = steps[steps.partition_point(|step| step.0 <= start) - 1].1;
+        let quarter_s = usual_s * if is_held { FERMATA_FACTOR } else { 1.0 };
+        if quarter_s != clock.last().unit_s {
+            clock.change(start, quarter_s);
         }
-        curve
     }
-
-    fn at(&self, quarters: f64) -> Stretch {
-        self.0[self.0.partition_point(|stretch| stretch.start <= quarters).saturating_sub(1)]
-    }
-
-    pub fn seconds(&self, quarters: f64) -> f64 {
-        let stretch = self.at(quarters);
-        stretch.start_s + (quarters - stretch.start) * stretch.quarter_s
-    }
-
-    /// The length of a quarter note at `time_s`.
-    pub fn quarter_s(&self, time_s: f64) -> f64 {
-        self.0[self.0.partition_point(|stretch| stretch.start_s <= time_s).saturating_sub(1)].quarter_s
-    }
-
-    pub fn changes(&self) -> Vec<Tempo> {
-        self.0[1..].iter().map(|stretch| Tempo { time_s: stretch.start_s, quarter_s: stretch.quarter_s }).collect()
-    }
+    clock
 }
 
 /// The marks without words that a metronome mark explains, and without those that another part or staff repeats.
@@ -101,7 +74,7 @@ fn steps(marks: &[(f64, TempoMark)], opening_end: f64, end: f64) -> Vec<(f64, f6
     for (index, &(at, mark)) in marks.iter().enumerate() {
         base_s = match mark {
             TempoMark::Exact { quarter_s } | TempoMark::Word { quarter_s } => quarter_s,
-            TempoMark::Relative(factor) => (base_s * factor).clamp(0.1, 4.0),
+            TempoMark::Relative(factor) => (base_s * factor).clamp(MIN_QUARTER_S, MAX_QUARTER_S),
             TempoMark::First => first_s,
             _ => base_s,
         };
@@ -126,7 +99,7 @@ fn holds(fermatas: &[(f64, TempoMark)], played: &[PlayedBar]) -> Vec<[f64; 2]> {
         let TempoMark::Fermata { length } = mark else { continue };
         let bar = &played[played.partition_point(|bar| bar.start <= at).saturating_sub(1)];
         let notes = &bar.written.notes;
-        let under = &notes[..notes.partition_point(|note| bar.start + note.at < at + length - 1e-6)];
+        let under = &notes[..notes.partition_point(|note| bar.start + note.at < at + length - SAME_QUARTERS)];
         holds.push([under.last().map_or(at, |last| (bar.start + last.at).max(at)), at + length]);
     }
     holds.sort_by(|a, b| a[0].total_cmp(&b[0]));

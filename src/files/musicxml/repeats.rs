@@ -5,6 +5,8 @@ use roxmltree::Node;
 use super::xml::Element;
 use crate::error::Error;
 use crate::files::limits;
+use crate::notation::{BarLine, Ending};
+use crate::system::message::title;
 
 /// The times that a bar is played on which something in it counts, as its `time-only` attribute gives them.
 #[derive(Clone, Copy)]
@@ -21,7 +23,7 @@ impl Passes {
 
     /// `pass` is counted from 1.
     pub fn include(self, pass: u16) -> bool {
-        self.0 >> pass.min(15) & 1 == 1
+        self.0 >> u32::from(pass).min(u16::BITS - 1) & 1 == 1
     }
 }
 
@@ -39,6 +41,10 @@ pub struct RepeatSigns {
     /// The passes that play the ending which begins here, as bits.
     pub ending_starts: Option<u128>,
     pub ending_stops: bool,
+    /// The bracket of an ending that begins or stops here, and whether that goes on into the next bar.
+    pub bracket: Option<(Ending, bool)>,
+    /// The line at the bar's end, if it is a double or a final one.
+    pub line: Option<BarLine>,
     /// The jumps that the score gives for playback.
     pub jumps: Jumps,
     /// The jumps that it only prints.
@@ -95,33 +101,37 @@ impl Jumps {
 
 impl RepeatSigns {
     pub fn read_barline(&mut self, barline: Node) -> Result<(), Error> {
-        let within_limit = |times: u32| {
-            let cause = || {
-                Error::over_limit(format!(
-                    "a passage is played more often than the limit of {} times",
-                    limits::MAX_REPEATS
-                ))
-            };
-            Some(times).filter(|&times| times <= limits::MAX_REPEATS).ok_or_else(cause)
-        };
         for repeat in barline.all("repeat") {
             match (repeat.attribute("direction"), barline.attribute("location")) {
                 (Some("forward"), Some("right")) => self.repeat_follows = true,
                 (Some("forward"), _) => self.repeat_starts = true,
                 _ => {
-                    self.repeat_times =
-                        Some(within_limit(repeat.attribute("times").and_then(|times| times.parse().ok()).unwrap_or(2))?)
+                    self.repeat_times = Some(limits::checked_repeats(
+                        repeat.attribute("times").and_then(|times| times.parse().ok()).unwrap_or(2),
+                    )?)
                 }
             }
         }
         for ending in barline.all("ending") {
-            if ending.attribute("type") == Some("start") {
-                let numbers = ending.attribute("number").unwrap_or("").split(|c: char| !c.is_ascii_digit());
-                let mut passes = numbers.filter_map(|number| number.parse().ok()).map(within_limit);
+            let (bracket, goes_on) = self.bracket.get_or_insert_default();
+            *goes_on = ending.attribute("type") == Some("start");
+            bracket.closes |= ending.attribute("type") == Some("stop");
+            if *goes_on {
+                let numbers = ending.attribute("number").unwrap_or("");
+                bracket.label = Some(format!("{}.", title(numbers)));
+                let numbers = numbers.split(|c: char| !c.is_ascii_digit());
+                let mut passes = numbers.filter_map(|number| number.parse().ok()).map(limits::checked_repeats);
                 self.ending_starts =
                     Some(passes.try_fold(0, |set, pass| pass.map(|pass| set | 1 << pass))?).filter(|&set| set > 1);
             } else {
                 self.ending_stops = true;
+            }
+        }
+        if barline.child("repeat").is_none() && barline.attribute("location").is_none_or(|side| side == "right") {
+            match barline.text_of("bar-style") {
+                Some("light-light") => self.line = Some(BarLine::Double),
+                Some("light-heavy") => self.line = Some(BarLine::Final),
+                _ => {}
             }
         }
         for sound in barline.all("sound") {
@@ -145,6 +155,8 @@ impl RepeatSigns {
         self.ending_starts = self.ending_starts.or(other.ending_starts);
         self.times_in_words = self.times_in_words.or(other.times_in_words);
         self.ending_stops |= other.ending_stops;
+        self.bracket = self.bracket.take().or(other.bracket);
+        self.line = other.line.or(self.line);
         self.jumps.add(other.jumps);
         self.printed.add(other.printed);
     }

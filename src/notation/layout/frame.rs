@@ -1,9 +1,9 @@
-//! Clefs, key signatures and time signatures: at the left edge, and where they change.
+//! What frames the notes: staff lines, clefs, key and time signatures, bar lines and repeat signs.
 
-use super::canvas::{Canvas, STAFF_SPACES, row_bounds};
-use crate::notation::font::Symbol;
+use super::canvas::{Canvas, row_bounds};
+use crate::notation::font::{STAFF_SPACES, Symbol};
 use crate::notation::shape::{Ink, Point, Shape};
-use crate::notation::sheet::{Clef, ClefSign, SheetBar, Signature};
+use crate::notation::sheet::{BarLine, Clef, ClefSign, SheetBar, Signature};
 
 const CHANGE_SCALE: f32 = 0.78;
 const ACCIDENTAL_STEP: f32 = 1.05;
@@ -12,6 +12,10 @@ const GAP: f32 = 0.7;
 const STAVES_X: f32 = 1.6;
 const KEY_X: f32 = STAVES_X + 4.0;
 const METRE_WIDTH: f32 = 3.4;
+const THIN_LINE: f32 = 0.16;
+const THICK_LINE: f32 = 0.5;
+/// The width of a double bar line.
+pub const DOUBLE_BAR: f32 = 0.6;
 const BRACE: char = '\u{E000}';
 
 /// The width of the left edge, for keys of up to so many `accidentals`.
@@ -29,7 +33,7 @@ pub fn draw_header(canvas: &mut Canvas, signature: &Signature, width: f32) {
     canvas.add(Shape::Line { ends: [0.0, bottom].map(|y| Point::new(STAVES_X, y)), width: 0.18 }, Ink::Print);
     if signature.clefs.len() > 1 {
         // The glyph is as high as one staff.
-        let brace = Shape::Glyph { character: BRACE, at: Point::new(0.2, bottom), scale: bottom / 4.0 };
+        let brace = Shape::Glyph { character: BRACE, at: Point::new(0.2, bottom), scale: bottom / STAFF_SPACES };
         canvas.add(brace, Ink::Print);
     }
     let x = KEY_X + draw_key(canvas, signature, 0, KEY_X);
@@ -44,7 +48,7 @@ pub fn draw_lines(canvas: &mut Canvas, staff: usize, xs: [f32; 2]) {
 }
 
 /// Draws what differs from the bar before, and returns where that ends.
-pub fn draw_changes(canvas: &mut Canvas, bar: &SheetBar) -> f32 {
+fn draw_changes(canvas: &mut Canvas, bar: &SheetBar) -> f32 {
     let Some(before) = &bar.before else { return 0.0 };
     let now = &bar.signature;
     let changed = now.clefs.iter().zip(&before.clefs).enumerate().filter(|(_, (now, before))| now != before);
@@ -123,4 +127,45 @@ fn draw_metre(canvas: &mut Canvas, signature: &Signature, x: f32) -> f32 {
         }
     }
     width
+}
+
+/// Draws the changes of signature and the sign that opens a repeat. Returns where they end.
+pub fn draw_opening(canvas: &mut Canvas, bar: &SheetBar) -> f32 {
+    let x = draw_changes(canvas, bar);
+    if !bar.repeat_starts {
+        return x;
+    }
+    let x = if x > 0.0 { x + 0.8 } else { 0.0 };
+    draw_heavy(canvas, x, 1.0, true);
+    x + 1.7
+}
+
+pub fn draw_closing(canvas: &mut Canvas, bar: &SheetBar, width: f32) {
+    match bar.bar_line {
+        BarLine::Single => draw_line(canvas, width - THIN_LINE / 2.0, THIN_LINE),
+        BarLine::Double => {
+            draw_line(canvas, width - THIN_LINE / 2.0, THIN_LINE);
+            draw_line(canvas, width - DOUBLE_BAR, THIN_LINE);
+        }
+        BarLine::Final | BarLine::Repeat => draw_heavy(canvas, width, -1.0, bar.bar_line == BarLine::Repeat),
+    }
+}
+
+fn draw_line(canvas: &mut Canvas, x: f32, width: f32) {
+    let ends = [0.0, canvas.bottom()].map(|y| Point::new(x, y));
+    canvas.add(Shape::Line { ends, width }, Ink::Print);
+}
+
+/// A thick line at `x`, and then a thin one and perhaps dots, towards the right for a `way` of 1.
+fn draw_heavy(canvas: &mut Canvas, x: f32, way: f32, has_dots: bool) {
+    const THIN_LINE_X: f32 = 0.95;
+    const DOTS_X: f32 = 1.55;
+    draw_line(canvas, x + way * THICK_LINE / 2.0, THICK_LINE);
+    draw_line(canvas, x + way * THIN_LINE_X, THIN_LINE);
+    for staff in (0..canvas.skylines.len()).filter(|_| has_dots) {
+        for y in [1.5, 2.5] {
+            let at = Point::new(x + way * DOTS_X - Symbol::DOT.width() / 2.0, canvas.top(staff) + y);
+            canvas.glyph(staff, Symbol::DOT, at, 1.0, Ink::Print);
+        }
+    }
 }

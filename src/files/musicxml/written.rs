@@ -1,11 +1,15 @@
-//! A bar as it is written. Times are quarter notes from the bar line.
+//! The score as it is written: each note and sign once, with how it sounds and how it looks.
+//!
+//! Playing, the staff and the export all come from these types, and none of them looks at the XML. Times are quarter
+//! notes from the bar line.
 
 use std::sync::Arc;
 
-use super::fingers::PrintedFinger;
-use super::insertion::InsertionPoint;
-use super::marks::Marks;
-use super::signs::{Passes, RepeatSigns};
+use super::fingers::{InsertionPoint, PrintedFinger};
+use super::marks::{Look, Marks};
+use super::repeats::{Passes, RepeatSigns};
+use crate::error::Error;
+use crate::notation::{Clef, DirectionKind, Rest, Symbol};
 use crate::piano::{Hand, KeySignature, Metre, Performer, Spelling};
 
 /// One voice of the score.
@@ -18,51 +22,78 @@ pub struct VoiceId {
 }
 
 /// One staff of the score.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StaffId {
     /// The index of its part.
     pub part: usize,
-    /// It is counted from 1 at the top.
+    /// It is counted from 1 at the top. 0 stands for all staves of the part.
     pub number: u8,
 }
 
-/// A `<note>` with a pitch.
+impl StaffId {
+    pub fn includes(self, other: Self) -> bool {
+        self.part == other.part && [0, other.number].contains(&self.number)
+    }
+}
+
+/// What a `<note>` stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NoteKind {
+    Played,
+    /// A copy of an earlier bar's note, which a bar-repeat sign plays again.
+    Repeated,
+    Cue,
+    Slash,
+    Rest(Rest),
+    Unpitched,
+}
+
+/// A `<note>`: one head of a chord, or a rest.
 #[derive(Clone)]
 pub struct ScoreNote {
+    /// The byte at which its `<note>` begins in the text. Lessons store it, so this meaning never changes.
+    pub id: u32,
+    /// The id of its chord's first note.
+    pub chord: u32,
+    pub kind: NoteKind,
     /// Its onset.
     pub at: f64,
     /// It is 0 for a grace note.
     pub length: f64,
+    /// The key that sounds, after any transposition. It is 0 unless the note is played.
     pub pitch: u8,
+    /// It means nothing unless the note [has a pitch](Self::has_pitch).
     pub spelling: Spelling,
     pub marks: Marks,
+    pub look: Look,
     pub passes: Passes,
-    /// Where its `<note>` begins in the text, which no other note shares.
-    pub byte: usize,
     pub voice: VoiceId,
     /// The staff, counted from 1 at the top.
     pub staff: u8,
-    /// Whether it is struck with the note before it.
-    pub joins_chord: bool,
     pub grace: Option<Grace>,
     pub tie_starts: bool,
     pub tie_stops: bool,
     pub velocity: Option<u8>,
-    /// Whether its stem points up, if the score says.
-    pub has_stem_up: Option<bool>,
     pub performer: Performer,
     pub hand: Option<Hand>,
     /// Whether words such as "l.h." give the hand, and not just the staff.
     pub is_hand_named: bool,
     /// The finger numbers that stand on it. Once a chord's numbers are shared out, there is at most one.
     pub printed: Vec<PrintedFinger>,
-    /// It is `None` if the note is invisible.
-    pub insertion: Option<InsertionPoint>,
+    pub insertion: InsertionPoint,
 }
 
 impl ScoreNote {
     pub fn staff_id(&self) -> StaffId {
         StaffId { part: self.voice.part, number: self.staff }
+    }
+
+    pub fn has_pitch(&self) -> bool {
+        !matches!(self.kind, NoteKind::Rest(_) | NoteKind::Unpitched)
+    }
+
+    pub fn shares_chord(&self, other: &Self) -> bool {
+        self.chord == other.chord
     }
 }
 
@@ -141,7 +172,31 @@ pub struct TimedDirection {
     pub passes: Passes,
 }
 
-/// One bar of all the parts that are read.
+/// Something that stands on a staff and changes no sound.
+pub enum Print {
+    Clef(Clef),
+    /// A key signature's sharps, or its flats if negative.
+    Key(i8),
+    /// A time signature, and the sign that stands for its numbers.
+    Metre(Option<Metre>, Option<Symbol>),
+    /// From here on the notes sound so many octaves higher than they stand.
+    Octaves(i8),
+    /// Words, a dynamic, a segno or a coda sign. One that `sets_tempo` concerns every part.
+    Direction {
+        kind: DirectionKind,
+        is_above: bool,
+        sets_tempo: bool,
+    },
+}
+
+/// A print and its place in the bar.
+pub struct TimedPrint {
+    pub at: f64,
+    pub print: Print,
+    pub staff: StaffId,
+}
+
+/// One bar of a part, or of all parts once they are merged.
 #[derive(Default)]
 pub struct WrittenBar {
     /// The furthest that any voice reaches, which in an upbeat is less than the metre says.
@@ -152,18 +207,34 @@ pub struct WrittenBar {
     pub key: Option<KeySignature>,
     /// Its number as it is printed.
     pub number: Option<Arc<str>>,
+    /// The notes that are played.
     pub notes: Vec<ScoreNote>,
+    /// The rests, and the notes that are only printed.
+    pub silent: Vec<ScoreNote>,
     pub directions: Vec<TimedDirection>,
+    /// In the order of the text.
+    pub prints: Vec<TimedPrint>,
     pub signs: RepeatSigns,
-    /// The staves that have a rest, each with whether that is printed. It is kept only for one part's bar.
-    pub rests: Vec<(u8, bool)>,
-    /// The staves, with 0 for all, that repeat the bar which lies so many before. It is kept only for one part's bar.
-    pub similes: Vec<(u8, usize)>,
+    /// The staves under a bar-repeat sign, each with how many bars earlier the one that it repeats lies.
+    pub similes: Vec<(StaffId, usize)>,
     /// What stands in the bar and is not played.
     pub unplayed: Vec<(StaffId, Unplayed)>,
 }
 
 impl WrittenBar {
+    /// Every `<note>` of the bar, played or not.
+    pub fn written_notes(&self) -> impl Iterator<Item = &ScoreNote> {
+        self.notes.iter().chain(&self.silent).filter(|note| note.kind != NoteKind::Repeated)
+    }
+
+    /// Leaves what counts of a part that the pianist does not play: its time, tempo and repeats.
+    pub fn silence(&mut self) {
+        self.notes.clear();
+        self.unplayed.clear();
+        self.key = None;
+        self.directions.retain(|timed| matches!(timed.direction, Direction::Tempo(_)));
+    }
+
     /// Its length in quarter notes as it is played. One with nothing in it lasts as its metre says.
     pub fn played_length(&self) -> f64 {
         if self.length > 0.0 { self.length } else { self.metre.unwrap_or(Metre::COMMON).bar_beats() }
@@ -181,7 +252,10 @@ impl WrittenBar {
         self.key = self.key.or(other.key);
         self.number = self.number.take().or(other.number);
         self.notes.extend(other.notes);
+        self.silent.extend(other.silent);
         self.directions.extend(other.directions);
+        self.prints.extend(other.prints);
+        self.similes.extend(other.similes);
         self.signs.merge(other.signs);
         self.unplayed.extend(other.unplayed);
     }
@@ -191,4 +265,17 @@ impl WrittenBar {
         self.notes.sort_by(|a, b| a.at.total_cmp(&b.at).then(b.grace.is_some().cmp(&a.grace.is_some())));
         self.directions.sort_by(|a, b| a.at.total_cmp(&b.at));
     }
+}
+
+/// One `<part>`, before anybody is chosen to play it.
+#[derive(Default)]
+pub struct WrittenPart {
+    pub bars: Vec<WrittenBar>,
+    /// The most staves that it says it has, or 0.
+    pub stated_staves: u8,
+    /// The numbers of the staves that it calls an ossia, or something like one.
+    pub ossias: Vec<u8>,
+    pub has_lyrics: bool,
+    /// The first pitch that is no note. That is a fault only if the part is played.
+    pub wrong_pitch: Option<Error>,
 }
