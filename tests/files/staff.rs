@@ -248,10 +248,18 @@ fn assert_staff_is_as_page(lesson: &Lesson) -> (Vec<String>, usize) {
 
 #[test]
 fn the_staff_and_the_page_show_the_same_finger_on_each_note() {
-    let plain = lesson(piano("C4.1 D4 E4 F4 & @2 C3+E3+G3.5.3.1:4 | G4 A4.trill B4.tie B4.tied & @2 r G2 B2:2"));
+    let plain = lesson(piano("C4.1 D4 E4 F4 & @2 C3+E3+G3:4.5 | G4 A4.trill B4.tie B4.tied & @2 r G2 B2:2"));
     let (fingers, named) = assert_staff_is_as_page(&plain);
     assert_eq!((fingers.iter().filter(|fingers| fingers.is_empty()).count(), named), (1, 0));
     assert_staff_is_as_page(&corrected(&plain, &[3, 4], Correction::Finger(Finger::Middle)));
+}
+
+#[test]
+fn numbers_that_are_stacked_on_one_note_stay_so_on_the_page_and_go_to_their_heads_on_the_staff() {
+    let lesson = lesson(piano("C4+E4+G4:4.5.3.1"));
+    let score = String::from_utf8(fingered(&lesson.piece.timed(), &lesson.choices(), Numbers::All).unwrap()).unwrap();
+    assert_eq!(fingers_on_page(&score), ["531", "", ""]);
+    assert_eq!(fingers_on_staff(&mut engraved(&lesson, Numbers::All)), ["1", "3", "5"]);
 }
 
 #[test]
