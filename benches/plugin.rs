@@ -89,7 +89,7 @@ fn latency(running: &mut Running) {
     let mut late_ms = Vec::new();
     let mut was_shown = true;
     play(running, &notes, 60.0 * EVERY_S, |solver, time_s| {
-        let is_shown = solver.view().is_some_and(|view| view.playback.frame.keys[key.index()].mark_opacity == 1.0);
+        let is_shown = solver.view().is_some_and(|view| view.frame.keys[key.index()].mark_opacity == 1.0);
         if is_shown && !was_shown && time_s > 2.0 {
             late_ms.push(1e3 * (time_s % EVERY_S));
         }

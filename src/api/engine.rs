@@ -98,7 +98,7 @@ impl Engine {
     fn send(&mut self, time_s: f64, input: Option<Input>) -> Result<(), Error> {
         check_time(time_s)?;
         if let Some(input) = input {
-            self.performance.send(time_s, Event::from(input));
+            self.performance.send(time_s, Event::Input(input));
         }
         Ok(())
     }

@@ -132,35 +132,37 @@ impl Pianist {
         self.accent *= 1.0 - 5.0 * TICK_S as f32;
         let mut leap: Option<(f64, f32)> = None;
         for hand in Hand::BOTH {
-            let wrist_mm = world::point(hand, arms.pose(hand).wrist).x;
-            for stroke in arms.strokes(hand) {
-                let (cue, key_mm) = (stroke.cue, stroke.cue.key.centre_mm());
+            let wrist_mm = world::point(hand, arms.arm(hand).pose.wrist).x;
+            for stroke in arms.arm(hand).strokes.all() {
+                let key_mm = stroke.key.centre_mm();
                 if stroke.land_s > time_s && (key_mm - wrist_mm).abs() > LEAP_MM {
                     leap = leap.filter(|sooner| sooner.0 < stroke.land_s).or(Some((stroke.land_s, key_mm - seat_mm)));
                 }
-                if cue.is_expected() || stroke.leave_s < time_s - TICK_S {
+                if stroke.is_expected() || stroke.leave_s < time_s - TICK_S {
                     continue;
                 }
                 if self.gesture.stance.is_some_and(|stance| stance.risen > 0.0) && stroke.land_s > time_s - TICK_S {
                     self.gesture.begin(Gesture::default(), false, time_s);
                 }
                 if (time_s - TICK_S..time_s).contains(&stroke.land_s) {
-                    self.expression.hear(cue.velocity);
+                    self.expression.hear(stroke.velocity);
                     self.phrase.hear(key_mm, hand);
                     self.attention_mm += 0.2 * (key_mm - seat_mm - self.attention_mm);
-                    self.accent = self.accent.max((f32::from(cue.velocity) / 127.0).powi(3));
+                    self.accent = self.accent.max((f32::from(stroke.velocity) / 127.0).powi(3));
                 }
             }
         }
-        let is_held = |hand: Hand| arms.strokes(hand).iter().any(|it| (it.land_s..it.leave_s).contains(&time_s));
+        let is_held =
+            |hand: Hand| arms.arm(hand).strokes.all().iter().any(|it| (it.land_s..it.leave_s).contains(&time_s));
         self.phrase.step(Hand::BOTH.into_iter().any(is_held));
         self.gaze_mm.follow(leap.map_or(self.attention_mm, |leap| leap.1), 0.07);
     }
 
     fn playing_posture(&mut self, time_s: f64, arms: &Arms) -> Posture {
         let seat_mm = self.place.seat(&self.skeleton.seat).x;
-        let from_seat = |hand: Hand| (world::point(hand, arms.pose(hand).wrist).x - seat_mm) * hand.outward();
-        let [left, right] = Hand::BOTH.map(|hand| if arms.is_at_keyboard(hand) { from_seat(hand) } else { 135.0 });
+        let from_seat = |hand: Hand| (world::point(hand, arms.arm(hand).pose.wrist).x - seat_mm) * hand.outward();
+        let [left, right] =
+            Hand::BOTH.map(|hand| if arms.arm(hand).is_at_keyboard() { from_seat(hand) } else { 135.0 });
         let middle_mm = (right - left) / 2.0;
         // Nobody leans into their partner.
         let is_to_partner = self.place.is_duet && middle_mm * self.place.performer.side() < 0.0;

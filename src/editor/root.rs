@@ -107,7 +107,7 @@ impl Editor {
         }
         let window = ui.max_rect();
         session.preferences.set_window(window.size().into());
-        self.lane.update(&mut session);
+        self.lane.update(&session);
         // A text field, a question and the rig inspector have their own use for keys.
         let has_modal = ui.memory(|memory| memory.top_modal_layer().is_some());
         if !ui.ctx().text_edit_focused() && !has_modal && self.avatar.inspector().is_none() {
@@ -152,11 +152,11 @@ impl Editor {
                 .exact_size(285.0)
                 .show(ui, |ui| self.avatar.show(ui, &mut session));
         }
-        self.lane.show_popup(ui, &mut session);
-        self.lane.show_assignment_window(ui, &mut session);
+        self.lane.show_windows(ui, &mut session);
         let central = CentralPanel::default()
             .frame(egui::Frame::NONE.fill(theme::BACKGROUND))
             .show(ui, |ui| self.scene.show(ui, &mut session, self.avatar.inspector(), &mut self.lane));
+        self.lane.send_commands(&session);
         self.files.update(ui, &mut session);
         self.log.show(ui);
         grip::show(ui, window, session.host);

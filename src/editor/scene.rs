@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::piano::{Input, Key, estimate_key};
 use crate::render::{Orbit, Renderer, Scene, Standpoint, driver_error};
 use crate::rig::Vec2;
-use crate::solver::SolverHandle;
+use crate::solver::{SolverHandle, ViewState};
 use crate::system::panic;
 
 const CLICK_VELOCITY: u8 = 80;
@@ -66,11 +66,11 @@ impl SceneView {
         const LINGER_S: f64 = 0.25;
         let rect = ui.max_rect();
         let response = ui.interact(rect, ui.scope_id().with("scene"), Sense::click_and_drag());
-        let Some(playback) = session.view.as_ref().map(|view| &view.playback) else { return true };
+        let Some(ViewState { frame, playback, .. }) = &session.view else { return true };
         let size = [rect.width() as u32, rect.height() as u32];
         let scene = match &mut inspector {
-            Some(inspector) => inspector.scene(&playback.frame, session.preferences.look, size),
-            None => Scene::new(&playback.frame, session.preferences.look, size),
+            Some(inspector) => inspector.scene(frame, session.preferences.look, size),
+            None => Scene::new(frame, session.preferences.look, size),
         };
         let mut scene = scene.with_music(playback.key_range, playback.flow.as_ref());
         scene.cast = session.view.as_ref().map(|view| view.cast.clone()).unwrap_or_default();
@@ -129,7 +129,7 @@ impl SceneView {
         });
         ui.painter().add(PaintCallback { rect, callback: Arc::new(paint) });
         if let Some(inspector) = inspector {
-            inspector.overlay(ui, rect, &scene, &playback.frame);
+            inspector.overlay(ui, rect, &scene, frame);
         }
         if let Some(failure) = self.failure() {
             let text = format!("The hands cannot be drawn: {failure}. Sound, MIDI and the note lane still work.");

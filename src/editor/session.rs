@@ -83,14 +83,8 @@ impl<'a> Session<'a> {
 
     /// Where the playing is in the current piece.
     pub fn position_s(&self) -> Option<f64> {
-        self.place_in(self.script.as_ref()?)
-    }
-
-    /// Where the playing is in `script`. In a take that is the song's position, while the DAW plays.
-    pub fn place_in(&self, script: &Script) -> Option<f64> {
         let view = self.view.as_ref()?;
-        let song_beat = view.song_beat.filter(|_| script.is_recorded && self.activity() == Activity::Listening);
-        song_beat.map(|beat| script.song.seconds(beat)).or(view.playback.position_s)
+        view.playback.place_in(self.script.as_ref()?, view.song_beat)
     }
 
     /// Shows good news for a moment.

@@ -10,7 +10,7 @@ use super::widgets::{self, Action};
 use super::{avatar, recovery, theme};
 use crate::document::Project;
 use crate::files::DEMO_TITLE;
-use crate::playback::Activity;
+use crate::playback::{Activity, PlaybackCommand};
 use crate::script::EARLY_BEATS;
 use crate::solver::{Command, ModeSetting, Notice, NoticeKind};
 use crate::system::message::counted;
@@ -72,8 +72,7 @@ impl StatusStrip {
             }
         });
         if session.preferences.lane_open {
-            lane.show_assignment(ui, session);
-            lane.show_results(ui, session);
+            lane.show_practice(ui, session);
         }
         recovery::offer(ui, session, files);
         problems(ui, session, &notices);
@@ -110,7 +109,7 @@ fn line(session: &mut Session, files: &Files) -> Option<Line> {
             let line = Line::new(DEMO_TITLE, theme::GOOD);
             return Some(line.offering(Offer::Stop, "Stop the demo", "Give the hands back"));
         }
-        Activity::Practice => return Some(Line::new("Waiting for you: play the lit keys", theme::GOOD)),
+        Activity::Waiting => return Some(Line::new("Waiting for you: play the lit keys", theme::GOOD)),
         Activity::PlayingAlong => {
             let count =
                 playback.beat.filter(|beat| beat.is_count_in).map(|beat| format!("Counting in: {}", beat.count));
@@ -206,7 +205,7 @@ fn offer_script(session: &Session) -> Option<Line> {
 fn accept(offer: Offer, session: &mut Session, lane: &mut Lane) {
     match offer {
         Offer::PlayDemo => session.send(Command::PlayDemo),
-        Offer::Stop => session.send(Command::Stop),
+        Offer::Stop => session.send(Command::Playback(PlaybackCommand::Stop)),
         Offer::UpdateTake => {
             session.instance.solver.update_take();
             session.announce("The take has what the DAW played".into());
@@ -217,7 +216,7 @@ fn accept(offer: Offer, session: &mut Session, lane: &mut Lane) {
         Offer::DeclineScript => session.preferences.knows_script_mode = true,
         Offer::ShowNote(index) => {
             session.preferences.lane_open = true;
-            lane.select_only(index, session);
+            lane.select_only(index);
         }
     }
 }

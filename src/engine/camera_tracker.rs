@@ -12,7 +12,10 @@ const HEADROOM_MM: f32 = 40.0;
 const CLOSE_MARGIN_MM: f32 = 100.0;
 /// An edge that has not been needed for this long moves in, if that gains more than the headroom.
 const NARROWING_TIMEOUT_S: f64 = 8.0;
+/// How far outward each edge is before anything is played.
 const HOME_MM: f32 = 290.0;
+/// The wrist that goes to a key stays about this far inward of it.
+const HALF_HAND_MM: f32 = 50.0;
 /// The view stops a little beyond the last keys.
 const END_MM: f32 = size::WIDTH_MM / 2.0 + 95.0;
 
@@ -45,17 +48,15 @@ impl Default for CameraTracker {
 impl CameraTracker {
     pub fn step(&mut self, time_s: f64, motion: &Motion) {
         // The view stays as it is while both hands go to the lap.
-        let all = || motion.players().iter().flat_map(|arms| Hand::BOTH.map(|hand| (arms, hand)));
-        let is_empty = all().all(|(arms, hand)| !arms.is_at_keyboard(hand));
+        let hands = || motion.arms().filter(|arm| arm.is_at_keyboard());
+        let is_empty = hands().next().is_none();
         // Nor does it narrow while a lesson waits, since the pupil may be aiming at a key.
-        let is_playing = all().flat_map(|(arms, hand)| arms.strokes(hand)).any(|stroke| !stroke.cue.is_expected());
+        let is_playing = motion.strokes().any(|stroke| !stroke.is_expected());
         for side in Hand::BOTH {
-            let outward = |hand: Hand, x_mm: f32| x_mm * hand.outward() * side.outward();
-            let hands = all().filter(|&(arms, hand)| arms.is_at_keyboard(hand));
-            let hands_mm = hands.map(|(arms, hand)| outward(hand, arms.pose(hand).wrist.x)).fold(-END_MM, f32::max);
-            let strokes = all().flat_map(|(arms, hand)| arms.strokes(hand));
-            let keys_mm = strokes.map(|stroke| stroke.cue.key.spot(side).x_mm()).reduce(f32::max);
-            let outer_mm = hands_mm.max(keys_mm.map_or(hands_mm, |keys_mm| keys_mm - 50.0));
+            let wrists_mm = hands().map(|arm| arm.pose.wrist.x * arm.hand.outward() * side.outward());
+            let hands_mm = wrists_mm.fold(-END_MM, f32::max);
+            let keys_mm = motion.strokes().map(|stroke| stroke.key.spot(side).x_mm()).reduce(f32::max);
+            let outer_mm = hands_mm.max(keys_mm.map_or(hands_mm, |keys_mm| keys_mm - HALF_HAND_MM));
 
             let edge = &mut self.edges[side];
             let needed_mm = outer_mm + CALM_MARGIN_MM;

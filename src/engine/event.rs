@@ -1,13 +1,12 @@
-//! The engine's input: its settings, and the events that it is sent.
+//! The engine's input: its settings, and the events that it is sent. Each kind of event has one owner in the engine.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::frame::Mark;
 use crate::body::{Gesture, Tracked};
 use crate::fingering::Player;
-use crate::motion::Rest;
-use crate::piano::{Choice, Finger, Hand, Input, Key, KeySet, Note, Pedal, Performer};
+use crate::motion::{Mark, Rest};
+use crate::piano::{Choice, Given, Input, Key, KeySet, Note, Performer};
 use crate::script::{Script, SongPosition};
 
 /// What an engine knows of the player, and how long it may wait before it chooses a finger.
@@ -33,32 +32,32 @@ impl Default for Settings {
     }
 }
 
-/// Something that an engine is told. Only [`Event::Press`] and [`Event::Schedule`] make a finger press a key.
+/// Something that an engine is told.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
-    /// A key goes down. If it is down already, its last note ends here.
+    /// A key or a pedal moves. A key that is pressed while it is down ends its last note there.
+    /// [`Input::ReleaseAll`] also drops the scheduled notes that have not begun.
+    Input(Input),
+    Note(NoteEvent),
+    Script(ScriptEvent),
+    Body(BodyEvent),
+    /// It shows in the first frame after it is heard, without waiting for the look-ahead, and holds until the next.
+    Highlight(Highlight),
+    /// The settings change. The hands' size and the frames' delay follow gradually.
+    Settings(Settings),
+}
+
+/// What is known of the notes beyond what a keyboard sends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NoteEvent {
+    /// A key goes down, as with [`Input::Press`], but something is known of who plays it.
     Press {
-        /// The key.
         key: Key,
-        /// The MIDI velocity, from 1 to 127. A loud stroke starts higher and falls faster.
         velocity: u8,
-        /// The hand that plays it, or `None` for the engine to choose.
-        hand: Option<Hand>,
-        /// The finger that plays it, or `None` for the engine to choose.
-        finger: Option<Finger>,
+        given: Given,
         /// Who plays it in a duet, or `None` for the script or the nearest hand to say.
         performer: Option<Performer>,
     },
-    /// A key comes up. Nothing happens if it is not down.
-    Release(Key),
-    /// The sustain pedal goes down (`true`) or comes up (`false`).
-    Pedal(bool),
-    /// The sostenuto or the soft pedal goes down (`true`) or up.
-    LeftPedal(Pedal, bool),
-    /// Every key and the pedal come up, and foreseen notes that have not begun are dropped.
-    Silence,
-    /// The settings change. The hands' size and the frames' delay follow gradually.
-    Settings(Settings),
     /// A fingered note is sure to come, at its own times. Sent 0.8 s before its onset, it lets the hand prepare
     /// fully.
     Schedule(Note, Choice),
@@ -66,10 +65,15 @@ pub enum Event {
     Rest(Rest),
     /// Scheduled notes that have not begun will not come after all, nor do rests hold.
     Withdraw,
+}
+
+/// What the hands should expect. None of these makes a finger press a key.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ScriptEvent {
     /// The notes that a lesson waits for, in place of the last. The hands wait over their keys.
     Await(Vec<(Note, Choice)>),
     /// The script to follow from here on, or none for the live guess.
-    Script(Option<Arc<Script>>),
+    Follow(Option<Arc<Script>>),
     /// In place of a script to follow, one whose corrections count in the live guess, wherever their passage is
     /// recognised.
     Corrections(Arc<Script>),
@@ -82,17 +86,13 @@ pub enum Event {
     },
     /// The player will go on from this time in the script.
     GoTo(f64),
-    /// Sets [`KeyState::prompt`](super::frame::KeyState::prompt) and
-    /// [`KeyState::is_wrong`](super::frame::KeyState::is_wrong) of every key. It shows in the first frame
-    /// after it is heard, without waiting for the look-ahead, and holds until the next such event.
-    Highlight {
-        /// The keys that should be played now.
-        prompts: Vec<Prompt>,
-        /// The keys that were last played by mistake.
-        wrong: KeySet,
-    },
+}
+
+/// What moves the figure apart from the music.
+#[derive(Clone, Debug, PartialEq)]
+pub enum BodyEvent {
     /// Adds the body to the frames from here on, or takes it away. At first there is none.
-    Body(Presence),
+    Presence(Presence),
     /// A gesture begins, in place of any that is being made. An empty one returns the body to its own posture.
     Gesture {
         /// The angles to add to the body's posture.
@@ -115,32 +115,19 @@ pub enum Presence {
     Alive,
 }
 
-/// A key that a lesson waits for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Prompt {
-    /// The key to play.
-    pub key: Key,
-    /// The hand and the finger to play it with.
-    pub mark: Mark,
-}
-
-impl From<Input> for Event {
-    fn from(input: Input) -> Self {
-        match input {
-            Input::Press(key, velocity) => Self::Press { key, velocity, hand: None, finger: None, performer: None },
-            Input::Release(key) => Self::Release(key),
-            Input::Pedal(Pedal::Sustain, depth) => Self::Pedal(Pedal::is_down(depth)),
-            Input::Pedal(pedal, depth) => Self::LeftPedal(pedal, Pedal::is_down(depth)),
-            Input::ReleaseAll => Self::Silence,
-        }
-    }
+/// The keys that are lit in practice.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Highlight {
+    /// The keys that should be played now, each with the hand and the finger to play it with.
+    pub prompts: Vec<(Key, Mark)>,
+    /// The keys that were last played by mistake.
+    pub wrong: KeySet,
 }
 
 /// An event and when it happens.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Timed {
-    /// The time in seconds, on the engine's clock. It must not be NaN.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timed<T = Event> {
+    /// The time in seconds, on the clock of whoever holds it. It must not be NaN.
     pub time_s: f64,
-    /// What happens then.
-    pub event: Event,
+    pub event: T,
 }

@@ -1,7 +1,8 @@
 //! One instant of the performance: all that a picture, a file or a stream needs.
 
 use crate::body::Figure;
-use crate::piano::{Choice, Finger, Hand, Key, Note, Performer};
+use crate::motion::Mark;
+use crate::piano::Key;
 use crate::rig::Vec2;
 
 /// One instant of a performance: the pianist, the keys and the pedal. Cloning it allocates nothing.
@@ -36,25 +37,6 @@ pub struct KeyState {
     pub prompt: Option<Mark>,
     /// Whether it was last played by mistake, as the last `Event::Highlight` said.
     pub is_wrong: bool,
-}
-
-/// The hand and the finger of a note, as a key or a falling note is labelled with them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mark {
-    /// The hand.
-    pub hand: Hand,
-    /// The finger of that hand.
-    pub finger: Finger,
-    /// How sure the choice is, from 0 to 1.
-    pub confidence: f32,
-    pub performer: Performer,
-}
-
-impl Mark {
-    /// The mark of a script's choice, which is never in doubt.
-    pub fn scripted(note: &Note, choice: Choice) -> Self {
-        Self { hand: choice.hand, finger: choice.finger, confidence: 1.0, performer: note.performer }
-    }
 }
 
 /// The stretches of keyboard that a camera should show, as left and right edges in the world.

@@ -4,6 +4,7 @@
 //! plugin, the app, the exports and the tests all drive this one type. A frame is finished when the
 //! engine returns it: whatever should show in it is sent as an event.
 
+mod bodies;
 mod camera_tracker;
 mod event;
 mod frame;
@@ -13,7 +14,9 @@ mod performance;
 mod pipeline;
 mod script_tracker;
 
-pub use event::{Event, Presence, Prompt, Settings, Timed};
-pub use frame::{Focus, Frame, KeyState, Mark};
+pub use event::{BodyEvent, Event, Highlight, NoteEvent, Presence, ScriptEvent, Settings, Timed};
+pub use frame::{Focus, Frame, KeyState};
 pub use performance::{Performance, Source, events};
 pub use pipeline::Engine;
+
+pub use crate::motion::Mark;

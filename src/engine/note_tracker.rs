@@ -6,22 +6,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::event::{Event, Settings};
-use super::script_tracker::{ScriptTracker, Use};
+use super::event::{NoteEvent, Settings};
+use super::script_tracker::ScriptTracker;
 use crate::fingering::{Expectation, Live, Model, NoteId, Update};
-use crate::motion::{Cue, Motion, PLANNING_HORIZON_S};
-use crate::piano::{CHORD_S, Choice, Key, Note, Performer};
+use crate::motion::{Certainty, Mark, Motion, PLANNING_HORIZON_S};
+use crate::piano::{CHORD_S, Choice, Given, Key, Note, Performer};
 
-/// A note's cue is kept for this long. Its finger cannot change after the longest look-ahead, which is shorter.
-const CUE_LIFETIME_S: f64 = 2.0;
-
-/// A note whose key is down.
-struct PressedKey {
-    id: NoteId,
-    key: Key,
-    performer: Performer,
-    onset_s: f64,
-}
+/// A note is kept for this long. Its finger cannot change after the longest look-ahead, which is shorter.
+const RECENT_S: f64 = 2.0;
 
 /// Tracks the notes that are played, has them fingered, and passes the results to a [`Motion`].
 pub struct NoteTracker {
@@ -29,12 +21,12 @@ pub struct NoteTracker {
     live: [Live; 2],
     pub script: ScriptTracker,
     last_id: NoteId,
-    /// A key is listed twice if two voices have struck it together.
-    pressed: Vec<PressedKey>,
-    /// The cues of the latest notes, without their fingers. Each choice of a finger completes a copy.
-    recent: BTreeMap<NoteId, Cue>,
-    /// The latest time that has been heard. An event with an earlier time is moved to this one.
-    heard_s: f64,
+    /// The notes whose keys are down. A key is listed twice if two voices have struck it together.
+    pressed: Vec<(NoteId, Note)>,
+    /// The latest notes, whose fingers may yet be chosen or changed.
+    recent: BTreeMap<NoteId, Note>,
+    /// The latest time that has been heard. Events are handled at this time, even if they are overdue.
+    pub heard_s: f64,
 }
 
 impl NoteTracker {
@@ -51,58 +43,56 @@ impl NoteTracker {
         }
     }
 
-    /// Handles an event at `time_s`. Events that concern neither notes nor the script only advance the time.
-    pub fn handle_event(&mut self, time_s: f64, event: &Event, motion: &mut Motion) {
-        let time_s = time_s.max(self.heard_s);
-        self.advance(time_s, motion);
-        match *event {
-            Event::Press { key, velocity, hand, finger, performer } => {
-                // A key that is struck again must have risen, unless this is a second voice in the same chord.
-                self.release(time_s, motion, |pressed| pressed.key == key && time_s - pressed.onset_s > CHORD_S);
-                let note = Note { velocity, hand, finger, ..Note::new(time_s, f64::INFINITY, key.pitch()) };
-                let note = note.with_choice(self.script.follow_press(key, time_s));
-                let performer = performer.or(self.script.performer).filter(|_| motion.is_duet());
-                let performer = performer.unwrap_or_else(|| motion.nearest_to(key, note.hand));
-                let note = Note { performer, ..note };
-                let cue = self.new_cue(key, &note);
-                let note = if motion.is_duet() { performer.centred(note, 1) } else { note };
-                self.pressed.push(PressedKey { id: cue.id, key, performer, onset_s: time_s });
-                self.recent.insert(cue.id, cue);
-                self.live[performer as usize]
-                    .press(cue.id, &note, &mut |id, update| apply_update(&self.recent, motion, id, update));
-            }
-            Event::Release(key) => self.release(time_s, motion, |pressed| pressed.key == key),
-            Event::Silence => {
-                self.release(time_s, motion, |_| true);
-                self.live.iter_mut().for_each(Live::stop_expecting);
-                motion.each_hand(|strokes| strokes.end_all(time_s));
-                motion.plan_rest(None);
-            }
-            Event::Settings(settings) => {
-                for (live, performer) in self.live.iter_mut().zip(Performer::BOTH) {
-                    live.configure(settings.player.as_performer(performer), settings.look_ahead_s);
-                }
-            }
-            Event::Schedule(note, choice) => self.cue_in_advance(&note, choice, motion),
-            Event::Rest(rest) => motion.plan_rest(Some(rest)),
-            Event::Withdraw => {
-                motion.each_hand(|strokes| strokes.withdraw_after(time_s));
-                motion.plan_rest(None);
-            }
-            Event::Await(ref notes) => self.script.awaited.clone_from(notes),
-            Event::Script(ref script) => self.script.set_script(script.clone(), Use::Everything, time_s),
-            Event::Corrections(ref script) => {
-                self.script.set_script(Some(Arc::clone(script)), Use::Corrections, time_s)
-            }
-            Event::Song { position, jumped } => self.script.set_song_position(position, jumped, time_s),
-            Event::GoTo(script_s) => self.script.go_to(script_s, time_s),
-            Event::Pedal(_)
-            | Event::Highlight { .. }
-            | Event::LeftPedal(..)
-            | Event::Body(_)
-            | Event::Gesture { .. }
-            | Event::Tracked(_) => {}
+    pub fn handle(&mut self, event: NoteEvent, motion: &mut Motion) {
+        match event {
+            NoteEvent::Press { key, velocity, given, performer } => self.press(key, velocity, given, performer, motion),
+            NoteEvent::Schedule(note, choice) => self.cue_in_advance(&note, choice, motion),
+            NoteEvent::Rest(rest) => motion.plan_rest(rest),
+            NoteEvent::Withdraw => motion.withdraw_after(self.heard_s),
         }
+    }
+
+    pub fn configure(&mut self, settings: Settings) {
+        for (live, performer) in self.live.iter_mut().zip(Performer::BOTH) {
+            live.configure(settings.player.as_performer(performer), settings.look_ahead_s);
+        }
+    }
+
+    /// Begins a note. The script or the live fingering chooses what is not `given`.
+    pub fn press(&mut self, key: Key, velocity: u8, given: Given, performer: Option<Performer>, motion: &mut Motion) {
+        let time_s = self.heard_s;
+        // A key that is struck again must have risen, unless this is a second voice in the same chord.
+        self.release(motion, |down| down.pitch == key.pitch() && time_s - down.onset_s > CHORD_S);
+        let note = Note { velocity, ..Note::new(time_s, f64::INFINITY, key.pitch()) }.with_given(given);
+        let note = note.with_choice(self.script.follow_press(key, time_s));
+        let performer = performer.or(self.script.performer).filter(|_| motion.is_duet());
+        let performer = performer.unwrap_or_else(|| motion.nearest_to(key, note.hand));
+        let note = Note { performer, ..note };
+        self.last_id += 1;
+        self.pressed.push((self.last_id, note));
+        self.recent.insert(self.last_id, note);
+        let note = if motion.is_duet() { performer.to_solo_register(note) } else { note };
+        let live = &mut self.live[performer as usize];
+        live.press(self.last_id, &note, &mut |id, update| apply_update(&self.recent, motion, id, update));
+    }
+
+    /// Ends the pressed notes for which `is_released` holds.
+    pub fn release(&mut self, motion: &mut Motion, is_released: impl Fn(&Note) -> bool) {
+        let time_s = self.heard_s;
+        for (id, note) in self.pressed.extract_if(.., |(_, note)| is_released(note)) {
+            self.recent.entry(id).and_modify(|note| note.offset_s = time_s);
+            motion.each_hand(|strokes| strokes.end(id, time_s));
+            let live = &mut self.live[note.performer as usize];
+            live.release(id, time_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
+        }
+    }
+
+    /// Ends every note, and drops those that are scheduled or expected.
+    pub fn release_all(&mut self, motion: &mut Motion) {
+        self.release(motion, |_| true);
+        self.live.iter_mut().for_each(Live::stop_expecting);
+        motion.withdraw_after(self.heard_s);
+        motion.each_hand(|strokes| strokes.end_all(self.heard_s));
     }
 
     /// Cues the fingers that have become final by `heard_s`. All events before that time must have been heard.
@@ -111,7 +101,7 @@ impl NoteTracker {
         for live in &mut self.live {
             live.advance(heard_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
         }
-        while self.recent.first_key_value().is_some_and(|(_, cue)| cue.onset_s + CUE_LIFETIME_S < heard_s) {
+        while self.recent.first_key_value().is_some_and(|(_, note)| note.onset_s + RECENT_S < heard_s) {
             self.recent.pop_first();
         }
     }
@@ -123,52 +113,34 @@ impl NoteTracker {
         for live in &mut self.live {
             live.guess(heard_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
         }
-        let way = -i8::from(motion.is_duet());
+        let is_duet = motion.is_duet();
         let recalled = self.live.iter().zip(Performer::BOTH).flat_map(|(live, performer)| {
-            let seated = move |it: Expectation| Expectation {
-                note: performer.centred(Note { performer, ..it.note }, way),
-                ..it
+            let seated = move |it: Expectation| {
+                let note = Note { performer, ..it.note };
+                Expectation { note: if is_duet { performer.to_duet_register(note) } else { note }, ..it }
             };
             live.expected(heard_s, PLANNING_HORIZON_S).map(seated)
         });
         self.script.cue_expected(heard_s, recalled, motion);
     }
 
-    /// A cue with a new id, and with no finger chosen yet.
-    fn new_cue(&mut self, key: Key, note: &Note) -> Cue {
-        self.last_id += 1;
-        Cue::new(self.last_id, key, note)
-    }
-
     /// Cues a future note whose hand and finger are known. It does not pass through the live fingering.
     fn cue_in_advance(&mut self, note: &Note, choice: Choice, motion: &mut Motion) {
-        let Some(key) = note.key() else { return };
-        let cue = Cue { finger: choice.finger, confidence: choice.confidence, ..self.new_cue(key, note) };
-        motion.cue(choice.hand, cue);
+        self.last_id += 1;
+        let mark = Mark { confidence: choice.confidence, ..Mark::scripted(note, choice) };
+        motion.cue(self.last_id, note, mark, Certainty::Played);
         if let Some(handover) = choice.handover {
-            motion.hand_over(cue.id, handover);
-        }
-    }
-
-    /// Ends the pressed notes for which `is_released` holds, at `time_s`.
-    fn release(&mut self, time_s: f64, motion: &mut Motion, is_released: impl Fn(&PressedKey) -> bool) {
-        for PressedKey { id, performer, .. } in self.pressed.extract_if(.., |pressed| is_released(pressed)) {
-            if let Some(cue) = self.recent.get_mut(&id) {
-                cue.offset_s = time_s;
-            }
-            motion.each_hand(|strokes| strokes.end(id, time_s));
-            self.live[performer as usize]
-                .release(id, time_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
+            motion.hand_over(self.last_id, handover);
         }
     }
 }
 
 /// Passes an update of the live fingering on to the motion.
-fn apply_update(recent: &BTreeMap<NoteId, Cue>, motion: &mut Motion, id: NoteId, update: Update) {
+fn apply_update(recent: &BTreeMap<NoteId, Note>, motion: &mut Motion, id: NoteId, update: Update) {
     match update {
         Update::Chosen { hand, finger, confidence } => {
-            if let Some(&cue) = recent.get(&id) {
-                motion.cue(hand, Cue { finger, confidence, ..cue });
+            if let Some(note) = recent.get(&id) {
+                motion.cue(id, note, Mark { hand, finger, confidence, performer: note.performer }, Certainty::Played);
             }
         }
         Update::Handover(handover) => motion.hand_over(id, handover),

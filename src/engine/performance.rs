@@ -1,15 +1,13 @@
 //! A piece played through the engine, from its beginning, for a file or a test.
 
-use std::iter::Peekable;
 use std::sync::Arc;
-use std::vec::IntoIter;
 
-use super::event::{Event, Settings, Timed};
+use super::event::{Event, NoteEvent, Settings, Timed};
 use super::frame::Frame;
 use super::pipeline::Engine;
 use crate::fingering::Model;
-use crate::motion::{PLANNING_HORIZON_S, Rest, TICK_S, rests};
-use crate::piano::{Choice, KeyMove, Performer, TimedPiece, as_played, key_moves};
+use crate::motion::{PLANNING_HORIZON_S, TICK_S, rests};
+use crate::piano::{Choice, Given, Input, KeyMove, Performer, TimedPiece, as_played, key_moves};
 use crate::rig::Skeleton;
 
 /// The hands get into place for this long before time 0.
@@ -31,39 +29,31 @@ pub enum Source<'a> {
 pub fn events(piece: &TimedPiece, source: Source) -> Vec<Timed> {
     let notes = as_played(&piece.notes);
     let is_duet = Performer::of(&notes).len() > 1;
-    let mut events: Vec<Timed> = match source {
+    let mut events = Vec::new();
+    let mut add = |time_s: f64, event: Event| events.push(Timed { time_s, event });
+    match source {
         Source::Heard => {
-            let event = |KeyMove { time_s, index, down }| {
+            for KeyMove { time_s, index, down } in key_moves(&notes) {
                 let note = notes[index];
-                let key = notes[index].key()?;
-                let press = Event::Press {
-                    key,
-                    velocity: note.velocity,
-                    hand: note.hand,
-                    finger: note.finger,
-                    performer: Some(note.performer).filter(|_| is_duet),
-                };
-                Some(Timed { time_s, event: if down { press } else { Event::Release(key) } })
-            };
-            key_moves(&notes).into_iter().filter_map(event).collect()
+                let Some(key) = note.key() else { continue };
+                let given = Given { hand: note.hand, finger: note.finger };
+                let performer = is_duet.then_some(note.performer);
+                let press = NoteEvent::Press { key, velocity: note.velocity, given, performer };
+                add(time_s, if down { Event::Note(press) } else { Event::Input(Input::Release(key)) });
+            }
         }
         Source::Scheduled(choices) => {
-            let rest = |rest: Rest| Timed { time_s: rest.from_s.max(f64::MIN), event: Event::Rest(rest) };
-            let fingered = notes.iter().zip(choices).filter_map(|(&note, &choice)| Some((note, choice?)));
-            fingered
-                .map(|(note, choice)| Timed {
-                    time_s: note.onset_s - PLANNING_HORIZON_S,
-                    event: Event::Schedule(note, choice),
-                })
-                .chain(rests(&notes, choices).into_iter().map(rest))
-                .collect()
+            for (note, choice) in notes.iter().zip(choices).filter_map(|(&note, &choice)| Some((note, choice?))) {
+                add(note.onset_s - PLANNING_HORIZON_S, Event::Note(NoteEvent::Schedule(note, choice)));
+            }
+            for rest in rests(&notes, choices) {
+                add(rest.from_s.max(f64::MIN), Event::Note(NoteEvent::Rest(rest)));
+            }
         }
-    };
-    events.extend(piece.pedal.iter().map(|pedal| Timed { time_s: pedal.time_s, event: Event::Pedal(pedal.down) }));
-    let left_foot = piece.left_pedals().into_iter();
-    events.extend(
-        left_foot.map(|moved| Timed { time_s: moved.time_s, event: Event::LeftPedal(moved.pedal, moved.down) }),
-    );
+    }
+    for moved in piece.pedal_moves() {
+        add(moved.time_s, Event::Input(moved.input()));
+    }
     events.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     events
 }
@@ -71,7 +61,6 @@ pub fn events(piece: &TimedPiece, source: Source) -> Vec<Timed> {
 /// An engine with all the events of a piece, which gives the frame at any later time.
 pub struct Performance {
     engine: Engine,
-    events: Peekable<IntoIter<Timed>>,
     /// The frame before the engine's current one.
     previous: Frame,
 }
@@ -90,13 +79,14 @@ impl Performance {
         events: Vec<Timed>,
         start_s: f64,
     ) -> Self {
-        let engine = Engine::with_players(model, skeletons, settings, (start_s - 1.0).min(-LEAD_IN_S));
-        Self { previous: engine.frame(), engine, events: events.into_iter().peekable() }
+        let mut engine = Engine::with_players(model, skeletons, settings, (start_s - 1.0).min(-LEAD_IN_S));
+        events.into_iter().for_each(|timed| engine.send(timed.time_s, timed.event));
+        Self { previous: engine.frame(), engine }
     }
 
     /// Adds an event, at any time that the performance has not reached.
     pub fn send(&mut self, time_s: f64, event: Event) {
-        self.engine.send(Timed { time_s, event });
+        self.engine.send(time_s, event);
     }
 
     /// This performance with one more event.
@@ -109,24 +99,16 @@ impl Performance {
     /// The frame at `time_s` of the piece. Times are asked for in rising order.
     pub fn frame_at(&mut self, time_s: f64) -> Frame {
         if time_s - WARM_UP_S > self.engine.next_due_s() {
-            self.send_until(time_s - WARM_UP_S);
             self.engine.skip_to(time_s - WARM_UP_S);
         }
         while self.engine.time_s() < time_s - 1e-9 {
             if self.engine.time_s() + TICK_S >= time_s - 2e-9 {
                 self.previous = self.engine.frame();
             }
-            self.send_until(self.engine.next_due_s());
             self.engine.step();
         }
         let frame = self.engine.frame();
         let share = (time_s - self.previous.time_s) / TICK_S;
         if share > 1.0 - 1e-6 { frame } else { self.previous.blend(&frame, share.max(0.0) as f32) }
-    }
-
-    fn send_until(&mut self, time_s: f64) {
-        while let Some(timed) = self.events.next_if(|timed| timed.time_s <= time_s) {
-            self.engine.send(timed);
-        }
     }
 }

@@ -4,21 +4,24 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::bodies::Bodies;
 use super::camera_tracker::CameraTracker;
 use super::event::{Event, Presence, Settings, Timed};
 use super::frame::Frame;
 use super::keys::KeyAnimator;
 use super::note_tracker::NoteTracker;
-use crate::body::{Figure, Pianist};
+use crate::body::Pianist;
 use crate::fingering::Model;
 use crate::motion::{Motion, TICK_S};
-use crate::piano::{LeftPedalMove, Pedal, PerHand, Performer, SustainMove};
-use crate::rig::{Skeleton, Vec3};
+use crate::piano::{Given, Input, Pedal, PedalMove};
+use crate::rig::Skeleton;
 
 /// The delay approaches a new look-ahead at this many seconds a second, so the picture never jumps.
 const DELAY_SLEW: f64 = 0.3;
 /// Hands and camera have come to rest this long after the last note or change.
 const SETTLING_S: f64 = 4.0;
+/// The position in the script is smoothed over this many ticks, or an early note would jerk the falling notes.
+const SMOOTHING_TICKS: f64 = 4.0;
 
 /// Turns timed events into frames of the players' hands and bodies, and of the keys.
 ///
@@ -43,13 +46,7 @@ pub struct Engine {
     motion: Motion,
     keys: KeyAnimator,
     camera_tracker: CameraTracker,
-    /// By [`Performer`]. There are one or two.
-    pianists: Vec<Pianist>,
-    presence: Presence,
-    /// The left foot's moves that the picture has not reached.
-    left_pedals: VecDeque<LeftPedalMove>,
-    /// The pedals that it has down.
-    left_foot: Vec<Pedal>,
+    bodies: Bodies,
 }
 
 impl Engine {
@@ -71,12 +68,9 @@ impl Engine {
             smoothed_position_s: None,
             note_tracker: NoteTracker::new(model, settings),
             motion: Motion::new(skeletons.iter().map(|it| &**it), settings.player.span, start_s),
-            keys: KeyAnimator::default(),
+            keys: KeyAnimator::new(),
             camera_tracker: CameraTracker::default(),
-            pianists: Pianist::seat_all(skeletons),
-            presence: Presence::HandsOnly,
-            left_pedals: VecDeque::new(),
-            left_foot: Vec::with_capacity(Pedal::ALL.len()),
+            bodies: Bodies::new(skeletons, Presence::HandsOnly),
         }
     }
 
@@ -85,21 +79,20 @@ impl Engine {
         let seated = Motion::new(skeletons.iter().map(|it| &**it), self.settings.player.span, self.time_s());
         let before = std::mem::replace(&mut self.motion, seated);
         self.motion.take_over(before);
-        self.pianists = Pianist::seat_all(skeletons);
+        self.bodies = Bodies::new(skeletons, self.bodies.presence);
         self.active_s = self.time_s();
     }
 
     /// Queues an event. Events may be sent in any order, and those of one time keep theirs. One that is already
     /// overdue is heard at the next step.
-    pub fn send(&mut self, timed: Timed) {
-        let index = self.inbox.partition_point(|queued| queued.time_s <= timed.time_s);
-        self.inbox.insert(index, timed);
+    pub fn send(&mut self, time_s: f64, event: Event) {
+        let index = self.inbox.partition_point(|queued| queued.time_s <= time_s);
+        self.inbox.insert(index, Timed { time_s, event });
     }
 
     /// Drops the pedal moves that were sent ahead for a playback that has ended.
     pub fn forget_pedal_after(&mut self, time_s: f64) {
-        self.inbox
-            .retain(|timed| timed.time_s <= time_s || !matches!(timed.event, Event::Pedal(_) | Event::LeftPedal(..)));
+        self.inbox.retain(|timed| timed.time_s <= time_s || !matches!(timed.event, Event::Input(Input::Pedal(..))));
     }
 
     /// The time of the current frame.
@@ -114,7 +107,7 @@ impl Engine {
 
     /// Whether further steps would change nothing but the time.
     pub fn is_at_rest(&self) -> bool {
-        self.presence != Presence::Alive && self.inbox.is_empty() && self.time_s() - self.active_s > SETTLING_S
+        self.bodies.presence != Presence::Alive && self.inbox.is_empty() && self.time_s() - self.active_s > SETTLING_S
     }
 
     /// Hears the events that are due, and moves on by one tick.
@@ -128,39 +121,17 @@ impl Engine {
         self.motion.step(time_s, self.settings.player);
         self.keys.step(time_s, &self.motion);
         self.camera_tracker.step(time_s, &self.motion);
-        self.step_bodies(time_s);
-        if self.motion.players().iter().any(|arms| arms.is_moving(time_s))
-            || self.pianists.iter().any(Pianist::is_gesturing)
-        {
+        if let Some(place) = self.bodies.step(time_s, &self.motion, self.keys.pedals.left()) {
+            self.camera_tracker.follow_figures(place);
+        }
+        let is_gesturing = self.bodies.pianists.iter().any(Pianist::is_gesturing);
+        if is_gesturing || self.motion.arms().any(|arm| arm.is_moving(time_s)) {
             self.active_s = time_s;
         }
-        // An early note would jerk the falling notes. Reading three ticks ahead cancels the filter's delay.
-        let smooth = |goal_s: f64| {
-            self.smoothed_position_s
-                .map_or(goal_s, |smoothed_position_s| smoothed_position_s + (goal_s - smoothed_position_s) / 4.0)
-        };
-        self.smoothed_position_s = self.note_tracker.script.smoothed_position_s(time_s + 3.0 * TICK_S).map(smooth);
-    }
-
-    fn follow_left_foot(&mut self, time_s: f64) {
-        while let Some(moved) = self.left_pedals.pop_front_if(|moved| moved.time_s <= time_s) {
-            self.left_foot.retain(|&pedal| pedal != moved.pedal);
-            self.left_foot.extend(moved.down.then_some(moved.pedal));
-            let held = [Pedal::Sostenuto, Pedal::Soft].into_iter().find(|pedal| self.left_foot.contains(pedal));
-            self.pianists.iter_mut().for_each(|pianist| pianist.left_pedal = held);
-        }
-    }
-
-    fn step_bodies(&mut self, time_s: f64) {
-        self.follow_left_foot(time_s);
-        if self.presence == Presence::HandsOnly {
-            return;
-        }
-        for (pianist, arms) in self.pianists.iter_mut().zip(self.motion.players()) {
-            pianist.step(time_s, arms, self.presence == Presence::Alive);
-        }
-        let places = self.pianists.iter().map(Pianist::place);
-        self.camera_tracker.follow_figures(places.sum::<Vec3>() / self.pianists.len() as f32);
+        // Reading ahead by the filter's delay cancels it.
+        let goal_s = self.note_tracker.script.smoothed_position_s(time_s + (SMOOTHING_TICKS - 1.0) * TICK_S);
+        let last_s = self.smoothed_position_s;
+        self.smoothed_position_s = goal_s.map(|goal_s| last_s.map_or(goal_s, |s| s + (goal_s - s) / SMOOTHING_TICKS));
     }
 
     /// Hears everything up to `heard_s`, and moves the time there without posing on the way. The hands then
@@ -173,8 +144,7 @@ impl Engine {
             self.tick += 1;
             let time_s = self.time_s();
             self.motion.skip_to(time_s);
-            self.keys.follow_pedal(time_s);
-            self.follow_left_foot(time_s);
+            self.keys.pedals.follow(time_s);
             self.delay_s = self.settings.look_ahead_s;
             self.smoothed_position_s = self.note_tracker.script.smoothed_position_s(time_s);
         }
@@ -203,19 +173,14 @@ impl Engine {
 
     /// The current frame. It allocates nothing.
     pub fn frame(&self) -> Frame {
-        let figure = |index: usize| {
-            let (pianist, arms) = (&self.pianists[index], &self.motion.players()[index]);
-            let mut hands = PerHand::from_fn(|hand| *arms.pose(hand));
-            let body = (self.presence != Presence::HandsOnly).then(|| pianist.body(self.keys.pedal(), &mut hands));
-            let targets = PerHand::from_fn(|hand| arms.targets(hand));
-            Figure { skeleton: Arc::clone(&pianist.skeleton), hands, targets, body }
-        };
+        let pedal = self.keys.pedals.sustain.value;
+        let figure = |index: usize| self.bodies.figure(index, &self.motion.players()[index], pedal);
         Frame {
             time_s: self.time_s(),
             figure: figure(0),
             partner: self.motion.is_duet().then(|| figure(1)),
-            keys: self.keys.states(),
-            pedal: self.keys.pedal(),
+            keys: self.keys.states,
+            pedal,
             focus: self.camera_tracker.focus(),
         }
     }
@@ -223,29 +188,26 @@ impl Engine {
     fn hear_until(&mut self, heard_s: f64) {
         while let Some(Timed { time_s, event }) = self.inbox.pop_front_if(|timed| timed.time_s <= heard_s) {
             self.active_s = heard_s;
-            self.note_tracker.handle_event(time_s, &event, &mut self.motion);
+            let (notes, motion, pedals) = (&mut self.note_tracker, &mut self.motion, &mut self.keys.pedals.coming);
+            notes.advance(time_s.max(notes.heard_s), motion);
             match event {
-                Event::Pedal(down) => self.keys.move_pedal(SustainMove { time_s, down }),
-                Event::LeftPedal(pedal, down) => self.left_pedals.push_back(LeftPedalMove { time_s, pedal, down }),
-                Event::Silence => {
-                    self.keys.move_pedal(SustainMove { time_s, down: false });
-                    self.left_pedals = [Pedal::Sostenuto, Pedal::Soft]
-                        .map(|pedal| LeftPedalMove { time_s, pedal, down: false })
-                        .into();
+                Event::Input(Input::Press(key, velocity)) => notes.press(key, velocity, Given::default(), None, motion),
+                Event::Input(Input::Release(key)) => notes.release(motion, |note| note.pitch == key.pitch()),
+                Event::Input(Input::Pedal(pedal, depth)) => {
+                    pedals.push_back(PedalMove { time_s, pedal, down: Pedal::is_down(depth) });
                 }
-                Event::Settings(settings) => self.settings = settings,
-                Event::Highlight { prompts, wrong } => self.keys.highlight(&prompts, wrong),
-                Event::Body(presence) => self.presence = presence,
-                Event::Gesture { gesture, repeats } => {
-                    for (pianist, performer) in self.pianists.iter_mut().zip(Performer::BOTH) {
-                        pianist.begin(&gesture, repeats, time_s);
-                        if gesture.enters() {
-                            self.motion.player_mut(performer).put_down();
-                        }
-                    }
+                Event::Input(Input::ReleaseAll) => {
+                    notes.release_all(motion);
+                    pedals.extend(Pedal::ALL.map(|pedal| PedalMove { time_s, pedal, down: false }));
                 }
-                Event::Tracked(tracked) => self.pianists[0].tracked = *tracked,
-                _ => {}
+                Event::Note(event) => notes.handle(event, motion),
+                Event::Script(event) => notes.script.handle(event, notes.heard_s),
+                Event::Body(event) => self.bodies.handle(event, time_s, motion),
+                Event::Highlight(highlight) => self.keys.highlight(&highlight),
+                Event::Settings(settings) => {
+                    notes.configure(settings);
+                    self.settings = settings;
+                }
             }
         }
         self.note_tracker.advance(heard_s, &mut self.motion);

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::event::ScriptEvent;
 use crate::fingering::Expectation;
-use crate::motion::{Certainty, Cue, Motion, PLANNING_HORIZON_S};
+use crate::motion::{Certainty, Mark, Motion, PLANNING_HORIZON_S};
 use crate::piano::{Choice, Finger, Hand, Key, Note, Performer};
 use crate::script::{Expected, Follower, Script, SongPosition};
 
@@ -17,7 +18,7 @@ const CORRECTION_REACH_NOTES: usize = 12;
 
 /// What is taken from a script.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Use {
+enum Use {
     /// Every finger, and the notes that come next.
     #[default]
     Everything,
@@ -44,11 +45,26 @@ pub struct ScriptTracker {
     /// Who plays the last note that was pressed, if that was found in the script.
     pub performer: Option<Performer>,
     /// The notes that a practice waits for.
-    pub awaited: Vec<(Note, Choice)>,
+    awaited: Vec<(Note, Choice)>,
 }
 
 impl ScriptTracker {
-    pub fn set_script(&mut self, script: Option<Arc<Script>>, used: Use, time_s: f64) {
+    pub fn handle(&mut self, event: ScriptEvent, time_s: f64) {
+        match event {
+            ScriptEvent::Await(notes) => self.awaited = notes,
+            ScriptEvent::Follow(script) => self.set_script(script, Use::Everything, time_s),
+            ScriptEvent::Corrections(script) => self.set_script(Some(script), Use::Corrections, time_s),
+            ScriptEvent::Song { position, jumped } => {
+                self.song = position.map(|position| SongAnchor { time_s, position });
+                if jumped {
+                    self.go_to_song_position(time_s);
+                }
+            }
+            ScriptEvent::GoTo(script_s) => self.go_to(script_s, time_s),
+        }
+    }
+
+    fn set_script(&mut self, script: Option<Arc<Script>>, used: Use, time_s: f64) {
         self.used = used;
         match (&mut self.follower, script) {
             (Some(follower), Some(script)) => follower.set_script(script),
@@ -57,15 +73,8 @@ impl ScriptTracker {
         self.go_to_song_position(time_s);
     }
 
-    pub fn set_song_position(&mut self, position: Option<SongPosition>, jumped: bool, time_s: f64) {
-        self.song = position.map(|position| SongAnchor { time_s, position });
-        if jumped {
-            self.go_to_song_position(time_s);
-        }
-    }
-
     /// Takes the player to be at `script_s`.
-    pub fn go_to(&mut self, script_s: f64, time_s: f64) {
+    fn go_to(&mut self, script_s: f64, time_s: f64) {
         if let Some(follower) = &mut self.follower {
             follower.locate(script_s, time_s);
         }
@@ -129,9 +138,8 @@ impl ScriptTracker {
     /// the live guess has `recalled`. Such a cue never presses a key.
     pub fn cue_expected(&self, heard_s: f64, recalled: impl Iterator<Item = Expectation>, motion: &mut Motion) {
         let mut cue = |index: usize, note: Note, hand: Hand, finger: Finger, certainty: Certainty| {
-            if let Some(key) = note.key() {
-                motion.cue(hand, Cue { finger, certainty, ..Cue::new(FIRST_EXPECTED_ID + index, key, &note) });
-            }
+            let mark = Mark { hand, finger, confidence: 0.0, performer: note.performer };
+            motion.cue(FIRST_EXPECTED_ID + index, &note, mark, certainty);
         };
         if self.followed().is_none() && self.awaited.is_empty() {
             for (index, Expectation { note, hand, finger }) in recalled.enumerate() {

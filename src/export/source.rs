@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::character::{Cast, Casting, Character, Sex};
-use crate::engine::{Event, Performance, Settings, Source, Timed, events};
+use crate::engine::{Event, Performance, ScriptEvent, Settings, Source, Timed, events};
 use crate::error::Error;
 use crate::files::table;
 use crate::fingering::{Fingering, LookAhead, Model, finger_piece, settle_hints};
 use crate::piano::{
-    BarGrid, Choice, Hand, Handover, Hands, Note, Performer, Piece, Place, SustainMove, TimedControl, TimedPiece,
+    BarGrid, Choice, Hand, Handover, Hands, Note, PedalMove, Performer, Piece, Place, TimedControl, TimedPiece,
     key_moves,
 };
 use crate::rig::Skeleton;
@@ -155,11 +155,8 @@ impl ExportSource {
         };
         let (notes, choices) =
             self.piece.notes.iter().zip(&self.fingering().choices).filter(is_played).map(play).unzip();
-        let pedal = self
-            .piece
-            .pedal
-            .iter()
-            .map(|it| SustainMove { time_s: slowed(it.time_s), down: it.down && it.time_s < span_s.end });
+        let pedal =
+            self.piece.pedal.iter().map(|it| PedalMove::sustain(slowed(it.time_s), it.down && it.time_s < span_s.end));
         let controls = self.piece.controls.iter().map(|it| TimedControl { time_s: slowed(it.time_s), ..*it });
         let mut settings = self.settings;
         settings.player.hands = only.map_or(settings.player.hands, Hands::Only);
@@ -203,7 +200,10 @@ impl ExportSource {
             }
         };
         if let Mode::Script(script) = &self.mode {
-            events.insert(0, Timed { time_s: f64::MIN, event: Event::Script(Some(Arc::clone(script))) });
+            events.insert(
+                0,
+                Timed { time_s: f64::MIN, event: Event::Script(ScriptEvent::Follow(Some(Arc::clone(script)))) },
+            );
         }
         Performance::with_players(Arc::clone(&self.model), skeletons, self.settings, events, start_s)
     }

@@ -6,7 +6,7 @@ use super::options::ExportOptions;
 use super::source::ExportSource;
 use crate::body::{self, Gesture};
 use crate::character::Cast;
-use crate::engine::{Event, Performance, Presence};
+use crate::engine::{BodyEvent, Event, Performance, Presence};
 
 /// The figures sit for this long before time 0, while their hands go from the lap to the keys.
 const SETTLING_S: f64 = 3.2;
@@ -57,9 +57,9 @@ impl Staging {
         }
         let mut performance =
             source.performance_of(&self.cast.skeletons(), self.start_s.unwrap_or(start_s).min(start_s));
-        performance.send(f64::MIN, Event::Body(self.presence));
+        performance.send(f64::MIN, Event::Body(BodyEvent::Presence(self.presence)));
         for (time_s, gesture) in &self.gestures {
-            performance.send(*time_s, Event::Gesture { gesture: Arc::clone(gesture), repeats: false });
+            performance.send(*time_s, Event::Body(BodyEvent::Gesture { gesture: Arc::clone(gesture), repeats: false }));
         }
         performance
     }

@@ -41,7 +41,7 @@ pub fn finger_piece(notes: &[Note], model: &Arc<Model>, player: Player, look_ahe
     let mut joined = Fingering { choices: vec![None; notes.len()], conflicts: Vec::new() };
     for performer in Performer::BOTH {
         let indices: Vec<usize> = (0..notes.len()).filter(|&index| notes[index].performer == performer).collect();
-        let own: Vec<Note> = indices.iter().map(|&index| performer.centred(notes[index], 1)).collect();
+        let own: Vec<Note> = indices.iter().map(|&index| performer.to_solo_register(notes[index])).collect();
         let Fingering { choices, conflicts } = finger_solo(&own, model, player.as_performer(performer), look_ahead);
         for (&index, choice) in indices.iter().zip(choices) {
             joined.choices[index] = choice;

@@ -5,15 +5,14 @@
 
 use super::clearance::{self, Obstacles};
 use super::costs::PlanInput;
-use super::curve::{Spring, ease};
+use super::curve::{Spring, TICK_S, ease};
 use super::drift::Drift;
 use super::forearm::{ElbowLead, Forearm};
 use super::geometry::{HandGeometry, PITCH};
 use super::path::{LAP_MM, Level, OtherPath, WristPath};
 use super::planner::Planner;
 use super::rest::Resting;
-use super::strokes::{Cue, Stroke, Strokes};
-use super::timing::{PLANNING_HORIZON_S, TICK_S};
+use super::strokes::{PLANNING_HORIZON_S, Stroke, Strokes};
 use super::tips::{FingerStrokes, Tip, TipContext};
 use super::weight::{ArmWeight, WeightInput};
 use crate::piano::{Finger, Hand, HandSpan, Hands, Reach, size};
@@ -24,10 +23,13 @@ const IK_STEPS: usize = 4;
 const ELBOW_LEAD_S: f64 = 0.2;
 /// The share of the correction to the wrist's plan that is left after a tick.
 const CORRECTION_KEPT: f32 = 0.85;
+/// From the thumb's key to the little finger's: a sixth needs no stretch yet, and an octave needs all of it.
+const EASY_SPREAD_MM: f32 = 110.0;
+const FULL_SPREAD_MM: f32 = 155.0;
 
 /// The state of one arm from tick to tick.
 pub struct Arm {
-    hand: Hand,
+    pub hand: Hand,
     /// How far outward the player sits.
     seat_mm: f32,
     /// Where the wrist lies on the thigh, from the middle of the seat.
@@ -54,12 +56,6 @@ pub struct Arm {
     angle_correction: Vec3,
 }
 
-/// A stroke, and how far its finger has its key down, from 0 to 1.
-pub struct Touch<'a> {
-    pub stroke: &'a Stroke,
-    pub depth: f32,
-}
-
 /// What one arm knows of the hand that is nearest to it, as it was at the last tick.
 pub struct Neighbour {
     path: OtherPath,
@@ -82,7 +78,7 @@ impl Arm {
             hand,
             seat_mm,
             lap: figure.seat.lap,
-            strokes: Strokes::new(hand),
+            strokes: Strokes::new(),
             path,
             pose,
             posed: pose.apply_to(skeleton),
@@ -103,17 +99,30 @@ impl Arm {
     }
 
     /// Adds a stroke, with the distance that the hand now is from its key.
-    pub fn cue(&mut self, cue: Cue, now_s: f64) {
+    pub fn cue(&mut self, mut stroke: Stroke, now_s: f64) {
         /// A finger covers this distance without the wrist moving.
         const FINGER_MM: f32 = 15.0;
-        let tip = self.path.wrist_pose(0.0).to_hand_space(self.tips[cue.finger.index()].position());
-        let distance_mm = ((tip.x - cue.key.spot(self.hand).x_mm()).hypot(tip.y.min(0.0)) - FINGER_MM).max(0.0);
-        if !cue.is_expected() {
-            self.resting.hear(&cue);
+        let tip = self.path.wrist_pose(0.0).to_hand_space(self.tips[stroke.mark.finger.index()].position());
+        stroke.distance_mm = ((tip.x - stroke.area.spot.x_mm()).hypot(tip.y.min(0.0)) - FINGER_MM).max(0.0);
+        if stroke.is_expected() {
+            // An expected stroke is cued afresh at every tick, and has been on its way all along.
+            stroke.known_s = now_s - PLANNING_HORIZON_S;
+        } else {
+            stroke.known_s = now_s;
+            self.resting.hear(stroke.onset_s);
         }
-        // An expected stroke is cued afresh at every tick, and has been on its way all along.
-        let known_s = if cue.is_expected() { now_s - PLANNING_HORIZON_S } else { now_s };
-        self.strokes.add(cue, now_s, known_s, distance_mm);
+        self.strokes.add(stroke, now_s);
+    }
+
+    /// Whether the hand is at the keys, and not put down in the lap.
+    pub fn is_at_keyboard(&self) -> bool {
+        self.path.in_lap() == 0.0
+    }
+
+    /// Whether a finger has lately landed or left, or will, or the hand has yet to come to rest.
+    pub fn is_moving(&self, time_s: f64) -> bool {
+        let is_active = |it: &Stroke| !it.is_expected() && (it.land_s > time_s || it.leave_s.is_finite());
+        self.strokes.all().iter().any(is_active) || !self.resting.has_settled() && self.strokes.all().is_empty()
     }
 
     /// What the other arm needs to know of this one. `upper` is the hand on top, if the hands meet, and `way` is
@@ -146,19 +155,20 @@ impl Arm {
         let from_seat = self.pose.wrist - Vec3::x() * self.seat_mm;
         self.pose.forearm = self.forearm.follow(&self.geometry, from_seat, self.pose.wrist_angles.x, &lead);
         self.posed = self.pose.apply_to(&self.geometry.skeleton);
+        self.press_keys(time_s);
     }
 
     fn plan_wrist(&mut self, time_s: f64, neighbour: &Neighbour, level: Option<Level>) {
         let strokes = self.strokes.all();
         let near = |finger: Finger| {
-            let is_near = |stroke: &&Stroke| stroke.cue.finger == finger && stroke.land_s < time_s + 0.3;
+            let is_near = |stroke: &&Stroke| stroke.mark.finger == finger && stroke.land_s < time_s + 0.3;
             strokes.iter().rfind(is_near).map(|stroke| stroke.area.spot.x_mm())
         };
         let span_mm = near(Finger::Little).zip(near(Finger::Thumb)).map_or(0.0, |(little, thumb)| little - thumb);
-        self.stretch.follow(ease(110.0, 155.0, span_mm / self.geometry.scale), 0.2);
+        self.stretch.follow(ease(EASY_SPREAD_MM, FULL_SPREAD_MM, span_mm / self.geometry.scale), 0.2);
         self.glide.follow(f32::from(self.strokes.is_in_run(time_s)), 0.1);
 
-        let has_next = strokes.iter().any(|stroke| stroke.land_s > time_s || stroke.cue.is_expected());
+        let has_next = strokes.iter().any(|stroke| stroke.land_s > time_s || stroke.is_expected());
         let returns_to = self.resting.next_key();
         let from_middle_mm =
             |finger: Finger| (finger.index() as f32 - 2.0) * size::WHITE_PITCH_MM * self.geometry.scale;
@@ -250,22 +260,23 @@ impl Arm {
         (self.lap - LAP_MM.push(0.0)) * self.path.in_lap()
     }
 
-    /// Where inverse kinematics was asked to put the pads.
+    /// Where inverse kinematics was asked to put the pads, in hand space.
     pub fn targets(&self) -> [Vec3; 5] {
         self.tips.map(|tip| tip.target(&self.path.wrist_pose(0.0), &self.weight).point + self.lap_offset())
     }
 
-    /// How far each stroke has its key down. A key moves with the fingertip that is on it.
-    pub fn touches(&self, time_s: f64) -> impl Iterator<Item = Touch<'_>> {
+    /// Sets how far each stroke has its key down. A key moves with the fingertip that is on it.
+    fn press_keys(&mut self, time_s: f64) {
+        /// A fingertip moves a key only this near to its stroke, in time and across the keys.
         const NEAR_S: f64 = 0.1;
         const NEAR_MM: f32 = 16.0;
         let wrist_pose = self.path.wrist_pose(0.0);
-        self.strokes.all().iter().map(move |stroke| {
-            let point = self.tips[stroke.cue.finger.index()].target(&wrist_pose, &self.weight).point;
+        for stroke in self.strokes.all_mut() {
+            let point = self.tips[stroke.mark.finger.index()].target(&wrist_pose, &self.weight).point;
             let spot = stroke.area.spot;
             let is_near = (stroke.land_s - NEAR_S..stroke.leave_s + NEAR_S).contains(&time_s)
                 && (point.x - spot.x_mm()).abs() < NEAR_MM;
-            let depth = if stroke.cue.is_expected() {
+            let depth = if stroke.is_expected() {
                 0.0
             } else if (stroke.land_s..=stroke.leave_s).contains(&time_s) {
                 1.0
@@ -274,7 +285,7 @@ impl Arm {
             } else {
                 0.0
             };
-            Touch { stroke, depth: depth.clamp(0.0, 1.0) }
-        })
+            stroke.depth = depth.clamp(0.0, 1.0);
+        }
     }
 }

@@ -1,31 +1,109 @@
-//! Both arms together. Each is moved by itself, and sees the other as it was one tick ago.
+//! The arms of everybody at the keyboard: one player, or the two of a duet. Each arm is moved by itself, and sees
+//! its neighbour as that was one tick ago.
 
-use super::arm::{Arm, Neighbour, Touch};
+use super::arm::{Arm, Neighbour};
 use super::path::{self, OtherPath};
 use super::rest::Rest;
-use super::strokes::{Cue, Stroke, Strokes};
-use crate::piano::{Hand, HandSpan, Handover, Hands, PerHand};
-use crate::rig::{Pose, Skeleton, Vec3};
+use super::strokes::{Certainty, Mark, Stroke, Strokes};
+use crate::fingering::Player;
+use crate::piano::{Hand, HandSpan, Handover, Key, Note, PerHand, Performer};
+use crate::rig::{Skeleton, world};
 
-/// The motion of one player's two hands. It is given cues, and moves on a tick at a time.
+/// How far to the right of the keyboard's middle a performer sits.
+pub fn seat_x_mm(performer: Performer, is_duet: bool) -> f32 {
+    const DUET_MM: f32 = 315.0;
+    if is_duet { DUET_MM * performer.side() } else { 0.0 }
+}
+
+/// One player's two arms.
 pub struct Arms {
-    time_s: f64,
     arms: PerHand<Arm>,
     /// The hand that goes over the other, while they meet.
     upper: Option<Hand>,
 }
 
 impl Arms {
-    /// Both hands of `skeleton` at rest over the keys, sized to `span`, before a seat that is `seat_x_mm` to the right.
-    pub fn new(skeleton: &Skeleton, span: HandSpan, seat_x_mm: f32, time_s: f64) -> Self {
-        Self { time_s, arms: PerHand::from_fn(|hand| Arm::new(hand, skeleton, span, seat_x_mm)), upper: None }
+    pub fn arm(&self, hand: Hand) -> &Arm {
+        &self.arms[hand]
     }
 
-    /// Goes on with the strokes and the rests of the arms `before`.
-    pub(super) fn take_over(&mut self, before: Self) {
-        for (arm, before) in self.arms.0.iter_mut().zip(before.arms.0) {
+    /// What this player's `hand` must know of the `partner`'s hand beside it, if that is nearer than their own other.
+    /// The primo's left hand goes over the secondo's right.
+    fn beside(&self, hand: Hand, partner: &Self) -> Option<Neighbour> {
+        let own = &self.arms[hand].path;
+        let theirs = OtherPath { path: partner.arms[hand.other()].path, way: -1.0 };
+        let other = OtherPath { path: self.arms[hand.other()].path, way: 1.0 };
+        let is_nearer = own.closest(&theirs).1 < own.closest(&other).1 || other.path.in_lap() > 0.0;
+        is_nearer.then(|| partner.arms[hand.other()].as_neighbour(own.meets(&theirs).then_some(Hand::Left), -1.0))
+    }
+
+    /// Moves both hands on by one tick, to `time_s`. A hand may have a partner's `beside` it.
+    fn step(&mut self, time_s: f64, player: Player, beside: [Option<Neighbour>; 2]) {
+        let [left, right] = &mut self.arms.0;
+        self.upper = path::upper_hand(self.upper, &left.path, &right.path);
+        let others = [&*right, &*left].map(|other| (other.as_neighbour(self.upper, 1.0), other.resting));
+        for ((arm, (other, resting)), beside) in [left, right].into_iter().zip(&others).zip(&beside) {
+            arm.step(time_s, player.span, player.hands, beside.as_ref().unwrap_or(other), resting);
+        }
+    }
+}
+
+/// The motion of all hands. It is cued with notes, and moves on a tick at a time.
+pub struct Motion {
+    time_s: f64,
+    /// By [`Performer`]. There are one or two.
+    players: Vec<Arms>,
+}
+
+impl Motion {
+    /// A player for each of one or two `skeletons`, with their hands at rest over the keys and sized to `span`.
+    pub fn new<'a>(skeletons: impl ExactSizeIterator<Item = &'a Skeleton>, span: HandSpan, time_s: f64) -> Self {
+        let is_duet = skeletons.len() > 1;
+        let seated = |(skeleton, performer)| Arms {
+            arms: PerHand::from_fn(|hand| Arm::new(hand, skeleton, span, seat_x_mm(performer, is_duet))),
+            upper: None,
+        };
+        Self { time_s, players: skeletons.zip(Performer::BOTH).map(seated).collect() }
+    }
+
+    /// Goes on with the strokes and the rests of the players `before`.
+    pub fn take_over(&mut self, before: Self) {
+        for (arm, before) in self.arms_mut().zip(before.players.into_iter().flat_map(|player| player.arms.0)) {
             (arm.strokes, arm.resting) = (before.strokes, before.resting);
         }
+    }
+
+    /// The primo's arms, and then any secondo's.
+    pub fn players(&self) -> &[Arms] {
+        &self.players
+    }
+
+    /// Every arm of every player.
+    pub fn arms(&self) -> impl Iterator<Item = &Arm> {
+        self.players.iter().flat_map(|player| &player.arms.0)
+    }
+
+    fn arms_mut(&mut self) -> impl Iterator<Item = &mut Arm> {
+        self.players.iter_mut().flat_map(|player| &mut player.arms.0)
+    }
+
+    /// The recent, current and coming strokes of every arm.
+    pub fn strokes(&self) -> impl Iterator<Item = &Stroke> {
+        self.arms().flat_map(|arm| arm.strokes.all())
+    }
+
+    pub fn is_duet(&self) -> bool {
+        self.players.len() > 1
+    }
+
+    /// Whose `hand`, or with `None` whose either hand, is nearest to `key`.
+    pub fn nearest_to(&self, key: Key, hand: Option<Hand>) -> Performer {
+        let distance_mm = |player: &Arms| {
+            let arms = player.arms.0.iter().filter(|arm| hand.is_none_or(|hand| hand == arm.hand));
+            arms.map(|arm| (world::point(arm.hand, arm.pose.wrist).x - key.centre_mm()).abs()).fold(f32::MAX, f32::min)
+        };
+        let is_secondo = matches!(&self.players[..], [primo, secondo] if distance_mm(secondo) < distance_mm(primo));
+        Performer::BOTH[usize::from(is_secondo)]
     }
 
     /// Sets the time without moving the hands.
@@ -34,10 +112,14 @@ impl Arms {
         self.each_hand(|strokes| strokes.forget_ended(time_s));
     }
 
-    /// Adds a stroke, or changes the hand or finger of one that has not landed.
-    pub fn cue(&mut self, hand: Hand, cue: Cue) {
-        if self.arms[hand.other()].strokes.withdraw(cue.id, self.time_s) {
-            self.arms[hand].cue(cue, self.time_s);
+    /// Adds a stroke for note `id`, or changes the hand or finger of one that has not landed. A soloist plays both
+    /// parts of a duet, and nobody plays a note that a piano lacks.
+    pub fn cue(&mut self, id: usize, note: &Note, mark: Mark, certainty: Certainty) {
+        let Some(stroke) = Stroke::new(id, note, mark, certainty) else { return };
+        let index = (mark.performer as usize).min(self.players.len() - 1);
+        let arms = &mut self.players[index].arms;
+        if arms[mark.hand.other()].strokes.withdraw(id, self.time_s) {
+            arms[mark.hand].cue(stroke, self.time_s);
         }
     }
 
@@ -47,77 +129,43 @@ impl Arms {
         self.each_hand(|strokes| strokes.hand_over(id, handover, now_s));
     }
 
-    /// A hand's recent, current and coming strokes, in order of onset.
-    pub fn strokes(&self, hand: Hand) -> &[Stroke] {
-        self.arms[hand].strokes.all()
-    }
-
-    /// Tells a hand of a rest that begins now, or takes back what both have been told.
-    pub fn plan_rest(&mut self, rest: Option<Rest>) {
-        for hand in Hand::BOTH.into_iter().filter(|&hand| rest.is_none_or(|rest| rest.hand == hand)) {
-            self.arms[hand].resting.planned = rest;
+    /// Tells a hand of a rest that begins now.
+    pub fn plan_rest(&mut self, rest: Rest) {
+        if let Some(player) = self.players.get_mut(rest.performer as usize) {
+            player.arms[rest.hand].resting.planned = Some(rest);
         }
     }
 
-    /// Sends both hands to the lap, to wait there for their first notes.
+    /// Drops the notes that would begin after `time_s`, and the rests that have been planned.
+    pub fn withdraw_after(&mut self, time_s: f64) {
+        for arm in self.arms_mut() {
+            arm.strokes.withdraw_after(time_s);
+            arm.resting.planned = None;
+        }
+    }
+
+    /// Sends every hand to the lap, to wait there for its first note.
     pub fn put_down(&mut self) {
-        for arm in &mut self.arms.0 {
-            arm.resting.put_down(self.time_s);
-        }
+        let now_s = self.time_s;
+        self.arms_mut().for_each(|arm| arm.resting.put_down(now_s));
     }
 
-    /// Whether a finger has lately landed or left, or will, or a hand has yet to come to rest.
-    pub fn is_moving(&self, time_s: f64) -> bool {
-        let mut strokes = Hand::BOTH.into_iter().flat_map(|hand| self.strokes(hand));
-        let will_rest = |arm: &Arm| !arm.resting.has_settled() && arm.strokes.all().is_empty();
-        strokes.any(|stroke| !stroke.cue.is_expected() && (stroke.land_s > time_s || stroke.leave_s.is_finite()))
-            || self.arms.0.iter().any(will_rest)
-    }
-
-    /// Whether the hand is at the keys, and not put down in the lap.
-    pub fn is_at_keyboard(&self, hand: Hand) -> bool {
-        self.arms[hand].path.in_lap() == 0.0
-    }
-
-    /// Applies `change` to the strokes of both hands.
+    /// Applies `change` to the strokes of every hand.
     pub fn each_hand(&mut self, mut change: impl FnMut(&mut Strokes)) {
-        for arm in &mut self.arms.0 {
-            change(&mut arm.strokes);
-        }
+        self.arms_mut().for_each(|arm| change(&mut arm.strokes));
     }
 
-    /// What this player's `hand` must know of the `partner`'s hand beside it, if that is nearer than their own other.
-    /// The primo's left hand goes over the secondo's right.
-    pub(super) fn beside(&self, hand: Hand, partner: &Self) -> Option<Neighbour> {
-        let own = &self.arms[hand].path;
-        let theirs = OtherPath { path: partner.arms[hand.other()].path, way: -1.0 };
-        let other = OtherPath { path: self.arms[hand.other()].path, way: 1.0 };
-        let is_nearer = own.closest(&theirs).1 < own.closest(&other).1 || other.path.in_lap() > 0.0;
-        is_nearer.then(|| partner.arms[hand.other()].as_neighbour(own.meets(&theirs).then_some(Hand::Left), -1.0))
-    }
-
-    /// Moves both hands on by one tick, to `time_s`. A hand may have a partner's `beside` it.
-    pub(super) fn step(&mut self, time_s: f64, span: HandSpan, hands: Hands, beside: [Option<Neighbour>; 2]) {
+    /// Moves every hand on by one tick, to `time_s`.
+    pub fn step(&mut self, time_s: f64, player: Player) {
         self.time_s = time_s;
-        let [left, right] = &mut self.arms.0;
-        self.upper = path::upper_hand(self.upper, &left.path, &right.path);
-        let others = [&*right, &*left].map(|other| (other.as_neighbour(self.upper, 1.0), other.resting));
-        for ((arm, (other, resting)), beside) in [left, right].into_iter().zip(&others).zip(&beside) {
-            arm.step(time_s, span, hands, beside.as_ref().unwrap_or(other), resting);
+        match &mut self.players[..] {
+            [primo, secondo] => {
+                let [left, right] = [primo.beside(Hand::Left, secondo), secondo.beside(Hand::Right, primo)];
+                primo.step(time_s, player, [left, None]);
+                let hands = player.as_performer(Performer::Secondo).hands;
+                secondo.step(time_s, Player { hands, ..player }, [None, right]);
+            }
+            players => players[0].step(time_s, player, [None, None]),
         }
-    }
-
-    pub fn pose(&self, hand: Hand) -> &Pose {
-        &self.arms[hand].pose
-    }
-
-    /// Where inverse kinematics was asked to put a hand's pads, in hand space.
-    pub fn targets(&self, hand: Hand) -> [Vec3; 5] {
-        self.arms[hand].targets()
-    }
-
-    /// How far each stroke of `hand` has its key down.
-    pub fn touches(&self, hand: Hand, time_s: f64) -> impl Iterator<Item = Touch<'_>> {
-        self.arms[hand].touches(time_s)
     }
 }

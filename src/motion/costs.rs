@@ -7,13 +7,12 @@ use nalgebra::Vector4;
 
 use super::banded::{Block, Unknowns};
 use super::contact::{Band, CLEAR_DEPTH_MM, EDGE_MM};
-use super::curve::ease;
+use super::curve::{TICK_S, ease};
 use super::forearm;
 use super::geometry::{HandGeometry, PASSING_LENGTH, WristPose};
 use super::path::{LAP_MM, LEVER_MM, Level, OtherPath, TICKS, WristPath, overlap, usual_depth_mm};
 use super::rest::Resting;
 use super::strokes::Stroke;
-use super::timing::TICK_S;
 use crate::piano::{Finger, size};
 use crate::rig::{Vec2, Vec3};
 
@@ -53,8 +52,11 @@ const GLIDING_YAW: f32 = -0.05;
 const GLIDING_YAW_WEIGHT: f32 = 10.0;
 /// By this share its middle follows the keys evenly, rather than waiting for each finger to come over its own.
 const GLIDING_SHARE: f32 = 0.55;
-/// How far the hand may yaw from its most comfortable angle, in radians.
+/// How far the hand may yaw from its most comfortable angle, in radians, and the weight of that limit.
 const MAX_YAW: f32 = 0.45;
+const MAX_YAW_WEIGHT: f32 = 30.0;
+/// The weight of keeping the hand out of what is solid: the keys below it, and the fallboard.
+const SOLID_WEIGHT: f32 = 50.0;
 /// The clearance between the two hands' knuckles. Its weight is low, so it moves only an idle hand.
 const CLEARANCE_MM: f32 = 125.0;
 const CLEARANCE_WEIGHT: f32 = 0.1;
@@ -162,39 +164,29 @@ impl CostTerms<'_> {
         }
 
         let gap_mm = path.gap_mm(input.other, [tick, tick + 1]);
-        let raise_mm = match input.level {
-            Some(Level::Upper) => UPPER_RAISE_MM + UPPER_IDLE_RAISE_MM * (1.0 - busy),
-            Some(Level::Lower) => LOWER_RAISE_MM,
-            None => 0.0,
-        };
-        let advance_mm = match input.level {
-            Some(Level::Upper) => UPPER_ADVANCE_MM,
-            Some(Level::Lower) => LOWER_ADVANCE_MM,
-            None => 0.0,
+        let (raise_mm, advance_mm) = match input.level {
+            Some(Level::Upper) => (UPPER_RAISE_MM + UPPER_IDLE_RAISE_MM * (1.0 - busy), UPPER_ADVANCE_MM),
+            Some(Level::Lower) => (LOWER_RAISE_MM, LOWER_ADVANCE_MM),
+            None => (0.0, 0.0),
         };
         let overlap_share = overlap(gap_mm / geometry.scale) * geometry.scale;
         let clearance_mm = CLEARANCE_MM * geometry.scale;
         if gap_mm > -0.3 * clearance_mm && !input.resting.is_leaving() && input.other.path.in_lap() == 0.0 {
-            self.add_limit(
-                CLEARANCE_WEIGHT,
-                clearance_mm - gap_mm,
-                Vector4::new(-1.0, 0.0, 0.0, -1.0) * input.other.way,
-            );
+            let inward = Vector4::new(-1.0, 0.0, 0.0, -1.0) * input.other.way;
+            self.add_limit(CLEARANCE_WEIGHT, clearance_mm - gap_mm, inward);
         }
 
         // The arm arcs over a leap, and sinks into the keys that it holds.
         let speed_mm_s = (path.knuckles_mm(tick + 1) - path.knuckles_mm(tick)).abs() / TICK_S as f32;
         let arc_mm = ARC_MM * ease(150.0, 1600.0, speed_mm_s) * (1.0 - busy);
+        let withdrawn = input.resting.withdrawn.value;
         let height_mm = geometry.height_mm + rise_mm - STRETCHED_DROP_MM * input.stretch
-            + LEAVING_RISE_MM
-                * ease(0.0, 0.15, input.resting.withdrawn.value)
-                * ease(0.9, 0.4, input.resting.withdrawn.value)
+            + LEAVING_RISE_MM * ease(0.0, 0.15, withdrawn) * ease(0.9, 0.4, withdrawn)
             + 3.0 * (1.0 - busy)
             + arc_mm.max(overlap_share * raise_mm)
             + (overlap_share * raise_mm).min(0.0);
         self.add_axis(2, HEIGHT_WEIGHT * (1.0 + overlap_share * (2.0 + 25.0 * (1.0 - busy))), knot.z - height_mm);
-        self.add_limit(50.0, 0.6 * geometry.height_mm - knot.z, -Vector4::z());
-        let withdrawn = input.resting.withdrawn.value;
+        self.add_limit(SOLID_WEIGHT, 0.6 * geometry.height_mm - knot.z, -Vector4::z());
         let away = ease(0.0, 0.1, withdrawn).max(path.in_lap());
         let depth_mm =
             usual_depth_mm(geometry) + overlap_share * advance_mm - RELAXED_BACK_MM * input.resting.relaxed.value;
@@ -205,17 +197,14 @@ impl CostTerms<'_> {
         } else if let Some(x_mm) = input.idle_x_mm {
             self.add_axis(0, DRIFT_WEIGHT * (1.0 - busy) * (1.0 - 0.95 * away), knot.x - x_mm);
         }
-        self.add_limit(
-            50.0,
-            knot.y + geometry.digit(Finger::Middle).base.y + FALLBOARD_MM * geometry.scale - size::LENGTH_MM,
-            Vector4::y(),
-        );
+        let fingers_mm = knot.y + geometry.digit(Finger::Middle).base.y + FALLBOARD_MM * geometry.scale;
+        self.add_limit(SOLID_WEIGHT, fingers_mm - size::LENGTH_MM, Vector4::y());
         let yaw = forearm::comfortable_yaw(&geometry.skeleton, knot.x - input.seat_mm)
             + STRETCHED_YAW * input.stretch
             + GLIDING_YAW * input.glide;
         let yaw_mm = knot.w - yaw * LEVER_MM;
         self.add_axis(3, YAW_WEIGHT + GLIDING_YAW_WEIGHT * input.glide, yaw_mm);
-        self.add_limit(30.0, yaw_mm.abs() - MAX_YAW * LEVER_MM, Vector4::w() * yaw_mm.signum());
+        self.add_limit(MAX_YAW_WEIGHT, yaw_mm.abs() - MAX_YAW * LEVER_MM, Vector4::w() * yaw_mm.signum());
     }
 
     /// Adds the terms of one stroke. `contact` scales those of comfort and `firmness` those of reach, from 0 to
@@ -228,7 +217,7 @@ impl CostTerms<'_> {
         [contact, firmness]: [f32; 2],
     ) {
         let geometry = input.geometry;
-        let finger = stroke.cue.finger;
+        let finger = stroke.mark.finger;
         let area = &stroke.area;
         let digit = geometry.digit(finger);
         // The slope of how far a point of the hand, `arm` from the wrist, lies along `direction`.

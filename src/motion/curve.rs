@@ -1,6 +1,7 @@
-//! Values that move smoothly, however their goal jumps.
+//! The time step of all motion, and values that move smoothly by it, however their goal jumps.
 
-use super::timing::TICK_S;
+/// The time from one pose to the next.
+pub const TICK_S: f64 = 1.0 / 120.0;
 
 /// Smoothstep: 0 at `from`, 1 at `to`, and level at both. `from` may lie above `to`.
 pub fn ease(from: f32, to: f32, value: f32) -> f32 {

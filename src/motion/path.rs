@@ -4,9 +4,8 @@ use nalgebra::Vector4;
 
 use super::banded::Unknowns;
 use super::contact::EDGE_MM;
-use super::curve::ease;
+use super::curve::{TICK_S, ease};
 use super::geometry::{HandGeometry, WristPose};
-use super::timing::TICK_S;
 use crate::piano::{Finger, Hand};
 use crate::rig::Vec2;
 
@@ -76,7 +75,8 @@ impl WristPath {
     /// The wrist's pose `ahead_s` from now, or at the plan's end if that is sooner.
     pub fn wrist_pose(&self, ahead_s: f64) -> WristPose {
         let ticks = (PAST as f64 + ahead_s / TICK_S).clamp(0.0, (PAST + TICKS - 1) as f64 - 1e-9);
-        wrist_pose(&self.0[ticks as usize].lerp(&self.0[ticks as usize + 1], ticks.fract()))
+        let knot = self.0[ticks as usize].lerp(&self.0[ticks as usize + 1], ticks.fract());
+        WristPose::new(knot.xyz().cast(), knot.w as f32 / LEVER_MM)
     }
 
     /// The room between its knuckles and the other's at two ticks. It is negative where the arms are crossed.
@@ -116,10 +116,6 @@ impl WristPath {
         let knot = self.0[(PAST + tick).min(PAST + TICKS - 1)];
         (knot.x + knot.w) as f32
     }
-}
-
-fn wrist_pose(knot: &Unknowns) -> WristPose {
-    WristPose::new(knot.xyz().cast(), knot.w as f32 / LEVER_MM)
 }
 
 /// Where the wrist is when the thumb lies just on the white keys. The long fingers then hang between the black ones.

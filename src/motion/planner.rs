@@ -7,8 +7,8 @@
 
 use super::banded::{Banded, Block, Unknowns};
 use super::costs::{CostTerms, PlanInput};
+use super::curve::TICK_S;
 use super::path::{PAST, TICKS, WristPath};
-use super::timing::TICK_S;
 
 /// The number of ticks that are planned beyond the last known landing.
 const MIN_TICKS: usize = 20;

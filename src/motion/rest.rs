@@ -1,7 +1,7 @@
 //! A hand with nothing to play relaxes, goes to the lap in a long rest, and comes back.
 
 use super::curve::{Spring, ease};
-use super::strokes::{Cue, Stroke};
+use super::strokes::Stroke;
 use crate::piano::{Choice, Finger, Hand, Key, Note, PerHand, Performer, rows_by_onset};
 
 /// A rest of this length is worth going to the lap for.
@@ -30,37 +30,31 @@ pub struct Rest {
 
 /// Each hand's long rests, and those before its first note and after its last, in order of their beginnings.
 pub fn rests(notes: &[Note], choices: &[Option<Choice>]) -> Vec<Rest> {
-    let each = Performer::of(notes).iter().flat_map(|&performer| rests_of(performer, notes, choices));
-    let mut rests: Vec<Rest> = each.collect();
+    let mut rests = Vec::new();
+    for &performer in Performer::of(notes) {
+        let mut free_s = PerHand([f64::NEG_INFINITY; 2]);
+        for row in rows_by_onset(notes).into_iter().filter(|&row| notes[row].performer == performer) {
+            let Some(Choice { hand, finger, .. }) = choices[row] else { continue };
+            let note = &notes[row];
+            if note.onset_s - free_s[hand] >= LONG_REST_S {
+                let next = note.key().map(|key| (key, finger));
+                rests.push(Rest { performer, hand, from_s: free_s[hand], until_s: note.onset_s, next });
+            }
+            free_s[hand] = free_s[hand].max(note.offset_s);
+        }
+        let last = |hand: Hand| Rest { performer, hand, from_s: free_s[hand], until_s: f64::INFINITY, next: None };
+        rests.extend(Hand::BOTH.map(last));
+    }
     rests.sort_by(|a, b| a.from_s.total_cmp(&b.from_s));
     rests
 }
 
-fn rests_of(performer: Performer, notes: &[Note], choices: &[Option<Choice>]) -> Vec<Rest> {
-    let mut rests = Vec::new();
-    let mut free_s = PerHand([f64::NEG_INFINITY; 2]);
-    for row in rows_by_onset(notes).into_iter().filter(|&row| notes[row].performer == performer) {
-        let Some(Choice { hand, finger, .. }) = choices[row] else { continue };
-        let note = &notes[row];
-        if note.onset_s - free_s[hand] >= LONG_REST_S {
-            rests.push(Rest {
-                performer,
-                hand,
-                from_s: free_s[hand],
-                until_s: note.onset_s,
-                next: note.key().map(|key| (key, finger)),
-            });
-        }
-        free_s[hand] = free_s[hand].max(note.offset_s);
-    }
-    rests.extend(Hand::BOTH.map(|hand| Rest {
-        performer,
-        hand,
-        from_s: free_s[hand],
-        until_s: f64::INFINITY,
-        next: None,
-    }));
-    rests
+/// Where a hand is, or is on its way to.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Goal {
+    #[default]
+    Keys,
+    Lap,
 }
 
 /// How far one hand is at rest.
@@ -71,18 +65,18 @@ pub struct Resting {
     first_s: Option<f64>,
     /// When it last had something to do.
     idle_since_s: Option<f64>,
-    is_leaving: bool,
+    goal: Goal,
     /// From 0 to 1: how far it has gone limp over the keys, and how far it should be towards the lap.
     pub relaxed: Spring,
     pub withdrawn: Spring,
 }
 
 impl Resting {
-    /// Takes note of a note that is sure to come.
-    pub fn hear(&mut self, cue: &Cue) {
-        self.first_s.get_or_insert(cue.onset_s);
-        self.idle_since_s = Some(self.idle_since_s.map_or(cue.onset_s, |since_s| since_s.max(cue.onset_s)));
-        self.planned.take_if(|rest| cue.onset_s > rest.from_s);
+    /// Hears of a note that is sure to begin at `onset_s`.
+    pub fn hear(&mut self, onset_s: f64) {
+        self.first_s.get_or_insert(onset_s);
+        self.idle_since_s = Some(self.idle_since_s.map_or(onset_s, |since_s| since_s.max(onset_s)));
+        self.planned.take_if(|rest| onset_s > rest.from_s);
     }
 
     /// Sends the hand to the lap, if it is known when it will be needed.
@@ -95,24 +89,27 @@ impl Resting {
     /// The key that the hand is coming back for, or its very first, over which it waits.
     pub fn next_key(&self) -> Option<(Key, Finger)> {
         let is_on_its_way = |rest: &Rest| self.withdrawn.value > 0.02 || rest.from_s == f64::NEG_INFINITY;
-        self.planned.filter(|rest| !self.is_leaving && is_on_its_way(rest))?.next
+        self.planned.filter(|rest| !self.is_leaving() && is_on_its_way(rest))?.next
     }
 
     pub fn is_leaving(&self) -> bool {
-        self.is_leaving
+        self.goal == Goal::Lap
     }
 
     /// Whether it stays as it is until something is played.
     pub fn has_settled(&self) -> bool {
-        (self.is_leaving || self.idle_since_s.is_none()) && self.withdrawn.speed.abs() < 0.01
+        (self.is_leaving() || self.idle_since_s.is_none()) && self.withdrawn.speed.abs() < 0.01
     }
 
     /// Moves on by a tick. A hand that is not `meant_to_play` begins in the lap.
     pub fn step(&mut self, time_s: f64, strokes: &[Stroke], meant_to_play: bool, other: &Self) {
         let landing_s =
             strokes.iter().filter(|stroke| stroke.leave_s >= time_s).map(|stroke| stroke.land_s).reduce(f64::min);
-        let is_other_back = !other.is_leaving && other.withdrawn.value > 0.5 && self.planned.is_none();
-        if self.first_s.is_some() && (landing_s.is_some() || is_other_back && meant_to_play) {
+        let is_other_back = !other.is_leaving() && other.withdrawn.value > 0.5 && self.planned.is_none();
+        let has_played = self.first_s.is_some();
+        // With no rest planned, a hand that has played comes back from the lap together with the other.
+        let is_needed = landing_s.is_some() || is_other_back && meant_to_play && has_played;
+        if has_played && is_needed {
             self.idle_since_s = Some(time_s);
         }
         self.idle_since_s = self.idle_since_s.or(other.first_s.map(|first_s| first_s + FIRST_WAIT_S));
@@ -120,18 +117,20 @@ impl Resting {
         let idle_s = self.idle_since_s.map_or(0.0, |since_s| time_s - since_s);
         let is_finished = self.planned.is_some_and(|rest| rest.until_s == f64::INFINITY);
         let linger_s = if is_finished { 0.4 * LINGER_S } else { LINGER_S };
-        let is_spare = !meant_to_play && self.first_s.is_none();
-        self.is_leaving = landing_s.is_none()
-            && match self.planned.map(|rest| rest.until_s - time_s) {
-                Some(left_s) if self.is_leaving => left_s > RETURN_S,
-                Some(left_s) => (is_spare || idle_s > linger_s) && left_s > LONG_REST_S - 2.0 * LINGER_S,
-                None => is_spare || self.is_leaving && !is_other_back || idle_s > IDLE_TIMEOUT_S,
-            };
-        self.is_leaving &= !(is_other_back && meant_to_play && self.first_s.is_some());
+        let is_spare = !meant_to_play && !has_played;
+        let is_worth_leaving = |left_s: f64| left_s > LONG_REST_S - 2.0 * LINGER_S;
+        self.goal = match (self.goal, self.planned.map(|rest| rest.until_s - time_s)) {
+            _ if is_needed => Goal::Keys,
+            (Goal::Keys, Some(left_s)) if (is_spare || idle_s > linger_s) && is_worth_leaving(left_s) => Goal::Lap,
+            (Goal::Lap, Some(left_s)) if left_s > RETURN_S => Goal::Lap,
+            (Goal::Lap, None) if !is_other_back => Goal::Lap,
+            (_, None) if is_spare || idle_s > IDLE_TIMEOUT_S => Goal::Lap,
+            _ => Goal::Keys,
+        };
         self.relaxed.follow(if landing_s.is_some() { 0.0 } else { ease(0.6, 2.0, idle_s as f32) }, 0.3);
         match landing_s {
             Some(landing_s) => self.withdrawn.arrive(Spring::at(0.0), 0.6 * (landing_s - time_s)),
-            None => self.withdrawn.follow(f32::from(self.is_leaving), 0.6),
+            None => self.withdrawn.follow(f32::from(self.is_leaving()), 0.6),
         }
         self.withdrawn.value = self.withdrawn.value.clamp(0.0, 1.0);
     }

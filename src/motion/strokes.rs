@@ -5,8 +5,10 @@
 
 use super::contact::ContactArea;
 use super::curve::ease;
-use crate::piano::{CHORD_S, Finger, Fit, Hand, Handover, Key, Note, Performer, Reach, Spot};
+use crate::piano::{CHORD_S, Choice, Finger, Fit, Hand, Handover, Key, Note, Performer, Reach, Spot};
 
+/// Strokes that are further ahead than this make no difference yet.
+pub const PLANNING_HORIZON_S: f64 = 0.8;
 /// Even the shortest note stays down this long, unless the hand is needed elsewhere.
 const VISIBLE_S: f64 = 0.045;
 /// No key is held for less than this.
@@ -28,6 +30,8 @@ const PREPARED_LEAP_MM_S: f32 = 2300.0;
 const HURRIED_LEAP_MM_S: f32 = 5500.0;
 /// The time that landing adds to a leap.
 const SETTLE_S: f32 = 0.012;
+/// No finger lifts and lands again in less than this.
+const MIN_TRAVEL_S: f64 = 0.03;
 /// At a steady effort, a leap's time goes with the root of its length.
 const COMFORTABLE_S_PER_ROOT_MM: f32 = 0.011;
 /// The comfortable time for lifting a finger and putting it down again.
@@ -38,19 +42,23 @@ const MAX_SLIDE_S: f64 = 0.085;
 /// The share of the time to the next stroke for which a key is held in any case, if it can be.
 const KEPT_SHARE: f32 = 0.4;
 
-/// A note for one hand to play.
+/// The hand and the finger of a note, as a key or a falling note is labelled with them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cue {
-    pub id: usize,
-    pub key: Key,
-    pub performer: Performer,
+pub struct Mark {
+    /// The hand.
+    pub hand: Hand,
+    /// The finger of that hand.
     pub finger: Finger,
+    /// How sure the choice is, from 0 to 1.
     pub confidence: f32,
-    pub onset_s: f64,
-    /// It is infinite until the note's end is known.
-    pub offset_s: f64,
-    pub velocity: u8,
-    pub certainty: Certainty,
+    pub performer: Performer,
+}
+
+impl Mark {
+    /// The mark of a script's choice, which is never in doubt.
+    pub fn scripted(note: &Note, choice: Choice) -> Self {
+        Self { hand: choice.hand, finger: choice.finger, confidence: 1.0, performer: note.performer }
+    }
 }
 
 /// How sure a note is. For one that is only expected, the finger gets ready but does not press.
@@ -63,39 +71,27 @@ pub enum Certainty {
     ExpectedSoon,
 }
 
-impl Cue {
-    /// A played note, whose finger is yet to be filled in.
-    pub fn new(id: usize, key: Key, note: &Note) -> Self {
-        let &Note { onset_s, offset_s, velocity, performer, .. } = note;
-        Self {
-            id,
-            key,
-            performer,
-            finger: Finger::Middle,
-            confidence: 0.0,
-            onset_s,
-            offset_s,
-            velocity,
-            certainty: Certainty::Played,
-        }
-    }
-
-    pub fn is_expected(&self) -> bool {
-        self.certainty != Certainty::Played
-    }
-}
-
 /// One finger's visit to one key, with the times at which it lands and leaves.
 #[derive(Clone, Copy, Debug)]
 pub struct Stroke {
-    pub cue: Cue,
+    /// The note's own number. Two strokes share it if one finger takes the key over from another.
+    pub id: usize,
+    pub key: Key,
+    pub mark: Mark,
+    pub velocity: u8,
+    pub certainty: Certainty,
+    /// The note's own times. Its offset is infinite until its end is known.
+    pub onset_s: f64,
+    pub offset_s: f64,
     pub(super) area: ContactArea,
     /// The key is at its bottom from `land_s` to `leave_s`.
     pub land_s: f64,
     pub leave_s: f64,
+    /// How far the finger has the key down at this tick, from 0 to 1.
+    pub depth: f32,
     /// When the stroke became known, and how far the hand then had to go.
-    known_s: f64,
-    distance_mm: f32,
+    pub(super) known_s: f64,
+    pub(super) distance_mm: f32,
     /// It takes over a key that is already down.
     pub(super) silent: bool,
     /// Its finger slides onto it from the key before, as in a glissando.
@@ -103,28 +99,44 @@ pub struct Stroke {
 }
 
 impl Stroke {
-    /// A stroke that has not been timed yet.
-    fn new(hand: Hand, cue: Cue, known_s: f64, distance_mm: f32) -> Self {
-        let area = ContactArea::new(cue.key.spot(hand), None);
-        Self {
-            cue,
-            area,
+    /// A stroke of `note` that has not been timed yet. It is `None` if a piano has no such key.
+    pub(super) fn new(id: usize, note: &Note, mark: Mark, certainty: Certainty) -> Option<Self> {
+        let key = note.key()?;
+        Some(Self {
+            id,
+            key,
+            mark,
+            velocity: note.velocity,
+            certainty,
+            onset_s: note.onset_s,
+            offset_s: note.offset_s,
+            area: ContactArea::new(key.spot(mark.hand), None),
             land_s: f64::INFINITY,
             leave_s: f64::INFINITY,
-            known_s,
-            distance_mm,
+            depth: 0.0,
+            known_s: note.onset_s,
+            distance_mm: 0.0,
             silent: false,
             slides: false,
-        }
+        })
+    }
+
+    pub fn is_expected(&self) -> bool {
+        self.certainty != Certainty::Played
+    }
+
+    /// Whether its finger has come down on the key by `time_s`, which that of an expected note never does.
+    pub(super) fn has_landed(&self, time_s: f64) -> bool {
+        self.land_s <= time_s && !self.is_expected()
     }
 
     fn touch(&self) -> (Finger, Spot) {
-        (self.cue.finger, self.area.spot)
+        (self.mark.finger, self.area.spot)
     }
 
     /// Whether the hand has had time to prepare for it.
     pub(super) fn is_foreseen(&self) -> bool {
-        self.cue.is_expected() || self.cue.onset_s - self.known_s >= FORESEEN_S
+        self.is_expected() || self.onset_s - self.known_s >= FORESEEN_S
     }
 
     /// Whether the hand is rushing to this stroke from afar, or braking after it.
@@ -136,12 +148,12 @@ impl Stroke {
     /// The least time in which the hand covers `distance_mm`, lifting and landing included.
     fn min_travel_s(&self, distance_mm: f32) -> f64 {
         let mean_mm_s = if self.is_foreseen() { PREPARED_LEAP_MM_S } else { HURRIED_LEAP_MM_S };
-        f64::from(SETTLE_S + distance_mm / mean_mm_s).max(0.03)
+        f64::from(SETTLE_S + distance_mm / mean_mm_s).max(MIN_TRAVEL_S)
     }
 
     /// From 0 for the softest stroke to 1 for the loudest.
     pub(super) fn force(&self) -> f32 {
-        if self.silent { 0.0 } else { f32::from(self.cue.velocity) / 127.0 }
+        if self.silent { 0.0 } else { f32::from(self.velocity) / 127.0 }
     }
 }
 
@@ -152,31 +164,34 @@ fn comfortable_s(distance_mm: f32) -> f64 {
 
 /// One hand's strokes, in order of onset.
 pub struct Strokes {
-    hand: Hand,
     list: Vec<Stroke>,
 }
 
 impl Strokes {
-    pub(super) fn new(hand: Hand) -> Self {
-        Self { hand, list: Vec::with_capacity(MAX_STROKES) }
+    pub(super) fn new() -> Self {
+        Self { list: Vec::with_capacity(MAX_STROKES) }
     }
 
-    pub(super) fn all(&self) -> &[Stroke] {
+    pub fn all(&self) -> &[Stroke] {
         &self.list
+    }
+
+    pub(super) fn all_mut(&mut self) -> &mut [Stroke] {
+        &mut self.list
     }
 
     /// Whether the next notes are known to be quick steps with a pass of the thumb, as in a scale.
     pub(super) fn is_in_run(&self, time_s: f64) -> bool {
         const MAX_STEP_S: f64 = 0.26;
         const MAX_STEP_MM: f32 = 40.0;
-        let coming = &self.list[self.list.partition_point(|stroke| stroke.cue.onset_s < time_s)..];
+        let coming = &self.list[self.list.partition_point(|stroke| stroke.onset_s < time_s)..];
         let is_step = |[a, b]: &[Stroke; 2]| {
-            (CHORD_S..MAX_STEP_S).contains(&(b.cue.onset_s - a.cue.onset_s))
+            (CHORD_S..MAX_STEP_S).contains(&(b.onset_s - a.onset_s))
                 && (b.area.spot.x_mm() - a.area.spot.x_mm()).abs() < MAX_STEP_MM
         };
         let is_pass = |[a, b]: &[Stroke; 2]| {
-            let (thumb, other) = if a.cue.finger == Finger::Thumb { (a, b) } else { (b, a) };
-            thumb.cue.finger == Finger::Thumb && thumb.area.spot > other.area.spot
+            let (thumb, other) = if a.mark.finger == Finger::Thumb { (a, b) } else { (b, a) };
+            thumb.mark.finger == Finger::Thumb && thumb.area.spot > other.area.spot
         };
         coming.len() > 2 && coming.array_windows().take(3).all(is_step) && self.list.array_windows().any(is_pass)
     }
@@ -184,73 +199,72 @@ impl Strokes {
     /// Takes a note's stroke away, and says whether the note is free to be cued: it is not once its
     /// finger has landed.
     pub fn withdraw(&mut self, id: usize, now_s: f64) -> bool {
-        self.list.retain(|stroke| stroke.cue.id != id || (stroke.land_s <= now_s && !stroke.cue.is_expected()));
-        self.list.iter().all(|stroke| stroke.cue.id != id)
+        self.list.retain(|stroke| stroke.id != id || stroke.has_landed(now_s));
+        self.list.iter().all(|stroke| stroke.id != id)
     }
 
     /// Takes away the strokes of all notes that were only expected.
     pub fn withdraw_expected(&mut self) {
-        self.list.retain(|stroke| !stroke.cue.is_expected());
+        self.list.retain(|stroke| !stroke.is_expected());
     }
 
-    /// Adds a stroke that has been known since `known_s`, or updates the note's stroke if it has not landed.
-    pub(super) fn add(&mut self, cue: Cue, now_s: f64, known_s: f64, distance_mm: f32) {
-        if let Some(known) = self.list.iter_mut().find(|s| (s.cue.id, s.cue.finger) == (cue.id, cue.finger)) {
-            known.cue.confidence = cue.confidence;
-        } else if self.withdraw(cue.id, now_s) {
-            self.insert(Stroke::new(self.hand, cue, known_s, distance_mm));
+    /// Adds a stroke, or updates the note's stroke if it has not landed.
+    pub(super) fn add(&mut self, new: Stroke, now_s: f64) {
+        if let Some(known) = self.list.iter_mut().find(|it| (it.id, it.mark.finger) == (new.id, new.mark.finger)) {
+            known.mark.confidence = new.mark.confidence;
+        } else if self.withdraw(new.id, now_s) {
+            self.insert(new);
         }
     }
 
-    fn insert(&mut self, stroke: Stroke) {
-        let cue = stroke.cue;
+    fn insert(&mut self, new: Stroke) {
         // When the list is full, a note that is over makes room for one that may be held.
         if self.list.len() == MAX_STROKES
-            && let Some(over) = self.list.iter().position(|stroke| stroke.cue.offset_s <= cue.onset_s)
+            && let Some(over) = self.list.iter().position(|stroke| stroke.offset_s <= new.onset_s)
         {
             self.list.remove(over);
         }
         // A chord that must be rolled goes from the bass up.
-        let index = self.list.partition_point(|s| (s.cue.onset_s, s.cue.key) <= (cue.onset_s, cue.key));
+        let index = self.list.partition_point(|s| (s.onset_s, s.key) <= (new.onset_s, new.key));
         if self.list.len() < MAX_STROKES {
-            self.list.insert(index, stroke);
+            self.list.insert(index, new);
         }
     }
 
     /// Ends note `id` no later than `offset_s`.
     pub fn end(&mut self, id: usize, offset_s: f64) {
-        for stroke in self.list.iter_mut().filter(|stroke| stroke.cue.id == id) {
-            stroke.cue.offset_s = stroke.cue.offset_s.min(offset_s);
+        for stroke in self.list.iter_mut().filter(|stroke| stroke.id == id) {
+            stroke.offset_s = stroke.offset_s.min(offset_s);
         }
     }
 
     /// Drops the notes that would begin after `time_s`.
     pub fn withdraw_after(&mut self, time_s: f64) {
-        self.list.retain(|stroke| stroke.cue.onset_s <= time_s && !stroke.cue.is_expected());
+        self.list.retain(|stroke| stroke.onset_s <= time_s && !stroke.is_expected());
     }
 
-    /// Ends every note at `time_s`, and drops those that would begin later.
+    /// Ends every note no later than `time_s`.
     pub fn end_all(&mut self, time_s: f64) {
-        self.withdraw_after(time_s);
         for stroke in &mut self.list {
-            stroke.cue.offset_s = stroke.cue.offset_s.min(time_s);
+            stroke.offset_s = stroke.offset_s.min(time_s);
         }
     }
 
     /// Drops the notes that are over, without playing them.
     pub fn forget_ended(&mut self, now_s: f64) {
-        self.list.retain(|stroke| stroke.cue.offset_s.min(stroke.leave_s) > now_s);
+        self.list.retain(|stroke| stroke.offset_s.min(stroke.leave_s) > now_s);
     }
 
     /// Adds a silent stroke by which another finger takes over the key of note `id`.
     pub(super) fn hand_over(&mut self, id: usize, handover: Handover, now_s: f64) {
         /// Both fingers are on the key for this long.
         const TOGETHER_S: f64 = 0.02;
-        if let Some(&Stroke { cue, .. }) = self.list.iter().find(|stroke| stroke.cue.id == id) {
-            let onset_s = (handover.time_s - TOGETHER_S).max(now_s + VISIBLE_S);
-            self.end(id, onset_s + TOGETHER_S);
-            let cue = Cue { finger: handover.to, onset_s, ..cue };
-            self.insert(Stroke { silent: true, ..Stroke::new(self.hand, cue, now_s, 0.0) });
+        let Some(&held) = self.list.iter().find(|stroke| stroke.id == id) else { return };
+        let onset_s = (handover.time_s - TOGETHER_S).max(now_s + VISIBLE_S);
+        self.end(id, onset_s + TOGETHER_S);
+        let note = Note { velocity: held.velocity, ..Note::new(onset_s, held.offset_s, held.key.pitch()) };
+        if let Some(stroke) = Stroke::new(id, &note, Mark { finger: handover.to, ..held.mark }, held.certainty) {
+            self.insert(Stroke { known_s: now_s, silent: true, ..stroke });
         }
     }
 
@@ -260,19 +274,19 @@ impl Strokes {
         for index in 0..self.list.len() {
             let (earlier, [stroke, ..]) = self.list.split_at_mut(index) else { break };
             // An expected stroke waits over its key for as long as it takes.
-            if stroke.land_s > now_s || stroke.cue.is_expected() {
+            if stroke.land_s > now_s || stroke.is_expected() {
                 stroke.land_s = landing_s(earlier, stroke, reach, now_s).max(now_s + 1e-6);
             }
             if stroke.leave_s > now_s {
-                stroke.leave_s = stroke.cue.offset_s.max(stroke.land_s + VISIBLE_S).max(now_s);
+                stroke.leave_s = stroke.offset_s.max(stroke.land_s + VISIBLE_S).max(now_s);
             }
             stroke.area = ContactArea::new(stroke.area.spot, None);
             let slide = earlier.iter().rposition(|other| is_slide(other, stroke));
             let earlier = &mut earlier[slide.unwrap_or(0)..];
             for other in earlier.iter_mut().filter(|other| other.leave_s > now_s) {
-                if stroke.silent && other.cue.id == stroke.cue.id {
+                if stroke.silent && other.id == stroke.id {
                     // The old finger makes room at one edge of the key, and the new one lands at the other.
-                    let side = if stroke.cue.finger > other.cue.finger { 1.0 } else { -1.0 };
+                    let side = if stroke.mark.finger > other.mark.finger { 1.0 } else { -1.0 };
                     let room = ease(0.2, 0.05, (stroke.land_s - now_s) as f32);
                     other.area = other.area.towards_edge(-side * room);
                     stroke.area = stroke.area.towards_edge(side);
@@ -296,7 +310,7 @@ impl Strokes {
 
 /// When `stroke` lands, given the `earlier` ones that the hand must leave first.
 fn landing_s(earlier: &[Stroke], stroke: &Stroke, reach: Reach, now_s: f64) -> f64 {
-    let onset_s = stroke.cue.onset_s;
+    let onset_s = stroke.onset_s;
     let mut preferred_s =
         stroke.known_s + comfortable_s(stroke.distance_mm).min(0.04 + f64::from(stroke.distance_mm) / 1000.0);
     let mut possible_s = stroke.known_s + stroke.min_travel_s(stroke.distance_mm);
@@ -307,12 +321,12 @@ fn landing_s(earlier: &[Stroke], stroke: &Stroke, reach: Reach, now_s: f64) -> f
         if let Some(distance_mm) = travel_mm(other, stroke, reach) {
             preferred_s = preferred_s.max(free_s(other, stroke, now_s) + comfortable_s(distance_mm));
             possible_s = possible_s.max(free_s(other, stroke, now_s) + stroke.min_travel_s(distance_mm));
-        } else if onset_s - other.cue.onset_s <= CHORD_S {
+        } else if onset_s - other.onset_s <= CHORD_S {
             preferred_s = preferred_s.max(other.land_s);
         }
     }
     let grace_s = if stroke.is_foreseen() { GRACE_S } else { HURRIED_GRACE_S };
-    if stroke.cue.certainty == Certainty::ExpectedSoon {
+    if stroke.certainty == Certainty::ExpectedSoon {
         return preferred_s.max(onset_s);
     }
     preferred_s.min(onset_s + grace_s).max(possible_s).clamp(onset_s, onset_s + MAX_DELAY_S)
@@ -320,27 +334,27 @@ fn landing_s(earlier: &[Stroke], stroke: &Stroke, reach: Reach, now_s: f64) -> f
 
 /// The earliest that `held` may be left for `next`. A guess is no reason to leave a key that is down.
 fn free_s(held: &Stroke, next: &Stroke, now_s: f64) -> f64 {
-    let stays = next.cue.certainty == Certainty::ExpectedSoon && !held.cue.is_expected() && held.leave_s > now_s;
-    (held.land_s + MIN_HOLD_S).max(if stays { held.cue.offset_s.min(now_s + VISIBLE_S) } else { f64::MIN })
+    let stays = next.certainty == Certainty::ExpectedSoon && !held.is_expected() && held.leave_s > now_s;
+    (held.land_s + MIN_HOLD_S).max(if stays { held.offset_s.min(now_s + VISIBLE_S) } else { f64::MIN })
 }
 
 /// Whether one finger goes from `a` to the next key of that colour faster than it could lift and fall.
 fn is_slide(a: &Stroke, b: &Stroke) -> bool {
     let [from, to] = [a.area.spot, b.area.spot];
     let is_neighbour = from != to && from.is_black() == to.is_black() && (to.x_mm() - from.x_mm()).abs() < MAX_SLIDE_MM;
-    a.cue.finger == b.cue.finger && is_neighbour && (CHORD_S..MAX_SLIDE_S).contains(&(b.cue.onset_s - a.cue.onset_s))
+    a.mark.finger == b.mark.finger && is_neighbour && (CHORD_S..MAX_SLIDE_S).contains(&(b.onset_s - a.onset_s))
 }
 
 fn shares_thumb(a: &Stroke, b: &Stroke, reach: Reach) -> bool {
-    b.cue.onset_s - a.cue.onset_s <= CHORD_S && reach.fit(a.touch(), b.touch()) == Fit::Shared
+    b.onset_s - a.onset_s <= CHORD_S && reach.fit(a.touch(), b.touch()) == Fit::Shared
 }
 
 /// How far the hand travels from `a` to the later `b`, if it cannot hold both.
 fn travel_mm(a: &Stroke, b: &Stroke, reach: Reach) -> Option<f32> {
     /// A hand moves this much further than it must, so as not to stop at the edge of its reach.
     const MARGIN_MM: f32 = 20.0;
-    let together = b.cue.onset_s - a.cue.onset_s <= CHORD_S;
-    if a.cue.key == b.cue.key {
+    let together = b.onset_s - a.onset_s <= CHORD_S;
+    if a.key == b.key {
         return (!together && !b.silent).then_some(0.0);
     }
     match reach.fit(a.touch(), b.touch()) {

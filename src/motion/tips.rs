@@ -4,11 +4,10 @@
 //! when it lands. So a travelling hand carries its next chord's shape, and no finger reaches ahead.
 
 use super::contact::{Band, CLEAR_DEPTH_MM, ContactArea, MAX_DEPTH_MM};
-use super::curve::{Spring, ease};
+use super::curve::{Spring, TICK_S, ease};
 use super::geometry::{HandGeometry, ROLL, WristPose};
 use super::path::WristPath;
 use super::strokes::Stroke;
-use super::timing::TICK_S;
 use super::weight::ArmWeight;
 use crate::piano::{Finger, size};
 use crate::rig::{IkTarget, Vec2, Vec3};
@@ -46,10 +45,9 @@ pub struct FingerStrokes<'a> {
 
 impl<'a> FingerStrokes<'a> {
     pub fn new(finger: Finger, strokes: &'a [Stroke], time_s: f64) -> Self {
-        let own = strokes.iter().filter(|stroke| stroke.cue.finger == finger);
-        let has_landed = |stroke: &&Stroke| stroke.land_s <= time_s && !stroke.cue.is_expected();
-        let last = own.clone().filter(has_landed).max_by(|a, b| a.leave_s.total_cmp(&b.leave_s));
-        let next = own.filter(|stroke| !has_landed(stroke)).min_by(|a, b| a.land_s.total_cmp(&b.land_s));
+        let own = strokes.iter().filter(|stroke| stroke.mark.finger == finger);
+        let last = own.clone().filter(|it| it.has_landed(time_s)).max_by(|a, b| a.leave_s.total_cmp(&b.leave_s));
+        let next = own.filter(|stroke| !stroke.has_landed(time_s)).min_by(|a, b| a.land_s.total_cmp(&b.land_s));
         // The thumb has furthest to go, and starts first.
         let preparing_s = if finger == Finger::Thumb { 0.4 } else { 0.3 };
         Self { finger, last, later: next, next: next.filter(|stroke| stroke.land_s - time_s < preparing_s) }
@@ -120,7 +118,7 @@ impl Tip {
     pub fn step(&mut self, strokes: &FingerStrokes, context: &TipContext, idle: Vec3) {
         let time_s = context.time_s;
         let since_s = strokes.last.map_or(f64::INFINITY, |last| time_s - last.leave_s);
-        let coming = strokes.next.filter(|next| !next.cue.is_expected());
+        let coming = strokes.next.filter(|next| !next.is_expected());
         let until_s = coming.map_or(f64::INFINITY, |next| next.land_s - time_s);
         self.anchor = ease(0.03, 0.0, since_s as f32).max(ease(0.04, 0.0, until_s as f32));
 
@@ -180,12 +178,12 @@ impl Tip {
 
     /// Goes on to the key of `stroke` without lifting.
     fn slide(&mut self, stroke: &Stroke, context: &TipContext) {
-        let aim = context.geometry.aim(&context.wrist_pose, stroke.cue.finger, &stroke.area).point.xy();
+        let aim = context.geometry.aim(&context.wrist_pose, stroke.mark.finger, &stroke.area).point.xy();
         let depth_mm = if stroke.area.spot.is_black() { aim.y } else { aim.y.min(CLEAR_DEPTH_MM) };
         let goal = Vec2::new(stroke.area.band(depth_mm).middle, depth_mm);
         let share = (TICK_S / (stroke.land_s - context.time_s + TICK_S)) as f32;
         let point = self.contact.map_or(goal, |contact| contact.point.lerp(&goal, share));
-        self.contact = Some(Contact { id: stroke.cue.id, point });
+        self.contact = Some(Contact { id: stroke.id, point });
         let local = context.wrist_pose.to_local(point);
         for axis in 0..2 {
             self.local[axis].jump_to(local[axis]);
@@ -195,18 +193,18 @@ impl Tip {
     /// Stays on the key, sliding along it only as far as the hand's travel demands.
     fn hold(&mut self, stroke: &Stroke, context: &TipContext, is_lifting: bool) {
         const SLACK_MM: f32 = 10.0;
-        let aim = context.geometry.aim(&context.wrist_pose, stroke.cue.finger, &stroke.area);
+        let aim = context.geometry.aim(&context.wrist_pose, stroke.mark.finger, &stroke.area);
         let mut point = match self.contact {
-            Some(Contact { id, point }) if id == stroke.cue.id => point,
+            Some(Contact { id, point }) if id == stroke.id => point,
             _ => aim.point.xy(),
         };
         point.y = point.y.clamp(aim.point.y - SLACK_MM, aim.point.y + SLACK_MM).min(aim.max_depth_mm);
         let Band { middle, leeway } = stroke.area.band(point.y);
         point.x = (point.x + 0.15 * (aim.point.x - point.x)).clamp(middle - leeway, middle + leeway);
-        self.contact = Some(Contact { id: stroke.cue.id, point });
+        self.contact = Some(Contact { id: stroke.id, point });
         let mut local = context.wrist_pose.to_local(point);
         if is_lifting {
-            local = context.geometry.within_fan(stroke.cue.finger, local, 4.0);
+            local = context.geometry.within_fan(stroke.mark.finger, local, 4.0);
         }
         for axis in 0..2 {
             self.local[axis].jump_to(local[axis]);
@@ -216,7 +214,7 @@ impl Tip {
 
     /// Moves through the air towards the position in the hand that it will have when it lands.
     fn approach(&mut self, stroke: &Stroke, context: &TipContext) {
-        let finger = stroke.cue.finger;
+        let finger = stroke.mark.finger;
         let until_s = stroke.land_s - context.time_s;
         let landing = context.path.wrist_pose(until_s);
         let point = context.geometry.aim(&landing, finger, &stroke.area).point.xy();
@@ -227,7 +225,7 @@ impl Tip {
         let drift = drift.cap_magnitude(MAX_SPEED_MM_S);
         let waiting = context.geometry.within_fan(finger, position - drift * (CLOSING_S / 2.0) as f32, 0.0);
         for axis in 0..2 {
-            if stroke.cue.is_expected() {
+            if stroke.is_expected() {
                 self.local[axis].follow(position[axis], (0.4 * until_s as f32).max(0.04));
             } else if until_s > 2.0 * CLOSING_S {
                 self.local[axis].arrive(Spring::at(waiting[axis]), until_s - CLOSING_S);
@@ -248,7 +246,7 @@ impl Tip {
         let free_s = since_s + until_s;
         let descent_s = descent_s.min(0.5 * free_s);
         if until_s > descent_s {
-            let thumb_share = if stroke.cue.finger == Finger::Thumb { 0.6 } else { 1.0 };
+            let thumb_share = if stroke.mark.finger == Finger::Thumb { 0.6 } else { 1.0 };
             let own_share = thumb_share * (1.0 - 0.7 * context.weight.arm_share);
             let lift_mm = (0.5 + 25.0 * force * force * own_share) * ease(0.04, 0.22, free_s as f32);
             let top_mm =
@@ -280,7 +278,7 @@ impl Tip {
             }
         }
         let point = context.wrist_pose.to_hand_space(self.position());
-        let own = [strokes.last, strokes.next.filter(|next| !next.cue.is_expected())];
+        let own = [strokes.last, strokes.next.filter(|next| !next.is_expected())];
         let areas = own.into_iter().flatten().map(|stroke| stroke.area).chain(self.home);
         let min_mm = areas.map(|area| funnel_mm(&area, point)).fold(floor_mm(point.y), f32::min);
         let is_sliding = self.anchor == 1.0 && own[1].is_some_and(|next| next.slides);

@@ -11,6 +11,8 @@ use crate::piano::Finger;
 
 /// Keys that land within this time are one movement of the arm.
 const TOGETHER_S: f64 = 0.035;
+/// The arm takes on the force of an attack this long before it lands.
+const READYING_S: f64 = 0.4;
 /// How far the wrist sinks into the softest chord and into the loudest.
 const SINK_MM: [f32; 2] = [4.0, 12.0];
 /// How far it rises during a long note, and at the end of a phrase.
@@ -62,14 +64,14 @@ impl Attack {
         let mut attack = Self {
             land_s: first.land_s,
             is_foreseen: first.is_foreseen(),
-            is_expected: first.cue.is_expected(),
+            is_expected: first.is_expected(),
             force: 0.0,
             ..Self::NONE
         };
         let mut count = 0.0;
         for stroke in strokes.filter(|stroke| stroke.land_s < first.land_s + TOGETHER_S) {
             attack.force = attack.force.max(stroke.force());
-            attack.side += SIDES[stroke.cue.finger.index()];
+            attack.side += SIDES[stroke.mark.finger.index()];
             count += 1.0;
         }
         Some(Self { fullness: f32::min(0.7 * (count - 1.0), 1.0), side: attack.side / count, ..attack })
@@ -169,7 +171,6 @@ impl ArmWeight {
     /// Moves on by a tick, and returns the attack that has just landed.
     pub fn step(&mut self, input: &WeightInput) -> Option<Attack> {
         let time_s = input.time_s;
-        let has_landed = |stroke: &&Stroke| stroke.land_s <= time_s && !stroke.cue.is_expected();
         let latest_s = self.past[0].land_s;
         let struck = input.strokes.iter().filter(|stroke| !stroke.silent && stroke.land_s >= latest_s + TOGETHER_S);
         let landed = Attack::of(struck.clone()).filter(|attack| attack.land_s <= time_s && !attack.is_expected);
@@ -180,13 +181,13 @@ impl ArmWeight {
             self.lift.speed = 0.0;
         }
         let next = Attack::of(struck.filter(|stroke| stroke.land_s >= self.past[0].land_s + TOGETHER_S));
-        let release_s = input.strokes.iter().filter(has_landed).map(|stroke| stroke.leave_s).reduce(f64::max);
+        let release_s = input.strokes.iter().filter(|it| it.has_landed(time_s)).map(|it| it.leave_s).reduce(f64::max);
         self.release_s = release_s.unwrap_or(self.release_s.min(time_s));
 
-        let soon = next.filter(|next| next.land_s - time_s < 0.4);
-        self.energy.follow(soon.unwrap_or(self.past[0]).force, 0.15);
-        self.arm_share = soon.map_or(0.0, |next| next.fullness * next.arm_share());
+        let soon = next.filter(|next| next.land_s - time_s < READYING_S);
         let chord = soon.unwrap_or(self.past[0]);
+        self.energy.follow(chord.force, 0.15);
+        self.arm_share = soon.map_or(0.0, |next| next.fullness * next.arm_share());
         self.breadth.follow(chord.arm_share() * (1.0 - input.relaxed), 0.25);
         let slide = input.strokes.iter().find(|stroke| stroke.slides && (stroke.land_s - time_s).abs() < 0.09);
         self.sliding.follow(f32::from(slide.is_some()), 0.07);
@@ -194,7 +195,7 @@ impl ArmWeight {
         let breath = self.breath(time_s);
         let goal_mm = self.flexion_goal_mm(input, next) + BREATH_MM * breath;
         self.flexion.follow(goal_mm.min(input.headroom_mm), 0.075);
-        self.step_roll(input, next, breath, slide.map(|slide| slide.cue.finger));
+        self.step_roll(input, next, breath, slide.map(|slide| slide.mark.finger));
         landed
     }
 
@@ -287,7 +288,7 @@ impl ArmWeight {
             // The latest key counts most, so that the hand turns through a rolled chord.
             let freshness = 1.0 + ease(0.2, 0.06, since(stroke.land_s));
             let share = freshness * ease(-0.08, 0.0, since(stroke.land_s)) * ease(0.04, -0.04, since(stroke.leave_s));
-            lean += share * SIDES[stroke.cue.finger.index()];
+            lean += share * SIDES[stroke.mark.finger.index()];
             weight += share;
         }
         let rock = (ROCK_DEGREES + TREMOLO_DEGREES * self.rocking.value) * lean / weight;

@@ -110,10 +110,19 @@ impl Performer {
         &Self::BOTH[..1 + usize::from(plays(Self::Secondo) && plays(Self::Primo))]
     }
 
-    /// `note` as it lies before this player of a duet, moved by `way` octaves: 1 to where a soloist would have it,
-    /// and -1 back. One that would leave the keyboard stays.
-    pub fn centred(self, note: Note, way: i8) -> Note {
-        let moved = Note { pitch: note.pitch.saturating_add_signed(-12 * way * self.side() as i8), ..note };
+    /// A `note` of this player of a duet, moved by an octave to where a soloist would have it.
+    pub fn to_solo_register(self, note: Note) -> Note {
+        self.moved_inward(note, 1)
+    }
+
+    /// The reverse of [`Self::to_solo_register`].
+    pub fn to_duet_register(self, note: Note) -> Note {
+        self.moved_inward(note, -1)
+    }
+
+    /// A note that would leave the keyboard stays.
+    fn moved_inward(self, note: Note, octaves: i8) -> Note {
+        let moved = Note { pitch: note.pitch.saturating_add_signed(-12 * octaves * self.side() as i8), ..note };
         if note.key().is_some() && moved.key().is_some() { moved } else { note }
     }
 }

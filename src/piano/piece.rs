@@ -13,9 +13,7 @@ use super::note::{Given, Note, Origin};
 use super::performer::Performer;
 use super::signature::Metre;
 use super::tempo_map::{AtBeat, TempoMap, Timeline};
-use super::timed::{
-    Control, KeyChange, LeftPedalMove, MetreChange, SustainMove, Tempo, TimedControl, TimedPiece, left_pedal_moves,
-};
+use super::timed::{Control, KeyChange, MetreChange, PedalMove, Tempo, TimedControl, TimedPiece, pedal_moves};
 use super::written::WrittenNote;
 
 /// The most bars that a piece has, written or played out.
@@ -238,15 +236,15 @@ impl Piece {
         self.notes.iter().map(|note| note.timed(timeline)).collect()
     }
 
-    pub fn timed_pedal(&self, timeline: &Timeline) -> Vec<SustainMove> {
-        let timed =
-            |pedal: &AtBeat<bool>| SustainMove { time_s: timeline.seconds(pedal.beat).max(0.0), down: pedal.value };
+    pub fn timed_pedal(&self, timeline: &Timeline) -> Vec<PedalMove> {
+        let timed = |pedal: &AtBeat<bool>| PedalMove::sustain(timeline.seconds(pedal.beat).max(0.0), pedal.value);
         self.pedal.iter().map(timed).collect()
     }
 
-    /// When the left foot changes its pedal.
-    pub fn left_pedals(&self, timeline: &Timeline) -> Vec<LeftPedalMove> {
-        left_pedal_moves(self.controls.iter().map(|it| (timeline.seconds(it.beat).max(0.0), it.value)))
+    /// The moves of all three pedals.
+    pub fn pedal_moves(&self, timeline: &Timeline) -> Vec<PedalMove> {
+        let controls = self.controls.iter().map(|it| (timeline.seconds(it.beat).max(0.0), it.value));
+        pedal_moves(self.timed_pedal(timeline), controls)
     }
 
     /// Where each bar begins.

@@ -4,17 +4,29 @@
 use std::sync::Arc;
 
 use super::hand::Hand;
-use super::input::Pedal;
+use super::input::{Input, Pedal};
 use super::key_range::KeyRange;
 use super::note::{Choice, Note};
 use super::signature::{KeySignature, Metre};
 use super::written::{WrittenNote, WrittenRow, written_rows};
 
-/// A move of the sustain pedal.
+/// A pedal going down or coming up.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SustainMove {
+pub struct PedalMove {
     pub time_s: f64,
+    pub pedal: Pedal,
     pub down: bool,
+}
+
+impl PedalMove {
+    pub fn sustain(time_s: f64, down: bool) -> Self {
+        Self { time_s, pedal: Pedal::Sustain, down }
+    }
+
+    /// What a keyboard would send.
+    pub fn input(self) -> Input {
+        Input::Pedal(self.pedal, 127 * u8::from(self.down))
+    }
 }
 
 /// A MIDI channel message that is no note: a controller, a program change, pressure or a pitch bend.
@@ -50,21 +62,15 @@ pub struct TimedControl {
     pub control: Control,
 }
 
-/// A move of the sostenuto or the soft pedal.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LeftPedalMove {
-    pub time_s: f64,
-    pub pedal: Pedal,
-    pub down: bool,
-}
-
-/// The moves of the left foot among `controls`, which come with their times.
-pub(super) fn left_pedal_moves(controls: impl Iterator<Item = (f64, Control)>) -> Vec<LeftPedalMove> {
+/// The moves of all pedals in order of time: those of the `sustain` pedal, and the other two's among `controls`.
+pub(super) fn pedal_moves(sustain: Vec<PedalMove>, controls: impl Iterator<Item = (f64, Control)>) -> Vec<PedalMove> {
     let moved = |(time_s, control): (f64, Control)| {
         let (pedal, depth) = control.pedal().filter(|&(pedal, _)| pedal != Pedal::Sustain)?;
-        Some(LeftPedalMove { time_s, pedal, down: Pedal::is_down(depth) })
+        Some(PedalMove { time_s, pedal, down: Pedal::is_down(depth) })
     };
-    controls.filter_map(moved).collect()
+    let mut moves: Vec<PedalMove> = sustain.into_iter().chain(controls.filter_map(moved)).collect();
+    moves.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
+    moves
 }
 
 /// A change of tempo.
@@ -101,7 +107,8 @@ pub struct TimedPiece {
     pub notes: Vec<Note>,
     /// For each note, how a score writes it. It may be empty if none does.
     pub written: Vec<Option<WrittenNote>>,
-    pub pedal: Vec<SustainMove>,
+    /// The moves of the sustain pedal.
+    pub pedal: Vec<PedalMove>,
     /// They include the sustain pedal's depth, if the source gives that.
     pub controls: Vec<TimedControl>,
     /// When each bar begins. It is empty if the source has no bars.
@@ -135,9 +142,9 @@ impl TimedPiece {
         written_rows(&self.notes, &self.written).iter().map(|row: &WrittenRow| row.choice(choices)).collect()
     }
 
-    /// When the left foot changes its pedal.
-    pub fn left_pedals(&self) -> Vec<LeftPedalMove> {
-        left_pedal_moves(self.controls.iter().map(|timed| (timed.time_s, timed.control)))
+    /// The moves of all three pedals.
+    pub fn pedal_moves(&self) -> Vec<PedalMove> {
+        pedal_moves(self.pedal.clone(), self.controls.iter().map(|timed| (timed.time_s, timed.control)))
     }
 
     /// The keys that the piece uses.

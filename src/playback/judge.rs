@@ -1,4 +1,4 @@
-//! Marking one pass: which of the pupil's keys were which written notes, and what is left over on each side.
+//! Marking one attempt: which of the pupil's keys were which written notes, and what is left over on each side.
 //!
 //! Only keys and times are heard, so nothing here says which finger was used.
 
@@ -12,8 +12,8 @@ const ON_TIME_S: f64 = 0.09;
 pub const WINDOW_S: f64 = 0.45;
 /// A wrong key stands for a note that was missed, if that is at most this many semitones away.
 const MAX_WRONG_INTERVAL: u8 = 12;
-/// Ranges are taken this much early, so that a note on a bar line belongs to the bar that it begins.
-const ROUNDING_S: f64 = 1e-4;
+/// In choosing that note, a second between them counts as much as this many semitones.
+const SEMITONES_PER_S: f64 = 40.0;
 
 /// A key of the pupil's, at its place in the script.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +22,7 @@ pub struct PupilKey {
     pub key: Key,
 }
 
-/// What a pass is marked against.
-#[derive(Clone)]
+/// What an attempt is marked against.
 pub struct Judge<'a> {
     pub script: &'a Script,
     pub span_s: Range<f64>,
@@ -49,10 +48,10 @@ impl Judge<'_> {
 
     fn indices(&self) -> Range<usize> {
         let required = self.script.required();
-        required.index_at(self.span_s.start - ROUNDING_S)..required.index_at(self.span_s.end - ROUNDING_S)
+        required.first_note_from(self.span_s.start)..required.first_note_from(self.span_s.end)
     }
 
-    /// The pupil's note in this pass that `press` is nearest to, with the time between them.
+    /// The pupil's note in this attempt that `press` is nearest to, with the time between them.
     pub fn nearest(&self, press: PupilKey) -> Option<(usize, f64)> {
         let indices = self.indices();
         let own = self.near(press).filter(|(index, _)| indices.contains(index) && self.is_pupils(*index));
@@ -108,17 +107,14 @@ impl Judge<'_> {
             }
         }
         for (&press, _) in presses.iter().zip(is_used).filter(|&(&press, is_used)| !is_used && !self.allows(press)) {
-            let at = |way: f64| {
-                notes.partition_point(|&index| {
-                    required.note(index).onset_s < press.script_s + way * WINDOW_S * self.speed
-                })
-            };
-            let interval = |place: usize| required.note(notes[place]).pitch.abs_diff(press.key.pitch());
-            let distance = |place: usize| {
-                f64::from(interval(place)) + 40.0 * (required.note(notes[place]).onset_s - press.script_s).abs()
-            };
-            let missed =
-                (at(-1.0)..at(1.0)).filter(|&place| !is_played[place] && interval(place) <= MAX_WRONG_INTERVAL);
+            let reach_s = WINDOW_S * self.speed;
+            let note = |place: usize| required.note(notes[place]);
+            let at = |script_s: f64| notes.partition_point(|&index| required.note(index).onset_s < script_s);
+            let interval = |place: usize| note(place).pitch.abs_diff(press.key.pitch());
+            let apart_s = |place: usize| (note(place).onset_s - press.script_s).abs();
+            let distance = |place: usize| f64::from(interval(place)) + SEMITONES_PER_S * apart_s(place);
+            let near = at(press.script_s - reach_s)..at(press.script_s + reach_s);
+            let missed = near.filter(|&place| !is_played[place] && interval(place) <= MAX_WRONG_INTERVAL);
             let kind = SlipKind::Wrong { played: press.key.pitch() };
             slips.push(match missed.min_by(|&a, &b| distance(a).total_cmp(&distance(b))) {
                 Some(place) => {
@@ -132,7 +128,7 @@ impl Judge<'_> {
         self.attempt(slips)
     }
 
-    /// The record of a pass with these `slips`. Its time is yet to be set.
+    /// The record of an attempt with these `slips`. Its time is yet to be set.
     pub fn attempt(&self, mut slips: Vec<Slip>) -> Attempt {
         slips.sort_by(|a, b| a.beat.total_cmp(&b.beat).then(a.pitch.cmp(&b.pitch)));
         slips.dedup();

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::engine::{Event, Timed};
-use crate::piano::{CHORD_S, Input, Key, KeySet};
+use super::due::Due;
+use crate::piano::{CHORD_S, Input, Key, KeySet, Pedal};
 use crate::sound::{SynthSender, Timing};
 
 /// Notes go to the synth this far ahead, which hides the unevenness of both threads. Music that keeps its own time goes
@@ -12,6 +12,8 @@ const AHEAD_S: f64 = 0.015;
 const IN_TIME_AHEAD_S: f64 = 0.06;
 /// A MIDI port sounds a note as it arrives, and the solver comes by once in twice this time.
 const MIDI_AHEAD_S: f64 = 0.002;
+/// A release comes this much early, so that it cannot end the key's next note.
+const EARLY_RELEASE_S: f64 = 0.002;
 
 /// Sends one MIDI message to a port.
 pub type MidiOut = Box<dyn FnMut(&[u8]) + Send>;
@@ -42,24 +44,19 @@ impl NoteScheduler {
         }
     }
 
-    /// Sounds an event of a playback, `delay_s` late as the picture is.
-    pub fn schedule(&mut self, timed: &Timed, delay_s: f64) {
-        match timed.event {
-            Event::Schedule(note, _) => {
-                if let Some(key) = note.key() {
-                    // The release comes a moment early, so that it cannot end the key's next note.
-                    let release_s = (note.offset_s - 0.002).max(note.onset_s);
-                    self.add_note(key, note.velocity, note.onset_s + delay_s, release_s + delay_s);
-                }
-            }
-            Event::Pedal(down) => self.add(timed.time_s + delay_s, Input::sustain(down)),
-            _ => {}
+    /// Sounds what is `due`, `delay_s` late. The metronome never goes to a MIDI port.
+    pub fn schedule(&mut self, due: &Due, delay_s: f64) {
+        if due.replaces_earlier {
+            self.withdraw();
         }
-    }
-
-    /// Sounds a beat of the metronome, which never goes to a MIDI port. Beats must come in order.
-    pub fn click(&mut self, time_s: f64, is_downbeat: bool) {
-        self.clicks.push_back((time_s, is_downbeat));
+        for (key, note) in due.notes.iter().filter_map(|(note, _)| Some((note.key()?, note))) {
+            let release_s = (note.offset_s - EARLY_RELEASE_S).max(note.onset_s);
+            self.add_note(key, note.velocity, note.onset_s + delay_s, release_s + delay_s);
+        }
+        for moved in due.pedal_moves.iter().filter(|moved| moved.pedal == Pedal::Sustain) {
+            self.add(moved.time_s + delay_s, moved.input());
+        }
+        self.clicks.extend(due.clicks.iter().map(|click| (click.time_s + delay_s, click.count == 1)));
     }
 
     fn add(&mut self, time_s: f64, input: Input) {
@@ -85,7 +82,7 @@ impl NoteScheduler {
     }
 
     /// Drops the notes that have not begun, and lets the others end in their time.
-    pub fn withdraw(&mut self) {
+    fn withdraw(&mut self) {
         let mut ending = self.down;
         self.due.retain(|&(_, input)| match input {
             Input::Press(..) => false,
@@ -94,7 +91,7 @@ impl NoteScheduler {
                 ending.set(key, false);
                 is_first
             }
-            _ => true,
+            Input::Pedal(..) | Input::ReleaseAll => true,
         });
     }
 
@@ -131,9 +128,7 @@ impl NoteScheduler {
     fn send_midi(&mut self, until_s: f64) {
         while let Some((_, input)) = self.for_midi.pop_front_if(|(time_s, _)| *time_s <= until_s) {
             if let Some(midi) = &mut self.midi {
-                for bytes in input.midi() {
-                    midi(&bytes);
-                }
+                input.midi().for_each(|bytes| midi(&bytes));
             }
         }
     }

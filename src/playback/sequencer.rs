@@ -3,18 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::due::Due;
 use super::options::PlaybackOptions;
 use super::view::{Beat, Flow};
-use crate::engine::{Event, Timed};
 use crate::motion::{PLANNING_HORIZON_S, Rest, rests};
-use crate::piano::{Choice, Handover, Note, Pulse};
-use crate::script::Script;
+use crate::piano::{Choice, Handover, Note, Pedal, PedalMove, Pulse};
+use crate::script::{ROUNDING_S, Script};
 
 /// The hands get this long to reach the first notes.
 const LEAD_IN_S: f64 = 0.35;
-/// Ranges are taken this much early, so that a note on a bar line belongs to the bar that it begins,
-/// whatever the rounding.
-const ROUNDING_S: f64 = 1e-4;
 
 /// What a sequencer plays.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,27 +22,19 @@ pub enum Role {
     Accompanist,
 }
 
-/// What has become due.
-#[derive(Default)]
-pub struct Due {
-    pub events: Vec<Timed>,
-    /// The metronome's beats, on the engine's clock and in order.
-    pub clicks: Vec<Pulse>,
-}
-
-/// Turns a script into events for the engine, a little ahead of their time.
+/// Hands out the notes of a script, a little ahead of their time.
 ///
 /// "Unrolled" time is the script's, counted on through every lap of a loop.
 pub struct Sequencer {
     pub script: Arc<Script>,
-    options: PlaybackOptions,
+    pub options: PlaybackOptions,
     role: Role,
     rests: Vec<Rest>,
     /// The engine's time at which the first place is shown.
     start_s: f64,
     /// The beats before that, in the script's time.
     count_in: Vec<Pulse>,
-    /// The unrolled time up to which events have been made. It is `None` at first.
+    /// The unrolled time up to which everything has been handed out. It is `None` at first.
     sent_s: Option<f64>,
     /// Whether the pedal has yet to be set as the script has it where this lap begins.
     is_lap_new: bool,
@@ -57,16 +46,8 @@ impl Sequencer {
         let rests = rests(script.notes(), script.choices());
         let count_in = if options.has_count_in { script.grid.count_in(options.from_s) } else { Vec::new() };
         let counted_s = count_in.first().map_or(0.0, |first| (options.from_s - first.time_s) / options.speed);
-        Self {
-            script,
-            rests,
-            role,
-            start_s: now_s + LEAD_IN_S + counted_s,
-            count_in,
-            sent_s: None,
-            is_lap_new: true,
-            options,
-        }
+        let start_s = now_s + LEAD_IN_S + counted_s;
+        Self { script, options, role, rests, start_s, count_in, sent_s: None, is_lap_new: true }
     }
 
     /// Whether it goes round its loop. A loop that may speed up is played once, and begun again by the caller.
@@ -76,7 +57,7 @@ impl Sequencer {
 
     /// The place in the script that is shown at the engine's `time_s`.
     pub fn position_s(&self, time_s: f64) -> f64 {
-        self.flowing_s(time_s.max(self.start_s)).min(self.end_s())
+        self.flowing_s(time_s.max(self.start_s)).min(self.options.end_s())
     }
 
     /// The same, but moving up to the first place before the start, and on after the end.
@@ -90,7 +71,7 @@ impl Sequencer {
         let start_s =
             lap_s.as_ref().filter(|_| self.lap_at(time_s) > 0).map_or(self.options.from_s, |lap_s| lap_s.start);
         let flow = Flow::new(Arc::clone(&self.script), self.flowing_s(time_s));
-        Flow { span_s: start_s..self.end_s(), lap_s, hands: self.options.hands, ..flow }
+        Flow { span_s: start_s..self.options.end_s(), lap_s, hands: self.options.hands, ..flow }
     }
 
     /// The latest beat at the engine's `time_s`, while there is a metronome or a count-in.
@@ -112,23 +93,20 @@ impl Sequencer {
 
     /// What the engine and the sound should know of by `now_s`. Each thing is returned once.
     pub fn due(&mut self, now_s: f64) -> Due {
+        let end_s = self.options.end_s();
         let until_s =
-            self.unrolled_s(now_s + PLANNING_HORIZON_S).min(if self.repeats() { f64::INFINITY } else { self.end_s() });
+            self.unrolled_s(now_s + PLANNING_HORIZON_S).min(if self.repeats() { f64::INFINITY } else { end_s });
         let mut due = Due::default();
         if self.sent_s.is_none() {
-            due.clicks.extend(
-                self.count_in.iter().map(|&pulse| Pulse { time_s: self.engine_time_s(pulse.time_s, 0.0), ..pulse }),
-            );
+            let timed = |&pulse: &Pulse| Pulse { time_s: self.engine_time_s(pulse.time_s, 0.0), ..pulse };
+            due.clicks.extend(self.count_in.iter().map(timed));
         }
         let mut sent_s = self.sent_s.unwrap_or(self.options.from_s);
         while sent_s < until_s {
             let laps_s = self.laps_s(sent_s);
-            let span_s = sent_s - laps_s - ROUNDING_S..(until_s - laps_s).min(self.end_s()) - ROUNDING_S;
-            due.events.extend(self.notes(&span_s, laps_s).map(|event| Timed { time_s: now_s, event }));
-            due.events.extend(self.pedal_moves(&span_s, laps_s).into_iter().filter(|_| self.role == Role::Soloist));
-            due.events.extend(self.rests(&span_s, laps_s));
-            due.clicks.extend(self.clicks(&span_s, laps_s));
-            let lap_end_s = self.end_s() + laps_s;
+            let span_s = sent_s - laps_s - ROUNDING_S..(until_s - laps_s).min(end_s) - ROUNDING_S;
+            self.add_span(&mut due, &span_s, laps_s);
+            let lap_end_s = end_s + laps_s;
             sent_s = until_s.min(lap_end_s);
             self.is_lap_new = until_s >= lap_end_s;
         }
@@ -136,67 +114,43 @@ impl Sequencer {
         due
     }
 
-    fn clicks(&self, span_s: &Range<f64>, laps_s: f64) -> impl Iterator<Item = Pulse> {
-        let last_s = if self.options.loop_s.is_some() { f64::INFINITY } else { self.script.end_s() };
-        let is_due = move |pulse: &Pulse| self.options.has_metronome && pulse.time_s < span_s.end.min(last_s);
-        let due = self
-            .script
-            .grid
-            .pulses_around(span_s.start)
-            .take_while(is_due)
-            .filter(|pulse| pulse.time_s >= span_s.start);
-        due.map(move |pulse| Pulse { time_s: self.engine_time_s(pulse.time_s, laps_s), ..pulse })
-    }
-
-    fn notes(&self, span_s: &Range<f64>, laps_s: f64) -> impl Iterator<Item = Event> {
-        let at = move |script_s: f64| self.engine_time_s(script_s, laps_s);
-        (self.script.index_at(span_s.start)..self.script.index_at(span_s.end)).filter_map(move |index| {
-            let is_played = |_: &Choice| self.script.is_for(index, self.options.hands) == (self.role == Role::Soloist);
-            let choice = self.script.choice(index).filter(is_played)?;
-            let note = self.script.note(index);
+    /// Adds what begins within `span_s` of the script, in the lap that comes after `laps_s`.
+    fn add_span(&self, due: &mut Due, span_s: &Range<f64>, laps_s: f64) {
+        let (script, is_soloist) = (&*self.script, self.role == Role::Soloist);
+        let at = |script_s: f64| self.engine_time_s(script_s, laps_s);
+        let indices = script.index_at(span_s.start)..script.index_at(span_s.end);
+        for index in indices.filter(|&index| script.is_for(index, self.options.hands) == is_soloist) {
+            let (note, Some(choice)) = (script.note(index), script.choice(index)) else { continue };
             let note = Note { onset_s: at(note.onset_s), offset_s: at(note.offset_s), ..*note };
             let handover = choice.handover.map(|handover| Handover { time_s: at(handover.time_s), ..handover });
-            Some(Event::Schedule(note, Choice { handover, ..choice }))
-        })
-    }
-
-    fn pedal_moves(&self, span_s: &Range<f64>, laps_s: f64) -> Vec<Timed> {
-        let timed = |script_s: f64, down: bool| Timed {
-            time_s: self.engine_time_s(script_s, laps_s),
-            event: Event::Pedal(down),
-        };
-        let pedal = &self.script.pedal;
-        let (past, coming) = pedal.split_at(pedal.partition_point(|pedal| pedal.time_s < span_s.start));
-        let at_start = self.is_lap_new.then(|| timed(span_s.start, past.last().is_some_and(|pedal| pedal.down)));
-        let within = coming.iter().take_while(|pedal| pedal.time_s < span_s.end);
-        let left = self.script.left_pedals.iter().filter(|moved| span_s.contains(&moved.time_s));
-        let left =
-            left.map(|moved| Timed { event: Event::LeftPedal(moved.pedal, moved.down), ..timed(moved.time_s, false) });
-        at_start.into_iter().chain(within.map(|pedal| timed(pedal.time_s, pedal.down))).chain(left).collect()
-    }
-
-    /// The rests that begin within `span_s`, or are under way where a lap begins. None outlasts its lap.
-    fn rests(&self, span_s: &Range<f64>, laps_s: f64) -> impl Iterator<Item = Timed> {
-        let is_due = |rest: &&Rest| {
-            span_s.contains(&rest.from_s) || self.is_lap_new && (rest.from_s..rest.until_s).contains(&span_s.start)
-        };
-        self.rests.iter().filter(is_due).map(move |&rest| {
-            let [from_s, until_s] =
-                [rest.from_s.max(span_s.start), rest.until_s].map(|time_s| self.engine_time_s(time_s, laps_s));
-            Timed { time_s: from_s, event: Event::Rest(Rest { from_s, until_s, ..rest }) }
-        })
-    }
-
-    /// Where a lap ends in the script.
-    fn end_s(&self) -> f64 {
-        self.options.loop_s.as_ref().map_or(f64::INFINITY, |span| span.end)
+            due.notes.push((note, Choice { handover, ..choice }));
+        }
+        if is_soloist {
+            let (past, coming) = script.pedal.split_at(script.pedal.partition_point(|it| it.time_s < span_s.start));
+            let was_down = || past.iter().rfind(|it| it.pedal == Pedal::Sustain).is_some_and(|it| it.down);
+            let at_start = self.is_lap_new.then(|| PedalMove::sustain(span_s.start, was_down()));
+            let moves = at_start.into_iter().chain(coming.iter().copied().take_while(|it| it.time_s < span_s.end));
+            due.pedal_moves.extend(moves.map(|moved| PedalMove { time_s: at(moved.time_s), ..moved }));
+        }
+        // A rest may be under way where a lap begins. None outlasts its lap.
+        let is_under_way = |rest: &Rest| self.is_lap_new && (rest.from_s..rest.until_s).contains(&span_s.start);
+        for &rest in self.rests.iter().filter(|rest| span_s.contains(&rest.from_s) || is_under_way(rest)) {
+            due.rests.push(Rest { from_s: at(rest.from_s.max(span_s.start)), until_s: at(rest.until_s), ..rest });
+        }
+        if self.options.has_metronome {
+            let end_s = if self.options.loop_s.is_some() { span_s.end } else { span_s.end.min(script.end_s()) };
+            let pulses = script.grid.pulses_around(span_s.start).take_while(|pulse| pulse.time_s < end_s);
+            let pulses = pulses.filter(|pulse| pulse.time_s >= span_s.start);
+            due.clicks.extend(pulses.map(|pulse| Pulse { time_s: at(pulse.time_s), ..pulse }));
+        }
     }
 
     /// When `script_s` is shown in the lap that comes after `laps_s`.
     fn engine_time_s(&self, script_s: f64, laps_s: f64) -> f64 {
-        self.start_s + (script_s.min(self.end_s()) + laps_s - self.options.from_s) / self.options.speed
+        self.start_s + (script_s.min(self.options.end_s()) + laps_s - self.options.from_s) / self.options.speed
     }
 
+    /// The unrolled time at the engine's `time_s`.
     pub fn unrolled_s(&self, time_s: f64) -> f64 {
         self.options.from_s + (time_s - self.start_s) * self.options.speed
     }

@@ -1,64 +1,64 @@
-//! Wait for me: the script moves on only when the learner has played its next keys.
+//! Wait for me: the script moves on only when the pupil has played its next keys.
 //!
-//! Between two of the learner's chords time flows at the chosen speed. If the learner takes only one
+//! Between two of the pupil's chords time flows at the chosen speed. If the pupil takes only one
 //! hand, the other is played for them. Of an ornament only the written note is waited for, and its other keys are
 //! never wrong.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::due::{Due, Guidance};
 use super::judge::Judge;
 use super::options::PlaybackOptions;
 use super::view::Flow;
-use crate::piano::{Choice, Hands, Key, KeySet, Note};
-use crate::script::{Attempt, AttemptKind, MAX_SLIPS, ORNAMENT_GAP_S, Script, Slip, SlipKind, TOGETHER_S};
+use crate::engine::{Highlight, Mark};
+use crate::motion::PLANNING_HORIZON_S;
+use crate::piano::{Choice, Key, KeySet, Note};
+use crate::script::{Attempt, AttemptKind, MAX_SLIPS, ORNAMENT_GAP_S, ROUNDING_S, Script, Slip, SlipKind, TOGETHER_S};
 
 /// The written note that follows an ornament is not played before this share of the ornament is over.
 const MIN_ORNAMENT_SHARE: f64 = 0.75;
+/// An ornament goes on after a chord if it lasts this much beyond the chord's onset.
+const BEYOND_CHORD_S: f64 = 1e-3;
 
-/// Holds a script at each of the learner's chords until they have played it.
+/// Holds a script at each of the pupil's chords until they have played it.
 pub struct Tutor {
     script: Arc<Script>,
-    hands: Hands,
-    speed: f64,
-    loop_s: Option<Range<f64>>,
-    /// The learner's next chord, as indices into the script's required notes.
+    options: PlaybackOptions,
+    /// The pupil's next chord, as indices into the script's required notes.
     chord: Vec<usize>,
     /// The index from which that chord was looked for. All before it have been played or passed.
     first_unplayed: usize,
     /// When a key that may belong to an ornament was last played.
     ornament_s: f64,
-    /// An awaited key that came then. It counts unless the ornament goes on.
+    /// An expected key that was played during an ornament. It is accepted if no ornament note follows.
     undecided: Option<Key>,
     /// The keys that have been played since the previous chord.
     played: KeySet,
     /// The keys that were not asked for when they were last played.
-    pub wrong: KeySet,
+    wrong: KeySet,
     /// When the script last moved on.
     resumed_s: f64,
     /// The place in the script from which it moved on then.
     resumed_script_s: f64,
-    /// The indices of the other hand's notes that [`Self::accompany`] has yet to return.
+    /// The indices of the other hand's notes that have yet to be handed out.
     accompaniment: Range<usize>,
-    /// Whether notes that `accompany` has returned, and that have not begun, must be dropped. The
-    /// caller clears this.
-    pub must_withdraw: bool,
-    /// The part of the script that the learner has played in this pass, and their wrong keys in it.
-    pass_s: Option<Range<f64>>,
+    /// Whether the script has jumped since the last step, which makes the other hand's coming notes wrong.
+    has_jumped: bool,
+    /// The part of the script that the pupil has played in this attempt, and their wrong keys in it.
+    played_s: Option<Range<f64>>,
     slips: Vec<Slip>,
-    has_marked_a_pass: bool,
-    /// The passes that are over. The caller takes them.
-    pub attempts: Vec<Attempt>,
+    /// Whether an attempt has reached its end, so that one that is broken off does not count.
+    has_finished_once: bool,
 }
 
 impl Tutor {
     pub fn new(script: Arc<Script>, options: PlaybackOptions, now_s: f64) -> Self {
-        let PlaybackOptions { from_s, speed, loop_s, hands, .. } = options.within_loop();
+        let options = options.within_loop();
+        let from_s = options.from_s;
         let mut tutor = Self {
             script,
-            hands,
-            speed,
-            loop_s,
+            options,
             chord: Vec::new(),
             first_unplayed: 0,
             ornament_s: f64::MIN,
@@ -68,11 +68,10 @@ impl Tutor {
             resumed_s: now_s,
             resumed_script_s: from_s,
             accompaniment: 0..0,
-            must_withdraw: false,
-            pass_s: None,
+            has_jumped: false,
+            played_s: None,
             slips: Vec::new(),
-            has_marked_a_pass: false,
-            attempts: Vec::new(),
+            has_finished_once: false,
         };
         tutor.begin_at(from_s, now_s);
         tutor
@@ -83,7 +82,7 @@ impl Tutor {
         if !Arc::ptr_eq(script, &self.script) {
             let position_s = self.position_s(now_s);
             self.script = Arc::clone(script);
-            self.must_withdraw = true;
+            self.has_jumped = true;
             let first_unplayed = self.first_unplayed;
             self.begin_at(position_s, now_s);
             self.find_chord(self.first_unplayed.max(first_unplayed));
@@ -95,29 +94,22 @@ impl Tutor {
         self.script.is_fingered
     }
 
-    fn is_learners(&self, script: &Script, index: usize) -> bool {
-        script.is_for(index, self.hands)
-    }
-
-    fn end_s(&self) -> f64 {
-        self.loop_s.as_ref().map_or(f64::INFINITY, |loop_s| loop_s.end - 1e-4)
-    }
-
     fn begin_at(&mut self, script_s: f64, now_s: f64) {
-        let first = self.script.index_at(script_s - 1e-4);
+        let first = self.script.first_note_from(script_s);
         self.resumed_s = now_s;
         self.resumed_script_s = script_s;
         self.accompaniment = first..first;
         self.undecided = None;
-        self.find_chord(self.script.required().index_at(script_s - 1e-4));
+        self.find_chord(self.script.required().first_note_from(script_s));
     }
 
     fn find_chord(&mut self, from: usize) {
         self.first_unplayed = from;
-        let end = self.script.index_at(self.end_s());
+        let end = self.script.first_note_from(self.options.end_s());
         let required = self.script.required();
-        let mut indices =
-            (from..required.index_at(self.end_s())).filter(|&index| self.is_learners(required, index)).peekable();
+        let mut indices = (from..required.first_note_from(self.options.end_s()))
+            .filter(|&index| required.is_for(index, self.options.hands))
+            .peekable();
         let chord_s = indices.peek().map(|&index| required.note(index).onset_s);
         self.chord = indices.take_while(|&index| Some(required.note(index).onset_s - TOGETHER_S) <= chord_s).collect();
         self.played = KeySet::default();
@@ -131,18 +123,18 @@ impl Tutor {
 
     /// When the script would reach `script_s` if it did not have to wait.
     fn time_s(&self, script_s: f64) -> f64 {
-        self.resumed_s + (script_s - self.resumed_script_s) / self.speed
+        self.resumed_s + (script_s - self.resumed_script_s) / self.options.speed
     }
 
     /// Where the script has got to at `now_s`.
     pub fn position_s(&self, now_s: f64) -> f64 {
-        (self.resumed_script_s + (now_s - self.resumed_s).max(0.0) * self.speed * f64::from(self.is_ready()))
-            .min(self.chord_s().unwrap_or(self.end_s()))
+        (self.resumed_script_s + (now_s - self.resumed_s).max(0.0) * self.options.speed * f64::from(self.is_ready()))
+            .min(self.chord_s().unwrap_or(self.options.end_s() - ROUNDING_S))
     }
 
     pub fn is_over(&self, now_s: f64) -> bool {
         self.chord.is_empty()
-            && self.loop_s.is_none()
+            && self.options.loop_s.is_none()
             && self.script.sounding(self.position_s(now_s)..f64::INFINITY).next().is_none()
     }
 
@@ -150,23 +142,31 @@ impl Tutor {
     fn timed(&self, script: &Script, index: usize, now_s: f64) -> Option<(Note, Choice)> {
         let note = script.note(index);
         let onset_s = self.time_s(note.onset_s).max(now_s);
-        let timed = Note { onset_s, offset_s: onset_s + (note.offset_s - note.onset_s) / self.speed, ..*note };
+        let timed = Note { onset_s, offset_s: onset_s + (note.offset_s - note.onset_s) / self.options.speed, ..*note };
         Some((timed, Choice { handover: None, ..script.choice(index)? }))
     }
 
-    /// The learner's keys that are still to be played.
-    pub fn awaited(&self, now_s: f64) -> impl Iterator<Item = (Note, Choice)> {
-        let notes = self.chord.iter().filter_map(move |&index| self.timed(self.script.required(), index, now_s));
-        notes.filter(|(note, _)| note.key().is_some_and(|key| !self.played.contains(key)))
+    /// The notes of the pupil's chord that are still to be played, as indices into the required notes.
+    fn unplayed(&self) -> impl Iterator<Item = usize> {
+        let key = |index: usize| self.script.required().note(index).key();
+        self.chord.iter().copied().filter(move |&index| key(index).is_some_and(|key| !self.played.contains(key)))
     }
 
-    /// The other hand's notes that begin together with the learner's next chord.
-    pub fn accompanying(&self, now_s: f64) -> impl Iterator<Item = (Note, Choice)> {
-        let beside =
-            self.chord_s().map_or(0..0, |chord_s| self.accompaniment.end..self.script.index_at(chord_s + TOGETHER_S));
-        beside
-            .filter(|&index| !self.is_learners(&self.script, index))
-            .filter_map(move |index| self.timed(&self.script, index, now_s))
+    /// Those notes, no earlier than `now_s`.
+    pub fn awaited(&self, now_s: f64) -> impl Iterator<Item = (Note, Choice)> {
+        self.unplayed().filter_map(move |index| self.timed(self.script.required(), index, now_s))
+    }
+
+    /// The notes at `indices` that are not the pupil's, no earlier than `now_s`.
+    fn other_hand(&self, indices: Range<usize>, now_s: f64) -> impl Iterator<Item = (Note, Choice)> {
+        let others = indices.filter(|&index| !self.script.is_for(index, self.options.hands));
+        others.filter_map(move |index| self.timed(&self.script, index, now_s))
+    }
+
+    /// The other hand's notes that begin together with the pupil's next chord.
+    fn accompanying(&self, now_s: f64) -> impl Iterator<Item = (Note, Choice)> {
+        let end = self.chord_s().map_or(0, |chord_s| self.script.index_at(chord_s + TOGETHER_S));
+        self.other_hand(self.accompaniment.end..end, now_s)
     }
 
     /// Hears a key go down. Returns its choice if it was awaited or is an ornament's, and marks it as wrong if not.
@@ -174,7 +174,8 @@ impl Tutor {
         let script = Arc::clone(&self.script);
         // The ornament that has begun, and still goes on after the last chord.
         let begun = |tutor: &Self| {
-            let stretch_s = tutor.resumed_script_s + 1e-3..tutor.chord_s().unwrap_or(f64::INFINITY) - TOGETHER_S;
+            let stretch_s =
+                tutor.resumed_script_s + BEYOND_CHORD_S..tutor.chord_s().unwrap_or(f64::INFINITY) - TOGETHER_S;
             script.ornament_with(key, stretch_s).filter(|free| !free.is_grace)
         };
         let is_quick = now_s - self.ornament_s <= ORNAMENT_GAP_S;
@@ -211,79 +212,74 @@ impl Tutor {
             && let Some(&last) = self.chord.last()
             && let Some(chord_s) = self.chord_s()
         {
-            // A learner who is early skips the other hand's notes before this chord.
+            // A pupil who is early skips the other hand's notes before this chord.
             self.resumed_s = now_s;
             self.resumed_script_s = chord_s;
             self.accompaniment.start = self.accompaniment.end;
-            self.must_withdraw = true;
+            self.has_jumped = true;
             self.find_chord(last + 1);
-            self.pass_s = Some(self.pass_s.as_ref().map_or(chord_s, |pass_s| pass_s.start)..chord_s + TOGETHER_S);
-            if self.chord.is_empty() {
-                self.mark_pass();
-            }
+            self.played_s = Some(self.played_s.as_ref().map_or(chord_s, |it| it.start)..chord_s + TOGETHER_S);
         }
     }
 
     /// A wrong key is marked at the awaited note that is nearest to it.
     fn add_slip(&mut self, key: Key) {
-        let required = self.script.required();
-        let awaited = self
-            .chord
-            .iter()
-            .filter(|&&index| required.note(index).key().is_some_and(|key| !self.played.contains(key)));
-        let meant = awaited.min_by_key(|&&index| required.note(index).pitch.abs_diff(key.pitch()));
-        let slip = |&index: &usize| {
-            Slip::on_note(SlipKind::Wrong { played: key.pitch() }, &self.script, self.script.index_of_required(index))
-        };
-        self.slips.extend(meant.filter(|_| self.slips.len() < MAX_SLIPS).map(slip));
+        let (script, required) = (&*self.script, self.script.required());
+        let kind = SlipKind::Wrong { played: key.pitch() };
+        let meant = self.unplayed().min_by_key(|&index| required.note(index).pitch.abs_diff(key.pitch()));
+        let slip = meant.map(|index| Slip::on_note(kind, script, script.index_of_required(index)));
+        self.slips.extend(slip.filter(|_| self.slips.len() < MAX_SLIPS));
     }
 
-    fn mark_pass(&mut self) {
-        let Some(span_s) = self.pass_s.take() else { return };
-        let judge =
-            Judge { script: &self.script, span_s, hands: self.hands, speed: self.speed, kind: AttemptKind::Waiting };
-        self.attempts.push(judge.attempt(std::mem::take(&mut self.slips)));
-        self.has_marked_a_pass = true;
+    /// Ends the attempt. It is `None` if no chord has been played in it.
+    fn mark(&mut self) -> Option<Attempt> {
+        let PlaybackOptions { hands, speed, .. } = self.options;
+        let span_s = self.played_s.take()?;
+        self.has_finished_once = true;
+        let judge = Judge { script: &self.script, span_s, hands, speed, kind: AttemptKind::Waiting };
+        Some(judge.attempt(std::mem::take(&mut self.slips)))
     }
 
-    /// Marks a pass that is broken off, unless a whole one has come before it.
-    pub fn break_off(&mut self) {
-        if !self.has_marked_a_pass {
-            self.mark_pass();
-        }
+    /// Marks an attempt that is broken off, unless a whole one has come before it.
+    pub fn break_off(&mut self) -> Option<Attempt> {
+        if self.has_finished_once { None } else { self.mark() }
     }
 
     /// The notes as they fall at `now_s`.
     pub fn flow(&self, now_s: f64) -> Flow {
-        let span_s = self.loop_s.clone().unwrap_or(f64::NEG_INFINITY..f64::INFINITY);
-        Flow {
-            span_s,
-            lap_s: self.loop_s.clone(),
-            hands: self.hands,
-            ..Flow::new(Arc::clone(&self.script), self.position_s(now_s))
-        }
+        let flow = Flow::new(Arc::clone(&self.script), self.position_s(now_s));
+        let lap_s = self.options.loop_s.clone();
+        Flow { span_s: lap_s.clone().unwrap_or(flow.span_s), lap_s, hands: self.options.hands, ..flow }
     }
 
-    /// The other hand's notes that are due by `until_s`, each once. Goes round a loop that has ended.
-    pub fn accompany(&mut self, now_s: f64, until_s: f64) -> Vec<(Note, Choice)> {
-        if !self.is_ready() {
-            return Vec::new();
-        }
+    /// Moves on to `now_s`: plays the other hand, and puts both hands over the keys that come next.
+    pub fn step(&mut self, now_s: f64) -> Guidance {
         if let Some(key) = self.undecided.take_if(|_| now_s - self.ornament_s > ORNAMENT_GAP_S) {
             self.count(key, now_s);
         }
-        let due =
-            self.accompaniment.clone().take_while(|&index| self.time_s(self.script.note(index).onset_s) <= until_s);
-        let notes: Vec<(Note, Choice)> = due
-            .clone()
-            .filter(|&index| !self.is_learners(&self.script, index))
-            .filter_map(|index| self.timed(&self.script, index, now_s))
-            .collect();
-        self.accompaniment.start += due.count();
+        let attempt = if self.chord.is_empty() { self.mark() } else { None };
+        let notes = if self.is_ready() { self.accompany(now_s) } else { Vec::new() };
+        let prompt = |(note, choice): (Note, Choice)| Some((note.key()?, Mark::scripted(&note, choice)));
+        Guidance {
+            due: Due { replaces_earlier: std::mem::take(&mut self.has_jumped), notes, ..Due::default() },
+            awaited: self.awaited(now_s).chain(self.accompanying(now_s)).collect(),
+            highlight: Highlight { prompts: self.awaited(now_s).filter_map(prompt).collect(), wrong: self.wrong },
+            attempt,
+        }
+    }
+
+    /// The other hand's notes that are due soon after `now_s`, each once. Goes round a loop that has ended.
+    fn accompany(&mut self, now_s: f64) -> Vec<(Note, Choice)> {
+        let is_due = |&index: &usize| self.time_s(self.script.note(index).onset_s) <= now_s + PLANNING_HORIZON_S;
+        let first = self.accompaniment.start;
+        self.accompaniment.start += self.accompaniment.clone().take_while(is_due).count();
+        let notes: Vec<(Note, Choice)> = self.other_hand(first..self.accompaniment.start, now_s).collect();
         for key in notes.iter().filter_map(|(note, _)| note.key()) {
             self.wrong.set(key, false);
         }
-        if let Some(loop_s) = self.loop_s.clone().filter(|_| self.chord.is_empty() && self.accompaniment.is_empty()) {
+        if let Some(loop_s) =
+            self.options.loop_s.clone().filter(|_| self.chord.is_empty() && self.accompaniment.is_empty())
+        {
             // The next lap's first chord can be played at once; its other hand comes in time.
             let lap_s = self.time_s(loop_s.end);
             if lap_s <= now_s || self.lap_has_chord(&loop_s) {
@@ -295,7 +291,7 @@ impl Tutor {
 
     fn lap_has_chord(&self, loop_s: &Range<f64>) -> bool {
         let required = self.script.required();
-        (required.index_at(loop_s.start - 1e-4)..required.index_at(self.end_s()))
-            .any(|index| self.is_learners(required, index))
+        (required.first_note_from(loop_s.start)..required.first_note_from(self.options.end_s()))
+            .any(|index| required.is_for(index, self.options.hands))
     }
 }

@@ -3,14 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::engine::Frame;
 use crate::piano::{Hands, KeyRange};
-use crate::script::{PlayedNote, Script};
+use crate::script::{PlayedNote, ROUNDING_S, Script};
 
-/// The hands, and where they are in the music.
+/// Who leads the hands, and where they are in the music.
 #[derive(Clone, Debug)]
 pub struct PlaybackView {
-    pub frame: Frame,
     pub activity: Activity,
     /// Where in the script the player or the playback is. It is `None` while the player is lost, or
     /// there is no script.
@@ -23,6 +21,14 @@ pub struct PlaybackView {
     pub speed: Option<f64>,
     /// The player's latest notes, oldest first.
     pub recent: Arc<[PlayedNote]>,
+}
+
+impl PlaybackView {
+    /// Where the playing is in `script`. In a take that is the DAW's `song_beat`, while its transport rolls.
+    pub fn place_in(&self, script: &Script, song_beat: Option<f64>) -> Option<f64> {
+        let song_beat = song_beat.filter(|_| script.is_recorded && self.activity == Activity::Listening);
+        song_beat.map(|beat| script.song.seconds(beat)).or(self.position_s)
+    }
 }
 
 /// The beat that the metronome has last given.
@@ -62,7 +68,7 @@ impl Flow {
 
     /// Whether the script's note at `index` is played, in this lap or a later one.
     pub fn plays(&self, index: usize) -> bool {
-        let onset_s = self.script.note(index).onset_s + 1e-4;
+        let onset_s = self.script.note(index).onset_s + ROUNDING_S;
         let is_within =
             self.span_s.contains(&onset_s) || self.lap_s.as_ref().is_some_and(|lap_s| lap_s.contains(&onset_s));
         is_within && (!self.is_alone || self.script.is_for(index, self.hands))
@@ -79,10 +85,10 @@ pub enum Activity {
     Playing,
     /// The product plays its demo.
     Demo,
-    /// The script waits for a learner.
-    Practice,
-    /// The script keeps its own time, and a learner plays with it.
+    /// The script waits for a pupil.
+    Waiting,
+    /// The script keeps its own time, and a pupil plays with it.
     PlayingAlong,
-    /// The product plays a learner's recording.
+    /// The product plays a pupil's recording.
     Hearing,
 }

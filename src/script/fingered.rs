@@ -6,12 +6,15 @@ use std::sync::Arc;
 use super::outline::{FreeKeys, Outline};
 use crate::fingering::{LookAhead, Model, Player, finger_piece};
 use crate::piano::{
-    BarGrid, CHORD_S, Choice, Fit, HandSpan, Hands, Key, KeyChange, KeyRange, LeftPedalMove, Note, Performer,
-    SustainMove, Timeline, WrittenNote, rows_by_onset,
+    BarGrid, CHORD_S, Choice, Fit, HandSpan, Hands, Key, KeyChange, KeyRange, Note, PedalMove, Performer, Timeline,
+    WrittenNote, rows_by_onset,
 };
 
 /// Script notes this close are one chord, in whatever order they were recorded or are played.
 pub const TOGETHER_S: f64 = 0.06;
+/// A place in a script is taken this much early, so that a note on a bar line belongs to the bar that it begins,
+/// whatever the rounding.
+pub const ROUNDING_S: f64 = 1e-4;
 
 /// Notes that are known in advance, with the hand and finger of each. Threads share a script, and
 /// nobody changes one. A note has the same index here as in the piece that the script comes from.
@@ -24,8 +27,7 @@ pub struct Script {
     longest_note_s: f64,
     end_s: f64,
     key_range: KeyRange,
-    pub(crate) pedal: Vec<SustainMove>,
-    pub(crate) left_pedals: Vec<LeftPedalMove>,
+    pub(crate) pedal: Vec<PedalMove>,
     /// Whether it is for two players.
     pub(crate) is_duet: bool,
     /// The bars that it is read and counted in.
@@ -188,6 +190,11 @@ impl Script {
     /// The index of the first note that begins at or after `time_s`.
     pub fn index_at(&self, time_s: f64) -> usize {
         self.notes.partition_point(|note| note.onset_s < time_s)
+    }
+
+    /// The same for a place that has been worked out, such as a bar line, and so may be late by a rounding error.
+    pub fn first_note_from(&self, script_s: f64) -> usize {
+        self.index_at(script_s - ROUNDING_S)
     }
 
     /// The indices of the notes that sound at some time within `span_s`.

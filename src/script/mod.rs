@@ -30,7 +30,7 @@ mod writing;
 pub use align::Onset;
 pub use comparison::{Bars, EARLY_BEATS};
 pub use correct::Correction;
-pub use fingered::{Script, TOGETHER_S};
+pub use fingered::{ROUNDING_S, Script, TOGETHER_S};
 pub use follower::{Expected, Follower};
 pub use guesses::{Guess, Guesses, QUICK_NOTES};
 pub use lesson::Lesson;

@@ -7,7 +7,7 @@ use super::controls::NamedGesture;
 use super::notices::Notices;
 use crate::animation::timescript;
 use crate::body::{Gesture, Tracked};
-use crate::engine::{Event, Presence};
+use crate::engine::{BodyEvent, Event, Presence};
 use crate::error::Error;
 use crate::piano::HandSpan;
 use crate::playback::Playback;
@@ -55,12 +55,12 @@ impl AvatarDriver {
             () => Presence::Quiet,
         };
         if std::mem::replace(&mut self.presence, presence) != presence {
-            playback.send(now_s, Event::Body(presence));
+            playback.engine.send(now_s, Event::Body(BodyEvent::Presence(presence)));
         }
         let tracked = self.streams.tracked();
         if presence != Presence::HandsOnly && tracked != self.tracked {
             self.tracked.clone_from(&tracked);
-            playback.send(now_s, Event::Tracked(Box::new(tracked)));
+            playback.engine.send(now_s, Event::Body(BodyEvent::Tracked(Box::new(tracked))));
         }
     }
 
@@ -82,6 +82,6 @@ impl AvatarDriver {
             NamedGesture::Own => &self.settings.own_gesture,
         };
         let gesture = if text.is_empty() { Gesture::default() } else { timescript::read(text.as_bytes())? };
-        Ok(Event::Gesture { gesture: Arc::new(gesture), repeats: self.settings.repeats_gestures })
+        Ok(Event::Body(BodyEvent::Gesture { gesture: Arc::new(gesture), repeats: self.settings.repeats_gestures }))
     }
 }

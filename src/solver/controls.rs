@@ -1,16 +1,7 @@
 //! The values of the host's parameters. The host owns them, and everybody else reads a copy.
 
 use crate::engine::Settings;
-
-/// The Mode parameter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ModeSetting {
-    /// Only the notes that have been heard count, and a rolling transport is recorded.
-    #[default]
-    LiveGuess,
-    /// Played notes are looked up in the opened piece or the take.
-    Script,
-}
+use crate::playback::ModeSetting;
 
 /// The Gesture parameter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,33 +8,19 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::clock::Clock;
-use super::controls::{Controls, ModeSetting};
+use super::controls::Controls;
 use super::loop_wrap::LoopWrap;
-use super::queue::{EventConsumer, HostEvent, TimedEvent};
+use super::queue::{EventConsumer, HostEvent};
 use crate::document::Recording;
+use crate::engine::Timed;
 use crate::fingering::Player;
 use crate::piano::{Input, KeySet, Pedal};
-use crate::script::{Pass, SongPosition};
+use crate::playback::ModeSetting;
+use crate::script::{HostTransport, Pass};
 
 /// When the engine is more than this many events behind, it skips the older half. Only the hands
 /// miss them, and the take has them all.
 const MAX_BACKLOG: usize = 65_536;
-
-/// An event that the engine has yet to hear.
-#[derive(Clone, Copy, Debug)]
-pub enum Queued {
-    Input(Input),
-    Controls(Controls),
-    Transport { position: Option<SongPosition>, has_jumped: bool },
-    Playhead(f64),
-}
-
-/// A [`Queued`] event with its time on the solver's clock.
-#[derive(Clone, Copy, Debug)]
-pub struct Pending {
-    pub time_s: f64,
-    pub event: Queued,
-}
 
 /// What has come in for the project and the user since it was last taken.
 #[derive(Default)]
@@ -69,7 +55,10 @@ pub struct Inbox {
     /// The time up to which events have been heard. It may be a block ahead of the clock.
     heard_s: f64,
     pub recording: Recording,
-    backlog: VecDeque<Pending>,
+    /// What the host last said of its transport.
+    transport: Option<HostTransport>,
+    /// The events that the engine has yet to hear, with their times on the solver's clock.
+    backlog: VecDeque<Timed<HostEvent>>,
     pub arrivals: Arrivals,
 }
 
@@ -83,6 +72,7 @@ impl Inbox {
             polled: Instant::now(),
             heard_s: 0.0,
             recording: Recording::default(),
+            transport: None,
             backlog: VecDeque::new(),
             arrivals: Arrivals::default(),
         }
@@ -98,7 +88,8 @@ impl Inbox {
         if stalled_s != 0.0
             && let Some(position) = self.recording.resume(stalled_s, now_s)
         {
-            self.enqueue(now_s, Queued::Transport { position: Some(position), has_jumped: false });
+            let transport = self.transport.map(|transport| HostTransport { position, ..transport });
+            self.enqueue(now_s, HostEvent::Transport { transport, has_jumped: false });
         }
         // The clock can place an event only once it knows of the event's block.
         while let Some(event) = self.consumer.pop_before(block.end_s) {
@@ -159,20 +150,20 @@ impl Inbox {
     }
 
     /// Removes the oldest events of the backlog, `max_count` at most.
-    pub fn take_backlog(&mut self, max_count: usize) -> Vec<Pending> {
+    pub fn take_backlog(&mut self, max_count: usize) -> Vec<Timed<HostEvent>> {
         self.backlog.drain(..max_count.min(self.backlog.len())).collect()
     }
 
     /// The time of the oldest event that is still on the backlog.
     pub fn backlog_start_s(&self) -> Option<f64> {
-        self.backlog.front().map(|pending| pending.time_s)
+        self.backlog.front().map(|timed| timed.time_s)
     }
 
-    fn receive(&mut self, TimedEvent { time_s, event }: TimedEvent) {
+    fn receive(&mut self, Timed { time_s, event }: Timed<HostEvent>) {
         let time_s = self.clock.own_time_s(time_s);
         match event {
             HostEvent::Input(input) => self.record_input(input, time_s),
-            HostEvent::Playhead(beat) => self.enqueue(time_s, Queued::Playhead(beat)),
+            HostEvent::Playhead(_) => self.enqueue(time_s, event),
             HostEvent::Controls(controls) => self.set_controls(controls, time_s),
             HostEvent::Transport { transport, has_jumped } => {
                 // Not every host ends the notes that a jump cuts off.
@@ -184,8 +175,8 @@ impl Inbox {
                     _ => self.recording.jump(transport, time_s),
                 };
                 self.arrivals.passes.extend(ended);
-                let position = transport.map(|transport| transport.position);
-                self.enqueue(time_s, Queued::Transport { position, has_jumped });
+                self.transport = transport;
+                self.enqueue(time_s, event);
             }
             HostEvent::Gap { since_s, down, pedal } => {
                 // The take keeps what it had over the gap. The next event says where the song is.
@@ -204,7 +195,7 @@ impl Inbox {
             Input::ReleaseAll => self.pedals = [false; 3],
             Input::Press(..) | Input::Release(_) => {}
         }
-        self.enqueue(time_s, Queued::Input(input));
+        self.enqueue(time_s, HostEvent::Input(input));
     }
 
     fn restore_keys(&mut self, down: KeySet, pedal: bool, time_s: f64) {
@@ -212,36 +203,36 @@ impl Inbox {
         self.pedals = [pedal, false, false];
         let presses = down.iter().map(|key| Input::Press(key, VELOCITY));
         for input in [Input::ReleaseAll, Input::sustain(pedal)].into_iter().chain(presses) {
-            self.enqueue(time_s, Queued::Input(input));
+            self.enqueue(time_s, HostEvent::Input(input));
         }
     }
 
     fn set_controls(&mut self, controls: Controls, time_s: f64) {
         self.arrivals.player = Some(controls.settings.player);
         self.arrivals.passes.extend(self.recording.set_automatic(controls.mode == ModeSetting::LiveGuess, time_s));
-        self.enqueue(time_s, Queued::Controls(controls));
+        self.enqueue(time_s, HostEvent::Controls(controls));
     }
 
-    fn enqueue(&mut self, time_s: f64, event: Queued) {
+    fn enqueue(&mut self, time_s: f64, event: HostEvent) {
         if self.backlog.len() == MAX_BACKLOG {
             self.skip_backlog();
         }
-        self.backlog.push_back(Pending { time_s, event });
+        self.backlog.push_back(Timed { time_s, event });
     }
 
     /// Drops the older half of the backlog, but for its last parameters, position and pedal.
     fn skip_backlog(&mut self) {
         let skipped = self.take_backlog(MAX_BACKLOG / 2);
-        let kinds: [fn(&Queued) -> bool; 3] = [
-            |event| matches!(event, Queued::Input(Input::Pedal(Pedal::Sustain, _))),
-            |event| matches!(event, Queued::Transport { .. }),
-            |event| matches!(event, Queued::Controls(_)),
+        let kinds: [fn(&HostEvent) -> bool; 3] = [
+            |event| matches!(event, HostEvent::Input(Input::Pedal(Pedal::Sustain, _))),
+            |event| matches!(event, HostEvent::Transport { .. }),
+            |event| matches!(event, HostEvent::Controls(_)),
         ];
-        let mut kept = vec![Pending { time_s: skipped[0].time_s, event: Queued::Input(Input::ReleaseAll) }];
-        kept.extend(kinds.iter().filter_map(|is_kind| skipped.iter().rfind(|pending| is_kind(&pending.event))));
+        let mut kept = vec![Timed { time_s: skipped[0].time_s, event: HostEvent::Input(Input::ReleaseAll) }];
+        kept.extend(kinds.iter().filter_map(|is_kind| skipped.iter().rfind(|timed| is_kind(&timed.event))));
         kept.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
-        for pending in kept.into_iter().rev() {
-            self.backlog.push_front(pending);
+        for timed in kept.into_iter().rev() {
+            self.backlog.push_front(timed);
         }
     }
 }

@@ -6,7 +6,8 @@
 
 use std::collections::VecDeque;
 
-use super::queue::{HostEvent, TimedEvent};
+use super::queue::HostEvent;
+use crate::engine::Timed;
 use crate::piano::Input;
 use crate::script::{HostTransport, LoopRange, SongPosition};
 
@@ -49,12 +50,12 @@ pub struct LoopWrap {
     lap: Option<Lap>,
     /// A wrap that the host has shown before its time.
     announced: Option<Wrap>,
-    waiting: VecDeque<TimedEvent>,
-    ready: VecDeque<TimedEvent>,
+    waiting: VecDeque<Timed<HostEvent>>,
+    ready: VecDeque<Timed<HostEvent>>,
 }
 
 impl LoopWrap {
-    pub fn push(&mut self, timed: TimedEvent) {
+    pub fn push(&mut self, timed: Timed<HostEvent>) {
         self.advance(timed.time_s);
         match timed.event {
             HostEvent::Transport { transport, has_jumped: true } => self.jump(transport, timed.time_s),
@@ -76,7 +77,7 @@ impl LoopWrap {
         }
     }
 
-    pub fn pop(&mut self) -> Option<TimedEvent> {
+    pub fn pop(&mut self) -> Option<Timed<HostEvent>> {
         self.ready.pop_front()
     }
 
@@ -85,7 +86,7 @@ impl LoopWrap {
         self.lap.map(|lap| lap.end_s - MARGIN_S)
     }
 
-    fn follow(&mut self, transport: HostTransport, timed: TimedEvent) {
+    fn follow(&mut self, transport: HostTransport, timed: Timed<HostEvent>) {
         let is_past = |lap: Lap| transport.loop_range == Some(lap.range) && transport.position.beat >= lap.range.end;
         if self.announced.is_some() {
             // Until the announced wrap, the host's positions lie before the loop's start and are ignored.
@@ -151,7 +152,7 @@ impl LoopWrap {
     }
 
     /// Passes on all that waits and then `timed`, and goes on from `transport`.
-    fn play_on(&mut self, transport: Option<HostTransport>, timed: TimedEvent) {
+    fn play_on(&mut self, transport: Option<HostTransport>, timed: Timed<HostEvent>) {
         self.release(f64::INFINITY);
         self.ready.push_back(timed);
         self.announced = None;
@@ -165,6 +166,6 @@ impl LoopWrap {
     }
 }
 
-fn report(time_s: f64, transport: Option<HostTransport>, has_jumped: bool) -> TimedEvent {
-    TimedEvent { time_s, event: HostEvent::Transport { transport, has_jumped } }
+fn report(time_s: f64, transport: Option<HostTransport>, has_jumped: bool) -> Timed<HostEvent> {
+    Timed { time_s, event: HostEvent::Transport { transport, has_jumped } }
 }

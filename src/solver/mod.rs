@@ -24,9 +24,11 @@ mod worker;
 pub use avatar_driver::AvatarSettings;
 pub use casting::PianistChoice;
 pub use command::Command;
-pub use controls::{Controls, ModeSetting, NamedGesture};
+pub use controls::{Controls, NamedGesture};
 pub use handle::SolverHandle;
 pub use notices::{Notice, NoticeKind};
 pub use queue::EventProducer;
 pub use thread::SolverThread;
 pub use view::{Preview, ViewState};
+
+pub use crate::playback::ModeSetting;

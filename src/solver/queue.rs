@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use atomic_float::AtomicF64;
 
 use super::controls::Controls;
+use crate::engine::Timed;
 use crate::piano::{Input, KeySet, Pedal};
 use crate::script::HostTransport;
 use crate::system::panic::Panic;
@@ -27,7 +28,8 @@ const BOUNCE_LEAD_S: f64 = 5.0;
 /// only one that is stuck takes so long.
 const BOUNCE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// What the audio thread tells the solver.
+/// What the audio thread tells the solver. On the queue its time is audio time, which is the samples processed
+/// before it, in seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HostEvent {
     Input(Input),
@@ -48,13 +50,6 @@ pub enum HostEvent {
         /// Whether the pedal is down now.
         pedal: bool,
     },
-}
-
-/// An event and its audio time, which is the samples processed before it, in seconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TimedEvent {
-    pub time_s: f64,
-    pub event: HostEvent,
 }
 
 /// The latest block that the host has finished, in audio time.
@@ -98,7 +93,7 @@ pub fn channel() -> (EventProducer, EventConsumer) {
 
 /// The reading end of the queue.
 pub struct EventConsumer {
-    output: rtrb::Consumer<TimedEvent>,
+    output: rtrb::Consumer<Timed<HostEvent>>,
     panics: rtrb::Consumer<Panic>,
     block: Arc<SharedBlock>,
 }
@@ -109,7 +104,7 @@ impl EventConsumer {
     }
 
     /// The next event, if its time is before `end_s`.
-    pub fn pop_before(&mut self, end_s: f64) -> Option<TimedEvent> {
+    pub fn pop_before(&mut self, end_s: f64) -> Option<Timed<HostEvent>> {
         self.output.peek().ok().filter(|next| next.time_s < end_s)?;
         self.output.pop().ok()
     }
@@ -123,7 +118,7 @@ impl EventConsumer {
 /// The audio thread's end of the queue. For each block, call [`Self::begin_block`], then
 /// [`Self::push_input`] for each event, then [`Self::end_block`].
 pub struct EventProducer {
-    input: rtrb::Producer<TimedEvent>,
+    input: rtrb::Producer<Timed<HostEvent>>,
     panics: rtrb::Producer<Panic>,
     block: Arc<SharedBlock>,
     sample_rate: f64,
@@ -265,7 +260,7 @@ impl EventProducer {
                 std::thread::sleep(Duration::from_millis(1));
             }
         }
-        if self.gap_s.is_none() && self.input.push(TimedEvent { time_s, event }).is_err() {
+        if self.gap_s.is_none() && self.input.push(Timed { time_s, event }).is_err() {
             self.gap_s = Some(time_s);
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::character::{Cast, Character};
 use crate::document::{Entry, Revision};
+use crate::engine::Frame;
 use crate::playback::PlaybackView;
 use crate::script::Script;
 use crate::stream::StreamState;
@@ -11,6 +12,7 @@ use crate::stream::StreamState;
 /// The state of the hands and of the solver's other work at one instant.
 #[derive(Clone, Debug)]
 pub struct ViewState {
+    pub frame: Frame,
     pub playback: PlaybackView,
     /// Who plays. It is empty until they are loaded.
     pub cast: Cast,

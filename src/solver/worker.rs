@@ -7,16 +7,17 @@ use std::time::{Duration, Instant};
 
 use super::avatar_driver::AvatarDriver;
 use super::command::Command;
-use super::controls::{Controls, ModeSetting, NamedGesture};
+use super::controls::{Controls, NamedGesture};
 use super::fingering_jobs::FingeringJobs;
 use super::handle::SolverHandle;
-use super::inbox::{Pending, Queued, SongState};
+use super::inbox::SongState;
 use super::notices::NoticeKind;
 use super::preview::Previewer;
+use super::queue::HostEvent;
 use super::view::ViewState;
-use crate::engine::{Event, Settings};
+use crate::engine::{Event, Settings, Timed};
 use crate::piano::Input;
-use crate::playback::{NoteScheduler, Playback};
+use crate::playback::{ModeSetting, NoteScheduler, Playback, PlaybackCommand};
 use crate::system::panic;
 
 /// The pause between turns while the hands move or playback is running.
@@ -29,6 +30,15 @@ const UNWATCHED_PAUSE: Duration = Duration::from_millis(40);
 const WATCH_TIMEOUT: Duration = Duration::from_millis(1500);
 /// The engine hears at most this many events in a turn, so that the queue is read often in a bounce.
 const MAX_EVENTS_AT_ONCE: usize = 512;
+
+/// Who looks at the frames. The hands are posed only for somebody.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Audience {
+    Nobody,
+    Streams,
+    /// The editor draws them, and there may be streams too.
+    Editor,
+}
 
 /// All that belongs to the solver's thread alone.
 pub struct Worker {
@@ -108,63 +118,64 @@ impl Worker {
         for event in events {
             self.handle_event(event);
         }
-        if self.handle.take_watched() {
-            self.watched = Some(Instant::now());
-        }
-        let is_drawn = self.watched.is_some_and(|watched| watched.elapsed() < WATCH_TIMEOUT);
-        let is_watched = is_drawn || self.avatar.streams.is_sending();
+        let audience = self.audience();
+        let is_watched = audience != Audience::Nobody;
         self.fingering_jobs.poll(&self.handle, self.settings);
         // Deriving a script costs time in step with the whole take, so it waits until one is needed.
-        let starts_playback = matches!(
-            command,
-            Some(
-                Command::Seek { .. }
-                    | Command::Play(_)
-                    | Command::Practise(_)
-                    | Command::PlayAlong(_)
-                    | Command::PlayRecording(_)
-            )
-        );
-        if is_watched || starts_playback || self.playback.is_running() || self.follows_script() {
+        if is_watched || self.playback.is_running() || self.controls.mode == ModeSetting::Script {
             self.update_script(self.now_s);
         }
-        self.playhead_beat.take_if(|_| starts_playback);
         if let Some(command) = command {
             self.handle_command(command);
         }
+        self.update_avatar(audience);
+        self.playback.advance(self.now_s, is_watched && backlog_start_s.is_none());
+        for (script, attempt) in self.playback.take_attempts() {
+            self.handle.add_attempt(&script, attempt);
+        }
+        if is_watched {
+            // The engine must have heard all that came before the stop.
+            let has_caught_up = backlog_start_s.is_none() && self.now_s >= self.heard_s;
+            if has_caught_up && let Some(beat) = self.playhead_beat.take() {
+                self.playback.follow_playhead(beat, self.now_s);
+            }
+            self.previewer.poll(&self.handle, song.is_pass_written);
+            self.publish(song);
+        }
+        match audience {
+            _ if backlog_start_s.is_some() => Duration::ZERO,
+            _ if self.playback.is_running() => BUSY_PAUSE,
+            Audience::Nobody => UNWATCHED_PAUSE,
+            Audience::Streams | Audience::Editor if self.playback.engine.is_at_rest() => RESTING_PAUSE,
+            Audience::Streams | Audience::Editor => BUSY_PAUSE,
+        }
+    }
+
+    fn audience(&mut self) -> Audience {
+        if self.handle.take_watched() {
+            self.watched = Some(Instant::now());
+        }
+        match self.watched {
+            Some(watched) if watched.elapsed() < WATCH_TIMEOUT => Audience::Editor,
+            _ if self.avatar.streams.is_sending() => Audience::Streams,
+            _ => Audience::Nobody,
+        }
+    }
+
+    /// Keeps the figure and the streams as the user wants them. A character of their own brings its hands' size.
+    fn update_avatar(&mut self, audience: Audience) {
+        let is_drawn = audience == Audience::Editor;
         let hands_before = self.avatar.loader.hands();
         self.avatar.update(&mut self.playback, &self.handle.notices, self.settings.player.span, is_drawn, self.now_s);
         if self.avatar.loader.hands() != hands_before {
             self.handle.project.lock().set_character(self.avatar.loader.hands());
         }
         self.update_settings(self.now_s);
-        self.playback.advance(self.now_s, is_watched && backlog_start_s.is_none());
-        for (script, attempt) in self.playback.attempts.drain(..) {
-            self.handle.add_attempt(&script, attempt);
-        }
-        if is_watched {
-            // The engine must have heard all that came before the stop.
-            if let Some(beat) = self.playhead_beat.take_if(|_| backlog_start_s.is_none() && self.now_s >= self.heard_s)
-            {
-                self.playback.follow_playhead(beat, self.now_s);
-            }
-            self.previewer.poll(&self.handle, song.is_pass_written);
-            self.publish(song);
-        }
-
-        if backlog_start_s.is_some() {
-            Duration::ZERO
-        } else if self.playback.is_running() || (is_watched && !self.playback.are_hands_at_rest()) {
-            BUSY_PAUSE
-        } else if is_watched {
-            RESTING_PAUSE
-        } else {
-            UNWATCHED_PAUSE
-        }
     }
 
     fn publish(&mut self, song: SongState) {
         let view = ViewState {
+            frame: self.playback.engine.frame(),
             playback: self.playback.view(),
             cast: self.avatar.loader.cast.clone(),
             character: self.avatar.loader.own().cloned(),
@@ -176,28 +187,26 @@ impl Worker {
             is_comparing: self.fingering_jobs.is_comparing,
             comparison: self.fingering_jobs.comparison(),
         };
-        self.avatar.streams.show(&view.playback.frame);
+        self.avatar.streams.show(&view.frame);
         self.views.write(Some(view));
     }
 
-    fn follows_script(&self) -> bool {
-        self.controls.mode == ModeSetting::Script
-    }
-
     fn update_script(&mut self, time_s: f64) {
-        self.playback.set_script(self.handle.script(), self.follows_script(), time_s);
+        self.playback.set_script(self.handle.script(), self.controls.mode, time_s);
     }
 
-    fn handle_event(&mut self, Pending { time_s, event }: Pending) {
+    fn handle_event(&mut self, Timed { time_s, event }: Timed<HostEvent>) {
         self.heard_s = time_s;
         match event {
-            Queued::Input(input) => self.handle_midi(input, time_s),
-            Queued::Playhead(beat) => self.playhead_beat = Some(beat),
-            Queued::Controls(controls) => self.set_controls(controls, time_s),
-            Queued::Transport { position, has_jumped } => {
+            HostEvent::Input(input) => self.handle_midi(input, time_s),
+            HostEvent::Playhead(beat) => self.playhead_beat = Some(beat),
+            HostEvent::Controls(controls) => self.set_controls(controls, time_s),
+            HostEvent::Transport { transport, has_jumped } => {
                 self.playhead_beat = None;
-                self.playback.follow_song(position, has_jumped, time_s);
+                self.playback.follow_song(transport.map(|transport| transport.position), has_jumped, time_s);
             }
+            // The inbox has turned a gap into the inputs that put the keys right.
+            HostEvent::Gap { .. } => {}
         }
     }
 
@@ -207,7 +216,9 @@ impl Worker {
     }
 
     fn handle_input(&mut self, input: Input, time_s: f64) {
-        self.playhead_beat.take_if(|_| matches!(input, Input::Press(..)));
+        if matches!(input, Input::Press(..)) {
+            self.playhead_beat = None;
+        }
         self.playback.handle_input(input, time_s);
     }
 
@@ -226,13 +237,13 @@ impl Worker {
         let player = self.controls.settings.player.with_hands_of(self.avatar.loader.hands());
         let settings = Settings { player, ..self.controls.settings };
         if std::mem::replace(&mut self.settings, settings) != settings {
-            self.playback.send(time_s, Event::Settings(settings));
+            self.playback.engine.send(time_s, Event::Settings(settings));
         }
     }
 
     fn begin_gesture(&mut self, name: NamedGesture, time_s: f64) {
         match self.avatar.gesture(name) {
-            Ok(event) => self.playback.send(time_s, event),
+            Ok(event) => self.playback.engine.send(time_s, event),
             Err(error) => {
                 self.handle.notices.add(NoticeKind::Problem, format!("The project's gesture cannot be read: {error}."))
             }
@@ -247,13 +258,14 @@ impl Worker {
                 self.handle_input(input, now_s);
                 self.playback.scheduler.echo(input);
             }
-            Command::Seek { script_s, hands } => self.playback.seek(script_s, hands, now_s),
-            Command::Play(options) => self.playback.play(options, now_s),
-            Command::Practise(options) => self.playback.practise(options, now_s),
-            Command::PlayAlong(options) => self.playback.play_along(options, now_s),
-            Command::PlayRecording(recording) => self.playback.hear(recording, now_s),
+            Command::Playback(command) => {
+                if !matches!(command, PlaybackCommand::Stop) {
+                    self.playhead_beat = None;
+                    self.update_script(now_s);
+                }
+                self.playback.obey(command, now_s);
+            }
             Command::PlayDemo => self.playback.play_demo(self.settings.player, now_s),
-            Command::Stop => self.playback.stop(now_s),
             Command::SetSynth(synth) => self.playback.scheduler.synth = Some(synth),
             Command::SetMidiOut(midi) => {
                 self.playback.scheduler.silence();

@@ -1,7 +1,7 @@
 //! MIDI files as they really come. A quarter note has 480 ticks (`83 60`) and lasts half a second.
 
 use handoscope::internals::files::ReadOptions;
-use handoscope::internals::piano::SustainMove;
+use handoscope::internals::piano::PedalMove;
 
 use crate::{assert_refused, given, open, pitches, read, read_with, timed};
 
@@ -51,7 +51,7 @@ fn running_status_goes_on_after_sysex_and_meta_events() {
 fn the_pedal_neither_lengthens_nor_ends_a_note() {
     let piece = read(file(&[&format!("00 B0 40 7F {C4} 00 90 40 40 83 60 B0 40 00 83 60 80 40 00")]));
     assert_eq!(timed(&piece), [(60, 0, 500), (64, 500, 1500)]);
-    assert_eq!(piece.pedal, [SustainMove { time_s: 0.0, down: true }, SustainMove { time_s: 1.0, down: false }]);
+    assert_eq!(piece.pedal, [PedalMove::sustain(0.0, true), PedalMove::sustain(1.0, false)]);
 }
 
 #[test]

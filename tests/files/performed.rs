@@ -219,15 +219,32 @@ fn wait_for_me_marks_no_ornament_wrong_and_neither_runs_ahead_nor_sticks() {
     for playing in playings() {
         let mut tutor = Tutor::new(Arc::clone(&script), PlaybackOptions::default(), 0.0);
         for (time_s, pitch) in playing {
-            tutor.accompany(time_s, time_s);
+            tutor.step(time_s);
             tutor.press(Key::from_pitch(pitch).unwrap(), time_s);
-            assert!(tutor.wrong.iter().next().is_none(), "{pitch} at {time_s}");
+            assert!(tutor.step(time_s).highlight.wrong.iter().next().is_none(), "{pitch} at {time_s}");
             assert!(tutor.position_s(time_s) <= time_s + 1e-6, "{pitch} at {time_s}");
         }
-        tutor.accompany(20.0, 20.0);
+        tutor.step(20.0);
         assert!(tutor.is_over(30.0));
     }
     let mut tutor = Tutor::new(script, PlaybackOptions::default(), 0.0);
     tutor.press(Key::from_pitch(77).unwrap(), 0.0);
-    assert_eq!(tutor.wrong.iter().count(), 1);
+    assert_eq!(tutor.step(0.0).highlight.wrong.iter().count(), 1);
+}
+
+#[test]
+fn the_other_hand_is_not_withdrawn_again_after_the_end_of_an_ornament_has_moved_the_script_on() {
+    let script = Arc::new(lesson(piano(STUDY)).script());
+    let mut late_moves = 0;
+    // The pupil pauses after each of their keys in turn.
+    for (playing, count) in playings().into_iter().flat_map(|it| (1..it.len()).map(move |count| (it.clone(), count))) {
+        let mut tutor = Tutor::new(Arc::clone(&script), PlaybackOptions::default(), 0.0);
+        for &(time_s, pitch) in &playing[..count] {
+            tutor.press(Key::from_pitch(pitch).unwrap(), time_s);
+            tutor.step(time_s);
+        }
+        late_moves += usize::from(tutor.step(30.0).due.replaces_earlier);
+        assert!(!tutor.step(30.004).due.replaces_earlier);
+    }
+    assert!(late_moves > 0);
 }

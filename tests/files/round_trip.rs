@@ -3,7 +3,7 @@
 use handoscope::internals::files::midi::{self, Channels};
 use handoscope::internals::files::{ReadOptions, musicxml, pig, table};
 use handoscope::internals::notation::Numbers;
-use handoscope::internals::piano::{Finger, Hand, Metre, MetreChange, Note, SustainMove, Tempo, TimedPiece};
+use handoscope::internals::piano::{Finger, Hand, Metre, MetreChange, Note, PedalMove, Tempo, TimedPiece};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -63,7 +63,7 @@ proptest! {
     #[test]
     fn midi_with_tempo_meter_and_pedal(mut piece in pieces(0.043_21), paces in vec(0.2..1.5_f64, 1..6), presses in 0..8_u32) {
         piece.tempos = (0..).zip(&paces).map(|(rank, &quarter_s)| Tempo { time_s: 1.3 * f64::from(rank), quarter_s }).collect();
-        piece.pedal = (0..presses).map(|rank| SustainMove { time_s: 0.77 * f64::from(rank), down: rank % 2 == 0 }).collect();
+        piece.pedal = (0..presses).map(|rank| PedalMove::sustain(0.77 * f64::from(rank), rank % 2 == 0)).collect();
         piece.metres = vec![MetreChange { time_s: 0.0, metre: Metre { count: 6, unit: 8 } }];
         piece.title = "Für Elise".into();
         for channels in [Channels::Fingers, Channels::Hands] {

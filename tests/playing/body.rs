@@ -4,20 +4,22 @@ use std::sync::Arc;
 
 use handoscope::internals::animation::timescript;
 
-use handoscope::internals::engine::{Event, Frame, Performance, Presence, Settings};
+use handoscope::internals::engine::{BodyEvent, Event, Frame, Performance, Presence, Settings};
 use handoscope::internals::export::Mode;
 use handoscope::internals::fingering::Player;
-use handoscope::internals::piano::{Hand, HandSpan, Hands, Note, SustainMove};
+use handoscope::internals::piano::{Hand, HandSpan, Hands, Note, PedalMove};
 use handoscope::internals::rig::{Axis, BodyPart, Bone, Joint};
 
 use crate::music::*;
 
 fn seated(notes: Vec<Note>) -> Performance {
-    rendition(notes, Settings::default(), Mode::WholePiece).performance().with(f64::MIN, Event::Body(Presence::Alive))
+    rendition(notes, Settings::default(), Mode::WholePiece)
+        .performance()
+        .with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive)))
 }
 
 fn gesture(text: &str, repeats: bool) -> Event {
-    Event::Gesture { gesture: Arc::new(timescript::read(text.as_bytes()).unwrap()), repeats }
+    Event::Body(BodyEvent::Gesture { gesture: Arc::new(timescript::read(text.as_bytes()).unwrap()), repeats })
 }
 
 fn angle(frame: &Frame, part: BodyPart, side: Hand, axis: Axis) -> f32 {
@@ -51,8 +53,10 @@ fn whatever_is_played_and_gestured_the_arms_reach_and_the_hands_do_not_change() 
         });
         let rendition = rendition(random_playing(4, 60).into_iter().chain(far).collect(), settings, Mode::WholePiece);
         let mut plain = rendition.performance();
-        let mut whole =
-            rendition.performance().with(f64::MIN, Event::Body(Presence::Alive)).with(0.0, gesture(wild, true));
+        let mut whole = rendition
+            .performance()
+            .with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive)))
+            .with(0.0, gesture(wild, true));
         for time_s in (0..330).map(|index| f64::from(index) / 30.0) {
             let plain = plain.frame_at(time_s);
             let frame = whole.frame_at(time_s);
@@ -92,8 +96,8 @@ fn the_trunk_leans_and_the_head_turns_to_far_keys_and_the_right_foot_works_the_p
         );
     }
     let mut rendition = rendition(beats("C4", 2.0), Settings::default(), Mode::WholePiece);
-    rendition.piece.pedal.push(SustainMove { time_s: 2.0, down: true });
-    let mut performance = rendition.performance().with(f64::MIN, Event::Body(Presence::Alive));
+    rendition.piece.pedal.push(PedalMove::sustain(2.0, true));
+    let mut performance = rendition.performance().with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive)));
     let [up, down] = [1.9, 2.3].map(|time_s| performance.frame_at(time_s).figure.transforms());
     let sinks_mm = Hand::BOTH
         .map(|side| Joint::of(BodyPart::Toes, side).number())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use handoscope::ErrorKind;
 use handoscope::internals::character::{self, Build, Character, Sex, SkinBone};
-use handoscope::internals::engine::{Event, Frame, Presence, Settings};
+use handoscope::internals::engine::{BodyEvent, Event, Frame, Presence, Settings};
 use handoscope::internals::export::Mode;
 use handoscope::internals::fingering::Player;
 use handoscope::internals::piano::{Finger, Hand, HandSpan, Key};
@@ -79,7 +79,7 @@ fn played(character: &Arc<Character>, text: &str, time_s: f64) -> Frame {
     let settings = Settings { player: Player::default().with_hands_of(character.hands), ..Settings::default() };
     let source = rendition(beats(text, 0.5), settings, Mode::WholePiece);
     let performance = source.performance_of(&[Arc::clone(&character.skeleton)], 0.0);
-    performance.with(f64::MIN, Event::Body(Presence::Alive)).frame_at(time_s)
+    performance.with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive))).frame_at(time_s)
 }
 
 #[test]
@@ -263,7 +263,7 @@ fn each_built_in_pianist_sits_with_soles_on_the_ground_and_sleeves_at_the_wrists
         let settings = Settings { player: Player { span, ..Player::default() }, ..Settings::default() };
         let performance = rendition(beats("C3+C5", 1.0), settings, Mode::WholePiece)
             .performance_of(&[Arc::clone(&character.skeleton)], 0.0);
-        let figure = performance.with(f64::MIN, Event::Body(Presence::Alive)).frame_at(1.5).figure;
+        let figure = performance.with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive))).frame_at(1.5).figure;
         let palette = character.palette(&figure);
         let skin = || character.parts.iter().flat_map(|part| &part.mesh.vertices);
         let lowest_mm = skin().map(|vertex| vertex.skinned(&palette).y).fold(0.0, f32::min);
@@ -288,7 +288,7 @@ fn each_built_in_pianist_sits_with_soles_on_the_ground_and_sleeves_at_the_wrists
 
 fn plays(window: &Window, name: &str) -> bool {
     let view = window.instance.solver.view();
-    view.is_some_and(|view| view.cast.character_of(&view.playback.frame.figure).is_some_and(|it| it.name == name))
+    view.is_some_and(|view| view.cast.character_of(&view.frame.figure).is_some_and(|it| it.name == name))
 }
 
 #[test]

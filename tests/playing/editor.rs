@@ -11,9 +11,8 @@ use handoscope::internals::editor::{Editor, FileAnswer, FileRequest, Host};
 use handoscope::internals::files::{Digest, Loaded};
 use handoscope::internals::instance::{Instance, Running};
 use handoscope::internals::piano::{Hand, Input, Piece, TimedPiece};
-use handoscope::internals::playback::PlaybackView;
 use handoscope::internals::script::Lesson;
-use handoscope::internals::solver::{Controls, ModeSetting};
+use handoscope::internals::solver::{Controls, ModeSetting, ViewState};
 use handoscope::internals::system::settings;
 
 use crate::music::*;
@@ -99,8 +98,8 @@ impl Window {
         self.project(|project| project.document().current().unwrap().clone())
     }
 
-    pub fn view(&self) -> Option<PlaybackView> {
-        self.instance.solver.view().map(|view| view.playback)
+    pub fn view(&self) -> Option<ViewState> {
+        self.instance.solver.view()
     }
 
     /// With the lane open on five notes for the right hand.

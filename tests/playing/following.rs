@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use handoscope::internals::engine::{Engine, Event, Settings, Source, Timed, events};
+use handoscope::internals::engine::{Engine, Event, ScriptEvent, Settings, Source, events};
 use handoscope::internals::export::Mode;
 use handoscope::internals::files::demo_piece;
 use handoscope::internals::fingering::{Model, Player};
@@ -95,12 +95,10 @@ fn other_music_gets_the_live_guess() {
 #[test]
 fn switching_the_mode_in_mid_phrase_makes_no_jump_and_sticks_no_key() {
     let (script, mut engine) = (script(), Engine::new(Model::built_in(), Settings::default(), 0.0));
-    events(&demo_piece().timed(), Source::Heard).into_iter().for_each(|timed| engine.send(timed));
+    events(&demo_piece().timed(), Source::Heard).into_iter().for_each(|timed| engine.send(timed.time_s, timed.event));
     (0..30).for_each(|turn| {
-        engine.send(Timed {
-            time_s: 0.77 * f64::from(turn),
-            event: Event::Script((turn % 2 == 0).then(|| Arc::clone(&script))),
-        })
+        let followed = (turn % 2 == 0).then(|| Arc::clone(&script));
+        engine.send(0.77 * f64::from(turn), Event::Script(ScriptEvent::Follow(followed)));
     });
     let mut last = engine.frame();
     while engine.time_s() < 26.0 {

@@ -3,7 +3,7 @@
 use handoscope::ErrorKind;
 use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{self, ExportOptions, Mode};
-use handoscope::internals::piano::{Hand, Key, SustainMove};
+use handoscope::internals::piano::{Hand, Key, PedalMove};
 use handoscope::internals::playback::Flow;
 use handoscope::internals::render::{
     Background, Image, Keyboard, Look, Offscreen, Palette, Quality, Scene, Shown, SkinTone, View, hand_colour,
@@ -14,7 +14,7 @@ use crate::music::*;
 
 fn scene(look: Look) -> Scene {
     let mut rendition = rendition(beats("C3+G3+Eb4+G4+C5", 1.0), Settings::default(), Mode::WholePiece);
-    rendition.piece.pedal.push(SustainMove { time_s: 0.0, down: true });
+    rendition.piece.pedal.push(PedalMove::sustain(0.0, true));
     Scene::new(&rendition.performance().frame_at(1.5), look, [640, 360])
 }
 

@@ -57,11 +57,11 @@ impl Learner {
 
     fn pauses_at(&mut self, position_s: f64) {
         std::thread::sleep(Duration::from_millis(700));
-        self.window.until(|window| window.view().unwrap().position_s == Some(position_s));
+        self.window.until(|window| window.view().unwrap().playback.position_s == Some(position_s));
     }
 
     fn finishes(mut self) -> Vec<u8> {
-        self.window.until(|window| window.view().unwrap().activity == Activity::Listening);
+        self.window.until(|window| window.view().unwrap().playback.activity == Activity::Listening);
         self.heard.lock().unwrap().clone()
     }
 }
@@ -115,7 +115,7 @@ fn a_looped_practice_comes_round_again() {
         assert_eq!(tutor.awaited(lap).map(|(note, _)| note.pitch).collect::<Vec<_>>(), [64]);
         assert!(tutor.press(Key::from_pitch(64).unwrap(), lap).is_some());
         let other: Vec<_> =
-            tutor.accompany(lap, lap + 0.8).iter().map(|(note, _)| (note.pitch, note.onset_s - lap)).collect();
+            tutor.step(lap).due.notes.iter().map(|(note, _)| (note.pitch, note.onset_s - lap)).collect();
         assert_eq!(other, [(48, 0.0), (55, 0.25)]);
     }
 }
@@ -125,7 +125,7 @@ fn practice_holds_until_its_script_is_fingered_and_follows_a_change_of_hands() {
     let awaited = |tutor: &Tutor| tutor.awaited(9.0).map(|(note, _)| note.pitch).collect::<Vec<_>>();
     let raw = Arc::new(Lesson::new(String::new(), duet().piece).script());
     let mut tutor = Tutor::new(raw, right_hand(), 0.0);
-    assert!(tutor.accompany(9.0, 9.8).is_empty() && !tutor.is_over(9.0) && tutor.position_s(9.0) == 0.0);
+    assert!(tutor.step(9.0).due.notes.is_empty() && !tutor.is_over(9.0) && tutor.position_s(9.0) == 0.0);
     tutor.set_script(&Arc::new(duet().script()), 9.0);
     assert_eq!(awaited(&tutor), [64]);
     tutor.set_script(&Arc::new(corrected(&duet(), 0, Correction::Hand(Hand::Left)).script()), 9.0);

@@ -5,9 +5,12 @@ use std::sync::{Arc, Mutex};
 use handoscope::internals::engine::Settings;
 use handoscope::internals::fingering::Player;
 use handoscope::internals::piano::{Hand, Hands, Input, Note, Piece, key_moves};
-use handoscope::internals::playback::{Activity, HeardRecording, NoteScheduler, Playback, PlaybackOptions};
+use handoscope::internals::playback::PlaybackCommand::{PlayAlong, Stop, Wait};
+use handoscope::internals::playback::{
+    Activity, HeardRecording, ModeSetting, NoteScheduler, Playback, PlaybackOptions, Practice,
+};
 use handoscope::internals::script::SlipKind::{Early, Late, Missed, Wrong};
-use handoscope::internals::script::{Attempt, Script, SlipKind};
+use handoscope::internals::script::{Attempt, Lesson, Script, Section, SlipKind};
 use handoscope::internals::sound::{Instrument, SynthPlayer};
 
 use crate::music::*;
@@ -58,7 +61,7 @@ impl Pupil {
         let port = Arc::clone(&midi);
         scheduler.midi = Some(Box::new(move |bytes| port.lock().unwrap().push(bytes.into())));
         let mut playback = Playback::new(Settings::default(), scheduler, 0.0);
-        playback.set_script(Some(script), true, 0.0);
+        playback.set_script(Some(script), ModeSetting::Script, 0.0);
         Self { playback, now_s: 0.0, midi }
     }
 
@@ -77,10 +80,36 @@ impl Pupil {
         }
     }
 
+    /// Does for `practice` what the editor does at each frame.
+    fn attend(&mut self, practice: &mut Practice) {
+        for command in practice.take_commands() {
+            self.playback.obey(command, self.now_s);
+        }
+        for (script, attempt) in self.playback.take_attempts() {
+            let history = practice.lesson.history_with([&attempt]);
+            practice.update(Arc::new(Lesson { history, ..Lesson::clone(&practice.lesson) }), script);
+        }
+        practice.follow(&self.playback.view(), None);
+    }
+
+    /// Plays `notes` of the script along with one lap of the section that is chosen.
+    fn play_section(&mut self, practice: &mut Practice, notes: &[Note]) {
+        let PlaybackOptions { speed, loop_s: Some(loop_s), .. } = practice.options().clone() else { panic!("no loop") };
+        practice.start(PlayAlong);
+        self.attend(practice);
+        let start_s = self.now_s + START_S - loop_s.start / speed;
+        self.play(&timed(notes, start_s, speed));
+        self.wait_until(start_s + loop_s.end / speed + 0.6);
+        self.attend(practice);
+        practice.play_or_stop();
+        self.attend(practice);
+        assert_eq!(practice.activity(), Activity::Listening);
+    }
+
     fn passes(mut self) -> Vec<Attempt> {
         self.wait_until(self.now_s + 1.0);
-        self.playback.stop(self.now_s);
-        self.playback.attempts.into_iter().map(|(_, attempt)| attempt).collect()
+        self.playback.obey(Stop, self.now_s);
+        self.playback.take_attempts().into_iter().map(|(_, attempt)| attempt).collect()
     }
 }
 
@@ -96,7 +125,7 @@ fn playing_along_marks_exactly_the_slips_and_plays_the_other_hand() {
         notes.push(Note::new(notes[14].onset_s + 0.1, notes[14].offset_s, 90));
         notes.remove(6);
         let mut pupil = Pupil::new(script());
-        pupil.playback.play_along(PlaybackOptions { speed, ..right_hand() }, 0.0);
+        pupil.playback.obey(PlayAlong(PlaybackOptions { speed, ..right_hand() }), 0.0);
         pupil.play(&notes);
         assert_eq!(pupil.playback.view().activity, Activity::PlayingAlong);
         let heard: Vec<u8> = pupil.midi.lock().unwrap().iter().filter(|it| it[0] == 0x90).map(|it| it[1]).collect();
@@ -117,7 +146,7 @@ fn playing_along_marks_exactly_the_slips_and_plays_the_other_hand() {
 #[test]
 fn wait_for_me_marks_exactly_the_wrong_keys_however_long_the_pupil_takes() {
     let mut pupil = Pupil::new(script());
-    pupil.playback.practise(right_hand(), 0.0);
+    pupil.playback.obey(Wait(right_hand()), 0.0);
     pupil.play(&beats("C5 D5 D#5 E5 F5 - - - G5 G5 E5+A5 G5 C5 D5 E5 F5 - D5 C5 E5 D5 C5", 0.9));
     let [pass] = &pupil.passes()[..] else { panic!("not one pass") };
     let slips = [(Wrong { played: 75 }, 1, Some(76)), (Wrong { played: 81 }, 2, Some(79))];
@@ -127,7 +156,7 @@ fn wait_for_me_marks_exactly_the_wrong_keys_however_long_the_pupil_takes() {
 #[test]
 fn each_lap_of_a_loop_is_a_pass_and_its_start_falls_as_its_end_comes() {
     let mut pupil = Pupil::new(script());
-    pupil.playback.play_along(PlaybackOptions { loop_s: Some(0.0..2.0), ..right_hand() }, 0.0);
+    pupil.playback.obey(PlayAlong(PlaybackOptions { loop_s: Some(0.0..2.0), ..right_hand() }), 0.0);
     let mut notes = [0.0, 2.0, 4.0].map(|lap_s| timed(&part(Hand::Right)[..4], START_S + lap_s, 1.0)).concat();
     notes[4].onset_s -= 0.15;
     pupil.play(&notes);
@@ -140,7 +169,7 @@ fn each_lap_of_a_loop_is_a_pass_and_its_start_falls_as_its_end_comes() {
 fn a_loop_speeds_up_only_after_a_clean_pass() {
     let mut pupil = Pupil::new(script());
     let options = PlaybackOptions { loop_s: Some(0.0..2.0), speed: 0.8, speeds_up: true, ..right_hand() };
-    pupil.playback.play_along(options, 0.0);
+    pupil.playback.obey(PlayAlong(options), 0.0);
     for count in [4, 3, 4, 4] {
         let view = pupil.playback.view();
         let speed = view.speed.unwrap();
@@ -152,6 +181,38 @@ fn a_loop_speeds_up_only_after_a_clean_pass() {
         pupil.passes().iter().map(|pass| (100.0 * pass.speed).round()).collect::<Vec<_>>(),
         [80.0, 85.0, 85.0, 90.0]
     );
+}
+
+#[test]
+fn a_whole_assignment_is_practised_without_a_window() {
+    let section =
+        |beats, hands, speed| Section { name: "Practise".into(), beats, hands, speed, comment: String::new() };
+    let [left, right] = Hand::BOTH.map(Hands::Only);
+    let sections = [section(0.0..4.0, right, 0.8), section(8.0..16.0, left, 1.0)].into();
+    let lesson = Lesson { sections, ..fingered([part(Hand::Right), part(Hand::Left)].concat()) };
+    let (mut pupil, mut practice) = (Pupil::new(script()), Practice::default());
+    practice.open(Arc::new(lesson), script());
+    let options = practice.options();
+    assert_eq!((options.hands, options.speed, options.loop_s.clone()), (right, 0.8, Some(0.0..2.0)));
+
+    // A missed note earns no tick.
+    pupil.play_section(&mut practice, &part(Hand::Right)[..3]);
+    assert_eq!(marked(practice.results.as_ref().unwrap()), [(Missed, 1, Some(77))]);
+    assert_eq!(practice.next_section(), Some(0));
+    practice.choose_section(Some(0));
+    pupil.play_section(&mut practice, &part(Hand::Right)[..4]);
+    assert!(practice.results.as_ref().unwrap().is_clean());
+
+    // The lesson opens again at the section that is left.
+    practice.open(Arc::clone(&practice.lesson), script());
+    assert_eq!((practice.section_index(), practice.cursor_s(), &practice.results), (Some(1), 4.0, &None));
+    pupil.play_section(&mut practice, &part(Hand::Left)[4..]);
+    assert_eq!((practice.next_section(), practice.lesson.history.len()), (None, 3));
+
+    practice.review(&practice.lesson.history[0].clone());
+    assert_eq!((practice.cursor_s(), practice.results.as_ref().unwrap().slips.len()), (0.0, 1));
+    practice.choose_section(None);
+    assert_eq!(practice.options(), &PlaybackOptions::default());
 }
 
 #[test]
@@ -174,7 +235,7 @@ fn the_count_in_and_the_metronome_are_within_a_millisecond_of_the_beat_and_send_
         let mut pupil = Pupil::new(script());
         pupil.playback.scheduler.synth = Some(cable);
         let options = PlaybackOptions { speed: 0.85, has_metronome: true, has_count_in: true, ..Default::default() };
-        pupil.playback.play_along(options, 0.0);
+        pupil.playback.obey(PlayAlong(options), 0.0);
         // The solver wakes unevenly, and knows nothing of the blocks.
         let (mut rng, mut samples) = (fastrand::Rng::with_seed(1), Vec::<f32>::new());
         while pupil.now_s < 13.0 {
@@ -203,7 +264,7 @@ fn a_click_and_a_note_on_its_beat_are_heard_together() {
         let (mut speaker, cable) = SynthPlayer::new(Instrument::built_in(48_000.0));
         let mut pupil = Pupil::new(script());
         pupil.playback.scheduler.synth = Some(cable);
-        pupil.playback.play_along(PlaybackOptions { has_metronome, ..right_hand() }, 0.0);
+        pupil.playback.obey(PlayAlong(PlaybackOptions { has_metronome, ..right_hand() }), 0.0);
         let [mut left, mut right] = [vec![0.0; 48_000], vec![0.0; 48_000]];
         for (block, (left, right)) in (0..).zip(left.chunks_mut(480).zip(right.chunks_mut(480))) {
             pupil.wait_until(0.01 * f64::from(block));

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use handoscope::internals::piano::{Input, Key, Note, SustainMove, TimedPiece};
+use handoscope::internals::piano::{Input, Key, Note, PedalMove, TimedPiece};
 use handoscope::internals::sound::{Font, Instrument, SynthPlayer, Timing, write_wav};
 
 use crate::music::*;
@@ -63,7 +63,7 @@ fn velocity_sets_the_loudness_and_the_pedal_holds_a_note() {
     let [soft, loud] = [0.0, 2.0].map(|from_s| peak(during(&both, from_s, from_s + 0.2)));
     assert!(loud > 4.0 * soft, "{soft} {loud}");
     let pedalled =
-        TimedPiece { notes: vec![note], pedal: vec![SustainMove { time_s: 0.1, down: true }], ..TimedPiece::default() };
+        TimedPiece { notes: vec![note], pedal: vec![PedalMove::sustain(0.1, true)], ..TimedPiece::default() };
     let [held, damped] = [rendered(&pedalled, None), sound(vec![note])].map(|samples| peak(during(&samples, 0.8, 0.9)));
     // The room is still heard after the damper has fallen.
     assert!(held > 8.0 * damped && damped > 1e-3, "{held} {damped}");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use handoscope::internals::animation::timescript;
 use handoscope::internals::body::{self, Figure, Gesture};
 use handoscope::internals::character::Sex;
-use handoscope::internals::engine::{Event, Frame, Performance, Presence, Settings};
+use handoscope::internals::engine::{BodyEvent, Event, Frame, Performance, Presence, Settings};
 use handoscope::internals::export::{ExportSource, Mode};
 use handoscope::internals::fingering::Player;
 use handoscope::internals::piano::{Control, Finger, Hand, HandSpan, Note, Performer, Piece, TimedControl};
@@ -32,11 +32,13 @@ fn duet() -> Vec<Note> {
 }
 
 fn staged(source: &ExportSource, start_s: f64) -> Performance {
-    source.performance_of(&source.cast(Sex::Man).skeletons(), start_s).with(f64::MIN, Event::Body(Presence::Alive))
+    source
+        .performance_of(&source.cast(Sex::Man).skeletons(), start_s)
+        .with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive)))
 }
 
 fn gesture(gesture: Gesture) -> Event {
-    Event::Gesture { gesture: Arc::new(gesture), repeats: false }
+    Event::Body(BodyEvent::Gesture { gesture: Arc::new(gesture), repeats: false })
 }
 
 fn at(figure: &Figure, joint: Joint) -> Vec3 {
@@ -101,7 +103,9 @@ fn two_figures_walk_on_and_off_on_planted_feet_bow_together_and_never_meet() {
         let skeletons = [0, 1].map(|who| Arc::clone(&source_of(spans_mm[who]).cast(Sex::Man).skeletons()[who]));
         let [on, off] = [body::walk_on(&skeletons), body::walk_off(&skeletons)];
         let [start_s, end_s] = [-on.duration_s() - 2.0, 9.0 + off.duration_s()];
-        let performance = source.performance_of(&skeletons, start_s).with(f64::MIN, Event::Body(Presence::Alive));
+        let performance = source
+            .performance_of(&skeletons, start_s)
+            .with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive)));
         let mut performance = performance.with(start_s - 1.0, gesture(on)).with(9.0, gesture(off));
         let frames = frames(&mut performance, start_s, end_s);
         assert_planted(&frames);

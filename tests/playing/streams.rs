@@ -78,7 +78,7 @@ fn the_feed_outlasts_a_server_that_is_absent_stalls_and_comes_back() {
         until_state(&running.instance, StreamKind::BvhOut, StreamState::Stalled);
         // The hands go on meanwhile, and no line is torn.
         running.instance.solver.play(Input::note(60, 90).unwrap());
-        until(|| running.instance.solver.view().unwrap().playback.frame.keys[39].depth == 1.0);
+        until(|| running.instance.solver.view().unwrap().frame.keys[39].depth == 1.0);
         for line in lines.by_ref().take(45) {
             assert_eq!(
                 line.split(' ').map(|word| word.parse::<f32>().unwrap()).filter(|value| value.is_finite()).count(),
@@ -159,7 +159,7 @@ fn a_trackers_body_and_face_pass_with_our_fingers_and_bad_packets_are_dropped() 
     assert!(merged["RightIndexIntermediate"][0] == 0.033 && merged["RightIndexIntermediate"][5].abs() > 0.2);
     until(|| {
         track();
-        let body = instance.solver.view().unwrap().playback.frame.figure.body.unwrap();
+        let body = instance.solver.view().unwrap().frame.figure.body.unwrap();
         (body.posture[5].y - 30.0).abs() < 1.0 && body.bearing.face.0[0] == 0.75
     });
     // Without the tracker, the figure is our own again.

@@ -52,7 +52,7 @@ fn an_assignment_is_saved_opens_ready_to_practise_and_keeps_the_results() {
     }
     pupil.until_shown("bars 1 to 3, right part");
     pupil.click("Wait for me");
-    pupil.until(|window| window.view().unwrap().activity == Activity::Practice);
+    pupil.until(|window| window.view().unwrap().playback.activity == Activity::Waiting);
     for pitch in [60, 62, 63, 64, 65, 67] {
         [90, 0].into_iter().for_each(|velocity| pupil.instance.solver.play(Input::note(pitch, velocity).unwrap()));
     }

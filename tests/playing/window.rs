@@ -163,7 +163,7 @@ fn a_number_in_the_picture_is_clicked_and_corrected_with_the_lane_closed() {
     let left = (1000.0 - right) / 2.0;
     let view = window.view().unwrap();
     let scene = Scene::new(&view.frame, Look::default(), [right as u32, (600.0 - left - top) as u32])
-        .with_music(view.key_range, None);
+        .with_music(view.playback.key_range, None);
     let pixels = (0..100).flat_map(|x| (0..60).map(move |y| Vec2::new(10.0 * x as f32, 10.0 * y as f32)));
     let (_, middle) = pixels.into_iter().find_map(|pixel| scene.number_at(pixel)).unwrap();
     let place = egui::pos2(left + middle.x, top + middle.y);

@@ -57,7 +57,7 @@ impl Inspector {
 
     /// Shows the panel.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let Some(frame) = session.playback().map(|playback| &playback.frame) else { return };
+        let Some(frame) = session.view.as_ref().map(|view| &view.frame) else { return };
         let has_body = self.figure(frame).body.is_some() && session.preferences.look.view == View::Pianist;
         self.selected.take_if(|joint| joint.body_part().is_some() && !has_body);
         match self.selected {

@@ -18,7 +18,7 @@ use crate::export::{ExportOptions, Format};
 use crate::files::{self, Loaded, ReadOptions, lesson};
 use crate::instance::Offer;
 use crate::piano::Arrangement;
-use crate::playback::HeardRecording;
+use crate::playback::{HeardRecording, PlaybackCommand};
 use crate::script::{Lesson, Script};
 use crate::solver::{Command, ModeSetting, NoticeKind};
 use crate::system::settings;
@@ -276,7 +276,7 @@ impl Files {
                 session.instance.solver.add_attempt(&script, recording.attempt.clone());
                 session.controls.mode = ModeSetting::Script;
                 (session.preferences.lane_open, session.preferences.shows_staff) = (true, true);
-                session.send(Command::PlayRecording(recording));
+                session.send(Command::Playback(PlaybackCommand::Hear(recording)));
             }
             Done::Heard { .. } => {
                 session.instance.notify("The piece has changed meanwhile, so nothing was marked.".into())

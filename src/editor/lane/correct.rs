@@ -2,18 +2,18 @@
 
 use egui::{Area, Id, Order, Pos2, Ui, vec2};
 
-use super::state::Lane;
+use super::notes::Notes;
 use crate::document::Direction;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
-use crate::piano::{CHORD_S, Finger, Hand, Key};
+use crate::piano::{Finger, Hand, PieceNote};
 use crate::script::Correction;
 use crate::system::message::counted;
 
-impl Lane {
-    pub(super) fn editing_buttons(&mut self, ui: &mut Ui, session: &mut Session) {
+impl Notes {
+    pub fn editing_buttons(&self, ui: &mut Ui, cursor_s: f64, session: &mut Session) {
         self.correction_buttons(ui, session);
-        self.delete_menu(ui, session);
+        self.delete_menu(ui, cursor_s, session);
         for (direction, label, verb) in
             [(Direction::Undo, "Undo", "Take back"), (Direction::Redo, "Redo", "Bring back")]
         {
@@ -24,27 +24,15 @@ impl Lane {
         }
     }
 
-    /// The script's note that is on `key` at the cursor.
-    pub fn note_on(&self, key: Key) -> Option<usize> {
-        let cursor_s = self.options.from_s;
-        self.script
-            .sounding(cursor_s..cursor_s + CHORD_S)
-            .filter(|&index| self.script.note(index).pitch == key.pitch())
-            .last()
-    }
-
-    /// Selects a note whose number has been clicked in the picture, and opens the buttons at `place`.
-    pub fn open_popup(&mut self, index: usize, place: Pos2) {
-        self.selection = [index].into();
-        self.popup = Some(place);
-    }
-
-    /// Shows those buttons until the user clicks elsewhere.
-    pub fn show_popup(&mut self, ui: &Ui, session: &mut Session) {
-        self.popup.take_if(|_| self.selection.len() != 1);
-        let Some((place, &index)) = self.popup.zip(self.selection.first()) else { return };
-        let area =
-            Area::new(Id::unique("correct")).pivot(egui::Align2::CENTER_BOTTOM).fixed_pos(place - vec2(0.0, 22.0));
+    /// Shows the buttons for the one selected note at `place`. Returns whether they stay, which they do until the
+    /// user clicks elsewhere.
+    pub fn show_popup(&self, ui: &Ui, place: Pos2, session: &mut Session) -> bool {
+        /// The buttons stand clear of the number that has been clicked.
+        const ABOVE_POINTS: f32 = 22.0;
+        let Some(&index) = self.selected.first().filter(|_| self.selected.len() == 1) else { return false };
+        let area = Area::new(Id::unique("correct"))
+            .pivot(egui::Align2::CENTER_BOTTOM)
+            .fixed_pos(place - vec2(0.0, ABOVE_POINTS));
         let shown = area.order(Order::Foreground).show(ui.ctx(), |ui| {
             theme::card().show(ui, |ui| {
                 ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
@@ -53,18 +41,15 @@ impl Lane {
             })
         });
         let pressed_at = ui.input(|input| input.pointer.press_origin().filter(|_| input.pointer.any_pressed()));
-        if pressed_at.is_some_and(|at| !shown.response.rect.contains(at)) {
-            self.popup = None;
-        }
+        pressed_at.is_none_or(|at| shown.response.rect.contains(at))
     }
 
-    pub(super) fn correct(&self, correction: Correction, session: &mut Session) {
+    pub fn correct(&self, correction: Correction, session: &mut Session) {
         let Some(entry) = &self.entry else { return };
-        let indices: Vec<usize> = self.selection.iter().copied().collect();
+        let indices = self.selected_list();
         if correction == Correction::Spread {
-            let is_new = |(index, note): &&(usize, crate::piano::PieceNote)| {
-                entry.lesson.piece.notes[*index].correction != note.correction
-            };
+            let is_new =
+                |(index, note): &&(usize, PieceNote)| entry.lesson.piece.notes[*index].correction != note.correction;
             let count = entry.lesson.corrected_notes(&indices, correction).iter().filter(is_new).count();
             let news = if count == 0 {
                 "No other passage is like this one".into()
@@ -81,7 +66,7 @@ impl Lane {
         }
     }
 
-    pub(super) fn delete(&self, indices: Vec<usize>, session: &mut Session) {
+    pub fn delete(&self, indices: Vec<usize>, session: &mut Session) {
         if let Some(entry) = self.entry.as_ref().filter(|_| self.script.is_recorded && !indices.is_empty()) {
             self.commit_preview(session);
             session.edit(|project| project.delete(entry, &indices));
@@ -103,7 +88,7 @@ impl Lane {
                 clicked = Some(correction);
             }
         };
-        let has_selection = !self.selection.is_empty();
+        let has_selection = !self.selected.is_empty();
         for finger in Finger::ALL {
             let number = finger.number();
             let tip =
@@ -114,7 +99,7 @@ impl Lane {
             let tip = format!("Give the selected notes to the {} hand", hand.name().to_lowercase());
             button(Correction::Hand(hand), has_selection, &format!("{}.H.", &hand.name()[..1]), &tip);
         }
-        let has_correction = self.selection.iter().any(|&index| self.script.is_near_correction(index, 0));
+        let has_correction = self.selected.iter().any(|&index| self.script.is_near_correction(index, 0));
         let tip = "Remove your corrections from the selected notes. What the file says stays";
         button(Correction::Remove, has_selection, "Guess", tip);
         let tip = "Give the corrections of the selected notes to every passage that is like theirs";
@@ -124,28 +109,17 @@ impl Lane {
         }
     }
 
-    fn delete_menu(&self, ui: &mut Ui, session: &mut Session) {
+    fn delete_menu(&self, ui: &mut Ui, cursor_s: f64, session: &mut Session) {
         let items = |ui: &mut Ui| {
-            let at = |time_s: f64| self.script.index_at(time_s - 1e-6);
-            let bars_s = self.selected_bars_s();
-            let cursor = at(self.options.from_s);
-            let choices: [(&str, &str, Vec<usize>); 4] = [
-                (
-                    "Selected notes",
-                    "Click a note to select it, or drag over several",
-                    self.selection.iter().copied().collect(),
-                ),
-                (
-                    "Whole bars",
-                    "The bars of the selected notes, or the bar at the cursor",
-                    (at(bars_s.start)..at(bars_s.end)).collect(),
-                ),
-                ("All before the cursor", "The notes that begin before the cursor", (0..cursor).collect()),
-                (
-                    "All from the cursor on",
-                    "The notes that begin at or after the cursor",
-                    (cursor..self.script.len()).collect(),
-                ),
+            let at = |script_s: f64| self.script.first_note_from(script_s);
+            let (bars_s, cursor) = (self.selected_bars_s(cursor_s), at(cursor_s));
+            let in_bars = (at(bars_s.start)..at(bars_s.end)).collect();
+            let (before, after) = ((0..cursor).collect(), (cursor..self.script.len()).collect());
+            let choices = [
+                ("Selected notes", "Click a note to select it, or drag over several", self.selected_list()),
+                ("Whole bars", "The bars of the selected notes, or the bar at the cursor", in_bars),
+                ("All before the cursor", "The notes that begin before the cursor", before),
+                ("All from the cursor on", "The notes that begin at or after the cursor", after),
             ];
             for (label, tip, indices) in choices {
                 if widgets::action(ui, !indices.is_empty(), label, tip) {

@@ -1,26 +1,25 @@
 //! The note lane: the script as a piano roll or on a staff, to correct its fingering and to practise from.
+//!
+//! [`Lane`] only lays out its parts. `Notes` is the piece with its selection, `Roll` and `Staff` are two views of it,
+//! and the buttons for playing and practising work on a [`Practice`](crate::playback::Practice).
 
 mod assignment;
 mod assignment_window;
-mod axes;
 mod bar_menu;
 mod correct;
-mod describe;
-mod glyphs;
-mod paint;
+mod notes;
+mod panel;
 mod results;
 mod roll;
+mod roll_layout;
+mod roll_paint;
 mod scrollbar;
-mod select;
 mod shortcuts;
 mod staff;
 mod staff_music;
 mod staff_paint;
 mod staff_state;
-mod state;
 mod tempo;
-mod tools;
 mod transport;
 
-pub use state::Lane;
-pub use tools::NUMBERS;
+pub use panel::{Lane, NUMBERS};

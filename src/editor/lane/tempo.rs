@@ -2,10 +2,11 @@
 
 use egui::{Align2, FontId, Role, Sense, Slider, Ui, Vec2, WidgetInfo};
 
-use super::state::Lane;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
+use crate::instance::Preferences;
 use crate::piano::BarGrid;
+use crate::playback::PlaybackOptions;
 use crate::script::SPEEDS;
 
 /// The piece's own beats a minute, at the start of the bar that holds `time_s`.
@@ -41,27 +42,25 @@ pub fn slider(ui: &mut Ui, speed: &mut f64, written: f64) {
     }
 }
 
-impl Lane {
-    pub(super) fn tempo_menu(&mut self, ui: &mut Ui, session: &mut Session) {
-        let time_s = self.options.loop_s.as_ref().map_or(self.options.from_s, |loop_s| loop_s.start);
-        let written = written_tempo(&self.script.grid, time_s);
-        let speed = &mut self.options.speed;
-        let preferences = &mut session.preferences;
-        let label = format!("Tempo {}", describe(&self.script.grid, time_s, *speed));
-        widgets::panel_menu(ui, &label, "The tempo in beats a minute, the count-in, and speeding up", |ui| {
-            ui.spacing_mut().slider_width = 200.0;
-            ui.horizontal(|ui| slider(ui, speed, written));
-            ui.horizontal(|ui| {
-                let tip = "Of the piece's own tempo";
-                widgets::choose(ui, speed, &[(0.5, "50%", tip), (0.75, "75%", tip), (1.0, "100%", tip)]);
-                ui.colored_label(theme::MUTED, format!("The piece's own is {written:.0}"));
-            });
-            ui.checkbox(&mut preferences.has_count_in, "Count in")
-                .on_hover_text("A bar of clicks before Play along, and before Play with the metronome");
-            ui.checkbox(&mut preferences.speeds_up, "Speed the loop up")
-                .on_hover_text("In Play along, each clean pass of the loop adds 5%, up to the piece's own tempo");
+/// The menu for the tempo, the count-in and speeding up.
+pub fn menu(ui: &mut Ui, grid: &BarGrid, options: &mut PlaybackOptions, preferences: &mut Preferences) {
+    let time_s = options.loop_s.as_ref().map_or(options.from_s, |loop_s| loop_s.start);
+    let written = written_tempo(grid, time_s);
+    let speed = &mut options.speed;
+    let label = format!("Tempo {}", describe(grid, time_s, *speed));
+    widgets::panel_menu(ui, &label, "The tempo in beats a minute, the count-in, and speeding up", |ui| {
+        ui.spacing_mut().slider_width = 200.0;
+        ui.horizontal(|ui| slider(ui, speed, written));
+        ui.horizontal(|ui| {
+            let tip = "Of the piece's own tempo";
+            widgets::choose(ui, speed, &[(0.5, "50%", tip), (0.75, "75%", tip), (1.0, "100%", tip)]);
+            ui.colored_label(theme::MUTED, format!("The piece's own is {written:.0}"));
         });
-    }
+        ui.checkbox(&mut preferences.has_count_in, "Count in")
+            .on_hover_text("A bar of clicks before Play along, and before Play with the metronome");
+        ui.checkbox(&mut preferences.speeds_up, "Speed the loop up")
+            .on_hover_text("In Play along, each clean pass of the loop adds 5%, up to the piece's own tempo");
+    });
 }
 
 /// The switch, and a lamp that counts the beats.

@@ -2,7 +2,7 @@
 
 use crate::files::marked::OwnMark;
 use crate::files::names;
-use crate::piano::{Hand, Note, Part, Performer, PlayedBy, SustainMove, TimedControl};
+use crate::piano::{Hand, Note, Part, PedalMove, Performer, PlayedBy, TimedControl};
 use crate::system::message::quoted;
 
 /// What one track plays on one channel.
@@ -15,7 +15,7 @@ pub struct MidiPart {
     pub notes: Vec<Note>,
     /// One for each note.
     pub marks: Vec<Option<OwnMark>>,
-    pub pedal: Vec<SustainMove>,
+    pub pedal: Vec<PedalMove>,
     pub controls: Vec<TimedControl>,
     pub played_by: PlayedBy,
     pub performer: Performer,

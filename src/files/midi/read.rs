@@ -15,7 +15,7 @@ use crate::files::limits;
 use crate::files::marked::{MarkedPiece, OwnMark};
 use crate::files::options::ReadOptions;
 use crate::piano::{
-    Arrangement, Bar, Control, Given, Hand, MidiSource, Note, Origin, Performer, Piece, PlayedBy, SustainMove,
+    Arrangement, Bar, Control, Given, Hand, MidiSource, Note, Origin, PedalMove, Performer, Piece, PlayedBy,
     TimedControl, TimedPiece, controller,
 };
 use crate::system::message::counted;
@@ -141,11 +141,7 @@ fn arrange(parts: &mut [MidiPart], options: &ReadOptions, own: Option<Channels>)
 }
 
 /// The sustain pedal and all controls of the channels that are played.
-fn pedal_and_controls(
-    parts: &[MidiPart],
-    silent: &[MidiPart],
-    hears_all: bool,
-) -> (Vec<SustainMove>, Vec<TimedControl>) {
+fn pedal_and_controls(parts: &[MidiPart], silent: &[MidiPart], hears_all: bool) -> (Vec<PedalMove>, Vec<TimedControl>) {
     // For each channel that is played, the hand that has it to itself.
     let mut hands: [Option<Option<Hand>>; 16] = [hears_all.then_some(None); 16];
     for part in parts.iter().filter(|part| part.played_by.is_played()) {
@@ -164,7 +160,7 @@ fn pedal_and_controls(
         };
         controls.extend(part.controls.iter().map(for_hand));
     }
-    pedal.sort_by(|a: &SustainMove, b| a.time_s.total_cmp(&b.time_s));
+    pedal.sort_by(|a: &PedalMove, b| a.time_s.total_cmp(&b.time_s));
     pedal.dedup_by_key(|pedal| pedal.down);
     controls.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     for moment in controls.chunk_by_mut(|a, b| a.time_s == b.time_s) {
@@ -209,11 +205,11 @@ fn parts_of(
                 }
             }
             Message::Control { number: controller::SUSTAIN, value } => {
-                part.pedal.push(SustainMove { time_s, down: value >= 64 })
+                part.pedal.push(PedalMove::sustain(time_s, value >= 64))
             }
             Message::Control { number: controller::RESET_ALL, .. } => {
                 if part.pedal.last().is_some_and(|last| last.down) {
-                    part.pedal.push(SustainMove { time_s, down: false });
+                    part.pedal.push(PedalMove::sustain(time_s, false));
                 }
             }
             Message::Control {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::hands::finger_channel;
 use crate::files::ticks::{QUARTER_TICKS, TickConverter};
-use crate::piano::{Choice, Control, Finger, Given, Hand, Note, Performer, SustainMove, TimedPiece, controller};
+use crate::piano::{Choice, Control, Finger, Given, Hand, Note, PedalMove, Performer, TimedPiece, controller};
 
 /// The longest wait that one event can state.
 const MAX_DELTA_TICKS: u64 = (1 << 28) - 1;
@@ -139,11 +139,11 @@ fn hand_track(hand: Hand, name: &str, notes: &[(&Note, u8)], piece: &TimedPiece,
 fn sustain_without_depth(piece: &TimedPiece, ticks: &TickConverter) -> Vec<(f64, Control)> {
     let depths = piece.controls.iter().filter(|timed| timed.control.bytes[..2] == [0xB0, controller::SUSTAIN]);
     let made: HashSet<_> = depths.map(|timed| (ticks.tick(timed.time_s), timed.control.bytes[2] >= 64)).collect();
-    let is_made = |pedal: &SustainMove| made.contains(&(ticks.tick(pedal.time_s), pedal.down));
+    let is_made = |pedal: &PedalMove| made.contains(&(ticks.tick(pedal.time_s), pedal.down));
     // The pedal can rise and fall at one moment, and such moves keep their order.
     let missing = piece.pedal.chunk_by(|a, b| a.time_s == b.time_s).filter(|moves| !moves.iter().all(is_made));
     let control =
-        |pedal: &SustainMove| (pedal.time_s, Control::controller(controller::SUSTAIN, 127 * u8::from(pedal.down)));
+        |pedal: &PedalMove| (pedal.time_s, Control::controller(controller::SUSTAIN, 127 * u8::from(pedal.down)));
     missing.flatten().map(control).collect()
 }
 

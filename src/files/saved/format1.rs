@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::files::marked::MarkedPiece;
 use crate::files::musicxml;
 use crate::piano::{
-    AtBeat, Choice, Finger, Given, Handover, Metre, MetreChange, Note, Piece, PieceNote, SustainMove, Tempo, TempoMap,
+    AtBeat, Choice, Finger, Given, Handover, Metre, MetreChange, Note, PedalMove, Piece, PieceNote, Tempo, TempoMap,
     TimedPiece, Timeline, index_at, rows_by_onset,
 };
 use crate::script::{Guess, Guesses, Lesson, SongPosition, TAKE_TITLE};
@@ -115,7 +115,7 @@ impl SavedScript {
         let metre = |&(time_s, count, unit): &(f64, u8, u8)| MetreChange { time_s, metre: Metre { count, unit } };
         TimedPiece {
             notes: self.notes.iter().map(note).collect(),
-            pedal: self.pedal.iter().map(|&(time_s, down)| SustainMove { time_s, down }).collect(),
+            pedal: self.pedal.iter().map(|&(time_s, down)| PedalMove::sustain(time_s, down)).collect(),
             bars_s: self.bars.clone(),
             tempos: self.tempos.iter().map(|&(time_s, quarter_s)| Tempo { time_s, quarter_s }).collect(),
             metres: self.meters.iter().map(metre).collect(),
@@ -160,7 +160,7 @@ fn recorded_piece(timed: TimedPiece, saved: &SavedTimeline) -> Piece {
         correction: Some(Given { hand: note.hand, finger: note.finger }).filter(|given| *given != Given::default()),
         ..PieceNote::new(position[0], position[0], note.pitch, note.velocity)
     };
-    let pedal_at = |(pedal, position): (&SustainMove, &SavedPosition)| AtBeat { beat: position[0], value: pedal.down };
+    let pedal_at = |(pedal, position): (&PedalMove, &SavedPosition)| AtBeat { beat: position[0], value: pedal.down };
     let mut piece = Piece {
         title: Some(timed.title).filter(|title| !title.is_empty()).unwrap_or_else(|| TAKE_TITLE.into()),
         notes: timed.notes.iter().zip(&saved.notes).map(note_at).collect(),

@@ -211,5 +211,5 @@ fn all_three_pedals_keep_their_depths_through_a_project_and_a_midi_file() {
         // The first lift finds the pedal up already.
         assert_eq!(pedals, song.controls[1..].iter().map(|it| (it.1, it.2)).collect::<Vec<_>>());
     }
-    assert_eq!((take.piece.pedal.len(), take.script().left_pedals.len()), (2 * BARS, 4 * BARS));
+    assert_eq!((take.piece.pedal.len(), take.script().pedal.len()), (2 * BARS, 6 * BARS));
 }

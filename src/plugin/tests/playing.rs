@@ -1,7 +1,7 @@
 //! What the host sends is what the hands play, and nothing leaves a key stuck.
 
 use crate::piano::Hand::{Left, Right};
-use crate::playback::PlaybackOptions;
+use crate::playback::{PlaybackCommand, PlaybackOptions};
 use crate::solver::Command;
 use clack_host::events::event_types::{NoteOffEvent, NoteOnEvent};
 use clack_host::prelude::*;
@@ -97,7 +97,7 @@ fn all_88_keys_and_a_flood_that_fills_the_queue_stick_nothing() {
     strike(&mut plugin, &[60]);
     eventually("the key that is really down", || {
         plugin.process_events(480, &EventBuffer::new());
-        let keys = plugin.solver.view()?.playback.frame.keys;
+        let keys = plugin.solver.view()?.frame.keys;
         (keys[39].depth == 1.0 && keys.iter().filter(|key| key.depth > 0.0).count() == 1).then_some(())
     });
     assert!(plugin.solver.notices.list().iter().all(|notice| !notice.text.contains("fault")));
@@ -143,7 +143,8 @@ fn the_metronome_is_heard_only_through_the_instruments_monitor() {
         plugin.stop();
         plugin.take();
         plugin.reset();
-        plugin.solver.send(Command::PlayAlong(PlaybackOptions { has_metronome: true, ..PlaybackOptions::default() }));
+        let options = PlaybackOptions { has_metronome: true, ..PlaybackOptions::default() };
+        plugin.solver.send(Command::Playback(PlaybackCommand::PlayAlong(options)));
         let input = if id == EFFECT { 0.25 } else { 0.0 };
         let mut is_heard = false;
         let mut beats = std::collections::BTreeSet::new();

@@ -143,7 +143,7 @@ fn the_hands_go_to_the_playhead_and_keep_the_chord_that_it_stopped_in() {
         plugin.holding(&[60, 64, 67]);
         song.stand_at(&mut plugin, 4.2);
         plugin.holding(&[74]);
-        assert_eq!(plugin.view(|_| true).position_s.map(hundredths), Some(2.1));
+        assert_eq!(plugin.view(|_| true).playback.position_s.map(hundredths), Some(2.1));
         correct(&plugin, 4, Correction::Hand(Hand::Left));
         eventually("the other hand", || (plugin.holding(&[74])[0].0 == Hand::Left).then_some(()));
         song.stand_at(&mut plugin, 3.5);
@@ -234,7 +234,7 @@ fn a_correction_counts_in_live_guess_on_the_song_and_wherever_its_passage_is_rec
     let mut plugin = recorded(&song);
     correct(&plugin, 4, Correction::Finger(Finger::Index));
     plugin.take();
-    plugin.view(|view| view.position_s.is_some());
+    plugin.view(|view| view.playback.position_s.is_some());
     // By hand, with the transport stopped and at another tempo.
     for pitch in [60, 62, 64, 65] {
         plugin.process_events(8000, &super::daw::midi(&[(0, [0x90, pitch, 80]), (7000, [0x80, pitch, 0])]));

@@ -10,9 +10,8 @@ pub use super::host::eventually;
 use crate::document::{Document, Entry};
 use crate::instance::Instance;
 use crate::piano::{Hand, Key};
-use crate::playback::PlaybackView;
 use crate::script::Script;
-use crate::solver::SolverHandle;
+use crate::solver::{SolverHandle, ViewState};
 
 thread_local! {
     /// The instance of the plugin that this thread made last.
@@ -33,8 +32,8 @@ impl Plugin {
     }
 
     /// The first view that `wanted` accepts.
-    pub fn view(&self, wanted: impl Fn(&PlaybackView) -> bool) -> PlaybackView {
-        eventually("the view", || self.solver.view().map(|view| view.playback).filter(&wanted))
+    pub fn view(&self, wanted: impl Fn(&ViewState) -> bool) -> ViewState {
+        eventually("the view", || self.solver.view().filter(&wanted))
     }
 
     /// Waits until exactly these keys are down, and returns who holds each.

@@ -2,7 +2,7 @@
 
 use super::tempo::TempoCurve;
 use crate::files::musicxml::bar::{Direction, PedalMark, TimedDirection};
-use crate::piano::{Control, SustainMove, TimedControl, TimedPiece, controller};
+use crate::piano::{Control, PedalMove, TimedControl, TimedPiece, controller};
 
 /// How long the foot stays up when the pedal is changed.
 const PEDAL_CHANGE_S: f64 = 0.08;
@@ -20,7 +20,7 @@ pub fn play(directions: &[TimedDirection], tempo: &TempoCurve, piece: &mut Timed
         let time_s = time_s.max(earliest_s);
         *last = Some((time_s, depth));
         piece.controls.push(TimedControl { time_s, control: Control::controller(pedal, depth) });
-        piece.pedal.extend((pedal == controller::SUSTAIN).then_some(SustainMove { time_s, down: depth >= 64 }));
+        piece.pedal.extend((pedal == controller::SUSTAIN).then_some(PedalMove::sustain(time_s, depth >= 64)));
     };
     for timed in directions {
         let time_s = tempo.seconds(timed.at);

@@ -1,0 +1,158 @@
+//! The notes that the lane shows, in words too, and selecting them with the mouse in the roll or on the staff.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::sync::Arc;
+
+use egui::{Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo};
+
+use crate::document::Entry;
+use crate::editor::session::Session;
+use crate::editor::theme;
+use crate::piano::{Choice, PieceNote};
+use crate::playback::Practice;
+use crate::script::Script;
+
+/// A part of a note that can be clicked. Of two that overlap, the later is.
+pub struct Target {
+    pub index: usize,
+    pub rect: Rect,
+    /// Whether it is the note as far as a screen reader is concerned.
+    pub is_named: bool,
+}
+
+/// How the piece that is shown has changed since the last frame.
+pub enum Change {
+    Edited,
+    AnotherPiece,
+}
+
+/// The piece that is shown, and which of its notes are selected.
+#[derive(Default)]
+pub struct Notes {
+    pub entry: Option<Entry>,
+    /// The piece's script. It is empty if there is no piece.
+    pub script: Arc<Script>,
+    /// Whether the two are a preview, with the pass that is being recorded.
+    pub is_preview: bool,
+    /// The indices of the selected notes.
+    pub selected: BTreeSet<usize>,
+    /// Where a selecting drag began.
+    band_from: Option<Pos2>,
+}
+
+impl Notes {
+    /// Takes the current piece. The selection stays while the notes do.
+    pub fn follow(&mut self, session: &Session) -> Option<Change> {
+        let preview = session.preview();
+        self.is_preview = preview.is_some();
+        let (entry, script) = match preview {
+            Some(preview) => (Some(preview.entry), preview.script),
+            None => (session.document.current().cloned(), session.script.clone().unwrap_or_default()),
+        };
+        let lesson = |entry: &Option<Entry>| entry.as_ref().map(|entry| Arc::as_ptr(&entry.lesson));
+        if lesson(&entry) == lesson(&self.entry) && (Arc::ptr_eq(&script, &self.script) || entry.is_none()) {
+            return None;
+        }
+        let is_same_piece = entry.as_ref().map(|entry| entry.id) == self.entry.as_ref().map(|entry| entry.id);
+        if !is_same_piece || !script.has_notes_of(&self.script) {
+            self.selected.clear();
+        }
+        (self.entry, self.script) = (entry, script);
+        Some(if is_same_piece { Change::Edited } else { Change::AnotherPiece })
+    }
+
+    pub fn selected_list(&self) -> Vec<usize> {
+        self.selected.iter().copied().collect()
+    }
+
+    /// The bars that hold the selection, or else the cursor. Without bars, it is the notes' own times.
+    pub fn selected_bars_s(&self, cursor_s: f64) -> Range<f64> {
+        /// Without bars or a selection, this much from the cursor on stands for a bar.
+        const BARLESS_S: f64 = 2.0;
+        /// A note that is played this much before a bar line belongs to the bar after it.
+        const EARLY_S: f64 = 0.02;
+        let first = self.selected.first().map(|&index| self.script.note(index));
+        let last = self.selected.last().map(|&index| self.script.note(index));
+        let first_s = first.map_or(cursor_s, |note| note.onset_s);
+        let bars_s = &self.script.grid.bars_s;
+        if bars_s.is_empty() {
+            return first_s..last.map_or(first_s + BARLESS_S, |note| note.offset_s);
+        }
+        let next_bar = |time_s: f64| bars_s.partition_point(|&start_s| start_s <= time_s + EARLY_S);
+        let start_s = next_bar(first_s).checked_sub(1).map_or(0.0, |bar| bars_s[bar]).min(first_s);
+        let last_s = last.map_or(first_s, |note| note.onset_s);
+        start_s..bars_s.get(next_bar(last_s)).copied().unwrap_or(self.script.end_s())
+    }
+
+    /// While the user compares, whether the live guess agrees with each note of the script.
+    pub fn agreement<'a>(&self, session: &'a Session) -> Option<&'a [Option<bool>]> {
+        let comparison = session.view.as_ref()?.comparison.as_ref()?;
+        Arc::ptr_eq(&comparison.script, &self.script).then_some(&comparison.agreement)
+    }
+
+    /// A click picks a note and puts the hands on it, a drag over the `ground` picks all that it touches, and Shift adds.
+    pub fn select(&mut self, ui: &Ui, ground: &Response, targets: &[Target], practice: &mut Practice) {
+        let adds = ui.input(|input| input.modifiers.shift || input.modifiers.command);
+        let mut clicked = None;
+        let mut parts: HashMap<usize, u32> = HashMap::new();
+        for &Target { index, rect, is_named } in targets.iter().filter(|target| target.rect.intersects(ground.rect)) {
+            let part = parts.entry(index).and_modify(|part| *part += 1).or_default();
+            let response = ui.interact(rect.intersect(ground.rect), ground.id.with((index, *part)), Sense::click());
+            if is_named {
+                response.widget_info(|| WidgetInfo::labeled(Role::Button, true, self.describe(index)));
+            }
+            clicked =
+                clicked.or(response.on_hover_ui(|ui| _ = ui.label(self.describe(index))).clicked().then_some(index));
+        }
+        if !adds && (clicked.is_some() || ground.clicked() || ground.drag_started()) {
+            self.selected.clear();
+        }
+        if let Some(index) = clicked.filter(|index| !self.selected.remove(index)) {
+            self.selected.insert(index);
+            practice.show_note(index);
+        }
+        if ground.drag_started() {
+            self.band_from = ui.input(|input| input.pointer.press_origin());
+        }
+        let Some((from, to)) = self.band_from.zip(ground.interact_pointer_pos()) else { return };
+        let band = Rect::from_two_pos(from, to);
+        let fill = theme::GOOD.gamma_multiply(0.12);
+        ui.painter_at(ground.rect).rect(band, 0.0, fill, Stroke::new(1.0, theme::GOOD), StrokeKind::Inside);
+        if ground.drag_stopped() {
+            self.selected
+                .extend(targets.iter().filter(|target| target.rect.intersects(band)).map(|target| target.index));
+            self.band_from = None;
+        }
+    }
+
+    /// Such as "C#4 at bar 2, beat 1.5: right 2, corrected". Further lines say why it cannot be played, and
+    /// its ornament.
+    pub fn describe(&self, index: usize) -> String {
+        let Some(piece) = self.entry.as_ref().map(|entry| &entry.lesson.piece) else { return String::new() };
+        let note = self.script.note(index);
+        let stored = &piece.notes[index];
+        let name =
+            note.key().map_or_else(|| format!("Pitch {}", note.pitch), |_| self.script.spelling(index).to_string());
+        let fingering = self.script.choice(index).map_or("no finger".into(), |choice| {
+            format!("{} {}, {}", choice.hand.name().to_lowercase(), choice.finger.number(), origin(choice, stored))
+        });
+        let mut lines = vec![format!("{name} at {}: {fingering}", self.script.grid.describe(note.onset_s))];
+        lines.extend(self.script.why_unplayable(index).map(|reason| format!("No hand can play this: {reason}")));
+        let too_far = self.script.out_of_reach_of(index).map(|other| self.script.spelling(other));
+        lines.extend(too_far.map(|other| format!("A hand of this size cannot reach it together with {other}")));
+        let ornament = stored.written.and_then(|written| written.ornament);
+        lines.extend(ornament.map(|ornament| format!("Ornament: {}", ornament.name())));
+        lines.join("\n")
+    }
+}
+
+fn origin(choice: Choice, stored: &PieceNote) -> String {
+    let sure = format!("{:.0}% sure", 100.0 * choice.confidence);
+    match (stored.given().finger, stored.correction) {
+        (Some(_), Some(_)) => "corrected".into(),
+        (Some(_), None) => "from the file".into(),
+        (None, Some(_)) => format!("hand corrected, finger {sure}"),
+        (None, None) => sure,
+    }
+}
