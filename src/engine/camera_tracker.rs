@@ -18,6 +18,13 @@ const HOME_MM: f32 = 290.0;
 const HALF_HAND_MM: f32 = 50.0;
 /// The view stops a little beyond the last keys.
 const END_MM: f32 = size::WIDTH_MM / 2.0 + 95.0;
+/// The lags of the two views. Each widens quickly, so that no hand is lost, and narrows slowly.
+const CALM_WIDENING_S: f32 = 0.3;
+const CALM_NARROWING_S: f32 = 1.2;
+const CLOSE_WIDENING_S: f32 = 0.2;
+const CLOSE_NARROWING_S: f32 = 0.9;
+/// The view follows a walking figure with this lag, which hides its steps.
+const FIGURE_LAG_S: f32 = 0.6;
 
 /// One side of the view, measured outward on that hand's side.
 struct Edge {
@@ -71,16 +78,16 @@ impl CameraTracker {
                 edge.since_s = time_s;
             }
             let calm_mm = if is_playing { edge.goal_mm } else { edge.goal_mm.max(edge.calm.value) };
-            edge.calm.follow(calm_mm, if edge.goal_mm > edge.calm.value { 0.3 } else { 1.2 });
+            edge.calm.follow(calm_mm, if edge.goal_mm > edge.calm.value { CALM_WIDENING_S } else { CALM_NARROWING_S });
             let close_mm = if is_empty && keys_mm.is_none() { edge.close.value } else { outer_mm + CLOSE_MARGIN_MM };
-            edge.close.follow(close_mm, if close_mm > edge.close.value { 0.2 } else { 0.9 });
+            edge.close.follow(close_mm, if close_mm > edge.close.value { CLOSE_WIDENING_S } else { CLOSE_NARROWING_S });
         }
     }
 
     /// Follows figures whose mean place on the floor is `place`, as X and Z and then how far they have risen.
     pub fn follow_figures(&mut self, place: Vec3) {
         for (spring, &goal) in self.figures.get_or_insert(place.map(Spring::at).into()).iter_mut().zip(&place) {
-            spring.follow(goal, 0.6);
+            spring.follow(goal, FIGURE_LAG_S);
         }
     }
 

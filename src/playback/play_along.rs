@@ -143,8 +143,8 @@ impl PlayAlong {
         self.stage == Stage::Over
     }
 
-    /// Marks an attempt that is broken off, as far as the pupil played it. A lap that they have only begun on the way to
-    /// the Stop button does not count.
+    /// Marks an attempt that is broken off, as far as the pupil played it. A lap that they have only begun on the way
+    /// to the Stop button does not count.
     pub fn break_off(&mut self) -> Option<Attempt> {
         let presses = self.presses.remove(&self.lap)?;
         let mut judge = self.judge();

@@ -103,15 +103,19 @@ impl Tutor {
         self.find_chord(self.script.required().first_note_from(script_s));
     }
 
+    /// The pupil's required notes from the index `from` to the end of the lap.
+    fn own_notes(&self, from: usize) -> impl Iterator<Item = usize> {
+        let (required, hands) = (self.script.required(), self.options.hands);
+        (from..required.first_note_from(self.options.end_s())).filter(move |&index| required.is_for(index, hands))
+    }
+
     fn find_chord(&mut self, from: usize) {
         self.first_unplayed = from;
-        let end = self.script.first_note_from(self.options.end_s());
         let required = self.script.required();
-        let mut indices = (from..required.first_note_from(self.options.end_s()))
-            .filter(|&index| required.is_for(index, self.options.hands))
-            .peekable();
+        let mut indices = self.own_notes(from).peekable();
         let chord_s = indices.peek().map(|&index| required.note(index).onset_s);
         self.chord = indices.take_while(|&index| Some(required.note(index).onset_s - TOGETHER_S) <= chord_s).collect();
+        let end = self.script.first_note_from(self.options.end_s());
         self.played = KeySet::default();
         self.accompaniment.end =
             chord_s.map_or(end, |chord_s| self.script.index_at(chord_s - TOGETHER_S)).max(self.accompaniment.start);
@@ -282,16 +286,11 @@ impl Tutor {
         {
             // The next lap's first chord can be played at once; its other hand comes in time.
             let lap_s = self.time_s(loop_s.end);
-            if lap_s <= now_s || self.lap_has_chord(&loop_s) {
+            let has_chord = self.own_notes(self.script.required().first_note_from(loop_s.start)).next().is_some();
+            if lap_s <= now_s || has_chord {
                 self.begin_at(loop_s.start, lap_s);
             }
         }
         notes
-    }
-
-    fn lap_has_chord(&self, loop_s: &Range<f64>) -> bool {
-        let required = self.script.required();
-        (required.first_note_from(loop_s.start)..required.first_note_from(self.options.end_s()))
-            .any(|index| required.is_for(index, self.options.hands))
     }
 }

@@ -25,14 +25,14 @@ pub fn show(ui: &mut Ui, practice: &mut Practice, session: &mut Session) {
     let sections = names.iter().zip(lesson.sections.iter()).enumerate();
     let choices: Vec<(Option<usize>, &str, &str)> = sections
         .map(|(index, (name, section))| (Some(index), name.as_str(), section.comment.as_str()))
-        .chain([(None, "The whole piece", "Both parts, in the piece's own tempo")])
+        .chain([(None, "The whole piece", "Both hands, in the piece's own tempo")])
         .collect();
     ui.horizontal(|ui| {
         ui.colored_label(theme::MUTED, "Assignment");
         // With a loop of the user's own, neither a section nor the whole piece is chosen.
         let mut chosen = practice.section_index().or(practice.options().loop_s.as_ref().map(|_| usize::MAX));
         let label = choices.iter().find(|choice| choice.0 == chosen).map_or("Choose a section", |choice| choice.1);
-        let tip = "A section sets the loop, the part and the tempo. It has a tick once it is played cleanly in time";
+        let tip = "A section sets the loop, the hands and the tempo. It has a tick once it is played cleanly in time";
         if widgets::choice_menu(ui, label, tip, &mut chosen, &choices) {
             if chosen.is_none() {
                 set_loop(None, practice, session);

@@ -91,7 +91,8 @@ impl Notes {
         Arc::ptr_eq(&comparison.script, &self.script).then_some(&comparison.agreement)
     }
 
-    /// A click picks a note and puts the hands on it, a drag over the `ground` picks all that it touches, and Shift adds.
+    /// A click picks a note and puts the hands on it, a drag over the `ground` picks all that it touches, and
+    /// Shift adds.
     pub fn select(&mut self, ui: &Ui, ground: &Response, targets: &[Target], practice: &mut Practice) {
         let adds = ui.input(|input| input.modifiers.shift || input.modifiers.command);
         let mut clicked = None;
@@ -140,7 +141,7 @@ impl Notes {
         let mut lines = vec![format!("{name} at {}: {fingering}", self.script.grid.describe(note.onset_s))];
         lines.extend(self.script.why_unplayable(index).map(|reason| format!("No hand can play this: {reason}")));
         let too_far = self.script.out_of_reach_of(index).map(|other| self.script.spelling(other));
-        lines.extend(too_far.map(|other| format!("A hand of this size cannot reach it together with {other}")));
+        lines.extend(too_far.map(|other| format!("A hand of this span cannot reach it together with {other}")));
         let ornament = stored.written.and_then(|written| written.ornament);
         lines.extend(ornament.map(|ornament| format!("Ornament: {}", ornament.name())));
         lines.join("\n")

@@ -49,7 +49,7 @@ pub fn history_menu(ui: &mut Ui, practice: &mut Practice) {
             let when = ago(now_s.saturating_sub(attempt.unix_s));
             let label = format!("{}, {when}. {}", what(attempt, &practice.script), summary(attempt));
             let row = ui.selectable_label(practice.results.as_ref() == Some(attempt), label);
-            if row.on_hover_text("Mark this pass on the staff").clicked() {
+            if row.on_hover_text("Mark this attempt on the staff").clicked() {
                 practice.review(attempt);
             }
         }
@@ -58,7 +58,7 @@ pub fn history_menu(ui: &mut Ui, practice: &mut Practice) {
         ui.set_max_width(ui.ctx().content_rect().width() - 40.0);
         ScrollArea::vertical().max_height(220.0).show(ui, rows)
     };
-    let tip = "The passes of practice that the piece has kept";
+    let tip = "Your earlier attempts at this piece";
     ui.add_enabled_ui(!history.is_empty(), |ui| {
         ui.menu_button("History", list).response.on_hover_text(tip).on_disabled_hover_text(tip)
     });
@@ -72,7 +72,7 @@ fn what(attempt: &Attempt, script: &Script) -> String {
     let (kind, tempo) = match attempt.kind {
         AttemptKind::Waiting => ("Wait for me", ""),
         AttemptKind::InTime => ("Play along", tempo.as_str()),
-        AttemptKind::Recording => ("A recording", tempo.as_str()),
+        AttemptKind::Recording => ("A performance", tempo.as_str()),
     };
     format!("{kind}, {}, {}{tempo}", bar_menu::describe(grid, &span_s), part_name(attempt.hands).to_lowercase())
 }
