@@ -133,14 +133,16 @@ impl Judge<'_> {
         slips.sort_by(|a, b| a.beat.total_cmp(&b.beat).then(a.pitch.cmp(&b.pitch)));
         slips.dedup();
         slips.truncate(MAX_SLIPS);
-        let timeline = &self.script.song;
-        let end_s = self.span_s.end.min(self.script.end_s()).max(self.span_s.start);
+        let (timeline, grid, last_s) = (&self.script.song, &self.script.grid, self.script.end_s());
+        // An attempt that reaches the end of the last note has the rest of that bar too, as a section does.
+        let last_bar_s = grid.measure_s(grid.bar_at(last_s - TOGETHER_S));
+        let end_s = if self.span_s.end < last_s { self.span_s.end } else { last_bar_s.end.max(last_s) };
         Attempt {
             unix_s: 0,
             kind: self.kind,
             hands: self.hands,
             speed: self.speed,
-            beats: timeline.beat(self.span_s.start)..timeline.beat(end_s),
+            beats: timeline.beat(self.span_s.start)..timeline.beat(end_s.max(self.span_s.start)),
             notes: self.notes().len(),
             slips: slips.into(),
         }
