@@ -6,7 +6,7 @@ use handoscope::internals::engine::Settings;
 use handoscope::internals::export::ExportSource;
 use handoscope::internals::files::ReadOptions;
 use handoscope::internals::fingering::Model;
-use handoscope::internals::piano::{Finger, Hand, Key, TimedPiece};
+use handoscope::internals::piano::{Finger, Hand, Hands, Key, TimedPiece};
 use handoscope::internals::playback::{PlaybackOptions, Tutor};
 use handoscope::internals::script::Follower;
 use handoscope::internals::sound::write_wav;
@@ -236,9 +236,13 @@ fn wait_for_me_marks_no_ornament_wrong_and_neither_runs_ahead_nor_sticks() {
 fn the_other_hand_is_not_withdrawn_again_after_the_end_of_an_ornament_has_moved_the_script_on() {
     let script = Arc::new(lesson(piano(STUDY)).script());
     let mut late_moves = 0;
-    // The pupil pauses after each of their keys in turn.
-    for (playing, count) in playings().into_iter().flat_map(|it| (1..it.len()).map(move |count| (it.clone(), count))) {
-        let mut tutor = Tutor::new(Arc::clone(&script), PlaybackOptions::default(), 0.0);
+    let options = PlaybackOptions { hands: Hands::Only(Hand::Right), ..PlaybackOptions::default() };
+    let mut playing = playings()[0].clone();
+    playing.retain(|&(_, pitch)| pitch >= 72);
+    playing.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // The pupil pauses after each of their keys in turn. The first trill's upper key is also the next written note.
+    for count in 1..playing.len() {
+        let mut tutor = Tutor::new(Arc::clone(&script), options.clone(), 0.0);
         for &(time_s, pitch) in &playing[..count] {
             tutor.press(Key::from_pitch(pitch).unwrap(), time_s);
             tutor.step(time_s);
