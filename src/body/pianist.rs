@@ -99,7 +99,8 @@ impl Pianist {
     /// Moves the posture on by one tick. Only a body that `is_alive` breathes and blinks.
     pub fn step(&mut self, time_s: f64, arms: &Arms, is_alive: bool) {
         // A note puts a standing figure back on its bench.
-        let mut played = Hand::BOTH.into_iter().flat_map(|hand| arms.strokes(hand)).filter(|it| !it.cue.is_expected());
+        let mut played =
+            Hand::BOTH.into_iter().flat_map(|hand| arms.arm(hand).strokes.all()).filter(|it| !it.is_expected());
         if self.risen() > 0.0 && played.any(|stroke| stroke.land_s.min(stroke.leave_s) > time_s - TICK_S) {
             self.gesture.begin(Gesture::default(), false, time_s);
         }

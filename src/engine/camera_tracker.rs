@@ -12,9 +12,19 @@ const HEADROOM_MM: f32 = 40.0;
 const CLOSE_MARGIN_MM: f32 = 100.0;
 /// An edge that has not been needed for this long moves in, if that gains more than the headroom.
 const NARROWING_TIMEOUT_S: f64 = 8.0;
+/// How far outward each edge is before anything is played.
 const HOME_MM: f32 = 290.0;
+/// The wrist that goes to a key stays about this far inward of it.
+const HALF_HAND_MM: f32 = 50.0;
 /// The view stops a little beyond the last keys.
 const END_MM: f32 = size::WIDTH_MM / 2.0 + 95.0;
+/// The lags of the two views. Each widens quickly, so that no hand is lost, and narrows slowly.
+const CALM_WIDENING_S: f32 = 0.3;
+const CALM_NARROWING_S: f32 = 1.2;
+const CLOSE_WIDENING_S: f32 = 0.2;
+const CLOSE_NARROWING_S: f32 = 0.9;
+/// The view follows a walking figure with this lag, which hides its steps.
+const FIGURE_LAG_S: f32 = 0.6;
 
 /// One side of the view, measured outward on that hand's side.
 struct Edge {
@@ -45,17 +55,15 @@ impl Default for CameraTracker {
 impl CameraTracker {
     pub fn step(&mut self, time_s: f64, motion: &Motion) {
         // The view stays as it is while both hands go to the lap.
-        let all = || motion.players().iter().flat_map(|arms| Hand::BOTH.map(|hand| (arms, hand)));
-        let is_empty = all().all(|(arms, hand)| !arms.is_at_keyboard(hand));
+        let hands = || motion.arms().filter(|arm| arm.is_at_keyboard());
+        let is_empty = hands().next().is_none();
         // Nor does it narrow while a lesson waits, since the pupil may be aiming at a key.
-        let is_playing = all().flat_map(|(arms, hand)| arms.strokes(hand)).any(|stroke| !stroke.cue.is_expected());
+        let is_playing = motion.strokes().any(|stroke| !stroke.is_expected());
         for side in Hand::BOTH {
-            let outward = |hand: Hand, x_mm: f32| x_mm * hand.outward() * side.outward();
-            let hands = all().filter(|&(arms, hand)| arms.is_at_keyboard(hand));
-            let hands_mm = hands.map(|(arms, hand)| outward(hand, arms.pose(hand).wrist.x)).fold(-END_MM, f32::max);
-            let strokes = all().flat_map(|(arms, hand)| arms.strokes(hand));
-            let keys_mm = strokes.map(|stroke| stroke.cue.key.spot(side).x_mm()).reduce(f32::max);
-            let outer_mm = hands_mm.max(keys_mm.map_or(hands_mm, |keys_mm| keys_mm - 50.0));
+            let wrists_mm = hands().map(|arm| arm.pose.wrist.x * arm.hand.outward() * side.outward());
+            let hands_mm = wrists_mm.fold(-END_MM, f32::max);
+            let keys_mm = motion.strokes().map(|stroke| stroke.key.spot(side).x_mm()).reduce(f32::max);
+            let outer_mm = hands_mm.max(keys_mm.map_or(hands_mm, |keys_mm| keys_mm - HALF_HAND_MM));
 
             let edge = &mut self.edges[side];
             let needed_mm = outer_mm + CALM_MARGIN_MM;
@@ -70,16 +78,16 @@ impl CameraTracker {
                 edge.since_s = time_s;
             }
             let calm_mm = if is_playing { edge.goal_mm } else { edge.goal_mm.max(edge.calm.value) };
-            edge.calm.follow(calm_mm, if edge.goal_mm > edge.calm.value { 0.3 } else { 1.2 });
+            edge.calm.follow(calm_mm, if edge.goal_mm > edge.calm.value { CALM_WIDENING_S } else { CALM_NARROWING_S });
             let close_mm = if is_empty && keys_mm.is_none() { edge.close.value } else { outer_mm + CLOSE_MARGIN_MM };
-            edge.close.follow(close_mm, if close_mm > edge.close.value { 0.2 } else { 0.9 });
+            edge.close.follow(close_mm, if close_mm > edge.close.value { CLOSE_WIDENING_S } else { CLOSE_NARROWING_S });
         }
     }
 
     /// Follows figures whose mean place on the floor is `place`, as X and Z and then how far they have risen.
     pub fn follow_figures(&mut self, place: Vec3) {
         for (spring, &goal) in self.figures.get_or_insert(place.map(Spring::at).into()).iter_mut().zip(&place) {
-            spring.follow(goal, 0.6);
+            spring.follow(goal, FIGURE_LAG_S);
         }
     }
 

@@ -65,12 +65,12 @@ impl HeardRecording {
             anchors.iter().filter(|it| it.hand == hand).count() as f64 >= MIN_HAND_SHARE * anchors.len() as f64
         };
         let hands = Hand::BOTH.into_iter().find(|hand| !plays(hand.other())).map_or(Hands::Both, Hands::Only);
-        let passes: Vec<Attempt> = anchors.chunk_by(goes_on).map(|run| mark(run, &notes, script, hands)).collect();
+        let stretches: Vec<Attempt> = anchors.chunk_by(goes_on).map(|run| mark(run, &notes, script, hands)).collect();
 
         let choices = finger_piece(&notes, &Model::built_in(), player, LookAhead::WholePiece).choices;
         let mut played = Script::new(notes, choices);
         played.pedal = recording.timed_pedal(&timeline);
-        Ok(Self { notes: Arc::new(played), attempt: joined(&passes, script, hands), anchors })
+        Ok(Self { notes: Arc::new(played), attempt: joined(&stretches, script, hands), anchors })
     }
 
     /// Where in the script the recording is at `heard_s`.
@@ -101,12 +101,12 @@ fn mark(anchors: &[Anchor], notes: &[Note], script: &Script, hands: Hands) -> At
     Attempt { speed: ((last.script_s - first.script_s) / (last.heard_s - first.heard_s).max(1e-3)).max(0.0), ..attempt }
 }
 
-/// One record for all `passes`, with the speed of the longest.
-fn joined(passes: &[Attempt], script: &Script, hands: Hands) -> Attempt {
-    let slips = passes.iter().flat_map(|pass| pass.slips.iter().copied()).collect();
-    let start = passes.iter().map(|pass| pass.beats.start).fold(f64::MAX, f64::min);
-    let end = passes.iter().map(|pass| pass.beats.end).fold(start, f64::max);
-    let speed = passes.iter().max_by_key(|pass| pass.notes).map_or(1.0, |longest| longest.speed);
+/// One record for all `stretches`, with the speed of the longest.
+fn joined(stretches: &[Attempt], script: &Script, hands: Hands) -> Attempt {
+    let slips = stretches.iter().flat_map(|it| it.slips.iter().copied()).collect();
+    let start = stretches.iter().map(|it| it.beats.start).fold(f64::MAX, f64::min);
+    let end = stretches.iter().map(|it| it.beats.end).fold(start, f64::max);
+    let speed = stretches.iter().max_by_key(|it| it.notes).map_or(1.0, |longest| longest.speed);
     let judge = Judge { script, span_s: 0.0..0.0, hands, speed, kind: AttemptKind::Recording };
-    Attempt { beats: start..end, notes: passes.iter().map(|pass| pass.notes).sum(), ..judge.attempt(slips) }
+    Attempt { beats: start..end, notes: stretches.iter().map(|it| it.notes).sum(), ..judge.attempt(slips) }
 }

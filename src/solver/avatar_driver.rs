@@ -9,7 +9,7 @@ use super::notices::Notices;
 use crate::animation::timescript;
 use crate::body::Gesture;
 use crate::character::Sex;
-use crate::engine::{Event, Presence};
+use crate::engine::{BodyEvent, Event, Presence};
 use crate::error::Error;
 use crate::piano::HandSpan;
 use crate::playback::Playback;
@@ -57,10 +57,10 @@ impl AvatarDriver {
             () => Presence::Quiet,
         };
         if std::mem::replace(&mut self.presence, presence) != presence {
-            playback.send(now_s, Event::Body(presence));
+            playback.engine.send(now_s, Event::Body(BodyEvent::Presence(presence)));
         }
         if let Some(tracked) = self.streams.tracked(now_s).filter(|_| presence != Presence::HandsOnly) {
-            playback.send(now_s, Event::Tracked(Box::new(tracked)));
+            playback.engine.send(now_s, Event::Body(BodyEvent::Tracked(Box::new(tracked))));
         }
     }
 
@@ -81,6 +81,6 @@ impl AvatarDriver {
             NamedGesture::Own => &self.settings.own_gesture,
         };
         let gesture = if text.is_empty() { Gesture::default() } else { timescript::read(text.as_bytes())? };
-        Ok(Event::Gesture { gesture: Arc::new(gesture), repeats: self.settings.repeats_gestures })
+        Ok(Event::Body(BodyEvent::Gesture { gesture: Arc::new(gesture), repeats: self.settings.repeats_gestures }))
     }
 }

@@ -56,7 +56,7 @@ impl Inspector {
 
     /// Shows the panel.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let Some(frame) = session.playback().map(|playback| &playback.frame) else { return };
+        let Some(frame) = session.view.as_ref().map(|view| &view.frame) else { return };
         let rig = Shot::of(&self.scene(frame, session.preferences.look, [1; 2])).rig;
         let has_body = rig == Rig::Body;
         self.selected.take_if(|joint| joint.body_part().is_some() && !has_body);
