@@ -5,6 +5,7 @@
 //!
 //! - [`Piece`] opens a MIDI file, a score or a note table, and [`Piece::finger`] fingers it for a [`Player`].
 //! - [`Fingering`] has the result, and exports it as a table, a score, a motion file or a video.
+//!   An [`Export`] has every option of one of those jobs.
 //! - [`Engine`] turns key presses into [`Frame`]s of moving hands, live or for a fingered piece.
 //! - [`Error`] has a kind, a place and a cause.
 //!
@@ -69,9 +70,18 @@ mod training;
 mod window_system;
 
 pub use api::{Engine, ExportOptions, Fingering, Frame, Joint, KeyState, Note, Piece, Player};
+pub use character::Sex;
 pub use cli::run;
 pub use error::{Error, ErrorKind};
+pub use export::{
+    Direction, Export, MotionOptions, Passage, Picture, Preset, ScoreOptions, Soundtrack, Stage, StillOptions,
+    VideoOptions,
+};
+pub use files::musicxml::Heading;
+pub use notation::Numbers;
 pub use piano::{Finger, Hand};
+pub use render::{Background, Keyboard, Look, Orbit, Palette, Quality, Shown, SkinTone, View};
+pub use rig::Rig;
 
 /// The modules as the crate's own tests and benchmarks see them. Nothing here is stable.
 #[cfg(feature = "unstable-internals")]

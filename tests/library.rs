@@ -3,6 +3,10 @@
 use std::fs;
 use std::process::Command;
 
+use handoscope::{
+    Background, Export, Keyboard, MotionOptions, Numbers, Palette, Preset, Quality, Rig, ScoreOptions, Soundtrack,
+    StillOptions, VideoOptions, View,
+};
 use handoscope::{Engine, Error, ErrorKind, ExportOptions, Finger, Hand, Note, Piece, Player};
 
 const TABLE: &str = "onset offset pitch\n1 1.4 C4\n1.5 1.9 E4\n2 2.4 G4\n1 2.4 C3\n";
@@ -37,6 +41,101 @@ fn an_export_is_the_same_as_the_command_lines() {
         assert!(command.status().unwrap().success());
         assert!(fs::read(ours).unwrap() == fs::read(theirs).unwrap(), "{name}");
     }
+}
+
+/// A video of few and small frames.
+fn draft() -> VideoOptions {
+    let mut video = VideoOptions::default().with_preset(Preset::Gif);
+    (video.picture.size, video.picture.look.quality, video.fps) = ([64, 48], Quality::Fast, 1.0);
+    video
+}
+
+#[test]
+fn each_job_with_its_options_is_the_same_as_the_command_lines() {
+    let [ours, theirs] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let input = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&input, TABLE).unwrap();
+    let fingering = Piece::open(&input).unwrap().finger(Player::default());
+
+    let mut score = ScoreOptions::default();
+    (score.numbers, score.has_finger_channels) = (Numbers::Given, true);
+    let mut motion = MotionOptions::default();
+    (motion.rig, motion.passage) = (Rig::Body, fingering.bars("1").unwrap());
+    motion.stage.add_gesture("nod", 0.5).unwrap();
+    let mut still = StillOptions::default();
+    (still.at_s, still.picture.size, still.picture.staff) = (1.6, [96, 64], Some(Numbers::Needed));
+    let look = &mut still.picture.look;
+    (look.view, look.keyboard, look.palette) = (View::Above, Keyboard::Fit, Palette::Fingers);
+    (look.background, look.falling_notes, look.middle_c) = (Background::Green, true, false);
+    let mut frames = draft();
+    frames.picture.look.background = Background::Transparent;
+    let mut lesson = draft();
+    (lesson.passage.from_s, lesson.is_excerpt, lesson.title) = (Some(1.4), true, "Hi".into());
+
+    let small = "--size 64x48 --quality fast --fps 1";
+    let look = "--view above --keys fit --colours fingers --background green --falling-notes --no-middle-c";
+    let cases = [
+        ("a.mid", Export::Score(score.clone()), "finger --synthesia".into()),
+        ("a.musicxml", Export::Score(score), "finger --numbers given".into()),
+        ("a.bvh", Export::Motion(motion), "animate --rig body --bars 1 --gesture nod@0.5".into()),
+        ("a.png", Export::Still(still), format!("render --at 1.6 --size 96x64 --staff --numbers needed {look}")),
+        ("b.png", Export::Video(frames), format!("render --sequence {small}")),
+        ("a.mp4", Export::Video(lesson), format!("render --from 1.4 --title Hi {small}")),
+    ];
+    for (name, export, arguments) in cases {
+        assert_eq!(fingering.write(ours.path().join(name), &export).unwrap(), [""; 0], "{name}");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_handoscope"));
+        command.args(arguments.split(' ')).arg(input.path()).arg("-o").arg(theirs.path().join(name));
+        assert!(command.status().unwrap().success(), "{name}");
+    }
+    for name in fs::read_dir(&theirs).unwrap().map(|entry| entry.unwrap().file_name()) {
+        assert!(fs::read(ours.path().join(&name)).unwrap() == fs::read(theirs.path().join(&name)).unwrap(), "{name:?}");
+    }
+    assert!(["a.synthesia", "b-00004.png"].iter().all(|name| ours.path().join(name).is_file()));
+}
+
+#[test]
+fn only_an_excerpt_has_time_around_its_passage_whatever_its_title() {
+    let fingering = table().finger(Player::default());
+    let count_frames = |is_excerpt: bool, title: &str| {
+        let (folder, mut video) = (tempfile::tempdir().unwrap(), draft());
+        (video.passage.from_s, video.passage.to_s) = (Some(1.0), Some(2.0));
+        (video.is_excerpt, video.title) = (is_excerpt, title.into());
+        fingering.write(folder.path().join("a.png"), &Export::Video(video)).unwrap();
+        fs::read_dir(&folder).unwrap().count()
+    };
+    assert_eq!([count_frames(false, ""), count_frames(false, "Hi"), count_frames(true, "")], [1, 1, 3]);
+}
+
+#[test]
+fn a_job_refuses_what_is_past_its_limits_and_warns_of_what_is_idle() {
+    let (folder, fingering) = (tempfile::tempdir().unwrap(), table().finger(Player::default()));
+    let refusal = |name: &str, change: fn(&mut VideoOptions)| {
+        let mut video = draft();
+        change(&mut video);
+        let error = fingering.write(folder.path().join(name), &Export::Video(video)).unwrap_err();
+        assert_eq!((error.kind(), error.path()), (ErrorKind::InvalidOptions, Some(&*folder.path().join(name))));
+        error.cause().to_owned()
+    };
+    assert_eq!(refusal("a.bvh", |_| {}), "the name must end in one of .png, .gif, .mp4, .webm, .mov");
+    assert_eq!(refusal("a.gif", |video| video.picture.speed = 0.0), "speed must be a number from 0.25 to 2");
+    assert_eq!(refusal("a.gif", |video| video.fps = 60.0), "a GIF shows at most 50 frames a second");
+    assert!(refusal("a.mp4", |video| video.fade_s = f64::NAN).starts_with("fade_s"));
+    let endless = |video: &mut VideoOptions| {
+        video.soundtrack = Soundtrack::Recording { path: "a.wav".into(), offset_s: f64::INFINITY }
+    };
+    assert!(refusal("a.mp4", endless).starts_with("offset_s"));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+    assert!(fingering.bars("one").is_err() && fingering.bars("1-9").unwrap_err().cause().contains("no bar 9"));
+
+    let mut motion = MotionOptions::default();
+    motion.stage.walks_on = true;
+    assert!(fingering.write(folder.path().join("a.bvh"), &Export::Motion(motion)).unwrap()[0].contains("no body"));
+    let mut video = draft();
+    (video.passage.from_s, video.has_count_in) = (Some(2.0), true);
+    assert!(
+        fingering.write(folder.path().join("a.gif"), &Export::Video(video)).unwrap()[0].contains("only an excerpt")
+    );
 }
 
 #[test]

@@ -2,13 +2,17 @@
 
 use std::io::{self, Write};
 
-use super::names::joint_prefix;
 use crate::body::Figure;
 use crate::rig::{Joint, Rig, Rotation, Vec3};
 
 const CM_PER_MM: f32 = 0.1;
 const POSITIONS: &str = "Xposition Yposition Zposition";
 const ROTATIONS: &str = "Yrotation Xrotation Zrotation";
+
+/// What goes before the joints' names of the figure at `index` of a frame. The primo's are a soloist's.
+pub fn joint_prefix(index: usize) -> &'static str {
+    if index == 0 { "" } else { "Secondo" }
+}
 
 /// Writes a header and then one frame a line, to a file or a socket.
 pub struct BvhWriter {
@@ -63,13 +67,8 @@ impl BvhWriter {
             None => (Vec3::zeros(), format!("6 {POSITIONS} {ROTATIONS}")),
             Some(_) => (first.skeleton.offset(joint, scale), format!("3 {ROTATIONS}")),
         };
-        writeln!(
-            output,
-            "{indent}{} {}{}\n{indent}{{",
-            if depth == 0 { "ROOT" } else { "JOINT" },
-            joint_prefix(index),
-            joint.name()
-        )?;
+        let keyword = if depth == 0 { "ROOT" } else { "JOINT" };
+        writeln!(output, "{indent}{keyword} {}{}\n{indent}{{", joint_prefix(index), joint.name())?;
         writeln!(output, "{indent}\t{}\n{indent}\tCHANNELS {channels}", offset(position))?;
         for child in joint.children() {
             self.describe(output, child, first, depth + 1)?;

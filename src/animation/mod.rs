@@ -2,5 +2,4 @@
 
 pub mod bvh;
 pub mod gltf;
-mod names;
 pub mod timescript;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use crate::body::room::Place;
 use crate::body::{FootMove, Footing, Footwork, Gesture, Keyframe, MAX_SITTING_MM, Stride};
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::files::text;
 use crate::piano::{Hand, Performer};
 use crate::rig::{Axis, Joint, Skeleton};
@@ -21,6 +21,9 @@ pub const BUILT_IN: [(&str, &str); 3] = [
 ];
 /// The limit is low because a timescript is saved whole in the project.
 const MAX_BYTES: usize = 256 << 10;
+const MM_PER_CM: f32 = 10.0;
+/// A heading begins the part of one performer, or with `None` that of both.
+const PARTS: [Option<Performer>; 3] = [None, Some(Performer::Primo), Some(Performer::Secondo)];
 const FOOTWORK: [&str; 4] = ["start", "stand", "step", "sit"];
 /// The most centimetres and degrees of a step, and of a start.
 const MAX_STRIDE: [f64; 2] = [80.0, 90.0];
@@ -30,10 +33,7 @@ const STEP_S: std::ops::RangeInclusive<f64> = 0.01..=3600.0;
 /// Parses a timescript in any text encoding. An error names the line and the cause.
 pub fn read(bytes: &[u8]) -> Result<Gesture, Error> {
     if bytes.len() > MAX_BYTES {
-        return Err(Error::new(
-            ErrorKind::LimitExceeded,
-            format!("it is larger than a timescript's limit of {} KiB", MAX_BYTES >> 10),
-        ));
+        return Err(Error::over_limit(format!("it is larger than a timescript's limit of {} KiB", MAX_BYTES >> 10)));
     }
     let mut gesture = Gesture::default();
     let mut performer = None;
@@ -81,8 +81,7 @@ pub fn read(bytes: &[u8]) -> Result<Gesture, Error> {
 /// Whose part a heading begins, if `word` is one. `None` within stands for all figures.
 fn parse_part(word: &str) -> Option<Option<Performer>> {
     let word = word.trim_matches([':', '[', ']']);
-    let parts = [None, Some(Performer::Primo), Some(Performer::Secondo)];
-    parts.into_iter().find(|part| part.map_or("both", Performer::name).eq_ignore_ascii_case(word))
+    PARTS.into_iter().find(|part| part.map_or("both", Performer::name).eq_ignore_ascii_case(word))
 }
 
 fn parse_footwork(verb: &str, words: &[&str], step: usize) -> Result<Footwork, String> {
@@ -112,8 +111,8 @@ fn parse_stride(words: &[&str], [max_cm, max_degrees]: [f64; 2]) -> Result<Strid
         let number = text::number(word).filter(|number| number.abs() <= max).map(|number| number as f32);
         number.ok_or_else(|| format!("this is from -{max} to {max} {unit}, not {}", quoted(word)))
     };
-    let [forward, right] = [0, 1].map(|index| number(index, max_cm, "centimetres"));
-    Ok(Stride { forward_mm: 10.0 * forward?, right_mm: 10.0 * right?, degrees: number(2, max_degrees, "degrees")? })
+    let mm = |index: usize| number(index, max_cm, "centimetres").map(|cm| MM_PER_CM * cm);
+    Ok(Stride { forward_mm: mm(0)?, right_mm: mm(1)?, degrees: number(2, max_degrees, "degrees")? })
 }
 
 /// Walks through one figure's moves, which come in order of step and with their lines.
@@ -129,10 +128,8 @@ fn check_footwork(footwork: &[(FootMove, usize)], performer: Performer) -> Resul
                 "the figure is seated; it must stand first".into()
             }
             Footwork::Sit if !footing.can_sit() => {
-                format!(
-                    "to sit, the figure must face the piano within {} cm of where it stood up",
-                    MAX_SITTING_MM / 10.0
-                )
+                let max_cm = MAX_SITTING_MM / MM_PER_CM;
+                format!("to sit, the figure must face the piano within {max_cm} cm of where it stood up")
             }
             footwork => {
                 footing = footing.after(Some(footwork));
@@ -161,16 +158,12 @@ fn parse_keyframe(step: &str, joint: &str, axis: &str, degrees: &str, steps: usi
     let is_meant = |known: &Joint| joint.parse() == Ok(known.number()) || known.name().eq_ignore_ascii_case(joint);
     let joint = Joint::all().find(is_meant).ok_or_else(|| format!("there is no joint {}", quoted(joint)))?;
     if joint.body_part().is_none() {
-        return Err(format!(
-            "{} is moved by the music; a gesture turns joints 0 to {}",
-            joint.name(),
-            Joint::IN_BODY - 1
-        ));
+        let last = Joint::IN_BODY - 1;
+        return Err(format!("{} is moved by the music; a gesture turns joints 0 to {last}", joint.name()));
     }
-    Skeleton::built_in()
-        .body
-        .limits(joint, axis)
-        .ok_or_else(|| format!("{} does not {}", joint.name(), axis.name()))?;
+    if Skeleton::built_in().body.limits(joint, axis).is_none() {
+        return Err(format!("{} does not {}", joint.name(), axis.name()));
+    }
     let degrees = (text::number(degrees).filter(|degrees| degrees.abs() <= 180.0))
         .ok_or_else(|| format!("an angle is from -180 to 180 degrees, not {}", quoted(degrees)))?;
     Ok(Keyframe { step, performer: None, joint, axis, degrees: degrees as f32 })
@@ -180,8 +173,8 @@ fn parse_keyframe(step: &str, joint: &str, axis: &str, degrees: &str, steps: usi
 pub fn write(gesture: &Gesture) -> String {
     let mut text: String = gesture.steps_s.iter().map(|duration_s| format!("{duration_s}\n")).collect();
     text.push('\n');
-    let stride = |it: Stride| format!("{} {} {}", it.forward_mm / 10.0, it.right_mm / 10.0, it.degrees);
-    for part in [None, Some(Performer::Primo), Some(Performer::Secondo)] {
+    let stride = |it: Stride| format!("{} {} {}", it.forward_mm / MM_PER_CM, it.right_mm / MM_PER_CM, it.degrees);
+    for part in PARTS {
         let turned = |it: &Keyframe| format!("{} {} {} {}", it.step, it.joint.name(), &it.axis.name()[..1], it.degrees);
         let moved = |&FootMove { step, footwork, .. }: &FootMove| match footwork {
             Footwork::Start(way) => format!("{step} start {}", stride(way)),

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use super::engine::Engine;
 use super::note::Note;
 use crate::error::Error;
-use crate::export::{self, ExportSource, Format, FormatKind, Preset};
+use crate::export::{
+    self, Export, ExportSource, Format, Job, MotionOptions, Passage, Preset, StillOptions, VideoOptions, limits,
+};
 use crate::piano::{self, Choice};
-use crate::render::{Look, Quality};
 use crate::system::progress::Progress;
 
 /// A piece with a hand and a finger for each note, as [`Piece::finger`](crate::Piece::finger) returns it.
@@ -18,8 +19,8 @@ pub struct Fingering {
     input: Option<PathBuf>,
 }
 
-/// How motion and pictures are exported. What is `None` is as on the command line, and a format ignores what
-/// means nothing to it.
+/// The few options of [`Fingering::export`]. What is `None` is as on the command line, and a format ignores what means
+/// nothing to it. An [`Export`] has all the others.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ExportOptions {
@@ -95,46 +96,40 @@ impl Fingering {
     /// # Ok::<(), handoscope::Error>(())
     /// ```
     pub fn export(&self, path: impl AsRef<Path>, options: &ExportOptions) -> Result<(), Error> {
-        let path = path.as_ref();
-        let format = Format::of(path, &[FormatKind::Fingering, FormatKind::Motion, FormatKind::Picture])?;
-        let mut all = options.to_internal(format).map_err(|error| error.in_file(path))?;
-        all.inputs.extend(self.input.clone());
-        export::export(&self.source, path, format, &all, &Progress::default())
-    }
-}
-
-impl ExportOptions {
-    fn to_internal(&self, format: Format) -> Result<export::ExportOptions, Error> {
-        let usual = match format {
-            Format::Gif => Preset::gif(Default::default()),
-            Format::Png | Format::Mp4 | Format::WebM | Format::ProRes => Preset::Hd.apply(Default::default()),
-            _ => Default::default(),
+        let format = Format::of(path.as_ref(), &Job::ALL)?;
+        let passage = Passage { from_s: options.from_s, to_s: options.to_s, ..Passage::default() };
+        let motion = MotionOptions { passage, ..MotionOptions::default() };
+        let mut video = VideoOptions { passage, ..VideoOptions::default() }.with_preset(Preset::usual(format));
+        video.picture.size = options.size.unwrap_or(video.picture.size);
+        let export = match format.job() {
+            Job::Score => Export::Score(Default::default()),
+            Job::Motion => Export::Motion(MotionOptions { fps: options.fps.unwrap_or(motion.fps), ..motion }),
+            Job::Still => Export::Still(StillOptions { picture: video.picture, at_s: options.from_s.unwrap_or(0.0) }),
+            Job::Video => Export::Video(VideoOptions { fps: options.fps.unwrap_or(video.fps), ..video }),
         };
-        let rates = if format.kind() == FormatKind::Picture { export::PICTURE_FPS } else { export::MOTION_FPS };
-        let numbers =
-            [("fps", self.fps, rates), ("from_s", self.from_s, export::TIMES_S), ("to_s", self.to_s, export::TIMES_S)];
-        for (name, value, range) in numbers {
-            if let Some(value) = value.filter(|&value| !range.contains(&(value as f32))) {
-                return Err(Error::bad_options(format!(
-                    "{name}, {value}, is not from {} to {}",
-                    range.start(),
-                    range.end()
-                )));
-            }
-        }
-        if let Some(side) = self.size.into_iter().flatten().find(|side| !export::SIDE_PIXELS.contains(side)) {
-            let (min, max) = export::SIDE_PIXELS.into_inner();
-            return Err(Error::bad_options(format!("a side of {side} pixels is not from {min} to {max}")));
-        }
-        Ok(export::ExportOptions {
-            fps: self.fps.unwrap_or(usual.fps),
-            size: self.size.unwrap_or(usual.size),
-            at_s: self.from_s.unwrap_or(0.0),
-            from_s: self.from_s,
-            to_s: self.to_s,
-            look: Look { quality: Quality::Fine, ..usual.look },
-            ..usual
-        })
+        self.write(path, &export).map(drop)
+    }
+
+    /// Like [`Self::export`], with every option that the command line has. Returns an English sentence for each option that
+    /// had no effect, or not the one that its name suggests.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Self::export`] does, and if the extension is none of this job's.
+    pub fn write(&self, path: impl AsRef<Path>, export: &Export) -> Result<Vec<String>, Error> {
+        let (path, format) = (path.as_ref(), export.format(path.as_ref())?);
+        export::export(&self.source, path, format, export, self.input.as_slice(), &Progress::default())?;
+        Ok(export::warnings(&self.source, format, export))
+    }
+
+    /// The passage of some bars, such as `5-12`, or `5(2)-12(2)` for the second time through them.
+    ///
+    /// # Errors
+    ///
+    /// Fails if they are not written so, or if the piece lacks one of them.
+    pub fn bars(&self, bars: &str) -> Result<Passage, Error> {
+        let span_s = self.source.bars_s(&limits::bars("bars", bars)?)?;
+        Ok(Passage { from_s: Some(span_s.start), to_s: Some(span_s.end), ..Passage::default() })
     }
 }
 

@@ -1,4 +1,5 @@
-//! The public library. Its types wrap the crate's own, so that those can change without breaking a program.
+//! The public library. Its types wrap the crate's own, so that those can change without breaking a program. Only an
+//! export's options are published as they are, since they are plain values.
 
 mod engine;
 mod fingering;

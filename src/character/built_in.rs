@@ -18,6 +18,7 @@ const ADULT_SPAN_MM: f32 = 178.0;
 /// Whether the built-in pianist is a man or a woman. It is saved with a project, by these names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "each name says all")]
 pub enum Sex {
     #[default]
     Man,

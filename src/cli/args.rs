@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::picture_args::{Camera, Look, Range, Stage, Tutorial};
-use super::values::{PAUSES_S, size, time, within};
+use super::values::{size, time, within};
 use crate::engine::Settings;
-use crate::export::{MOTION_FPS, PICTURE_FPS, Preset, TIMES_S};
+use crate::export::limits::{MOTION_FPS, OFFSETS_S, PAUSES_S, VIDEO_FPS};
+use crate::export::{MotionOptions, Preset};
 use crate::notation::Numbers;
 use crate::piano::HandSpan;
 use crate::render::SkinTone;
@@ -110,7 +111,7 @@ pub struct Animate {
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Frames a second
-    #[arg(long, default_value_t = 24.0, value_parser = within(MOTION_FPS))]
+    #[arg(long, default_value_t = MotionOptions::default().fps, value_parser = within(MOTION_FPS))]
     pub fps: f64,
     /// The joints to write
     #[arg(long, value_enum, default_value = "hands")]
@@ -145,7 +146,7 @@ pub struct Render {
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
     pub size: Option<[u32; 2]>,
     /// Frames a second [default: 30, or 25 for a GIF]
-    #[arg(long, value_parser = within(PICTURE_FPS))]
+    #[arg(long, value_parser = within(VIDEO_FPS))]
     pub fps: Option<f64>,
     /// Show the music on a staff, above the hands
     #[arg(long)]
@@ -164,7 +165,7 @@ pub struct Render {
     pub audio: Option<PathBuf>,
     /// The time in the piece at which that sound begins; negative if it begins earlier
     #[arg(long, value_name = "SECONDS", requires = "audio", allow_negative_numbers = true)]
-    #[arg(default_value_t = 0.0, value_parser = within(-TIMES_S.end()..=*TIMES_S.end()))]
+    #[arg(default_value_t = 0.0, value_parser = within(OFFSETS_S))]
     pub audio_offset: f64,
     /// How long the hands wait before the first note [default: 1]
     #[arg(long, value_name = "SECONDS", value_parser = within(PAUSES_S), help_heading = "The range")]

@@ -6,7 +6,6 @@ mod input;
 mod learn;
 mod perform;
 mod picture_args;
-mod render;
 mod values;
 
 use std::process::ExitCode;
@@ -22,7 +21,7 @@ pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Some(Command::Finger(arguments)) => perform::finger(&arguments),
         Some(Command::Animate(arguments)) => perform::animate(&arguments),
-        Some(Command::Render(arguments)) => render::render(&arguments),
+        Some(Command::Render(arguments)) => perform::render(&arguments),
         Some(Command::Train(arguments)) => learn::train(&arguments),
         Some(Command::Eval(arguments)) => learn::eval(&arguments),
         Some(Command::Demo(args::Demo { output: Some(path) })) => perform::demo(&path),

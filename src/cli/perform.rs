@@ -1,138 +1,222 @@
-//! `finger` and `animate`, and what `render` shares with them: read a piece, play it, write the result.
+//! `finger`, `animate` and `render`: from their flags to an [`Export`], which checks the values. What is refused or warned
+//! of here is a flag that was given in vain, which the export cannot know.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use super::picture_args::{Range, Stage};
-use super::{args, console};
-use crate::animation::timescript;
+use super::values::Backdrop;
+use super::{args, console, picture_args};
+use crate::character::Sex;
 use crate::engine::Settings;
 use crate::error::Error;
-use crate::export::{self, ExportOptions, ExportSource, Format, FormatKind, Mode};
+use crate::export::{
+    self, Direction, Export, ExportSource, Format, Job, Mode, MotionOptions, Passage, Picture, Preset, ScoreOptions,
+    Soundtrack, Stage, StillOptions, VideoOptions,
+};
+use crate::files::demo_piece;
 use crate::files::musicxml::Heading;
-use crate::files::{demo_piece, read_bytes};
 use crate::fingering::Model;
-use crate::piano::Place;
-use crate::render::Look;
-use crate::rig::Rig;
+use crate::render::{Background, Look, Orbit, SkinTone, View};
 
 pub fn finger(arguments: &args::Finger) -> Result<(), Error> {
-    if let Some(output) = &arguments.output {
-        let format = match (Format::of(output, &[FormatKind::Fingering])?, arguments.synthesia) {
-            (Format::Midi, true) => Format::FingerChannels,
-            (Format::Synthesia, _) => Format::Synthesia,
-            (_, true) => {
-                return Err(Error::bad_options("--synthesia is for a .mid file").in_file(output));
-            }
-            (format, false) => format,
-        };
-        let is_score = matches!(format, Format::MusicXml | Format::Mxl | Format::Pdf);
-        if arguments.numbers.is_some() && !is_score {
-            return Err(Error::bad_options("--numbers is for a .musicxml, .mxl or .pdf file").in_file(output));
-        }
-        if (arguments.title.is_some() || arguments.composer.is_some()) && format != Format::Pdf {
-            return Err(Error::bad_options("--title and --composer are for a .pdf file").in_file(output));
-        }
-        let [title, composer] = [&arguments.title, &arguments.composer].map(|text| text.clone().unwrap_or_default());
-        let numbers = arguments.numbers.unwrap_or_default();
-        let untitled = arguments.input.path.file_stem().unwrap_or_default().to_string_lossy().into();
-        let options =
-            ExportOptions { numbers, heading: Heading { title, composer, untitled }, ..ExportOptions::default() };
-        return write(&arguments.input, output, format, options, None);
-    }
-    let source = arguments.input.source()?;
-    Ok(console::print(|output| source.write_table(output, '\t'))?)
+    let args::Finger { input, synthesia, numbers, title, composer, .. } = arguments;
+    let Some(output) = &arguments.output else {
+        let source = input.source()?;
+        return Ok(console::print(|output| source.write_table(output, '\t'))?);
+    };
+    let has_heading = title.is_some() || composer.is_some();
+    let [title, composer] = [title, composer].map(|text| text.clone().unwrap_or_default());
+    let heading =
+        Heading { title, composer, untitled: input.path.file_stem().unwrap_or_default().display().to_string() };
+    let export =
+        Export::Score(ScoreOptions { numbers: numbers.unwrap_or_default(), heading, has_finger_channels: *synthesia });
+    let format = export.format(output)?;
+    let is_for_synthesia = matches!(format, Format::FingerChannels | Format::Synthesia);
+    let refusals = [
+        (*synthesia && !is_for_synthesia, "--synthesia is for a .mid file"),
+        (numbers.is_some() && !format.has_numbers(), "--numbers is for a .musicxml, .mxl or .pdf file"),
+        (has_heading && format != Format::Pdf, "--title and --composer are for a .pdf file"),
+    ];
+    refuse(output, &refusals)?;
+    write(input, &input.source()?, output, &export)
 }
 
 pub fn animate(arguments: &args::Animate) -> Result<(), Error> {
-    let format = Format::of(&arguments.output, &[FormatKind::Motion])?;
-    let has_body = arguments.rig == Rig::Body || format == Format::Gltf && arguments.input.avatar.is_some();
-    if arguments.stage.moves_body() && !has_body {
-        return Err(
-            Error::bad_options("--walk-on, --walk-off and --gesture need --rig body").in_file(&arguments.output)
-        );
-    }
-    if arguments.range.ring_out.is_some() && (arguments.range.to.is_some() || arguments.range.bars.is_some()) {
-        return Err(Error::bad_options("--ring-out cannot be used with --to or --bars").in_file(&arguments.output));
-    }
-    let look = Look { skin: arguments.skin, ..Look::default() };
-    let options = ExportOptions { fps: arguments.fps, rig: arguments.rig, look, ..arguments.range.options() };
-    write(
-        &arguments.input,
-        &arguments.output,
-        format,
-        arguments.stage.added_to(options)?,
-        arguments.range.bars.as_ref(),
-    )
-}
-
-pub fn demo(path: &Path) -> Result<(), Error> {
-    let source = ExportSource::new(&demo_piece(), Model::built_in(), Settings::default(), Mode::WholePiece);
-    export::export(
-        &source,
-        path,
-        Format::of(path, &[FormatKind::Fingering])?,
-        &ExportOptions::default(),
-        &Default::default(),
-    )
-}
-
-/// `bars` are the first and the last, if the range is given so.
-pub fn write(
-    input: &args::Input,
-    path: &Path,
-    format: Format,
-    mut options: ExportOptions,
-    bars: Option<&[Place; 2]>,
-) -> Result<(), Error> {
+    let args::Animate { ref input, ref output, fps, rig, skin, ref range, ref stage } = *arguments;
+    let format = Format::of(output, &[Job::Motion])?;
+    let (pianist, stage) = (stage.pianist, stage.read()?);
+    let mut motion = MotionOptions { fps, passage: Passage::default(), rig, pianist, skin, stage };
+    let lacks_body = motion.stage.moves_body() && !motion.has_body(format, input.avatar.is_some());
+    let has_end = range.to.is_some() || range.bars.is_some();
+    let refusals = [
+        (lacks_body, "--walk-on, --walk-off and --gesture need --rig body"),
+        (range.ring_out.is_some() && has_end, "--ring-out cannot be used with --to or --bars"),
+    ];
+    refuse(output, &refusals)?;
     let source = input.source()?;
-    if let Some(bars) = bars {
-        let span_s = source.bars_s(bars).map_err(|error| error.in_file(&input.path))?;
-        (options.from_s, options.to_s) = (Some(span_s.start), Some(span_s.end));
-    }
-    export::warnings(&source, format, &options).iter().for_each(|warning| console::warn(path, warning));
+    motion.passage = range.passage(&source, &input.path)?;
     if let Some(avatar) = &input.avatar
         && format == Format::Gltf
         && let Some(forbidden) = source.character.as_ref().and_then(|character| character.terms.forbidden)
     {
-        console::warn(
-            avatar,
-            &format!("its terms forbid {forbidden}, and the file that is written holds a changed copy"),
-        );
+        let warning = format!("its terms forbid {forbidden}, and the file that is written holds a changed copy");
+        console::warn(avatar, &warning);
     }
+    write(input, &source, output, &Export::Motion(motion))
+}
+
+pub fn render(arguments: &args::Render) -> Result<(), Error> {
+    let args::Render { input, output, at, sequence, range, tutorial, .. } = arguments;
+    let format = Format::of(output, &Job::PICTURES)?;
+    let is_png = format == Format::Png;
+    let refusals = [
+        (arguments.audio.is_some() && !format.has_sound(), "--audio is for an .mp4, .webm or .mov file"),
+        (arguments.soundfont.is_some() && !format.has_sound(), "--soundfont is for an .mp4, .webm or .mov file"),
+        (is_png && !sequence && at.is_none(), "a picture needs --at SECONDS, or --sequence for one of each frame"),
+        (!is_png && *sequence, "--sequence is for a .png file"),
+        (!is_png && at.is_some(), "--at is for a .png file; --from and --to choose a range"),
+    ];
+    refuse(output, &refusals)?;
+    let usual = VideoOptions::default().with_preset(arguments.preset.unwrap_or(Preset::usual(format)));
+    let stage = arguments.stage.read()?;
+    let picture = Picture {
+        size: arguments.size.unwrap_or(usual.picture.size),
+        look: look(arguments, stage.moves_body()),
+        backdrop: if let Some(Backdrop::Picture(path)) = &arguments.look.background {
+            Some(path.clone())
+        } else {
+            None
+        },
+        staff: arguments.staff.then_some(arguments.numbers),
+        only: tutorial.only,
+        speed: tutorial.speed,
+        stage,
+    };
+    idle_options(arguments, &picture.look, format).for_each(|warning| console::warn(output, warning));
+    let source = input.source()?;
+    if let Some(at_s) = *at {
+        return write(input, &source, output, &Export::Still(StillOptions { picture, at_s }));
+    }
+    let title = tutorial.title.join("\n");
+    // Bars are an excerpt. So is a range in seconds, if anything is to come before it or after it.
+    let has_pause = arguments.lead_in.and(range.from).or(range.ring_out.and(range.to)).is_some();
+    let video = VideoOptions {
+        picture,
+        fps: arguments.fps.unwrap_or(usual.fps),
+        passage: range.passage(&source, &input.path)?,
+        is_excerpt: range.bars.is_some() || has_pause || tutorial.count_in || !title.is_empty(),
+        lead_in_s: arguments.lead_in.unwrap_or(usual.lead_in_s),
+        has_count_in: tutorial.count_in,
+        title,
+        fade_s: tutorial.fade,
+        direction: arguments.filming.camera,
+        soundtrack: match arguments.audio.clone() {
+            Some(path) => Soundtrack::Recording { path, offset_s: arguments.audio_offset },
+            None if arguments.no_sound => Soundtrack::Silence,
+            None => Soundtrack::Piano(arguments.soundfont.clone()),
+        },
+    };
+    write(input, &source, output, &Export::Video(video))
+}
+
+pub fn demo(path: &Path) -> Result<(), Error> {
+    let source = ExportSource::new(&demo_piece(), Model::built_in(), Settings::default(), Mode::WholePiece);
+    let score = Export::Score(ScoreOptions::default());
+    export::export(&source, path, score.format(path)?, &score, &[], &Default::default())
+}
+
+/// Fails with the first of the `refusals` that holds.
+fn refuse(output: &Path, refusals: &[(bool, &str)]) -> Result<(), Error> {
+    refusals
+        .iter()
+        .find(|refusal| refusal.0)
+        .map_or(Ok(()), |(_, cause)| Err(Error::bad_options(cause).in_file(output)))
+}
+
+/// Prints the export's warnings, and writes it with a progress bar.
+fn write(input: &args::Input, source: &ExportSource, path: &Path, export: &Export) -> Result<(), Error> {
+    let format = export.format(path)?;
+    export::warnings(source, format, export).iter().for_each(|warning| console::warn(path, warning));
     let inputs = [&input.path].into_iter().chain(&input.script).chain(&input.player.model).chain(&input.avatar);
-    let inputs = inputs.cloned().collect();
-    let options = ExportOptions { inputs, ..options };
-    console::with_bar(|progress| export::export(&source, path, format, &options, progress))
+    let inputs: Vec<PathBuf> = inputs.cloned().collect();
+    console::with_bar(|progress| export::export(source, path, format, export, &inputs, progress))
 }
 
-impl Range {
-    pub fn options(&self) -> ExportOptions {
-        let usual = ExportOptions::default();
-        ExportOptions {
-            from_s: self.from,
-            to_s: self.to,
-            ring_out_s: self.ring_out.unwrap_or(usual.ring_out_s),
-            ..usual
-        }
+impl picture_args::Range {
+    /// It fails if the piece, which was read from `path`, lacks one of the bars.
+    fn passage(&self, source: &ExportSource, path: &Path) -> Result<Passage, Error> {
+        let bars_s = self.bars.as_ref().map(|bars| source.bars_s(bars).map_err(|error| error.in_file(path)));
+        let (from_s, to_s) = bars_s.transpose()?.map_or((self.from, self.to), |it| (Some(it.start), Some(it.end)));
+        Ok(Passage { from_s, to_s, ring_out_s: self.ring_out.unwrap_or(Passage::default().ring_out_s) })
     }
 }
 
-impl Stage {
-    pub fn moves_body(&self) -> bool {
-        self.walk_on || self.walk_off || !self.gesture.is_empty()
+impl picture_args::Stage {
+    /// It fails if a gesture's file cannot be read.
+    fn read(&self) -> Result<Stage, Error> {
+        let mut stage = Stage { walks_on: self.walk_on, walks_off: self.walk_off, gestures: Vec::new() };
+        self.gesture.iter().try_for_each(|(name, time_s)| stage.add_gesture(name, *time_s))?;
+        Ok(stage)
     }
+}
 
-    pub fn added_to(&self, mut options: ExportOptions) -> Result<ExportOptions, Error> {
-        for (name, time_s) in &self.gesture {
-            let path = Path::new(name);
-            let gesture = match timescript::BUILT_IN.iter().find(|known| known.0 == name) {
-                Some((_, text)) => timescript::read(text.as_bytes())?,
-                None => timescript::read(&read_bytes(path)?).map_err(|error| error.in_file(path))?,
-            };
-            options.gestures.push((*time_s, Arc::new(gesture)));
-        }
-        let look = Look { pianist: self.pianist, ..options.look };
-        Ok(ExportOptions { walks_on: self.walk_on, walks_off: self.walk_off, look, ..options })
+/// A warning for each option that the others leave without effect.
+fn idle_options(arguments: &args::Render, look: &Look, format: Format) -> impl Iterator<Item = &'static str> {
+    let (camera, has_avatar) = (&arguments.filming, arguments.input.avatar.is_some());
+    let is_placed = camera.view.is_some() || look.orbit != Orbit::default();
+    let limited = look.orbit.limited(look.view);
+    let cases = [
+        (arguments.no_sound && !format.has_sound(), "--no-sound does nothing here, since this format has no sound"),
+        (
+            is_placed && camera.camera == Direction::Automatic,
+            "--camera automatic chooses its own views, angles and zoom",
+        ),
+        (limited.yaw_degrees != look.orbit.yaw_degrees, "--turn stops where the camera would be behind the keys"),
+        (
+            limited.pitch_degrees != look.orbit.pitch_degrees,
+            "--tilt stops level with the keys, and straight above them",
+        ),
+        (
+            has_avatar && (look.skin != SkinTone::default() || arguments.stage.pianist != Sex::default()),
+            "--skin and --pianist do not change your own character",
+        ),
+        (arguments.lead_in.is_some() && arguments.stage.walk_on, "--walk-on takes the place of --lead-in"),
+        (arguments.range.ring_out.is_some() && arguments.stage.walk_off, "--walk-off takes the place of --ring-out"),
+        (arguments.at.is_some() && arguments.tutorial.speed != 1.0, "--speed does little to a single picture"),
+    ];
+    cases.into_iter().filter(|case| case.0).map(|case| case.1)
+}
+
+fn look(arguments: &args::Render, moves_body: bool) -> Look {
+    let (camera, look, usual) = (&arguments.filming, &arguments.look, Look::default());
+    Look {
+        view: camera.view.unwrap_or(if moves_body { View::Pianist } else { usual.view }),
+        orbit: Orbit {
+            yaw_degrees: camera.turn as f32,
+            pitch_degrees: camera.tilt as f32,
+            zoom: camera.zoom as f32,
+            distance_mm: camera.distance.map(|mm| mm as f32),
+        },
+        keyboard: camera.keys,
+        pianist: arguments.stage.pianist,
+        skin: look.skin,
+        background: match look.background {
+            Some(Backdrop::Plain(background)) => background,
+            None if arguments.sequence => Background::Transparent,
+            _ => usual.background,
+        },
+        shown: look.show,
+        palette: look.colours,
+        see_through: look.see_through,
+        finger_numbers: !look.no_numbers,
+        note_names: look.note_names,
+        falling_notes: look.falling_notes,
+        fall_time_s: look.fall_time.map_or(usual.fall_time_s, |time_s| time_s as f32),
+        hints: !look.no_hints,
+        finger_tint: !look.no_finger_tint,
+        key_tint: !look.no_key_tint,
+        middle_c: !look.no_middle_c,
+        pedal_sign: !look.no_pedal_sign,
+        quality: look.quality,
+        ..usual
     }
 }

@@ -2,10 +2,11 @@
 
 use clap::Args;
 
-use super::values::{Backdrop, Only, PAUSES_S, backdrop, bars, gesture, time, within};
+use super::values::{Backdrop, backdrop, gesture, time, within};
 use crate::character::Sex;
-use crate::export::{Direction, SPEEDS};
-use crate::piano::Place;
+use crate::export::Direction;
+use crate::export::limits::{FADES_S, PAUSES_S, SPEEDS, bars};
+use crate::piano::{Hand, Place};
 use crate::render::{DISTANCES_MM, FALL_TIMES_S, Keyboard, Palette, Quality, Shown, SkinTone, View};
 
 #[derive(Args)]
@@ -35,7 +36,7 @@ pub struct Range {
     #[arg(long, value_name = "TIME", value_parser = time)]
     pub to: Option<f64>,
     /// Only these bars, as in 5-12. The second time through bar 5 is 5(2)
-    #[arg(long, value_name = "FIRST-LAST", value_parser = bars, conflicts_with_all = ["from", "to"])]
+    #[arg(long, value_name = "FIRST-LAST", value_parser = |text: &str| bars("it", text), conflicts_with_all = ["from", "to"])]
     pub bars: Option<[Place; 2]>,
     /// How long to go on after the last note [default: 1]
     #[arg(long, value_name = "SECONDS", value_parser = within(PAUSES_S))]
@@ -50,7 +51,7 @@ pub struct Tutorial {
     pub speed: f64,
     /// One hand plays its own notes, and the other rests in silence
     #[arg(long, value_enum, value_name = "HAND")]
-    pub only: Option<Only>,
+    pub only: Option<Hand>,
     /// Count a bar in, with clicks and numbers
     #[arg(long, conflicts_with_all = ["at", "walk_on"])]
     pub count_in: bool,
@@ -58,7 +59,7 @@ pub struct Tutorial {
     #[arg(long, value_name = "TEXT", conflicts_with = "at")]
     pub title: Vec<String>,
     /// Fade in and out over this time
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = within(0.0..=10.0), conflicts_with = "at")]
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = within(FADES_S), conflicts_with = "at")]
     pub fade: f64,
 }
 

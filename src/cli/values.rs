@@ -7,20 +7,13 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use crate::character::Sex;
-use crate::export::{Direction, Preset, SIDE_PIXELS, TIMES_S};
+use crate::error::Error;
+use crate::export::limits::{self, TIMES_S};
+use crate::export::{Direction, Preset};
 use crate::notation::Numbers;
-use crate::piano::Place;
+use crate::piano::Hand;
 use crate::render::{Background, Keyboard, Palette, Quality, Shown, SkinTone, View};
 use crate::rig::Rig;
-
-/// Longer than anybody waits for the music to begin or the picture to end.
-pub const PAUSES_S: RangeInclusive<f32> = 0.0..=60.0;
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Only {
-    Left,
-    Right,
-}
 
 /// What `--background` names.
 #[derive(Clone)]
@@ -29,7 +22,8 @@ pub enum Backdrop {
     Picture(PathBuf),
 }
 
-/// Gives each variant of another module's enum its name on the command line, and its line of help.
+/// Gives each variant of another module's enum its name on the command line, and its line of help. A variant that is
+/// left out cannot be chosen there.
 macro_rules! command_line_values {
     ($type:ty { $($variant:ident = $name:literal $(: $help:literal)?),* $(,)? }) => {
         impl ValueEnum for $type {
@@ -38,9 +32,8 @@ macro_rules! command_line_values {
             }
 
             fn to_possible_value(&self) -> Option<PossibleValue> {
-                Some(match self {
-                    $(Self::$variant => PossibleValue::new($name)$(.help($help))?),*
-                })
+                let values = [$(PossibleValue::new($name)$(.help($help))?),*];
+                values.into_iter().nth(Self::value_variants().iter().position(|variant| variant == self)?)
             }
         }
     };
@@ -66,6 +59,7 @@ command_line_values!(Numbers {
     Needed = "needed": "Those that a reader needs: at a start, a change of position or a surprise",
     Given = "given": "Only yours and the score's own",
 });
+command_line_values!(Hand { Left = "left", Right = "right" });
 command_line_values!(Sex { Man = "man", Woman = "woman" });
 command_line_values!(SkinTone { Fair = "fair", Light = "light", Tan = "tan", Brown = "brown", Dark = "dark" });
 command_line_values!(Shown { Piano = "piano", Keys = "keys": "The keys, with no case", Hands = "hands": "Nothing else" });
@@ -94,15 +88,15 @@ command_line_values!(Preset {
 });
 
 /// A parser of numbers that lie within `range`.
-pub fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+pub fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f64, Error> + Clone {
     move |text| {
-        let number = text.parse::<f64>().ok().filter(|&number| range.contains(&(number as f32)));
-        number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+        let number = text.parse().unwrap_or(f64::NAN);
+        limits::number("it", number, range.clone()).map(|()| number)
     }
 }
 
 /// Parses a gesture's name and its time, which is 0 if none is given.
-pub fn gesture(text: &str) -> Result<(String, f64), String> {
+pub fn gesture(text: &str) -> Result<(String, f64), Error> {
     match text.rsplit_once('@').filter(|(_, time)| !time.ends_with(|c: char| c.is_alphabetic())) {
         Some((name, at)) => Ok((name.into(), time(at)?)),
         None => Ok((text.into(), 0.0)),
@@ -110,35 +104,21 @@ pub fn gesture(text: &str) -> Result<(String, f64), String> {
 }
 
 /// Parses a picture's size, such as `1920x1080`.
-pub fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.parse().ok().filter(|side| SIDE_PIXELS.contains(side));
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or_else(|| "it must be like 1920x1080, with 16 to 8192 pixels a side".into())
+pub fn size(text: &str) -> Result<[u32; 2], Error> {
+    let (width, height) = text.split_once(['x', 'X']).unwrap_or_default();
+    let size = [width, height].map(|side| side.parse().unwrap_or(0));
+    limits::size("it", size).map(|()| size)
 }
 
 /// Parses a time in the piece: seconds, or as a clock shows it, such as `1:30.5`.
-pub fn time(text: &str) -> Result<f64, String> {
+pub fn time(text: &str) -> Result<f64, Error> {
     let Some((minutes, seconds)) = text.rsplit_once(':') else { return within(TIMES_S)(text) };
     let (hours, minutes) = minutes.split_once(':').unwrap_or(("0", minutes));
-    let whole = |text: &str| text.parse::<u16>().ok().map(f64::from);
-    let seconds = seconds.parse::<f64>().ok().filter(|seconds| (0.0..60.0).contains(seconds));
-    let time_s = whole(hours)
-        .zip(whole(minutes))
-        .zip(seconds)
-        .map(|((hours, minutes), seconds)| 3600.0 * hours + 60.0 * minutes + seconds);
-    time_s
-        .filter(|&time_s| TIMES_S.contains(&(time_s as f32)))
-        .ok_or_else(|| "it must be seconds, or like 1:30, and within 24 hours".into())
-}
-
-/// Parses the first and the last of some bars, or one bar.
-pub fn bars(text: &str) -> Result<[Place; 2], String> {
-    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-    let bar = |text: &str| Place::parse(text).filter(|place| place.beat == 1.0);
-    bar(first)
-        .zip(bar(last))
-        .map(Into::into)
-        .ok_or_else(|| "it must be like 5-12, or like 5(2)-12(2) for a repeat".into())
+    let whole = |text: &str| text.parse::<u16>().map_or(f64::NAN, f64::from);
+    let seconds = seconds.parse().ok().filter(|seconds| (0.0..60.0).contains(seconds)).unwrap_or(f64::NAN);
+    let time_s = 3600.0 * whole(hours) + 60.0 * whole(minutes) + seconds;
+    let refusal = |_| Error::bad_options("it must be seconds, or like 1:30, and within 24 hours");
+    limits::number("it", time_s, TIMES_S).map(|()| time_s).map_err(refusal)
 }
 
 /// Parses a background's name, its colour in hexadecimal, or the path of a picture.

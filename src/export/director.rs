@@ -18,6 +18,11 @@ const EARLY_S: f64 = 0.15;
 const DRIFT_DEGREES: f64 = 1.1;
 /// Hands that are further apart than this would be small in a close view.
 const CLOSE_MM: f32 = 650.0;
+/// A phrase with a higher mean velocity is best seen from the side, where the height of the hands shows.
+const LOUD_VELOCITY: f32 = 85.0;
+/// Notes this near to each other are one chord, and a note this near to a bar line is on it.
+const CHORD_S: f64 = 0.04;
+const ON_BAR_LINE_S: f64 = 0.05;
 
 /// One view, from its beginning until the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,8 +50,8 @@ impl Director {
         speed: f64,
         span_s: Range<f64>,
     ) -> Self {
-        let mut notes: Vec<Note> =
-            notes.iter().copied().filter(|note| direction.cuts() && span_s.contains(&note.onset_s)).collect();
+        let is_cut_to = |note: &Note| direction == Direction::Automatic && span_s.contains(&note.onset_s);
+        let mut notes: Vec<Note> = notes.iter().copied().filter(is_cut_to).collect();
         notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
         let mut shots = vec![Shot { start_s: span_s.start, view: View::Pianist, zoom: 1.0 }];
         let starts = phrase_starts(&notes, |time_s| bar_weight(grid, time_s * speed));
@@ -84,8 +89,8 @@ impl Director {
 
 /// What a bar line at `time_s` adds to the case for a cut. Phrases mostly have two or four bars.
 fn bar_weight(grid: &BarGrid, time_s: f64) -> f64 {
-    let index = grid.bar_at(time_s + 0.05);
-    if grid.bars_s.is_empty() || (grid.measure_s(index).start - time_s).abs() > 0.05 {
+    let index = grid.bar_at(time_s + ON_BAR_LINE_S);
+    if grid.bars_s.is_empty() || (grid.measure_s(index).start - time_s).abs() > ON_BAR_LINE_S {
         return 0.0;
     }
     let number: u32 = grid.bar_name(index).number.parse().unwrap_or(0);
@@ -101,11 +106,8 @@ fn phrase_starts(notes: &[Note], bar_weight: impl Fn(f64) -> f64) -> Vec<usize> 
     for [before, note] in notes.array_windows() {
         let waited_s = note.onset_s - before.onset_s;
         let silent_s = (note.onset_s - sounding_s).clamp(0.0, 1.0);
-        weights.push(if waited_s < 0.04 {
-            f64::MIN
-        } else {
-            2.0 * silent_s + waited_s.min(1.5) + bar_weight(note.onset_s)
-        });
+        let weight = 2.0 * silent_s + waited_s.min(1.5) + bar_weight(note.onset_s);
+        weights.push(if waited_s < CHORD_S { f64::MIN } else { weight });
         sounding_s = sounding_s.max(note.offset_s);
     }
     let at = |time_s: f64| notes.partition_point(|note| note.onset_s < time_s);
@@ -123,20 +125,19 @@ fn view_for(notes: &[Note], earlier: &[Shot], is_last_but_one: bool) -> (View, f
     let places = notes.iter().filter_map(Note::key).map(|key| key.centre_mm());
     let width_mm = places.clone().fold(0.0, f32::max) - places.fold(f32::MAX, f32::min);
     let loudness = notes.iter().map(|note| f32::from(note.velocity)).sum::<f32>() / notes.len() as f32;
+    // Each view has its zoom and its merit. A merit of 1 is worth as much as one more shot since the view was last seen.
     let suits = [
         (View::CloseUp, 1.0, if width_mm < CLOSE_MM { 1.5 } else { 0.0 }),
         (View::Above, 1.0, if width_mm < CLOSE_MM { 0.2 } else { 1.0 }),
-        (View::Side, 1.0, if loudness > 85.0 { 1.2 } else { 0.6 }),
+        (View::Side, 1.0, if loudness > LOUD_VELOCITY { 1.2 } else { 0.6 }),
         (View::Pianist, 2.6, if is_last_but_one { -9.0 } else { 0.4 }),
         (View::Player, 1.0, 0.0),
     ];
     let merit = |&(view, _, merit): &(View, f32, f32)| {
         merit + earlier.iter().rev().take(4).position(|shot| shot.view == view).unwrap_or(4) as f32
     };
-    suits
-        .into_iter()
-        .max_by(|a, b| merit(a).total_cmp(&merit(b)))
-        .map_or((View::Player, 1.0), |(view, zoom, _)| (view, zoom))
+    let best = suits.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b)));
+    best.map_or((View::Player, 1.0), |(view, zoom, _)| (view, zoom))
 }
 
 #[cfg(test)]

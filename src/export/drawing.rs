@@ -6,9 +6,10 @@ use std::sync::mpsc::sync_channel;
 use super::clip::Clip;
 use super::director::Director;
 use super::finishing::Finishing;
-use super::frame_range::FrameRange;
-use super::options::ExportOptions;
+use super::format::Format;
+use super::options::{Export, StillOptions};
 use super::source::ExportSource;
+use super::staging::FrameRange;
 use crate::engine::Frame;
 use crate::error::Error;
 use crate::piano::Hands;
@@ -16,31 +17,31 @@ use crate::playback::Flow;
 use crate::render::{Background, Image, Look, Offscreen, Scene};
 use crate::system::progress::Progress;
 
-/// Draws each frame of `range`, and hands it to `take` with its index.
+/// Draws each frame of `range`, and hands it to `receive` with its index.
 pub fn draw(
     clip: &Clip,
     range: FrameRange,
-    mut take: impl FnMut(usize, Image) -> Result<(), Error>,
+    mut receive: impl FnMut(usize, Image) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let options = &clip.options;
+    let (picture, staging) = (&clip.options.picture, &clip.staging);
     let script = Arc::new(clip.whole.script());
-    let mut finishing = Finishing::new(clip, &script, range.whole_s.clone())?;
+    let mut finishing = Finishing::new(clip, &script)?;
     let size = finishing.scene_size;
-    let background = if options.backdrop.is_some() { Background::Transparent } else { options.look.background };
-    let look = Look { background, hints: options.look.hints && clip.whole.is_foreseen(), ..options.look };
-    let (notes, bars) = (&clip.played.piece.notes, clip.whole.counted_bars());
-    let director = Director::new(options.direction, look, notes, &bars, options.speed, range.whole_s.clone());
-    let (played, cast) = (clip.played.piece.key_range(), range.staging.cast.clone());
+    let background = if picture.backdrop.is_some() { Background::Transparent } else { picture.look.background };
+    let look = Look { background, hints: picture.look.hints && clip.whole.is_foreseen(), ..picture.look };
+    let (notes, bars) = (&staging.source.piece.notes, clip.whole.counted_bars());
+    let director = Director::new(clip.options.direction, look, notes, &bars, picture.speed, staging.span_s.clone());
+    let played = staging.source.piece.key_range();
     let scene_of = |frame: &Frame| {
         let flow = Flow {
-            span_s: clip.span_s.clone(),
-            hands: options.only.map_or(Hands::Both, Hands::Only),
+            span_s: clip.played_s.clone(),
+            hands: picture.only.map_or(Hands::Both, Hands::Only),
             is_alone: true,
-            ..Flow::new(Arc::clone(&script), frame.time_s * options.speed)
+            ..Flow::new(Arc::clone(&script), frame.time_s * picture.speed)
         };
         let mut scene = Scene::new(frame, director.look_at(frame.time_s), size).with_music(played, Some(&flow));
         scene.keys.iter_mut().filter_map(|key| key.mark.as_mut()).for_each(|mark| mark.confidence = 1.0);
-        Scene { cast: cast.clone(), ..scene.framed_ahead(&flow) }
+        Scene { cast: staging.cast.clone(), ..scene.framed_ahead(&flow) }
     };
 
     // A stage ends when the next one has stopped listening.
@@ -48,8 +49,8 @@ pub fn draw(
     let (image_sender, images) = sync_channel::<Result<(f64, Image), Error>>(2);
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let mut solved = range.frames().map(|frame| frame.map(|frame| (frame.time_s, scene_of(&frame))));
-            solved.all(|scene| scene_sender.send(scene).is_ok())
+            let mut frames = staging.frames(range, clip.progress);
+            frames.all(|frame| scene_sender.send(frame.map(|frame| (frame.time_s, scene_of(&frame)))).is_ok())
         });
         scope.spawn(move || match Offscreen::new() {
             Ok(mut canvas) => scenes.into_iter().all(|scene| {
@@ -58,30 +59,39 @@ pub fn draw(
             Err(error) => image_sender.send(Err(error)).is_ok(),
         });
         images.into_iter().enumerate().try_for_each(|(index, image)| {
-            image.and_then(|(time_s, image)| take(index, finishing.finish(image, time_s)))
+            image.and_then(|(time_s, image)| receive(index, finishing.finish(image, time_s)))
         })
     })
 }
 
 /// The one picture of `clip` at `time_s` on its clock.
-pub fn still(clip: &Clip, range: FrameRange, time_s: f64) -> Result<Image, Error> {
-    let mut still = Image { size: [0; 2], rgba: Vec::new() };
-    draw(clip, range.only_at(time_s), |_, image| {
-        still = image;
+fn draw_one(clip: &Clip, time_s: f64) -> Result<Image, Error> {
+    let mut drawn = Image { size: [0; 2], rgba: Vec::new() };
+    draw(clip, FrameRange { start_s: time_s, count: 1, ..clip.range }, |_, image| {
+        drawn = image;
         Ok(())
     })?;
-    Ok(still)
+    Ok(drawn)
 }
 
-/// The picture that an export with `options` has at `share` of its length, or without a share at its moment.
+pub fn still(source: &ExportSource, format: Format, still: &StillOptions, progress: &Progress) -> Result<Image, Error> {
+    draw_one(&Clip::new(source, format, still.video(), progress)?, still.at_s / still.picture.speed)
+}
+
+/// The picture of a still, or the one that a video has at `share` of its length. It fails for any other job.
 pub fn preview(
     source: &ExportSource,
-    options: &ExportOptions,
-    share: Option<f64>,
+    format: Format,
+    export: &Export,
+    share: f64,
     progress: &Progress,
 ) -> Result<Image, Error> {
-    let clip = Clip::new(source, options);
-    let range = FrameRange::of_pictures(&clip, progress)?;
-    let time_s = share.map_or(clip.options.at_s, |share| range.start_s + share * range.duration_s());
-    still(&clip, range, time_s)
+    match export {
+        Export::Still(options) => still(source, format, options, progress),
+        Export::Video(video) => {
+            let clip = Clip::new(source, format, video.clone(), progress)?;
+            draw_one(&clip, clip.range.start_s + share * clip.range.duration_s())
+        }
+        Export::Score(_) | Export::Motion(_) => Err(Error::bad_options("only pictures have a preview")),
+    }
 }

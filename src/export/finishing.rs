@@ -1,6 +1,5 @@
 //! What is added to a picture after the renderer: a backdrop, the staff, the title, the count-in and the fades.
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,16 +15,20 @@ use crate::piano::Pulse;
 use crate::render::{Background, Image};
 use crate::script::Script;
 
-/// A count's number fades within this time.
+/// A count's number fades within this time, and the title within this.
 const COUNT_S: f64 = 0.45;
+const TITLE_FADE_S: f32 = 0.6;
+/// The picture is this much darker under the title.
+const TITLE_DIMMING: f32 = 0.6;
+/// The size of the letters as a share of the picture's shorter side, and their place below the staff as one of its height.
+const TITLE_SHARES: [f32; 2] = [0.105, 0.13];
+const COUNT_SHARES: [f32; 2] = [0.17, 0.02];
+const BLACK: [u8; 4] = [0, 0, 0, 255];
 
-pub struct Finishing {
+pub struct Finishing<'a> {
+    clip: &'a Clip<'a>,
     /// The size of what the renderer draws.
     pub scene_size: [u32; 2],
-    size: [u32; 2],
-    span_s: Range<f64>,
-    speed: f64,
-    fade_s: f64,
     /// What the picture fades to. It is `None` if it has no plain background that must stay as it is.
     keyed: Option<[u8; 4]>,
     backdrop: Option<Vec<u8>>,
@@ -34,47 +37,39 @@ pub struct Finishing {
     count_in: Vec<(Pulse, Lettering)>,
 }
 
-impl Finishing {
-    /// For the pictures of `clip` over `span_s`.
-    pub fn new(clip: &Clip, script: &Arc<Script>, span_s: Range<f64>) -> Result<Self, Error> {
-        let options = &clip.options;
+impl<'a> Finishing<'a> {
+    pub fn new(clip: &'a Clip, script: &Arc<Script>) -> Result<Self, Error> {
+        let (picture, title, size) = (&clip.options.picture, &clip.options.title, clip.options.picture.size);
         let score = clip.whole.piece.score.as_deref();
-        let staff = options.has_staff.then(|| StaffBand::new(script, score, options)).transpose()?;
-        let size = options.size;
+        let staff = picture.staff.map(|numbers| StaffBand::new(script, score, numbers, size)).transpose()?;
         let scene_size = [size[0], size[1] - staff.as_ref().map_or(0, StaffBand::height)];
-        let backdrop = options.backdrop.as_deref().map(|path| backdrop(path, scene_size));
-        let top_share = 1.0 - scene_size[1] as f32 / size[1] as f32;
-        let count = |&pulse: &Pulse| {
-            (pulse, Lettering::new(&pulse.count.to_string(), size, 0.17, top_share + 0.02).on_disc(size))
-        };
-        let is_keyed = options.look.background != Background::Dark && backdrop.is_none();
-        Ok(Self {
-            scene_size,
-            size,
-            span_s,
-            speed: options.speed,
-            fade_s: options.fade_s,
-            keyed: is_keyed.then(|| options.look.background.colour().map(|channel| (255.0 * channel).round() as u8)),
-            backdrop: backdrop.transpose()?,
-            staff,
-            title: (!options.title.is_empty()).then(|| Lettering::new(&options.title, size, 0.105, top_share + 0.13)),
-            count_in: clip.count_in.iter().map(count).collect(),
-        })
+        let backdrop = picture.backdrop.as_deref().map(|path| backdrop(path, scene_size)).transpose()?;
+        let staff_share = 1.0 - scene_size[1] as f32 / size[1] as f32;
+        let letter = |text: &str, [letters, top]: [f32; 2]| Lettering::new(text, size, letters, staff_share + top);
+        let count = |&pulse: &Pulse| (pulse, letter(&pulse.count.to_string(), COUNT_SHARES).on_disc(size));
+        let is_keyed = picture.look.background != Background::Dark && backdrop.is_none();
+        let keyed = is_keyed.then(|| picture.look.background.colour().map(|channel| (255.0 * channel).round() as u8));
+        let title = (!title.is_empty()).then(|| letter(title, TITLE_SHARES));
+        let count_in = clip.count_in.iter().map(count).collect();
+        Ok(Self { clip, scene_size, keyed, backdrop, staff, title, count_in })
     }
 
+    /// Finishes the renderer's `image` of the frame at `time_s` on the clip's clock.
     pub fn finish(&mut self, mut image: Image, time_s: f64) -> Image {
         for (pixel, below) in pixels(&mut image).zip(self.backdrop.iter().flat_map(|it| it.as_chunks::<4>().0)) {
             if pixel[3] < 255 {
                 *pixel = over(*pixel, *below);
             }
         }
-        let since_s = time_s - self.span_s.start;
-        let shown = if self.title.is_some() { ease(TITLE_S as f32, TITLE_S as f32 - 0.6, since_s as f32) } else { 0.0 };
+        let (options, span_s) = (&self.clip.options, &self.clip.staging.span_s);
+        let (since_s, title_s) = (time_s - span_s.start, TITLE_S as f32);
+        let shown = if self.title.is_some() { ease(title_s, title_s - TITLE_FADE_S, since_s as f32) } else { 0.0 };
         if self.keyed.is_none() {
-            fade(&mut image, [0, 0, 0, 255], 0.6 * shown);
+            fade(&mut image, BLACK, TITLE_DIMMING * shown);
         }
         if let Some(staff) = &mut self.staff {
-            image = Image { size: self.size, rgba: [staff.draw(time_s * self.speed), image.rgba].concat() };
+            let rgba = [staff.draw(time_s * options.picture.speed), image.rgba].concat();
+            image = Image { size: options.picture.size, rgba };
         }
         if let Some(title) = self.title.as_ref().filter(|_| shown > 0.0) {
             title.draw(&mut image, shown);
@@ -83,9 +78,9 @@ impl Finishing {
         {
             number.draw(&mut image, ease(1.0, 0.5, ((time_s - pulse.time_s) / COUNT_S) as f32));
         }
-        if self.fade_s > 0.0 {
-            let share = since_s.min(self.span_s.end - time_s) / self.fade_s;
-            fade(&mut image, self.keyed.unwrap_or([0, 0, 0, 255]), ease(1.0, 0.0, share as f32));
+        if options.fade_s > 0.0 {
+            let share = since_s.min(span_s.end - time_s) / options.fade_s;
+            fade(&mut image, self.keyed.unwrap_or(BLACK), ease(1.0, 0.0, share as f32));
         }
         image
     }

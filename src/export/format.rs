@@ -2,17 +2,16 @@
 
 use std::path::Path;
 
-use super::options::ExportOptions;
 use crate::error::Error;
 use crate::files::midi::synthesia;
-use crate::render::{Background, Quality};
 
-/// What a format holds, which is also the command that writes it.
+/// What a format holds. Each job has options of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FormatKind {
-    Fingering,
+pub enum Job {
+    Score,
     Motion,
-    Picture,
+    Still,
+    Video,
 }
 
 /// A format that can be written.
@@ -43,130 +42,74 @@ pub enum Format {
     ProRes,
 }
 
+/// Each format in the order of [`Format`], with its job, its extensions, its name on a button and its full name. Of two
+/// formats with one extension, the first is the usual.
+const FORMATS: [(Format, Job, &[&str], &str, &str); 17] = [
+    (Format::Table, Job::Score, &["tsv"], "Table", "Note table"),
+    (Format::Csv, Job::Score, &["csv"], "CSV", "Note table for spreadsheets"),
+    (Format::Pig, Job::Score, &["txt"], "PIG", "PIG text"),
+    (Format::Midi, Job::Score, &["mid", "midi"], "MIDI", "MIDI, a track a hand"),
+    (Format::FingerChannels, Job::Score, &["mid", "midi"], "Channels", "MIDI, a channel a finger"),
+    (Format::Synthesia, Job::Score, &[synthesia::EXTENSION], "Synthesia", "Finger hints for Synthesia"),
+    (Format::MusicXml, Job::Score, &["musicxml", "xml"], "MusicXML", "MusicXML score"),
+    (Format::Mxl, Job::Score, &["mxl"], "MXL", "Compressed MusicXML score"),
+    (Format::Pdf, Job::Score, &["pdf"], "PDF", "Printed pages"),
+    (Format::Bvh, Job::Motion, &["bvh"], "BVH motion", "BVH motion"),
+    (Format::Gltf, Job::Motion, &["glb"], "glTF hands and piano", "glTF hands and piano"),
+    (Format::Png, Job::Still, &["png"], "PNG picture", "PNG picture"),
+    (Format::PngSequence, Job::Video, &["png"], "Sequence", "PNG sequence"),
+    (Format::Gif, Job::Video, &["gif"], "GIF animation", "GIF animation"),
+    (Format::Mp4, Job::Video, &["mp4"], "MP4 video", "MP4 video"),
+    (Format::WebM, Job::Video, &["webm"], "WebM", "WebM video"),
+    (Format::ProRes, Job::Video, &["mov"], "ProRes", "ProRes 4444 video"),
+];
+
+impl Job {
+    pub const ALL: [Self; 4] = [Self::Score, Self::Motion, Self::Still, Self::Video];
+    /// The jobs that are drawn.
+    pub const PICTURES: [Self; 2] = [Self::Still, Self::Video];
+}
+
 impl Format {
-    /// Every format. Of two with one extension, the first is the usual.
-    pub const ALL: [Self; 17] = [
-        Self::Table,
-        Self::Csv,
-        Self::Pig,
-        Self::Midi,
-        Self::FingerChannels,
-        Self::Synthesia,
-        Self::MusicXml,
-        Self::Mxl,
-        Self::Pdf,
-        Self::Bvh,
-        Self::Gltf,
-        Self::Png,
-        Self::PngSequence,
-        Self::Gif,
-        Self::Mp4,
-        Self::WebM,
-        Self::ProRes,
-    ];
+    /// The formats of these `jobs`.
+    pub fn all(jobs: &[Job]) -> impl Iterator<Item = Self> {
+        FORMATS.iter().map(|row| row.0).filter(|format| jobs.contains(&format.job()))
+    }
 
-    /// The format that a file's extension names, among those of the given kinds.
-    pub fn of(path: &Path, kinds: &[FormatKind]) -> Result<Self, Error> {
-        let candidates = Self::ALL.into_iter().filter(|format| kinds.contains(&format.kind()));
+    /// The format that a file's extension names, among those of these `jobs`. The error lists their extensions.
+    pub fn of(path: &Path, jobs: &[Job]) -> Result<Self, Error> {
         let is_extension = |known: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known));
-        if let Some(format) = candidates.clone().find(|format| format.extensions().iter().any(is_extension)) {
-            return Ok(format);
-        }
-        let mut endings: Vec<&[&str]> = candidates.map(Self::extensions).collect();
-        endings.dedup();
-        Err(Error::bad_options(format!("the name must end in one of .{}", endings.concat().join(", ."))).in_file(path))
+        Self::all(jobs).find(|format| format.extensions().iter().any(is_extension)).ok_or_else(|| {
+            let mut endings: Vec<&[&str]> = Self::all(jobs).map(Self::extensions).collect();
+            endings.dedup();
+            Error::bad_options(format!("the name must end in one of .{}", endings.concat().join(", ."))).in_file(path)
+        })
     }
 
-    pub fn kind(self) -> FormatKind {
-        match self {
-            Self::Table
-            | Self::Csv
-            | Self::Pig
-            | Self::Midi
-            | Self::FingerChannels
-            | Self::Synthesia
-            | Self::MusicXml
-            | Self::Mxl
-            | Self::Pdf => FormatKind::Fingering,
-            Self::Bvh | Self::Gltf => FormatKind::Motion,
-            Self::Png | Self::PngSequence | Self::Gif | Self::Mp4 | Self::WebM | Self::ProRes => FormatKind::Picture,
-        }
+    pub fn job(self) -> Job {
+        FORMATS[self as usize].1
     }
 
-    /// Whether ffmpeg writes it, with sound.
-    pub fn is_video(self) -> bool {
-        matches!(self, Self::Mp4 | Self::WebM | Self::ProRes)
-    }
-
-    /// `options` without what this format cannot hold. A single picture has time for the finest edges.
-    pub fn fitted(self, mut options: ExportOptions) -> ExportOptions {
-        if self == Self::Mp4 && options.look.background == Background::Transparent {
-            options.look.background = Background::Dark;
-        }
-        if self == Self::Png {
-            if options.look.quality == Quality::Fine {
-                options.look.quality = Quality::Finest;
-            }
-            options = ExportOptions {
-                from_s: None,
-                to_s: None,
-                has_count_in: false,
-                title: String::new(),
-                fade_s: 0.0,
-                lead_in_s: 1.0,
-                direction: Default::default(),
-                ..options
-            };
-        }
-        options
-    }
-
-    /// The extension that a new file gets.
-    pub fn extension(self) -> &'static str {
-        self.extensions()[0]
-    }
-
-    /// Those that a file may have.
+    /// The extensions that a file may have. A new one gets the first.
     pub fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::Table => &["tsv"],
-            Self::Csv => &["csv"],
-            Self::Pig => &["txt"],
-            Self::Midi | Self::FingerChannels => &["mid", "midi"],
-            Self::Synthesia => &[synthesia::EXTENSION],
-            Self::MusicXml => &["musicxml", "xml"],
-            Self::Mxl => &["mxl"],
-            Self::Pdf => &["pdf"],
-            Self::Bvh => &["bvh"],
-            Self::Gltf => &["glb"],
-            Self::Png | Self::PngSequence => &["png"],
-            Self::Gif => &["gif"],
-            Self::Mp4 => &["mp4"],
-            Self::WebM => &["webm"],
-            Self::ProRes => &["mov"],
-        }
+        FORMATS[self as usize].2
     }
 
-    /// Its name in a menu.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Table => "Note table",
-            Self::Csv => "Note table for spreadsheets",
-            Self::Pig => "PIG text",
-            Self::Midi => "MIDI, a track a hand",
-            Self::FingerChannels => "MIDI, a channel a finger",
-            Self::Synthesia => "Finger hints for Synthesia",
-            Self::MusicXml => "MusicXML score",
-            Self::Mxl => "Compressed MusicXML score",
-            Self::Pdf => "Printed pages",
-            Self::Bvh => "BVH motion",
-            Self::Gltf => "glTF hands and piano",
-            Self::Png => "PNG picture",
-            Self::PngSequence => "PNG sequence",
-            Self::Gif => "GIF animation",
-            Self::Mp4 => "MP4 video",
-            Self::WebM => "WebM video",
-            Self::ProRes => "ProRes 4444 video",
-        }
+    pub fn short_name(self) -> &'static str {
+        FORMATS[self as usize].3
+    }
+
+    pub fn name(self) -> &'static str {
+        FORMATS[self as usize].4
+    }
+
+    /// Whether it is notation, with finger numbers printed on it.
+    pub fn has_numbers(self) -> bool {
+        matches!(self, Self::MusicXml | Self::Mxl | Self::Pdf)
+    }
+
+    /// Whether it is a video with sound. Those are the formats that ffmpeg writes.
+    pub fn has_sound(self) -> bool {
+        matches!(self, Self::Mp4 | Self::WebM | Self::ProRes)
     }
 }

@@ -8,12 +8,9 @@ use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
 use super::clip::Clip;
 use super::drawing::draw;
-use super::frame_range::FrameRange;
 use crate::error::Error;
 use crate::render::Background;
 
-/// Viewers slow down a GIF whose frames are shorter than two hundredths of a second.
-const MAX_FPS: f64 = 50.0;
 /// The palette's last entry, which no colour uses.
 const CLEAR: u8 = 255;
 /// The palette is learnt from this many frames, and about this many pixels of each.
@@ -21,26 +18,26 @@ const SAMPLE_FRAMES: usize = 6;
 const SAMPLE_PIXELS: usize = 30_000;
 /// Colours that agree in this many bits of each channel share one search of the palette.
 const CHANNEL_BITS: u32 = 6;
+/// A pixel with less alpha than this is clear, and any other is solid.
+const SOLID_ALPHA: u8 = 128;
+/// Each of the hands' colours is added once for every so many samples.
+const SAMPLES_PER_HAND_COLOUR: usize = 250;
 
-pub fn write(output: &mut dyn Write, clip: &Clip, range: FrameRange) -> Result<(), Error> {
-    let options = &clip.options;
-    if range.fps > MAX_FPS {
-        return Err(Error::bad_options(format!("a GIF shows at most {MAX_FPS} frames a second")));
-    }
-    let [Ok(width), Ok(height)] = options.size.map(u16::try_from) else {
-        return Err(Error::bad_options("it is too large for a GIF"));
-    };
-    let mut palette = Palette::learn(clip, range.clone())?;
+pub fn write(output: &mut dyn Write, clip: &Clip) -> Result<(), Error> {
+    let (picture, range) = (&clip.options.picture, clip.range);
+    // The limits of a picture's size are within those of a GIF.
+    let [width, height] = picture.size.map(|side| side as u16);
+    let mut palette = Palette::learn(clip)?;
     let mut encoder =
         Encoder::new(output, width, height, &palette.network.color_map_rgb()).map_err(Error::of_encoder)?;
     encoder.set_repeat(Repeat::Infinite).map_err(Error::of_encoder)?;
 
     // A pixel cannot turn clear again by being drawn over, so a transparent GIF starts each frame afresh.
-    let is_transparent = options.look.background == Background::Transparent && options.backdrop.is_none();
+    let is_transparent = picture.look.background == Background::Transparent && picture.backdrop.is_none();
     let dispose = if is_transparent { DisposalMethod::Background } else { DisposalMethod::Keep };
     let mut shown = vec![CLEAR; usize::from(width) * usize::from(height)];
     let hundredths = |index: usize| (100.0 * index as f64 / range.fps).round();
-    draw(clip, range.clone(), |index, image| {
+    draw(clip, range, |index, image| {
         let change = |(&pixel, shown): (&[u8; 4], &mut u8)| {
             let entry = palette.entry(pixel);
             if is_transparent || std::mem::replace(shown, entry) != entry { entry } else { CLEAR }
@@ -60,16 +57,16 @@ struct Palette {
 }
 
 impl Palette {
-    fn learn(clip: &Clip, range: FrameRange) -> Result<Self, Error> {
+    fn learn(clip: &Clip) -> Result<Self, Error> {
         let mut samples: Vec<[u8; 4]> = Vec::new();
-        draw(clip, range.thinned(SAMPLE_FRAMES), |_, image| {
+        draw(clip, clip.range.thinned(SAMPLE_FRAMES), |_, image| {
             let pixels = image.rgba.as_chunks::<4>().0;
             let spread = pixels.iter().step_by((pixels.len() / SAMPLE_PIXELS) | 1);
             let before = samples.len();
-            samples.extend(spread.filter(|pixel| pixel[3] >= 128).map(|&[r, g, b, _]| [r, g, b, 255]));
+            samples.extend(spread.filter(|pixel| pixel[3] >= SOLID_ALPHA).map(|&[r, g, b, _]| [r, g, b, 255]));
             // The hands' colours cover little, and may be in none of these frames, but matter most.
-            let share = 1 + (samples.len() - before) / 250;
-            for [r, g, b] in clip.options.look.palette.colours() {
+            let share = 1 + (samples.len() - before) / SAMPLES_PER_HAND_COLOUR;
+            for [r, g, b] in clip.options.picture.look.palette.colours() {
                 samples.extend(std::iter::repeat_n([r, g, b, 255], share));
             }
             Ok(())
@@ -79,7 +76,7 @@ impl Palette {
     }
 
     fn entry(&mut self, [r, g, b, alpha]: [u8; 4]) -> u8 {
-        if alpha < 128 {
+        if alpha < SOLID_ALPHA {
             return CLEAR;
         }
         let coarse =

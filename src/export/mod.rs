@@ -1,5 +1,7 @@
-//! A piece to a file: its fingering, its motion or its picture. The library, the command line and the editor all
-//! call [`export`].
+//! A piece to a file. An [`Export`] is one of four jobs: a score, motion, a still or a video.
+//!
+//! The editor, the command line and the library each make one, and hand it to [`export`], which checks it against
+//! [`limits`] and writes it. Motion and pictures get their frames from a `Staging`. A `Clip` adds what only pictures have.
 
 mod clip;
 mod codec;
@@ -8,10 +10,9 @@ mod director;
 mod drawing;
 mod finishing;
 mod format;
-mod frame_range;
 mod gif;
 mod lettering;
-mod motion;
+pub mod limits;
 mod options;
 mod pictures;
 mod source;
@@ -23,9 +24,10 @@ mod warnings;
 mod write;
 
 pub use drawing::preview;
-pub use format::{Format, FormatKind};
+pub use format::{Format, Job};
 pub use options::{
-    Direction, ExportOptions, MOTION_FPS, PICTURE_FPS, Preset, Recording, SIDE_PIXELS, SPEEDS, Soundtrack, TIMES_S,
+    Direction, Export, MotionOptions, Passage, Picture, Preset, ScoreOptions, Soundtrack, Stage, StillOptions,
+    VideoOptions,
 };
 pub use source::{ExportSource, Mode};
 pub use video::Ffmpeg;

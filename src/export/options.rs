@@ -1,145 +1,279 @@
-//! The choices about an export. A format ignores those that mean nothing to it.
+//! The four jobs of an export, each with only the options that it has. The library publishes these types as they are.
+//!
+//! Outside the crate's own tests each struct is `non_exhaustive`, so that it can gain options.
 
-use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::format::{Format, Job};
+use crate::animation::timescript;
 use crate::body::Gesture;
-use crate::files::MAX_DURATION_S;
+use crate::character::Sex;
+use crate::error::Error;
 use crate::files::musicxml::Heading;
+use crate::files::read_bytes;
 use crate::notation::Numbers;
 use crate::piano::Hand;
-use crate::render::Look;
+use crate::render::{Look, Quality, SkinTone};
 use crate::rig::Rig;
 
-/// The times that an export may begin and end at, which are those within the longest piece that is read.
-pub const TIMES_S: RangeInclusive<f32> = 0.0..=MAX_DURATION_S as f32;
-/// The frame rates of motion files.
-pub const MOTION_FPS: RangeInclusive<f32> = 1.0..=1000.0;
-/// The frame rates of moving pictures.
-pub const PICTURE_FPS: RangeInclusive<f32> = 1.0..=240.0;
-/// How many times as fast as its own tempo a video may play a piece.
-pub const SPEEDS: RangeInclusive<f32> = 0.25..=2.0;
-/// The widths and heights of pictures.
-pub const SIDE_PIXELS: RangeInclusive<u32> = 16..=8192;
-
-/// How a video's camera moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Direction {
-    #[default]
-    Still,
-    Orbit,
-    /// It cuts between views of its own choice.
-    Automatic,
-}
-
-impl Direction {
-    pub(super) fn cuts(self) -> bool {
-        self == Self::Automatic
-    }
-}
-
-/// How a piece is exported. Times are seconds in the piece.
+/// What to make of a piece. The file's extension chooses among the job's formats. All times are seconds in the piece at
+/// its own tempo, up to 24 hours.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ExportOptions {
-    /// Frames a second.
-    pub fps: f64,
-    /// The moment of a still picture.
-    pub at_s: f64,
-    /// Where motion and moving pictures begin and end, if not with the piece.
-    pub from_s: Option<f64>,
-    pub to_s: Option<f64>,
-    /// Without `from_s`, moving pictures begin this long before time 0. Motion begins at time 0.
-    pub lead_in_s: f64,
-    /// Without `to_s`, they go on for this long after the last note, while the hands come to rest.
-    pub ring_out_s: f64,
-    /// Whether pictures play only the notes within the range, and have the lead-in and the ring-out around them. A title
-    /// or a count-in makes an excerpt too.
-    pub is_excerpt: bool,
-    pub speed: f64,
-    /// The one hand that plays, if the other rests.
-    pub only: Option<Hand>,
-    pub has_count_in: bool,
-    /// The text that a video opens with, unless it is empty.
-    pub title: String,
-    /// How long a video takes to fade in, and to fade out.
-    pub fade_s: f64,
-    pub direction: Direction,
-    /// A picture that takes the place of the look's background.
-    pub backdrop: Option<PathBuf>,
-    /// The width and the height of pictures, in pixels.
-    pub size: [u32; 2],
-    pub look: Look,
-    /// Whether a picture has the staff above the hands.
-    pub has_staff: bool,
-    /// The fingers that a score, a page or the staff shows.
-    pub numbers: Numbers,
-    /// A page's title and composer.
-    pub heading: Heading,
-    /// The joints of a motion file.
-    pub rig: Rig,
-    /// Whether the figures come in before the piece, and leave after it.
-    pub walks_on: bool,
-    pub walks_off: bool,
-    /// The gestures that the figures make, each with the time at which it begins.
-    pub gestures: Vec<(f64, Arc<Gesture>)>,
-    pub soundtrack: Soundtrack,
-    /// The files that the piece came from, which no export may replace.
-    pub inputs: Vec<PathBuf>,
+#[non_exhaustive]
+pub enum Export {
+    /// The notes with their fingers: `tsv`, `csv`, `txt`, `mid`, `synthesia`, `musicxml`, `mxl` or `pdf`.
+    Score(ScoreOptions),
+    /// The joints' motion: `bvh` or `glb`.
+    Motion(MotionOptions),
+    /// One picture: `png`.
+    Still(StillOptions),
+    /// Moving pictures: `gif`, `mp4`, `webm`, `mov`, or `png` for a numbered file of each frame.
+    Video(VideoOptions),
 }
 
-impl Default for ExportOptions {
-    fn default() -> Self {
-        Self {
-            fps: 24.0,
-            at_s: 0.0,
-            from_s: None,
-            to_s: None,
-            lead_in_s: 1.0,
-            ring_out_s: 1.0,
-            is_excerpt: false,
-            speed: 1.0,
-            only: None,
-            has_count_in: false,
-            title: String::new(),
-            fade_s: 0.0,
-            direction: Direction::Still,
-            backdrop: None,
-            size: [1280, 720],
-            look: Look::default(),
-            has_staff: false,
-            numbers: Numbers::All,
-            heading: Heading::default(),
-            rig: Rig::Hands,
-            walks_on: false,
-            walks_off: false,
-            gestures: Vec::new(),
-            soundtrack: Soundtrack::Piano(None),
-            inputs: Vec::new(),
+impl Export {
+    /// The format that this job has in a file of this name.
+    pub(crate) fn format(&self, path: &Path) -> Result<Format, Error> {
+        Ok(match (self, Format::of(path, &[self.job()])?) {
+            (Self::Score(score), Format::Midi) if score.has_finger_channels => Format::FingerChannels,
+            (_, format) => format,
+        })
+    }
+
+    pub(super) fn job(&self) -> Job {
+        match self {
+            Self::Score(_) => Job::Score,
+            Self::Motion(_) => Job::Motion,
+            Self::Still(_) => Job::Still,
+            Self::Video(_) => Job::Video,
         }
     }
 }
 
+/// The options of [`Export::Score`].
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
+pub struct ScoreOptions {
+    /// The fingers that MusicXML and a page show.
+    pub numbers: Numbers,
+    /// A page's title and composer.
+    pub heading: Heading,
+    /// Whether a MIDI file has a channel for each finger, and Synthesia's hints beside it.
+    pub has_finger_channels: bool,
+}
+
+/// The options of [`Export::Motion`].
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
+pub struct MotionOptions {
+    /// Frames a second, from 1 to 1000.
+    pub fps: f64,
+    /// Without a beginning of its own, motion begins at time 0.
+    pub passage: Passage,
+    /// The joints that are written.
+    pub rig: Rig,
+    /// The built-in pianist whose body it is.
+    pub pianist: Sex,
+    /// The skin's tone in a glTF file.
+    pub skin: SkinTone,
+    /// It needs [`Rig::Body`].
+    pub stage: Stage,
+}
+
+impl Default for MotionOptions {
+    fn default() -> Self {
+        let (passage, pianist, skin, stage) = Default::default();
+        Self { fps: 24.0, passage, rig: Rig::Hands, pianist, skin, stage }
+    }
+}
+
+impl MotionOptions {
+    /// Whether the file has the whole figure. glTF holds the user's own character whole, whatever the rig.
+    pub(crate) fn has_body(&self, format: Format, has_character: bool) -> bool {
+        self.rig == Rig::Body || format == Format::Gltf && has_character
+    }
+}
+
+/// The options of [`Export::Still`].
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
+pub struct StillOptions {
+    /// What is seen.
+    pub picture: Picture,
+    /// The moment that is shown.
+    pub at_s: f64,
+}
+
+impl StillOptions {
+    /// The video that this is one frame of.
+    pub(super) fn video(&self) -> VideoOptions {
+        VideoOptions { picture: self.picture.clone(), ..VideoOptions::default() }
+    }
+}
+
+/// The options of [`Export::Video`]. The default has the size and the rate of [`Preset::Hd`].
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
+pub struct VideoOptions {
+    /// What is seen.
+    pub picture: Picture,
+    /// Frames a second, from 1 to 240, and to 50 in a GIF.
+    pub fps: f64,
+    /// Without a beginning of its own, a video begins with the lead-in before time 0.
+    pub passage: Passage,
+    /// An excerpt plays only the notes that begin within the passage, and has the lead-in and the ring-out around them.
+    /// Any other video shows exactly the passage's time, with whatever is played in it.
+    pub is_excerpt: bool,
+    /// How long the hands wait before the music, up to 60 s. It grows to make room for a title and a count-in.
+    pub lead_in_s: f64,
+    /// Whether the lead-in ends with a bar of clicks and numbers.
+    pub has_count_in: bool,
+    /// The text that it opens with, unless that is empty. Lines after the first are smaller.
+    pub title: String,
+    /// How long it takes to fade in, and to fade out, up to 10 s.
+    pub fade_s: f64,
+    /// How the camera moves.
+    pub direction: Direction,
+    /// A GIF and a sequence have no sound.
+    pub soundtrack: Soundtrack,
+}
+
+impl Default for VideoOptions {
+    fn default() -> Self {
+        Self {
+            picture: Picture::default(),
+            fps: Preset::Hd.size_and_fps().1,
+            passage: Passage::default(),
+            is_excerpt: false,
+            lead_in_s: 1.0,
+            has_count_in: false,
+            title: String::new(),
+            fade_s: 0.0,
+            direction: Direction::Still,
+            soundtrack: Soundtrack::Piano(None),
+        }
+    }
+}
+
+impl VideoOptions {
+    /// These options with the size and the frame rate of `preset`.
+    pub fn with_preset(mut self, preset: Preset) -> Self {
+        (self.picture.size, self.fps) = preset.size_and_fps();
+        self
+    }
+}
+
+/// What a still and a video both have.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
+pub struct Picture {
+    /// The width and the height, each from 16 to 8192 pixels. They must be even in a video with sound.
+    pub size: [u32; 2],
+    /// The view, the colours and the marks.
+    pub look: Look,
+    /// A PNG or JPEG file that takes the place of the look's background.
+    pub backdrop: Option<PathBuf>,
+    /// A staff above the hands, with the fingers that it shows.
+    pub staff: Option<Numbers>,
+    /// The one hand that plays, if the other rests.
+    pub only: Option<Hand>,
+    /// How many times as fast as its own tempo the piece is played, from 0.25 to 2.
+    pub speed: f64,
+    /// It is best seen in [`View::Pianist`](crate::View::Pianist).
+    pub stage: Stage,
+}
+
+impl Default for Picture {
+    fn default() -> Self {
+        let (size, look) = (Preset::Hd.size_and_fps().0, Look { quality: Quality::Fine, ..Look::default() });
+        Self { size, look, backdrop: None, staff: None, only: None, speed: 1.0, stage: Stage::default() }
+    }
+}
+
+/// The stretch of a piece that motion or a video covers. The default is all of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
+pub struct Passage {
+    /// Where it begins, if not with the piece.
+    pub from_s: Option<f64>,
+    /// Where it ends, if not with the piece.
+    pub to_s: Option<f64>,
+    /// How long it goes on after the last note of the piece or of an excerpt, up to 60 s, while the hands come to rest.
+    pub ring_out_s: f64,
+}
+
+impl Default for Passage {
+    fn default() -> Self {
+        Self { from_s: None, to_s: None, ring_out_s: 1.0 }
+    }
+}
+
+/// What the figures do besides playing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stage {
+    /// Whether they come in, bow and sit down before the piece.
+    pub walks_on: bool,
+    /// Whether they rise, bow and leave after it.
+    pub walks_off: bool,
+    /// Each gesture comes with the time at which it begins.
+    pub(crate) gestures: Vec<(f64, Arc<Gesture>)>,
+}
+
+impl Stage {
+    /// Adds a gesture that begins at `time_s`. Its `name` is `nod`, `sway`, `bow`, or the path of a timescript.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the timescript cannot be read.
+    pub fn add_gesture(&mut self, name: &str, time_s: f64) -> Result<(), Error> {
+        let path = Path::new(name);
+        let gesture = match timescript::BUILT_IN.iter().find(|known| known.0 == name) {
+            Some((_, text)) => timescript::read(text.as_bytes())?,
+            None => timescript::read(&read_bytes(path)?).map_err(|error| error.in_file(path))?,
+        };
+        self.gestures.push((time_s, Arc::new(gesture)));
+        Ok(())
+    }
+
+    pub(crate) fn moves_body(&self) -> bool {
+        *self != Self::default()
+    }
+}
+
+/// How a video's camera moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Direction {
+    /// It keeps the look's view.
+    #[default]
+    Still,
+    /// It circles slowly from side to side.
+    Orbit,
+    /// It cuts between views of its own choice, where phrases begin.
+    Automatic,
+}
+
 /// The sound of a video.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Soundtrack {
     /// The piece, on the SoundFont at this path or else on the built-in piano.
     Piano(Option<PathBuf>),
-    Recording(Recording),
+    /// A recording of the whole piece.
+    Recording {
+        /// Any file that ffmpeg finds sound in.
+        path: PathBuf,
+        /// The time in the piece at which the file begins; negative if it begins before the piece.
+        offset_s: f64,
+    },
+    /// The video has no sound.
     Silence,
-}
-
-/// A recording that goes with a video.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Recording {
-    /// Any file that ffmpeg finds sound in.
-    pub path: PathBuf,
-    /// The time in the piece at which the file begins; negative if it begins before the piece.
-    pub offset_s: f64,
 }
 
 /// A size and a frame rate that video sites expect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Preset {
     /// 1280x720, 30 frames a second.
     Hd,
@@ -149,30 +283,23 @@ pub enum Preset {
     UltraHd,
     /// 1080x1920, 30 frames a second.
     Vertical,
+    /// 640x360, 25 frames a second, since a GIF grows quickly and counts time in hundredths of a second.
+    Gif,
 }
 
 impl Preset {
-    pub const ALL: [Self; 4] = [Self::Hd, Self::FullHd, Self::UltraHd, Self::Vertical];
-
-    /// Its name in a menu.
-    pub fn label(self) -> &'static str {
-        ["720p", "1080p60", "4K", "Vertical"][self as usize]
+    /// The preset that `format` has unless another is chosen.
+    pub(crate) fn usual(format: Format) -> Self {
+        if format == Format::Gif { Self::Gif } else { Self::Hd }
     }
 
-    /// `options` with the size and the frame rate for a GIF. A GIF grows quickly, and counts time in hundredths
-    /// of a second.
-    pub fn gif(options: ExportOptions) -> ExportOptions {
-        ExportOptions { size: [640, 360], fps: 25.0, ..options }
-    }
-
-    /// `options` with this size and frame rate.
-    pub fn apply(self, options: ExportOptions) -> ExportOptions {
-        let (size, fps) = match self {
+    fn size_and_fps(self) -> ([u32; 2], f64) {
+        match self {
             Self::Hd => ([1280, 720], 30.0),
             Self::FullHd => ([1920, 1080], 60.0),
             Self::UltraHd => ([3840, 2160], 30.0),
             Self::Vertical => ([1080, 1920], 30.0),
-        };
-        ExportOptions { size, fps, ..options }
+            Self::Gif => ([640, 360], 25.0),
+        }
     }
 }

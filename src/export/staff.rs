@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::options::ExportOptions;
 use crate::error::Error;
 use crate::files::musicxml;
-use crate::notation::{Engraving, Highlights, Music, paint};
+use crate::notation::{Engraving, Highlights, Music, Numbers, paint};
 use crate::script::Script;
 
 /// The band takes at most this share of the picture's height, and is at least this many staff spaces wide.
@@ -22,13 +21,13 @@ pub struct StaffBand {
 }
 
 impl StaffBand {
-    pub fn new(script: &Arc<Script>, score: Option<&str>, options: &ExportOptions) -> Result<Self, Error> {
+    pub fn new(script: &Arc<Script>, score: Option<&str>, numbers: Numbers, size: [u32; 2]) -> Result<Self, Error> {
         let sheet = score.map(|text| musicxml::read_sheet(text, script)).transpose()?;
-        let engraving = Engraving::new(Music::new(Arc::clone(script), sheet.map(Arc::new)), options.numbers, None);
-        let [width, height] = options.size.map(|side| side as f32);
+        let engraving = Engraving::new(Music::new(Arc::clone(script), sheet.map(Arc::new)), numbers, None);
+        let [width, height] = size.map(|side| side as f32);
         let scale = (MAX_HEIGHT_SHARE * height / engraving.spacing.height()).min(width / MIN_WIDTH_SPACES);
         let scale = scale.min(width.max(height) / MIN_SIDE_SPACES);
-        Ok(Self { size: [options.size[0], (scale * engraving.spacing.height()).ceil() as u32], engraving, scale })
+        Ok(Self { size: [size[0], (scale * engraving.spacing.height()).ceil() as u32], engraving, scale })
     }
 
     pub fn height(&self) -> u32 {

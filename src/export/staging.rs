@@ -1,12 +1,17 @@
-//! What the figures of an export do besides playing: walking on, gestures, and walking off.
+//! The frames of an export: who plays, what they do besides, and when it begins and ends. Frames are made one at a time,
+//! so length costs no memory.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::options::ExportOptions;
+use super::options::{Passage, Stage};
 use super::source::ExportSource;
 use crate::body::{self, Gesture};
-use crate::character::Cast;
-use crate::engine::{Event, Performance, Presence};
+use crate::character::{Cast, Sex};
+use crate::engine::{Event, Frame, Performance, Presence};
+use crate::error::Error;
+use crate::system::progress::Progress;
 
 /// The figures sit for this long before time 0, while their hands go from the lap to the keys.
 const SETTLING_S: f64 = 3.2;
@@ -15,52 +20,107 @@ const PAUSE_S: f64 = 1.4;
 /// A performance begins this long before its first frame, when a figure that walks on is already on its way.
 const HEAD_START_S: f64 = 1.0;
 
-/// The cast of an export, and all its gestures.
-#[derive(Clone)]
-pub struct Staging {
+/// A piece with its cast and all their gestures.
+pub struct Staging<'a> {
+    pub source: Cow<'a, ExportSource>,
     /// It is empty if only hands are shown.
     pub cast: Cast,
+    /// The times that the export covers.
+    pub span_s: Range<f64>,
     presence: Presence,
     gestures: Vec<(f64, Arc<Gesture>)>,
-    /// When walking on begins, and when walking off or a late gesture ends.
-    pub start_s: Option<f64>,
-    pub end_s: Option<f64>,
+    /// When walking on is first seen.
+    entrance_s: Option<f64>,
 }
 
-impl Staging {
-    pub fn new(source: &ExportSource, options: &ExportOptions, presence: Presence) -> Self {
-        let cast = if presence == Presence::HandsOnly { Cast::default() } else { source.cast(options.look.pianist) };
-        let mut staging = Self { cast, presence, gestures: options.gestures.clone(), start_s: None, end_s: None };
+impl<'a> Staging<'a> {
+    /// All times are on the clock of `source`. `lead_in_s` counts if neither the passage nor a walk gives a beginning.
+    pub fn new(
+        source: Cow<'a, ExportSource>,
+        pianist: Sex,
+        presence: Presence,
+        stage: Stage,
+        passage: Passage,
+        lead_in_s: f64,
+    ) -> Self {
+        let cast = if presence == Presence::HandsOnly { Cast::default() } else { source.cast(pianist) };
+        let (skeletons, mut gestures, mut entrance_s) = (cast.skeletons(), stage.gestures, None);
         // A gesture after the last note is seen to its end.
-        let ends_s = options.gestures.iter().map(|(time_s, gesture)| time_s + gesture.duration_s() + PAUSE_S);
-        staging.end_s = ends_s.reduce(f64::max).filter(|&end_s| end_s > source.piece.end_s() + options.ring_out_s);
-        let skeletons = staging.cast.skeletons();
-        if options.walks_on && !skeletons.is_empty() {
+        let ends_s = gestures.iter().map(|(time_s, gesture)| time_s + gesture.duration_s() + PAUSE_S);
+        let mut end_s = ends_s.fold(source.piece.end_s() + passage.ring_out_s, f64::max);
+        if stage.walks_on && !skeletons.is_empty() {
             let gesture = body::walk_on(&skeletons);
             let begins_s = -(gesture.duration_s() + SETTLING_S).ceil();
-            staging.start_s = Some(begins_s + HEAD_START_S);
-            staging.gestures.push((begins_s, Arc::new(gesture)));
+            entrance_s = Some(begins_s + HEAD_START_S);
+            gestures.push((begins_s, Arc::new(gesture)));
         }
-        if options.walks_off && !skeletons.is_empty() {
+        if stage.walks_off && !skeletons.is_empty() {
             let gesture = body::walk_off(&skeletons);
             let begins_s = source.piece.end_s() + PAUSE_S;
-            staging.end_s = Some(begins_s + gesture.duration_s());
-            staging.gestures.push((begins_s, Arc::new(gesture)));
+            end_s = begins_s + gesture.duration_s();
+            gestures.push((begins_s, Arc::new(gesture)));
         }
-        staging
+        let span_s = passage.from_s.or(entrance_s).unwrap_or(0.0 - lead_in_s)..passage.to_s.unwrap_or(end_s);
+        Self { source, cast, span_s, presence, gestures, entrance_s }
+    }
+
+    /// The frames that cover the export, each lasting until the next. It fails if there is none.
+    pub fn range(&self, fps: f64) -> Result<FrameRange, Error> {
+        /// In frames, so that a length which is whole but for rounding gains none.
+        const ROUNDING: f64 = 1e-6;
+        let Range { start: start_s, end: end_s } = self.span_s;
+        let count = ((end_s - start_s) * fps - ROUNDING).ceil();
+        if !(1.0..=f64::from(u32::MAX)).contains(&count) {
+            return Err(Error::bad_options(format!("there is nothing to show from {start_s:.3} s to {end_s:.3} s")));
+        }
+        Ok(FrameRange { start_s, fps, count: count as usize, is_sample: false })
+    }
+
+    /// The frames of `range`, with an error in place of each once the job is cancelled.
+    pub fn frames(&self, range: FrameRange, progress: &Progress) -> impl Iterator<Item = Result<Frame, Error>> {
+        let mut performance = self.performance(range.start_s);
+        (0..range.count).map(move |index| {
+            progress.report(if range.is_sample { 0 } else { index }, range.count)?;
+            Ok(performance.frame_at(range.start_s + index as f64 / range.fps))
+        })
     }
 
     /// The motion, of which no frame before `start_s` will be asked for.
-    pub fn performance(&self, source: &ExportSource, start_s: f64) -> Performance {
+    fn performance(&self, start_s: f64) -> Performance {
         if self.cast.0.is_empty() {
-            return source.performance();
+            return self.source.performance();
         }
         let mut performance =
-            source.performance_of(&self.cast.skeletons(), self.start_s.unwrap_or(start_s).min(start_s));
+            self.source.performance_of(&self.cast.skeletons(), self.entrance_s.unwrap_or(start_s).min(start_s));
         performance.send(f64::MIN, Event::Body(self.presence));
         for (time_s, gesture) in &self.gestures {
             performance.send(*time_s, Event::Gesture { gesture: Arc::clone(gesture), repeats: false });
         }
         performance
+    }
+}
+
+/// The evenly spaced times of some frames.
+#[derive(Clone, Copy)]
+pub struct FrameRange {
+    /// The time of frame 0.
+    pub start_s: f64,
+    pub fps: f64,
+    /// The number of frames, which is at least 1.
+    pub count: usize,
+    /// Whether they are only a sample of the export's frames, which is no progress.
+    pub is_sample: bool,
+}
+
+impl FrameRange {
+    /// At most `most` of the frames, evenly spread, from the middle of each stretch.
+    pub fn thinned(self, most: usize) -> Self {
+        let step = self.count.div_ceil(most);
+        let start_s = self.start_s + (step / 2) as f64 / self.fps;
+        Self { start_s, fps: self.fps / step as f64, count: self.count / step, is_sample: true }
+    }
+
+    pub fn duration_s(self) -> f64 {
+        self.count as f64 / self.fps
     }
 }

@@ -8,8 +8,7 @@ use std::process::{Command, Stdio};
 use super::clip::Clip;
 use super::drawing::draw;
 use super::format::Format;
-use super::frame_range::FrameRange;
-use super::options::{ExportOptions, Recording, Soundtrack};
+use super::options::Soundtrack;
 use super::{codec, container};
 use crate::error::Error;
 use crate::render::Background;
@@ -52,39 +51,35 @@ impl Ffmpeg {
         command
     }
 
-    fn check_audio(&self, audio: &Recording, progress: &Progress) -> Result<(), Error> {
-        let unreadable = |cause: String| Error::invalid_at(format!("the sound {}", audio.path.display()), cause);
-        std::fs::metadata(&audio.path).map_err(|error| unreadable(error.to_string()))?;
+    /// Fails unless ffmpeg finds sound in the file at `path`.
+    fn check_sound(&self, path: &Path, progress: &Progress) -> Result<(), Error> {
+        let unreadable = |cause: String| Error::invalid_at(format!("the sound {}", path.display()), cause);
+        std::fs::metadata(path).map_err(|error| unreadable(error.to_string()))?;
         let mut command = self.command();
-        command.arg("-i").arg(as_file(&audio.path)).args("-map 0:a:0 -t 0.1 -f null -".split(' '));
+        command.arg("-i").arg(as_file(path)).args("-map 0:a:0 -t 0.1 -f null -".split(' '));
         let mut ffmpeg = RunningProgram::start(&mut command)?;
-        let is_sound = ffmpeg.wait(|| progress.check())?.success();
-        if is_sound {
-            Ok(())
-        } else {
-            Err(unreadable(format!("ffmpeg finds no sound in it ({})", ffmpeg.error_output())))
+        if !ffmpeg.wait(|| progress.check())?.success() {
+            return Err(unreadable(format!("ffmpeg finds no sound in it ({})", ffmpeg.error_output())));
         }
+        Ok(())
     }
 
-    pub(super) fn write(&self, path: &Path, clip: &Clip, range: FrameRange, progress: &Progress) -> Result<(), Error> {
-        let options = &clip.options;
-        if options.size.iter().any(|side| side % 2 == 1) {
-            return Err(Error::bad_options("the width and height of a video must be even"));
-        }
+    pub(super) fn write(&self, path: &Path, clip: &Clip) -> Result<(), Error> {
+        let Clip { range, progress, .. } = *clip;
         let wav = tempfile::NamedTempFile::new().map_err(|error| Error::from(error).in_temporary_folder())?;
         let wav = wav.into_temp_path();
-        let audio = match &options.soundtrack {
+        let sound = match &clip.options.soundtrack {
             Soundtrack::Piano(font) => {
                 let font = font.as_deref().map(Font::open).transpose()?;
                 let span_s = range.start_s..range.start_s + range.duration_s();
-                write_wav(&wav, &range.source.piece, span_s, &clip.count_in, font.as_ref(), || progress.check())
+                write_wav(&wav, &clip.staging.source.piece, span_s, &clip.count_in, font.as_ref(), || progress.check())
                     .map_err(Error::in_temporary_folder)?;
-                Some((Recording { path: wav.to_path_buf(), offset_s: range.start_s }, false))
+                Some(&*wav)
             }
-            Soundtrack::Recording(audio) => self.check_audio(audio, progress).map(|()| Some((audio.clone(), true)))?,
+            Soundtrack::Recording { path, .. } => self.check_sound(path, progress).map(|()| Some(path.as_path()))?,
             Soundtrack::Silence => None,
         };
-        let mut ffmpeg = RunningProgram::start(&mut self.encoding(path, clip, &range, audio))?;
+        let mut ffmpeg = RunningProgram::start(&mut self.encoding(path, clip, sound))?;
         let mut is_pipe_broken = false;
         let drawn = draw(clip, range, |_, image| {
             let sent = ffmpeg.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(&image.rgba));
@@ -109,18 +104,18 @@ impl Ffmpeg {
         Err(Error::of_program(format!("ffmpeg {what}: {}", ffmpeg.error_output())))
     }
 
-    fn encoding(&self, path: &Path, clip: &Clip, range: &FrameRange, audio: Option<(Recording, bool)>) -> Command {
-        let (fps, [width, height]) = (range.fps, clip.options.size);
+    fn encoding(&self, path: &Path, clip: &Clip, sound: Option<&Path>) -> Command {
+        let (fps, [width, height]) = (clip.range.fps, clip.options.picture.size);
         let mut command = self.command();
         command.args(
             format!("-f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {fps} -i pipe:0").split(' '),
         );
-        if let Some((audio, is_whole_piece)) = audio {
-            let filter = sound_filter(clip, range, audio.offset_s, is_whole_piece);
-            command.arg("-i").arg(as_file(&audio.path));
+        if let Some(sound) = sound {
+            let filter = sound_filter(clip);
+            command.arg("-i").arg(as_file(sound));
             command.args(format!("-map 0:v -map 1:a:0 -af {filter} {}", codec::sound_options(self.format)).split(' '));
         }
-        let has_alpha = clip.options.look.background == Background::Transparent;
+        let has_alpha = clip.options.picture.look.background == Background::Transparent;
         let output =
             codec::picture_options(self.format, self.encoder, f64::from(width) * f64::from(height) * fps, has_alpha);
         command.args(output.split(' ')).arg("-y").arg(as_file(path)).stdin(Stdio::piped());
@@ -128,14 +123,18 @@ impl Ffmpeg {
     }
 }
 
-/// Cuts a sound that begins at `offset_s`, or pads it with silence, at both ends to the picture's length. One that
-/// `is_whole_piece` in its own tempo is first slowed down with the clip, and is silent around an excerpt.
-fn sound_filter(clip: &Clip, range: &FrameRange, offset_s: f64, is_whole_piece: bool) -> String {
+/// Cuts the sound, or pads it with silence, at both ends to the picture's length. The piano's is made for the clip. A
+/// recording has the whole piece in its own tempo, so it is first slowed down with the clip, and is silent around an excerpt.
+fn sound_filter(clip: &Clip) -> String {
     /// An excerpt of a recording begins and ends over these times.
     const EDGES_S: [f64; 2] = [0.03, 0.25];
-    let ExportOptions { speed, fade_s, .. } = clip.options;
+    let (range, speed, fade_s) = (clip.range, clip.options.picture.speed, clip.options.fade_s);
+    let (is_recording, offset_s) = match clip.options.soundtrack {
+        Soundtrack::Recording { offset_s, .. } => (true, offset_s / speed),
+        _ => (false, range.start_s),
+    };
     // One `atempo` halves the tempo at most.
-    let stages = if !is_whole_piece || speed == 1.0 { 0 } else { 1 + usize::from(speed < 0.5) };
+    let stages = if !is_recording || speed == 1.0 { 0 } else { 1 + usize::from(speed < 0.5) };
     // It also puts attacks early: by 37 ms at half speed and 108 ms at a quarter, as measured with decaying tones.
     let early_s = if stages == 0 { 0.0 } else { 0.015 * speed.powf(-1.4) };
     let late_s = offset_s + early_s - range.start_s;
@@ -147,10 +146,10 @@ fn sound_filter(clip: &Clip, range: &FrameRange, offset_s: f64, is_whole_piece: 
     filters.push(format!(
         "atrim=start={cut_s:.6},asetpts=PTS-STARTPTS,adelay={delays_ms},asetpts=N/SR/TB,apad,atrim=end={end_s:.6}"
     ));
-    let [first_s, last_s] = [clip.span_s.start, clip.span_s.end].map(|time_s| time_s / speed - range.start_s);
+    let [first_s, last_s] = [clip.played_s.start, clip.played_s.end].map(|time_s| time_s / speed - range.start_s);
     let fades = [
-        (is_whole_piece && first_s > EDGES_S[0], "in", first_s - EDGES_S[0], EDGES_S[0]),
-        (is_whole_piece && last_s < end_s, "out", last_s - 0.8 * EDGES_S[1], EDGES_S[1]),
+        (is_recording && first_s > EDGES_S[0], "in", first_s - EDGES_S[0], EDGES_S[0]),
+        (is_recording && last_s < end_s, "out", last_s - 0.8 * EDGES_S[1], EDGES_S[1]),
         (fade_s > 0.0, "in", 0.0, fade_s),
         (fade_s > 0.0, "out", end_s - fade_s, fade_s),
     ];

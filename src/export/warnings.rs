@@ -1,47 +1,75 @@
 //! What an export cannot do as it was asked.
 
-use super::format::{Format, FormatKind};
+use super::format::Format;
 use super::lettering::missing_letters;
-use super::options::{Direction, ExportOptions, Soundtrack};
+use super::options::{Direction, Export, Passage, Soundtrack, Stage, VideoOptions};
 use super::source::ExportSource;
 use crate::piano::Hand;
 use crate::render::{Background, Keyboard, Shown, View};
 
+/// An export may go on for this long after the ring-out before that looks like a mistake.
+const SPARE_S: f64 = 2.0;
+
 /// A sentence for each option that has no effect, or not the one that its name suggests.
-pub fn warnings(source: &ExportSource, format: Format, options: &ExportOptions) -> Vec<String> {
+pub fn warnings(source: &ExportSource, format: Format, export: &Export) -> Vec<String> {
     let end_s = source.piece.end_s();
-    let look = &options.look;
-    let is_still = format == Format::Png;
-    let last_s = if is_still { Some(options.at_s) } else { options.to_s.or(options.from_s) };
-    let is_past = last_s.is_some_and(|last_s| last_s > end_s + options.ring_out_s + 2.0)
-        || !is_still && options.from_s >= Some(end_s);
+    let is_late = |time_s: f64, passage: Passage| time_s > end_s + passage.ring_out_s + SPARE_S;
+    let past = |what: &str| format!("{what} past the end of the piece, which is at {end_s:.1} s");
+    let of_passage = |passage: Passage| {
+        let is_past = passage.from_s >= Some(end_s) || passage.to_s.is_some_and(|to_s| is_late(to_s, passage));
+        is_past.then(|| past("the range goes"))
+    };
     let mut warnings = Vec::new();
-    if is_past && format.kind() != FormatKind::Fingering {
-        let what = if is_still { "the moment is" } else { "the range goes" };
-        warnings.push(format!("{what} past the end of the piece, which is at {end_s:.1} s"));
+    match export {
+        Export::Score(_) => {}
+        Export::Motion(motion) => {
+            warnings.extend(of_passage(motion.passage));
+            warnings.extend(of_gestures(source, &motion.stage, motion.passage));
+            if motion.stage.moves_body() && !motion.has_body(format, source.character.is_some()) {
+                warnings.push("the rig has no body, so nobody walks or gestures".into());
+            }
+        }
+        Export::Still(still) => {
+            warnings.extend(is_late(still.at_s, Passage::default()).then(|| past("the moment is")));
+            warnings.extend(of_pictures(source, format, &still.video()));
+        }
+        Export::Video(video) => {
+            warnings.extend(of_passage(video.passage));
+            warnings.extend(of_pictures(source, format, video));
+        }
     }
-    for (time_s, gesture) in &options.gestures {
+    warnings
+}
+
+fn of_gestures(source: &ExportSource, stage: &Stage, passage: Passage) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (time_s, gesture) in &stage.gestures {
         let during_s = *time_s..time_s + gesture.duration_s();
         if !gesture.footwork.is_empty() && source.piece.notes.iter().any(|note| during_s.contains(&note.onset_s)) {
             warnings.push(format!("a note puts the figure back on its bench during the gesture at {time_s} s"));
-        } else if options.to_s.is_some_and(|to_s| *time_s >= to_s) {
+        } else if passage.to_s.is_some_and(|to_s| *time_s >= to_s) {
             warnings.push(format!("the gesture at {time_s} s comes after the range"));
         }
     }
-    if format.kind() != FormatKind::Picture {
-        return warnings;
-    }
+    warnings
+}
+
+fn of_pictures(source: &ExportSource, format: Format, options: &VideoOptions) -> Vec<String> {
+    let (picture, look, passage) = (&options.picture, &options.picture.look, options.passage);
+    let mut warnings = of_gestures(source, &picture.stage, passage);
     let missing = missing_letters(&options.title);
     warnings.extend((!missing.is_empty()).then(|| format!("the title's font has no {missing}, so boxes stand there")));
-    let is_wide = look.view == View::Pianist && !options.direction.cuts();
-    let is_close = matches!(look.view, View::CloseUp | View::Side) && !options.direction.cuts();
-    let is_recorded = format.is_video() && matches!(options.soundtrack, Soundtrack::Recording(_));
-    let is_clear = look.background == Background::Transparent && options.backdrop.is_none();
+    let cuts = options.direction == Direction::Automatic;
+    let is_wide = look.view == View::Pianist && !cuts;
+    let is_close = matches!(look.view, View::CloseUp | View::Side) && !cuts;
+    let is_recorded = format.has_sound() && matches!(options.soundtrack, Soundtrack::Recording { .. });
+    let is_clear = look.background == Background::Transparent && picture.backdrop.is_none();
     let has_keys = look.shown != Shown::Hands;
     let has_notes = |hand| source.fingering().choices.iter().flatten().any(|choice| choice.hand == hand);
-    let is_late =
-        matches!(&options.soundtrack, Soundtrack::Recording(it) if it.offset_s >= options.to_s.unwrap_or(end_s));
-    let other_hand = source.hands().only().map(Hand::other).filter(|_| options.only.is_none());
+    let last_s = passage.to_s.unwrap_or(source.piece.end_s());
+    let is_late = matches!(options.soundtrack, Soundtrack::Recording { offset_s, .. } if offset_s >= last_s);
+    let has_lead_in = options.is_excerpt || passage.from_s.is_none();
+    let other_hand = source.hands().only().map(Hand::other).filter(|_| picture.only.is_none());
     let cases = [
         (is_recorded && is_late, "the recording begins after the last note that is shown; its offset is in seconds"),
         (
@@ -60,13 +88,11 @@ pub fn warnings(source: &ExportSource, format: Format, options: &ExportOptions) 
         (is_wide && look.note_names, "the view of the whole pianist has no note names"),
         (is_close && look.keyboard == Keyboard::Keys88, "this view follows the hands, and does not show all 88 keys"),
         (!has_keys && look.see_through, "with hands alone, there are no keys to see through them"),
-        (
-            options.direction == Direction::Automatic && look.standpoint.is_some(),
-            "the automatic camera chooses its own views",
-        ),
-        (is_recorded && options.only.is_some(), "the recording is played as it is, with both hands"),
+        (cuts && look.standpoint.is_some(), "the automatic camera chooses its own views"),
+        (options.has_count_in && !has_lead_in, "only an excerpt has a count-in before a passage within the piece"),
+        (is_recorded && picture.only.is_some(), "the recording is played as it is, with both hands"),
         (is_recorded && options.has_count_in, "with a recording, the count-in is seen and not heard"),
-        (options.only.is_some_and(|hand| !has_notes(hand)), "that hand has no notes in this piece"),
+        (picture.only.is_some_and(|hand| !has_notes(hand)), "that hand has no notes in this piece"),
     ];
     warnings.extend(cases.into_iter().filter(|case| case.0).map(|case| case.1.into()));
     warnings

@@ -1,78 +1,111 @@
 //! Writing one file in any format.
 
+use std::borrow::Cow;
 use std::io::Write;
-use std::path::Path;
+use std::iter::once;
+use std::path::{Path, PathBuf};
 
 use super::clip::Clip;
 use super::format::Format;
-use super::frame_range::FrameRange;
-use super::options::{ExportOptions, Soundtrack};
+use super::options::{Export, MotionOptions, ScoreOptions, Soundtrack};
 use super::source::ExportSource;
+use super::staging::Staging;
 use super::video::Ffmpeg;
-use super::{drawing, gif, motion, pictures, synthesia};
+use super::{drawing, gif, limits, pictures, synthesia};
+use crate::animation::bvh::BvhWriter;
+use crate::animation::gltf;
+use crate::engine::Presence;
 use crate::error::Error;
 use crate::files::midi::{self, Channels};
 use crate::files::{MuseScore, musicxml, pig};
-use crate::rig::Rig;
 use crate::system::atomic::{refuse_to_replace_inputs, replace_atomically, save_atomically};
 use crate::system::progress::Progress;
 
-/// Writes the file whole or not at all.
+/// Checks the export, and writes the file whole or not at all. It replaces none of the `inputs`, which are the files that
+/// the piece came from, nor a file that the options name.
 pub fn export(
     source: &ExportSource,
     path: &Path,
     format: Format,
-    options: &ExportOptions,
+    export: &Export,
+    inputs: &[PathBuf],
     progress: &Progress,
 ) -> Result<(), Error> {
     let in_file = |error: Error| error.in_file(path);
-    let audio = if let Soundtrack::Recording(audio) = &options.soundtrack { Some(&audio.path) } else { None };
-    refuse_to_replace_inputs(path, options.inputs.iter().chain(audio).chain(&options.backdrop))?;
+    limits::check(export, format).map_err(in_file)?;
+    refuse_to_replace_inputs(path, inputs)?;
     let file = |write: &dyn Fn(&mut dyn Write) -> Result<(), Error>| {
         save_atomically(path, |output| write(output).and_then(|()| progress.check()))
     };
-    let piece = &source.piece;
-    let choices = || source.fingering().choices.as_slice();
-    let score = || musicxml::fingered(piece, choices(), options.numbers);
-    let motion_range = |rig: Rig| FrameRange::of_motion(source, options, rig, progress);
-    // A character is exported whole.
-    let gltf_rig = if source.character.is_some() { Rig::Body } else { options.rig };
-    match format {
-        Format::Table => file(&|output| Ok(source.write_table(output, '\t')?)),
-        Format::Csv => file(&|output| Ok(source.write_table(output, ',')?)),
-        Format::Pig => {
-            file(&|output| Ok(pig::write(output, &piece.written_notes(), &piece.written_choices(choices()))?))
+    match (export, format) {
+        (_, Format::FingerChannels) => synthesia::write_both(source, path, Channels::Fingers, progress),
+        (_, Format::Synthesia) => synthesia::write_hints(source, path, progress),
+        (Export::Score(score), _) => file(&|output| write_score(output, source, format, score, progress)),
+        (Export::Motion(motion), _) => file(&|output| write_motion(output, source, format, motion, progress)),
+        (Export::Still(still), _) => {
+            refuse_to_replace_inputs(path, &still.picture.backdrop)?;
+            let draw = || drawing::still(source, format, still, progress);
+            file(&|output| pictures::write_png(output, &draw()?, png::Compression::Balanced))
         }
-        Format::Midi => file(&|output| Ok(midi::write(output, piece, choices(), Channels::Hands)?)),
-        Format::FingerChannels => synthesia::write_both(source, path, Channels::Fingers, progress),
-        Format::Synthesia => synthesia::write_hints(source, path, progress),
-        Format::MusicXml => file(&|output| Ok(output.write_all(&score()?)?)),
-        Format::Mxl => {
-            file(&|output| Ok(output.write_all(&musicxml::pack_with(&score()?, source.attachments.as_deref())?)?))
-        }
-        Format::Pdf => file(&|output| {
-            progress.check()?;
-            let musescore = MuseScore::find()?;
-            let text = musicxml::fingered_text(piece, choices(), options.numbers)?;
-            let page = musicxml::for_page(&text, &options.heading)?;
-            Ok(output.write_all(&musescore.engrave(&musicxml::encode(page), progress)?)?)
-        }),
-        Format::Bvh => file(&|output| motion::write_bvh(output, motion_range(options.rig)?)),
-        Format::Gltf => {
-            file(&|output| motion::write_gltf(output, motion_range(gltf_rig)?, options.look.skin, &piece.title))
-        }
-        Format::Png | Format::PngSequence | Format::Gif | Format::Mp4 | Format::WebM | Format::ProRes => {
-            let clip = Clip::new(source, &format.fitted(options.clone()));
-            let range = FrameRange::of_pictures(&clip, progress).map_err(in_file)?;
+        (Export::Video(video), _) => {
+            let sound = if let Soundtrack::Recording { path, .. } = &video.soundtrack { Some(path) } else { None };
+            refuse_to_replace_inputs(path, sound.into_iter().chain(&video.picture.backdrop))?;
+            let clip = Clip::new(source, format, video.clone(), progress).map_err(in_file)?;
             match format {
-                Format::Png => file(&|output| {
-                    let image = drawing::still(&clip, range.clone(), clip.options.at_s)?;
-                    pictures::write_png(output, &image, png::Compression::Balanced)
-                }),
-                Format::PngSequence => pictures::write_sequence(path, &clip, range).map_err(in_file),
-                Format::Gif => file(&|output| gif::write(output, &clip, range.clone())),
-                _ => replace_atomically(path, |draft| Ffmpeg::find(format)?.write(draft, &clip, range, progress)),
+                Format::PngSequence => pictures::write_sequence(path, &clip).map_err(in_file),
+                Format::Gif => file(&|output| gif::write(output, &clip)),
+                _ => replace_atomically(path, |draft| Ffmpeg::find(format)?.write(draft, &clip)),
             }
         }
     }
+}
+
+/// Writes any format of a score that is one file.
+fn write_score(
+    output: &mut dyn Write,
+    source: &ExportSource,
+    format: Format,
+    options: &ScoreOptions,
+    progress: &Progress,
+) -> Result<(), Error> {
+    let (piece, choices) = (&source.piece, source.fingering().choices.as_slice());
+    let score = || musicxml::fingered(piece, choices, options.numbers);
+    match format {
+        Format::Pig => pig::write(output, &piece.written_notes(), &piece.written_choices(choices))?,
+        Format::Midi => midi::write(output, piece, choices, Channels::Hands)?,
+        Format::MusicXml => output.write_all(&score()?)?,
+        Format::Mxl => output.write_all(&musicxml::pack_with(&score()?, source.attachments.as_deref())?)?,
+        Format::Pdf => {
+            progress.check()?;
+            let musescore = MuseScore::find()?;
+            let text = musicxml::fingered_text(piece, choices, options.numbers)?;
+            let page = musicxml::for_page(&text, &options.heading)?;
+            output.write_all(&musescore.engrave(&musicxml::encode(page), progress)?)?;
+        }
+        _ => source.write_table(output, if format == Format::Csv { ',' } else { '\t' })?,
+    }
+    Ok(())
+}
+
+fn write_motion(
+    output: &mut dyn Write,
+    source: &ExportSource,
+    format: Format,
+    options: &MotionOptions,
+    progress: &Progress,
+) -> Result<(), Error> {
+    let MotionOptions { fps, passage, pianist, skin, .. } = *options;
+    let has_body = options.has_body(format, source.character.is_some());
+    let presence = if has_body { Presence::Alive } else { Presence::HandsOnly };
+    let staging = Staging::new(Cow::Borrowed(source), pianist, presence, options.stage.clone(), passage, 0.0);
+    // A frame of motion is an instant, so there is one at each end.
+    let mut range = staging.range(fps)?;
+    range.count += 1;
+    let mut frames = staging.frames(range, progress);
+    if format == Format::Gltf {
+        return gltf::write(output, frames, range.count, fps, &staging.cast, skin, &source.piece.title);
+    }
+    let Some(first) = frames.next().transpose()? else { return Ok(()) };
+    let mut writer = BvhWriter::begin(output, first.figures(), range.count, fps)?;
+    once(Ok(first)).chain(frames).try_for_each(|frame| Ok(writer.frame(output, frame?.figures())?))
 }

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 /// The colour of the hands. It is saved with a project, by these names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "each name says all")]
+#[non_exhaustive]
 pub enum SkinTone {
     Fair,
     #[default]
@@ -16,7 +18,7 @@ pub enum SkinTone {
 
 impl SkinTone {
     /// The back of the hand and the palm, in sRGB.
-    pub fn colours(self) -> [[u8; 3]; 2] {
+    pub(crate) fn colours(self) -> [[u8; 3]; 2] {
         match self {
             Self::Fair => [[228, 186, 166], [232, 182, 166]],
             Self::Light => [[212, 163, 136], [222, 168, 146]],

@@ -20,6 +20,7 @@ const SEARCHED_NOTES: usize = 160;
 /// Which fingers are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Numbers {
     /// Every note's.
     #[default]

@@ -17,31 +17,48 @@ pub const DISTANCES_MM: RangeInclusive<f32> = 300.0..=10_000.0;
 /// How a scene is shown. It changes no motion.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
 pub struct Look {
+    /// Where the camera stands.
     pub view: View,
+    /// How it is turned and zoomed from there.
     pub orbit: Orbit,
     /// In the Pianist view, where the user has walked to. Without it the camera follows the figures.
+    #[doc(hidden)]
     pub standpoint: Option<Standpoint>,
+    /// The built-in pianist.
     pub pianist: Sex,
+    /// The skin's tone.
     pub skin: SkinTone,
+    /// What lies behind everything.
     pub background: Background,
+    /// What is drawn with the hands.
     pub shown: Shown,
+    /// The colours of the marks.
     pub palette: Palette,
     /// Whether the keys show through the hands.
     pub see_through: bool,
+    /// Whether each playing finger shows its number.
     pub finger_numbers: bool,
+    /// Whether each pressed key shows its name.
     pub note_names: bool,
+    /// Whether the coming notes fall onto their keys.
     pub falling_notes: bool,
-    /// How long a note takes to fall from the top of the picture.
+    /// How long a note takes to fall from the top of the picture. It stops at 0.5 s and at 8 s.
     pub fall_time_s: f32,
     /// Whether the next fingers of a script show their numbers faintly.
     pub hints: bool,
+    /// Whether the playing fingers are coloured.
     pub finger_tint: bool,
+    /// Whether the pressed keys are coloured.
     pub key_tint: bool,
     /// Whether a dot marks it.
     pub middle_c: bool,
+    /// Whether a sign shows the sustain pedal.
     pub pedal_sign: bool,
+    /// The keyboard's size.
     pub keyboard: Keyboard,
+    /// How carefully it is drawn.
     pub quality: Quality,
 }
 
@@ -57,7 +74,7 @@ impl Look {
     }
 
     /// Sets the view, and resets the orbit if that is a change.
-    pub fn set_view(&mut self, view: View) {
+    pub(crate) fn set_view(&mut self, view: View) {
         if std::mem::replace(&mut self.view, view) != view {
             self.orbit = Orbit::default();
             self.standpoint = None;
@@ -95,11 +112,16 @@ impl Default for Look {
 /// Where the camera stands, before the user's [`Orbit`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum View {
+    /// As the pianist sees the keys.
     #[default]
     Player,
+    /// Straight down on the keys.
     Above,
+    /// From the treble end.
     Side,
+    /// Near the hands, and following them.
     CloseUp,
     /// The whole figure, on a bench at a grand piano.
     Pianist,
@@ -108,9 +130,13 @@ pub enum View {
 /// How the user has turned and zoomed the view.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
 pub struct Orbit {
+    /// Round the hands, towards the treble. It stops where the camera would be behind the keys.
     pub yaw_degrees: f32,
+    /// Upwards. It stops level with the keys, and straight above them.
     pub pitch_degrees: f32,
+    /// How much larger the hands are. It stops at 0.4 and at 4.
     pub zoom: f32,
     /// How far away the camera stands, if not as usual. The subject keeps its size, so a nearer one has a wider lens.
     pub distance_mm: Option<f32>,
@@ -137,7 +163,7 @@ impl View {
 
 impl Orbit {
     /// The nearest orbit that keeps the camera above the keys and out of the piano.
-    pub fn limited(self, view: View) -> Self {
+    pub(crate) fn limited(self, view: View) -> Self {
         let [yaw, pitch] = view.angles();
         let within = |value: f32, min: f32, max: f32| value.max(min).min(max);
         let widest = if view == View::Pianist { 180.0 } else { 95.0 };
@@ -153,25 +179,30 @@ impl Orbit {
 /// How many keys are drawn and framed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Keyboard {
     /// 88 keys, of which the camera shows where the hands are.
     #[default]
     Follow,
     /// The keys of the piece.
     Fit,
+    /// C2 to C6.
     #[serde(rename = "49")]
     Keys49,
+    /// C2 to C7.
     #[serde(rename = "61")]
     Keys61,
+    /// E1 to G7.
     #[serde(rename = "76")]
     Keys76,
+    /// The whole keyboard, all in view.
     #[serde(rename = "88")]
     Keys88,
 }
 
 impl Keyboard {
     /// The keys to draw. A keyboard grows to hold what is `played`, so that no finger strikes air.
-    pub fn key_range(self, played: KeyRange) -> KeyRange {
+    pub(crate) fn key_range(self, played: KeyRange) -> KeyRange {
         let ends = match self {
             Self::Follow | Self::Keys88 => return KeyRange::FULL,
             // Both resting hands, and no less.
@@ -187,7 +218,9 @@ impl Keyboard {
 /// How much of the instrument is drawn with the hands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Shown {
+    /// The keys and their case.
     #[default]
     Piano,
     /// The keys, with no case.
@@ -199,7 +232,9 @@ pub enum Shown {
 /// What lies behind the piano and the hands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Background {
+    /// A dark studio.
     #[default]
     Dark,
     /// For keying out in OBS or a video editor.
@@ -212,7 +247,7 @@ pub enum Background {
 
 impl Background {
     /// As the framebuffer holds it: sRGB, multiplied by alpha.
-    pub fn colour(self) -> [f32; 4] {
+    pub(crate) fn colour(self) -> [f32; 4] {
         match self {
             Self::Dark => [0.055, 0.057, 0.066, 1.0],
             Self::Green => [0.0, 1.0, 0.0, 1.0],
@@ -225,12 +260,14 @@ impl Background {
 /// How much time a picture may take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Quality {
     /// Fine, or fast without a graphics card.
     #[default]
     Automatic,
     /// Smooth edges, hands that shade each other, and their image in the lacquer.
     Fine,
+    /// For a draft.
     Fast,
     /// Fine, with multisampled edges even where there is no graphics card.
     Finest,

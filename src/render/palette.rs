@@ -13,6 +13,7 @@ pub const TINTS: usize = Hand::BOTH.len() * Finger::ALL.len() + 1;
 /// The colours of playing fingers, their numbers, their keys and falling notes. It is saved with a project, by these names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Palette {
     /// For the left hand and the right. Every kind of colour vision tells them apart.
     #[default]
@@ -24,12 +25,12 @@ pub enum Palette {
 }
 
 impl Palette {
-    pub fn colour(self, mark: Mark) -> [u8; 3] {
+    pub(crate) fn colour(self, mark: Mark) -> [u8; 3] {
         self.of(mark.hand, mark.finger)
     }
 
     /// Those of the left hand's fingers from the thumb on, and then the right's.
-    pub fn colours(self) -> Vec<[u8; 3]> {
+    pub(crate) fn colours(self) -> Vec<[u8; 3]> {
         Hand::BOTH.map(|hand| Finger::ALL.map(|finger| self.of(hand, finger))).concat()
     }
 

@@ -77,6 +77,7 @@ pub struct HandBone {
 
 /// The joints that a figure or a motion file has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rig {
     /// The forearms and the hands. Each forearm is a root.
     Hands,
@@ -86,18 +87,18 @@ pub enum Rig {
 
 impl Rig {
     /// Its joints, each after its parent.
-    pub fn joints(self) -> impl DoubleEndedIterator<Item = Joint> + Clone {
+    pub(crate) fn joints(self) -> impl DoubleEndedIterator<Item = Joint> + Clone {
         let first = if self == Self::Body { 0 } else { Joint::IN_BODY };
         (first as u8..Joint::COUNT as u8).map(Joint)
     }
 
     /// Its joints that have no parent.
-    pub fn roots(self) -> impl Iterator<Item = Joint> {
+    pub(crate) fn roots(self) -> impl Iterator<Item = Joint> {
         self.joints().filter(move |&joint| self.parent(joint).is_none())
     }
 
     /// The parent of `joint`, if this rig has it.
-    pub fn parent(self, joint: Joint) -> Option<Joint> {
+    pub(crate) fn parent(self, joint: Joint) -> Option<Joint> {
         joint.parent().filter(|parent| self == Self::Body || parent.number() >= Joint::IN_BODY)
     }
 }

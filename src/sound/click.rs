@@ -2,6 +2,9 @@
 
 use std::f32::consts::TAU;
 
+/// The pitch in hertz and the level of a bar's first beat, and of its others.
+const DOWNBEAT: (f32, f32) = (2100.0, 0.45);
+const OTHER_BEAT: (f32, f32) = (1400.0, 0.3);
 const DECAY_S: f32 = 0.012;
 const INAUDIBLE: f32 = 1e-5;
 
@@ -17,7 +20,7 @@ pub struct Click {
 
 impl Click {
     pub fn new(is_downbeat: bool, sample_rate: f32) -> Self {
-        let (hz, level) = if is_downbeat { (2100.0, 0.45) } else { (1400.0, 0.3) };
+        let (hz, level) = if is_downbeat { DOWNBEAT } else { OTHER_BEAT };
         let step = TAU * hz / sample_rate;
         Self { phase: step, step, decay: (-1.0 / (DECAY_S * sample_rate)).exp(), level }
     }

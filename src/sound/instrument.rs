@@ -54,13 +54,8 @@ pub struct Instrument {
 
 impl Instrument {
     pub fn built_in(sample_rate: f32) -> Self {
-        Self {
-            source: Source::Synth(Synth::new(sample_rate), Box::new(Reverb::new(sample_rate))),
-            click: Click::default(),
-            sample_rate,
-            peak: 0.0,
-            gain: 1.0,
-        }
+        let source = Source::Synth(Synth::new(sample_rate), Box::new(Reverb::new(sample_rate)));
+        Self { source, click: Click::default(), sample_rate, peak: 0.0, gain: 1.0 }
     }
 
     /// The font's first program, or without a font the built-in piano.

@@ -1,6 +1,6 @@
 //! Notes to audio: a small piano synth of our own, or the user's SoundFont.
 //!
-//! Once made, nothing here allocates, so it can run on an audio thread.
+//! Once made, an instrument never allocates, so it can run on an audio thread.
 
 mod click;
 mod instrument;

@@ -19,6 +19,8 @@ const MAX_LENGTH_S: f64 = 6.0 * 3600.0;
 const ENDING_S: f64 = 0.3;
 /// A note on the first sample may begin this much before it.
 const ROUNDING_S: f64 = 1e-3;
+/// More gain is limited more, so a shortfall is made up for this many times over.
+const OVERCORRECTION: f64 = 1.2;
 
 /// Writes the notes that begin within `span_s` at a steady loudness, and a click for each of `clicks`. `check` is called
 /// now and then, and may stop the work with an error.
@@ -35,12 +37,12 @@ pub fn write_wav(
     }
     let frame_at = |time_s: f64| ((time_s - span_s.start) * f64::from(SAMPLE_RATE)).round().max(0.0) as usize;
     let inputs = inputs(piece, span_s.start).into_iter().map(|(time_s, input)| (frame_at(time_s), input));
-    let take = Take::play(Instrument::new(font, SAMPLE_RATE as f32)?, inputs, frame_at(span_s.end), &check)?;
+    let raw = RawSound::play(Instrument::new(font, SAMPLE_RATE as f32)?, inputs, frame_at(span_s.end), &check)?;
 
     // The limiter takes a little loudness away, which a second try makes up for.
     let mut limited = Meter::new(SAMPLE_RATE)?;
-    take.replay(&take.meter.gains(take.meter.shortfall_db()), |_, block| check().and_then(|()| limited.add(block)))?;
-    let gains = take.meter.gains(take.meter.shortfall_db() + 1.2 * limited.shortfall_db());
+    raw.replay(&raw.meter.gains(raw.meter.shortfall_db()), |_, block| check().and_then(|()| limited.add(block)))?;
+    let gains = raw.meter.gains(raw.meter.shortfall_db() + OVERCORRECTION * limited.shortfall_db());
 
     let spec = hound::WavSpec {
         channels: 2,
@@ -51,7 +53,7 @@ pub fn write_wav(
     let mut writer = hound::WavWriter::create(path, spec).map_err(Error::of_encoder)?;
     let mut clicks = clicks.iter().peekable();
     let mut click = Click::default();
-    take.replay(&gains, |first, block| {
+    raw.replay(&gains, |first, block| {
         for (at, &[left, right]) in (first..).zip(block) {
             if let Some(pulse) = clicks.next_if(|pulse| frame_at(pulse.time_s) <= at) {
                 click = Click::new(pulse.count == 1, SAMPLE_RATE as f32);
@@ -80,14 +82,14 @@ fn inputs(piece: &TimedPiece, start_s: f64) -> Vec<(f64, Input)> {
     inputs
 }
 
-/// A sound as it was played, in a temporary file, and its measurements.
-struct Take {
+/// A sound as it was played, before any gain, in a temporary file, and its measurements.
+struct RawSound {
     file: File,
     frames: usize,
     meter: Meter,
 }
 
-impl Take {
+impl RawSound {
     /// Each of `inputs` comes with its frame.
     fn play(
         mut instrument: Instrument,
@@ -120,11 +122,11 @@ impl Take {
         Ok(Self { file: output.into_inner().map_err(|failure| failure.into_error())?, frames, meter })
     }
 
-    /// Hands each block to `take` with the number of its first frame, after the `gains` at the blocks' edges.
+    /// Hands each block to `receive` with the number of its first frame, after the `gains` at the blocks' edges.
     fn replay(
         &self,
         gains: &[f32],
-        mut take: impl FnMut(usize, &[[f32; 2]]) -> Result<(), Error>,
+        mut receive: impl FnMut(usize, &[[f32; 2]]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut input = BufReader::new(&self.file);
         input.rewind()?;
@@ -134,7 +136,7 @@ impl Take {
             for (at, frame) in block.iter_mut().enumerate() {
                 *frame = frame.map(|it| it * (from + (to - from) * at as f32 / BLOCK as f32));
             }
-            take(first, block)?;
+            receive(first, block)?;
         }
         Ok(())
     }

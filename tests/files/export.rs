@@ -6,7 +6,10 @@ use std::path::Path;
 use std::process::Command;
 
 use handoscope::internals::engine::Settings;
-use handoscope::internals::export::{ExportOptions, ExportSource, Format, Mode, Recording, Soundtrack, export};
+use handoscope::internals::export::{
+    Export, ExportSource, Format, Job, Mode, MotionOptions, Passage, Picture, Soundtrack, StillOptions, VideoOptions,
+    export,
+};
 use handoscope::internals::fingering::Model;
 use handoscope::internals::piano::{Hand, Note, Piece};
 use handoscope::internals::render::{Background, Look};
@@ -22,12 +25,25 @@ fn source() -> ExportSource {
 }
 
 /// Half a second before the piece and 0.4 s after it: 15 small frames.
-fn brief() -> ExportOptions {
-    ExportOptions { fps: 10.0, size: [96, 64], lead_in_s: 0.5, ring_out_s: 0.4, ..ExportOptions::default() }
+fn brief() -> VideoOptions {
+    let picture = Picture { size: [96, 64], look: Look::default(), ..Picture::default() };
+    let passage = Passage { ring_out_s: 0.4, ..Passage::default() };
+    VideoOptions { picture, passage, fps: 10.0, lead_in_s: 0.5, ..VideoOptions::default() }
 }
 
-fn write(path: &Path, format: Format, options: &ExportOptions) -> Result<(), String> {
-    export(&source(), path, format, options, &Progress::default()).map_err(|error| error.to_string())
+/// The export for `format` that has as many of these options as its job can.
+pub fn job_of(format: Format, video: &VideoOptions) -> Export {
+    match format.job() {
+        Job::Score => Export::Score(Default::default()),
+        Job::Motion => Export::Motion(MotionOptions { fps: video.fps, passage: video.passage, ..Default::default() }),
+        Job::Still => Export::Still(StillOptions { picture: video.picture.clone(), at_s: 0.0 }),
+        Job::Video => Export::Video(video.clone()),
+    }
+}
+
+fn write(path: &Path, format: Format, options: &VideoOptions) -> Result<(), String> {
+    export(&source(), path, format, &job_of(format, options), &[], &Progress::default())
+        .map_err(|error| error.to_string())
 }
 
 fn names(folder: &TempDir) -> Vec<String> {
@@ -43,11 +59,17 @@ fn a_cancelled_export_of_any_format_leaves_the_folder_as_it_was() {
     let path = folder.path().join("old");
     fs::write(&path, "old").unwrap();
     progress.cancel();
-    for format in Format::ALL {
-        let error = export(&source(), &path, format, &brief(), &progress).unwrap_err();
+    for format in Format::all(&Job::ALL) {
+        let error = export(&source(), &path, format, &job_of(format, &brief()), &[], &progress).unwrap_err();
         assert_eq!(error.cause(), "cancelled", "{format:?}");
         assert_eq!((names(&folder), fs::read(&path).unwrap()), (vec!["old".into()], b"old".into()));
     }
+}
+
+#[test]
+fn the_table_of_formats_gives_each_its_own_row() {
+    assert!(Format::all(&Job::ALL).enumerate().all(|(index, format)| format as usize == index));
+    assert_eq!(Format::all(&Job::ALL).last(), Some(Format::ProRes));
 }
 
 #[test]
@@ -55,11 +77,20 @@ fn an_empty_range_and_an_odd_video_size_are_refused() {
     let folder = tempdir().unwrap();
     let refusal = |format, options| write(&folder.path().join("a"), format, &options).unwrap_err();
     assert!(
-        refusal(Format::Bvh, ExportOptions { from_s: Some(5.0), ..brief() })
+        refusal(Format::Bvh, VideoOptions { passage: Passage { from_s: Some(5.0), ..brief().passage }, ..brief() })
             .contains("nothing to show from 5.000 s to 1.000 s")
     );
-    assert!(refusal(Format::Mp4, ExportOptions { size: [97, 64], ..brief() }).contains("must be even"));
-    assert!(refusal(Format::Gltf, ExportOptions { to_s: Some(86_400.0), fps: 1000.0, ..brief() }).contains("4 GiB"));
+    assert!(
+        refusal(Format::Mp4, VideoOptions { picture: Picture { size: [97, 64], ..brief().picture }, ..brief() })
+            .contains("must be even")
+    );
+    assert!(
+        refusal(
+            Format::Gltf,
+            VideoOptions { passage: Passage { to_s: Some(86_400.0), ..brief().passage }, fps: 1000.0, ..brief() }
+        )
+        .contains("4 GiB")
+    );
 }
 
 struct Glb {
@@ -109,7 +140,12 @@ fn gltf_puts_each_joint_where_the_engine_does_and_moves_only_the_played_keys() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("a.glb");
     // Enough frames that they are spooled in several batches.
-    write(&path, Format::Gltf, &ExportOptions { fps: 1000.0, ring_out_s: 1.5, ..brief() }).unwrap();
+    write(
+        &path,
+        Format::Gltf,
+        &VideoOptions { fps: 1000.0, passage: Passage { ring_out_s: 1.5, ..brief().passage }, ..brief() },
+    )
+    .unwrap();
     let (glb, mut performance) = (Glb::read(&path), source().performance());
     for index in [0, 400, 1030, 2100] {
         let frame = performance.frame_at(index as f64 / 1000.0);
@@ -131,7 +167,11 @@ fn a_sequence_has_a_transparent_picture_for_each_frame() {
         write(
             &folder.path().join("100%d.png"),
             Format::PngSequence,
-            &ExportOptions { from_s: Some(0.1), to_s: Some(to_s), look, ..brief() },
+            &VideoOptions {
+                passage: Passage { from_s: Some(0.1), to_s: Some(to_s), ..brief().passage },
+                picture: Picture { look, ..brief().picture },
+                ..brief()
+            },
         )
     };
     sequence(0.4).unwrap();
@@ -149,7 +189,7 @@ fn a_sequence_has_a_transparent_picture_for_each_frame() {
 fn a_gif_lasts_as_long_as_its_range_at_a_rate_that_hundredths_do_not_divide() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("a.gif");
-    write(&path, Format::Gif, &ExportOptions { fps: 12.0, ..brief() }).unwrap();
+    write(&path, Format::Gif, &VideoOptions { fps: 12.0, ..brief() }).unwrap();
     let frames: Vec<_> =
         gif::Decoder::new(File::open(path).unwrap()).unwrap().into_iter().map(Result::unwrap).collect();
     assert_eq!((frames.len(), frames.iter().map(|frame| frame.delay).sum::<u16>()), (18, 150));
@@ -173,10 +213,7 @@ fn a_video_is_h264_with_its_sound_at_the_offset() {
         write(
             &path,
             Format::Mp4,
-            &ExportOptions {
-                soundtrack: Soundtrack::Recording(Recording { path: sound.clone(), offset_s }),
-                ..brief()
-            },
+            &VideoOptions { soundtrack: Soundtrack::Recording { path: sound.clone(), offset_s }, ..brief() },
         )
         .unwrap();
         let streams = run("ffprobe", "-of csv=p=0 -show_entries stream=codec_name,width,pix_fmt,duration", &path, "");
@@ -192,7 +229,7 @@ fn a_video_is_h264_with_its_sound_at_the_offset() {
     let refusal = write(
         &path,
         Format::Mp4,
-        &ExportOptions { soundtrack: Soundtrack::Recording(Recording { path: sound, offset_s: 0.0 }), ..brief() },
+        &VideoOptions { soundtrack: Soundtrack::Recording { path: sound, offset_s: 0.0 }, ..brief() },
     );
     assert!(refusal.unwrap_err().contains("b.wav: ffmpeg finds no sound"));
 }
@@ -205,6 +242,6 @@ fn a_video_has_the_pianos_sound_unless_it_is_told_not_to() {
     let samples = run("ffmpeg", "-i", &path, "-f s8 -ac 1 -ar 8000 -");
     let first = samples.iter().position(|&sample| (sample as i8).unsigned_abs() > 3).unwrap();
     assert!((first as f64 / 8000.0 - 0.7).abs() < 0.005, "{first}");
-    write(&path, Format::Mp4, &ExportOptions { soundtrack: Soundtrack::Silence, ..brief() }).unwrap();
+    write(&path, Format::Mp4, &VideoOptions { soundtrack: Soundtrack::Silence, ..brief() }).unwrap();
     assert_eq!(run("ffprobe", "-of csv=p=0 -show_entries stream=codec_name", &path, ""), b"h264\n");
 }

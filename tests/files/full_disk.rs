@@ -12,13 +12,17 @@ use std::process::Command;
 use handoscope::Error;
 use handoscope::internals::document::Project;
 use handoscope::internals::engine::Settings;
-use handoscope::internals::export::{ExportOptions, ExportSource, Format, Mode, Soundtrack, export};
+use handoscope::internals::export::{
+    ExportSource, Format, Job, Mode, Passage, Picture, Soundtrack, VideoOptions, export,
+};
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::fingering::Model;
 use handoscope::internals::piano::{Note, Piece};
 use handoscope::internals::render::{Look, Quality};
 use handoscope::internals::system::progress::Progress;
 use tempfile::tempdir;
+
+use crate::export::job_of;
 
 /// What each file holds beforehand. Synthesia's hints are written only over a file of this kind.
 const OLD: &[u8] = b"<SynthesiaMetadata><Songs/></SynthesiaMetadata>";
@@ -94,26 +98,22 @@ fn source() -> ExportSource {
     ExportSource::new(&piece, Model::built_in(), Settings::default(), Mode::WholePiece)
 }
 
-fn brief(soundtrack: Soundtrack) -> ExportOptions {
+fn brief(soundtrack: Soundtrack) -> VideoOptions {
     let look = Look { quality: Quality::Fast, ..Look::default() };
-    ExportOptions {
-        from_s: Some(0.0),
-        to_s: Some(1.0),
-        fps: 2.0,
-        size: [64, 48],
-        look,
-        soundtrack,
-        ..Default::default()
-    }
+    let picture = Picture { size: [64, 48], look, ..Picture::default() };
+    let passage = Passage { from_s: Some(0.0), to_s: Some(1.0), ..Passage::default() };
+    VideoOptions { picture, passage, fps: 2.0, soundtrack, ..Default::default() }
 }
 
 #[test]
 fn an_export_of_any_format_fails_and_leaves_the_old_files() {
     alone(|| {
         let (source, options) = (source(), brief(Soundtrack::Silence));
-        for format in Format::ALL {
-            let name = format!("{format:?}.{}", format.extension());
-            assert_loses_nothing(&name, |path| export(&source, path, format, &options, &Progress::default()));
+        for format in Format::all(&Job::ALL) {
+            let name = format!("{format:?}.{}", format.extensions()[0]);
+            assert_loses_nothing(&name, |path| {
+                export(&source, path, format, &job_of(format, &options), &[], &Progress::default())
+            });
         }
     });
 }
@@ -123,8 +123,10 @@ fn a_sound_without_room_names_the_temporary_folder_and_a_sequence_takes_its_new_
     alone(|| {
         let (folder, source, options) = (tempdir().unwrap(), source(), brief(Soundtrack::Piano(None)));
         let fail = |name: &str, format| {
-            with_room(100, || export(&source, &folder.path().join(name), format, &options, &Progress::default()))
-                .unwrap_err()
+            with_room(100, || {
+                export(&source, &folder.path().join(name), format, &job_of(format, &options), &[], &Progress::default())
+            })
+            .unwrap_err()
         };
         assert!(fail("a.mp4", Format::Mp4).place().unwrap().starts_with("the temporary folder"));
         assert!(fail("new/frames/a.png", Format::PngSequence).cause().contains("File too large"));

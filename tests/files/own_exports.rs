@@ -5,7 +5,7 @@ use std::path::Path;
 
 use handoscope::internals::document;
 use handoscope::internals::engine::Settings;
-use handoscope::internals::export::{self, ExportOptions, ExportSource, Format, FormatKind};
+use handoscope::internals::export::{self, Export, ExportSource, Format, Job};
 use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::fingering::{Model, Player};
@@ -24,8 +24,8 @@ fn corrected(lesson: &Lesson, index: usize, correction: Correction) -> Lesson {
 
 fn write(lesson: &Lesson, path: &Path) -> Result<(), handoscope::Error> {
     let source = ExportSource::of_lesson(lesson, Model::built_in(), Settings::default());
-    let format = Format::of(path, &[FormatKind::Fingering]).unwrap();
-    export::export(&source, path, format, &ExportOptions::default(), &Progress::default())
+    let format = Format::of(path, &[Job::Score]).unwrap();
+    export::export(&source, path, format, &Export::Score(Default::default()), &[], &Progress::default())
 }
 
 pub fn exported(lesson: &Lesson, name: &str) -> Vec<u8> {

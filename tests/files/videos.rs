@@ -4,7 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use handoscope::internals::engine::Settings;
-use handoscope::internals::export::{ExportOptions, ExportSource, Format, Mode, export, preview, warnings};
+use handoscope::internals::export::{
+    Export, ExportSource, Format, Mode, MotionOptions, Passage, Picture, VideoOptions, export, preview, warnings,
+};
 use handoscope::internals::fingering::Model;
 use handoscope::internals::piano::{Hand, Note, Piece, Place};
 use handoscope::internals::render::{Background, Look, Quality, Shown};
@@ -28,13 +30,17 @@ fn source(velocity: impl Fn(f64) -> u8) -> ExportSource {
     )
 }
 
-fn small() -> ExportOptions {
-    ExportOptions {
+fn small() -> VideoOptions {
+    let look = Look { quality: Quality::Fast, ..Look::default() };
+    VideoOptions {
         fps: 2.0,
-        size: [96, 64],
-        look: Look { quality: Quality::Fast, ..Look::default() },
-        ..ExportOptions::default()
+        picture: Picture { size: [96, 64], look, ..Picture::default() },
+        ..VideoOptions::default()
     }
+}
+
+fn between(from_s: f64, to_s: f64) -> Passage {
+    Passage { from_s: Some(from_s), to_s: Some(to_s), ..Passage::default() }
 }
 
 /// What ffmpeg writes to stdout, and to stderr.
@@ -46,10 +52,10 @@ fn ffmpeg(before: &str, path: &Path, after: &str) -> (Vec<u8>, String) {
 }
 
 /// The sound of a video at 8 kHz, and what ffmpeg's meter says of it.
-fn sound(source: &ExportSource, options: &ExportOptions) -> (Vec<f64>, String) {
+fn sound(source: &ExportSource, options: &VideoOptions) -> (Vec<f64>, String) {
     let folder = tempdir().unwrap();
     let path = folder.path().join("a.mp4");
-    export(source, &path, Format::Mp4, options, &Progress::default()).unwrap();
+    export(source, &path, Format::Mp4, &Export::Video(options.clone()), &[], &Progress::default()).unwrap();
     let (bytes, _) = ffmpeg("", &path, "-ac 1 -ar 8000 -f f64le -");
     let (_, report) = ffmpeg("", &path, "-af ebur128=peak=true -f null -");
     (bytes.as_chunks().0.iter().map(|&sample| f64::from_le_bytes(sample)).collect(), report)
@@ -82,9 +88,10 @@ fn an_excerpt_of_one_hand_is_counted_in_at_half_speed_and_at_pitch() {
     let source = source(|_| 70);
     let span_s = source.bars_s(&["2", "2"].map(|bar| Place::parse(bar).unwrap())).unwrap();
     assert_eq!(span_s, 2.0..4.0);
-    let excerpt = ExportOptions { from_s: Some(2.0), to_s: Some(4.0), is_excerpt: true, speed: 0.5, ..small() };
-    let (samples, _) =
-        sound(&source, &ExportOptions { only: Some(Hand::Right), has_count_in: true, ..excerpt.clone() });
+    let mut excerpt = VideoOptions { passage: between(2.0, 4.0), is_excerpt: true, ..small() };
+    excerpt.picture.speed = 0.5;
+    let picture = Picture { only: Some(Hand::Right), ..excerpt.picture.clone() };
+    let (samples, _) = sound(&source, &VideoOptions { picture, has_count_in: true, ..excerpt.clone() });
     // Four beats of a second each come after 0.4 s, then the bar's four, and then the ring-out.
     assert!((9.4..9.6).contains(&(samples.len() as f64 / 8000.0)), "{}", samples.len());
     for beat in [0.0, 1.0, 2.0, 3.0] {
@@ -103,18 +110,23 @@ fn an_excerpt_of_one_hand_is_counted_in_at_half_speed_and_at_pitch() {
 fn webm_and_prores_keep_alpha_and_an_mp4_says_that_it_cannot() {
     let folder = tempdir().unwrap();
     let source = source(|_| 70);
-    let look = Look { background: Background::Transparent, shown: Shown::Hands, ..small().look };
-    let options = ExportOptions { look, from_s: Some(1.0), to_s: Some(2.0), ..small() };
+    let look = Look { background: Background::Transparent, shown: Shown::Hands, ..small().picture.look };
+    let options = Export::Video(VideoOptions {
+        picture: Picture { look, ..small().picture },
+        passage: between(1.0, 2.0),
+        ..small()
+    });
     for (format, decoder) in [(Format::WebM, "-c:v libvpx-vp9"), (Format::ProRes, "")] {
-        let path = folder.path().join("a").with_extension(format.extension());
-        export(&source, &path, format, &options, &Progress::default()).unwrap();
+        let path = folder.path().join("a").with_extension(format.extensions()[0]);
+        export(&source, &path, format, &options, &[], &Progress::default()).unwrap();
         let (rgba, report) = ffmpeg(decoder, &path, "-frames:v 1 -pix_fmt rgba -f rawvideo -");
         let solid = rgba.chunks(4).filter(|pixel| pixel[3] > 200).count();
         assert!((50..96 * 64 / 3).contains(&solid) && report.contains("Audio:"), "{format:?}: {solid}");
         assert_eq!(warnings(&source, format, &options), [""; 0]);
     }
     assert!(warnings(&source, Format::Mp4, &options)[0].contains("cannot be transparent"));
-    assert!(warnings(&source, Format::Bvh, &ExportOptions { to_s: Some(90.0), ..small() })[0].contains("past the end"));
+    let motion = Export::Motion(MotionOptions { passage: between(0.0, 90.0), ..MotionOptions::default() });
+    assert!(warnings(&source, Format::Bvh, &motion)[0].contains("past the end"));
 }
 
 #[test]
@@ -122,9 +134,10 @@ fn a_backdrop_lies_behind_the_hands_and_a_video_fades_in_under_its_title() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("wall.png");
     image::RgbImage::from_pixel(30, 90, [200, 0, 100].into()).save(&path).unwrap();
-    let options =
-        ExportOptions { backdrop: Some(path.clone()), fade_s: 1.0, title: "Hill".into(), size: [320, 180], ..small() };
-    let at = |share: f64| preview(&source(|_| 70), &options, Some(share), &Progress::default()).map(|image| image.rgba);
+    let picture = Picture { backdrop: Some(path.clone()), size: [320, 180], ..small().picture };
+    let video = Export::Video(VideoOptions { picture, fade_s: 1.0, title: "Hill".into(), ..small() });
+    let at =
+        |share: f64| preview(&source(|_| 70), Format::Mp4, &video, share, &Progress::default()).map(|image| image.rgba);
     let [first, titled, playing] = [0.0, 0.15, 0.6].map(|share| at(share).unwrap());
     assert!(first.chunks(4).all(|pixel| pixel == [0, 0, 0, 255]));
     let whites = |rgba: &[u8]| rgba[..4 * 320 * 50].chunks(4).filter(|pixel| pixel[1] > 150).count();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use handoscope::internals::engine::Settings;
-use handoscope::internals::export::{ExportOptions, Mode, Preset};
+use handoscope::internals::export::{Mode, Preset, VideoOptions};
 use handoscope::internals::piano::{Finger, Hand, Note};
 use handoscope::internals::playback::Flow;
 use handoscope::internals::render::{Background, Keyboard, Look, Offscreen, Orbit, Quality, Scene, Shown, View};
@@ -32,7 +32,8 @@ fn scenes(notes: Vec<Note>, mode: Mode, step_s: f64) -> Vec<(Scene, Flow)> {
 
 #[test]
 fn the_playing_fingertips_are_in_the_frame_of_every_view_preset_and_zoom() {
-    let sizes = Preset::ALL.map(|preset| preset.apply(ExportOptions::default()).size);
+    let presets = [Preset::Hd, Preset::FullHd, Preset::UltraHd, Preset::Vertical];
+    let sizes = presets.map(|preset| VideoOptions::default().with_preset(preset).picture.size);
     let mut looks = Vec::new();
     for view in [View::Player, View::Above, View::Side, View::CloseUp, View::Pianist] {
         for (zoom, keyboard) in [(1.0, Keyboard::Follow), (1.5, Keyboard::Follow), (4.0, Keyboard::Keys88)] {

@@ -2,7 +2,7 @@
 
 use handoscope::ErrorKind;
 use handoscope::internals::engine::Settings;
-use handoscope::internals::export::{self, ExportOptions, Mode};
+use handoscope::internals::export::{self, Export, Format, Mode, Picture, StillOptions};
 use handoscope::internals::piano::{Hand, Key, SustainMove};
 use handoscope::internals::playback::Flow;
 use handoscope::internals::render::{
@@ -123,8 +123,10 @@ fn each_view_is_like_its_reference_picture() {
     let views = [View::Player, View::Above, View::Side, View::CloseUp, View::Pianist].map(|view| (view, false));
     for (view, falling_notes) in views.into_iter().chain([(View::Player, true)]) {
         let look = Look { view, falling_notes, quality: Quality::Fine, ..Look::default() };
-        let options = ExportOptions { look, size: [320, 180], at_s: 1.3, ..ExportOptions::default() };
-        let drawn = export::preview(&source, &options, None, &Default::default()).unwrap();
+        let picture = Picture { look, size: [320, 180], ..Picture::default() };
+        let still = Export::Still(StillOptions { picture, at_s: 1.3 });
+        // As a frame of a sequence, it has the edges of a video and not the finest.
+        let drawn = export::preview(&source, Format::PngSequence, &still, 0.0, &Default::default()).unwrap();
         let name = format!("{view:?}{}", if falling_notes { "-falling" } else { "" }).to_lowercase();
         let path = format!("{}/tests/pictures/{name}.png", env!("CARGO_MANIFEST_DIR"));
         if std::env::var_os("NEW_PICTURES").is_some() {

@@ -167,13 +167,8 @@ impl AnimationRecorder {
                 builder.floats_at(builder.buffer_bytes() + channel.start, rows * self.added, channel.width() / rows);
             channel.nodes.iter().for_each(|&node| connect(times, values, node, channel.property));
         }
-        builder.json.push(json::Animation {
-            name: Some(name.into()),
-            samplers,
-            channels,
-            extensions: None,
-            extras: None,
-        });
+        let name = Some(name.into());
+        builder.json.push(json::Animation { name, samplers, channels, extensions: None, extras: None });
         Ok(self.spool)
     }
 }

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 
 use bytemuck::Pod;
-use gltf_json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf_json::accessor::ComponentType;
 use gltf_json::buffer::{Target, View};
 use gltf_json::material::{PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
-use gltf_json::mesh::{Mode, Primitive, Semantic};
+use gltf_json::mesh::{Primitive, Semantic};
 use gltf_json::texture::Sampler;
 use gltf_json::validation::Checked::Valid;
 use gltf_json::{Accessor, Asset, Buffer, Image, Index, Material, Mesh, Node, Root, Scene, Skin};
@@ -17,11 +17,22 @@ use serde_json::{Value, json};
 
 use crate::character::Texture;
 use crate::error::{Error, ErrorKind};
+use crate::rig::Transform;
+
+/// Metres in a millimetre.
+pub const M_PER_MM: f32 = 0.001;
+
+/// The transform in metres, with its rotation normalised as validators demand.
+pub fn in_metres(mut transform: Transform) -> Transform {
+    transform.translation.vector *= M_PER_MM;
+    transform.rotation.renormalize();
+    transform
+}
 
 /// Refuses what the format's 32-bit lengths cannot count.
 pub fn check_length(bytes: u64) -> Result<u32, Error> {
     let cause = "glTF holds at most 4 GiB; choose a shorter range or fewer frames a second";
-    u32::try_from(bytes).map_err(|_| Error::new(ErrorKind::LimitExceeded, cause))
+    u32::try_from(bytes).map_err(|_| Error::over_limit(cause))
 }
 
 /// A glTF file that is being put together. Each method that adds an object returns its index.
@@ -41,40 +52,25 @@ impl GltfBuilder {
         index
     }
 
-    /// Adds an object that is given as the JSON of the format.
-    pub fn described<T: DeserializeOwned>(&mut self, description: Value) -> Result<Index<T>, Error>
-    where
-        Root: AsMut<Vec<T>>,
-    {
-        Ok(self.json.push(serde_json::from_value(description).map_err(Error::of_encoder)?))
-    }
-
     /// Adds a picture as it was encoded, and returns the number of its texture.
-    pub fn texture(&mut self, texture: &Texture) -> Result<usize, Error> {
+    pub fn texture(&mut self, texture: &Texture) -> usize {
         const REPEAT: u32 = 10_497;
         const CLAMP_TO_EDGE: u32 = 33_071;
         let view = self.view(self.buffer_bytes(), texture.encoded.len(), None);
         self.buffer.extend_from_slice(&texture.encoded);
         self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
         let wrap = if texture.repeats { REPEAT } else { CLAMP_TO_EDGE };
-        let image: Index<Image> = self.described(json!({ "bufferView": view, "mimeType": texture.mime_type }))?;
-        let sampler: Index<Sampler> = self.described(json!({ "wrapS": wrap, "wrapT": wrap }))?;
-        Ok(self.described::<gltf_json::Texture>(json!({ "source": image, "sampler": sampler }))?.value())
+        let image = self.json.push::<Image>(object(json!({ "bufferView": view, "mimeType": texture.mime_type })));
+        let sampler = self.json.push::<Sampler>(object(json!({ "wrapS": wrap, "wrapT": wrap })));
+        self.json.push::<gltf_json::Texture>(object(json!({ "source": image, "sampler": sampler }))).value()
     }
 
     /// Adds a skin of `joints`, each with its inverse bind matrix.
     pub fn skin(&mut self, name: &str, joints: impl Iterator<Item = (Index<Node>, Matrix4<f32>)>) -> Index<Skin> {
         let (joints, matrices): (Vec<_>, Vec<[f32; 16]>) =
             joints.map(|(node, matrix)| (node, bytemuck::cast::<_, [f32; 16]>(matrix.data.0))).unzip();
-        let inverse_bind_matrices = Some(self.floats(&matrices));
-        self.json.push(Skin {
-            name: Some(name.into()),
-            joints,
-            inverse_bind_matrices,
-            skeleton: None,
-            extensions: None,
-            extras: None,
-        })
+        let matrices = self.floats(&matrices);
+        self.json.push(object(json!({ "name": name, "joints": joints, "inverseBindMatrices": matrices })))
     }
 
     /// The length of the buffer so far, which is where its tail will begin.
@@ -121,15 +117,9 @@ impl GltfBuilder {
     ) -> Primitive {
         let indices = triangles.as_flattened().as_chunks::<1>().0;
         let indices = self.append(indices, ComponentType::U32, Some(Target::ElementArrayBuffer));
-        Primitive {
-            attributes: attributes.into_iter().map(|(semantic, accessor)| (Valid(semantic), accessor)).collect(),
-            indices: Some(self.json.push(indices)),
-            material: Some(material),
-            mode: Valid(Mode::Triangles),
-            targets: None,
-            extensions: None,
-            extras: None,
-        }
+        let attributes: Value =
+            attributes.into_iter().map(|(semantic, index)| (semantic.to_string(), index.value())).collect();
+        object(json!({ "attributes": attributes, "indices": self.json.push(indices), "material": material }))
     }
 
     pub fn mesh(&mut self, name: &str, primitives: Vec<Primitive>) -> Index<Mesh> {
@@ -161,16 +151,8 @@ impl GltfBuilder {
     }
 
     fn view(&mut self, start: u64, bytes: usize, target: Option<Target>) -> Index<View> {
-        self.json.push(View {
-            buffer: Index::new(0),
-            byte_offset: Some(start.into()),
-            byte_length: bytes.into(),
-            byte_stride: None,
-            target: target.map(Valid),
-            name: None,
-            extensions: None,
-            extras: None,
-        })
+        let view = object(json!({ "buffer": 0, "byteOffset": start, "byteLength": bytes }));
+        self.json.push(View { target: target.map(Valid), ..view })
     }
 
     /// Writes the file, whose buffer goes on with the content of `tail`.
@@ -198,29 +180,16 @@ impl GltfBuilder {
     }
 }
 
+/// An object from the JSON of the format, which leaves out the many fields that have their defaults. The `description`
+/// must hold only names and whole numbers, so that no input can make it wrong.
+fn object<T: DeserializeOwned>(description: Value) -> T {
+    serde_json::from_value(description).expect("the description is valid glTF")
+}
+
 /// An accessor of `count` rows of `width` components. A row has 1 to 4 of them, or 16 for a matrix.
 fn accessor(view: Index<View>, component: ComponentType, count: usize, width: usize) -> Accessor {
-    let row = match width {
-        1 => Type::Scalar,
-        2 => Type::Vec2,
-        3 => Type::Vec3,
-        4 => Type::Vec4,
-        _ => Type::Mat4,
-    };
-    Accessor {
-        buffer_view: Some(view),
-        byte_offset: None,
-        count: count.into(),
-        component_type: Valid(GenericComponentType(component)),
-        type_: Valid(row),
-        min: None,
-        max: None,
-        normalized: false,
-        sparse: None,
-        name: None,
-        extensions: None,
-        extras: None,
-    }
+    let row = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(width - 1).unwrap_or(&"MAT4");
+    object(json!({ "bufferView": view, "count": count, "componentType": component.as_gl_enum(), "type": row }))
 }
 
 /// States the minimum and the maximum of each column of `rows`.

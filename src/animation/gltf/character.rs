@@ -4,9 +4,8 @@ use gltf_json::mesh::{MorphTarget, Semantic};
 use gltf_json::{Index, Node};
 use serde_json::json;
 
-use super::builder::GltfBuilder;
+use super::builder::{GltfBuilder, M_PER_MM};
 use super::skeleton::FigureNodes;
-use super::units::M_PER_MM;
 use crate::body::{Face, Figure};
 use crate::character::{Alpha, Character, Material, Part, Shading, SkinBone, SkinVertex};
 use crate::error::Error;
@@ -27,7 +26,7 @@ pub fn add(
         matrix
     };
     let skin = builder.skin(&character.name, SkinBone::all().map(|bone| (nodes.node(bone), inverse_bind(bone))));
-    let textures = character.textures.iter().map(|texture| builder.texture(texture)).collect::<Result<Vec<_>, _>>()?;
+    let textures: Vec<usize> = character.textures.iter().map(|texture| builder.texture(texture)).collect();
     let mut faces = Vec::new();
     for (number, part) in (1..).zip(&character.parts) {
         let material = add_material(builder, &part.material, &textures, tone)?;
@@ -60,7 +59,7 @@ fn add_material(
         Alpha::CutOut(least) => ("MASK", Some(least.max(0.0))),
         Alpha::Blended => ("BLEND", None),
     };
-    builder.described(json!({
+    let description = json!({
         "name": material.name,
         "alphaMode": mode,
         "alphaCutoff": cutoff,
@@ -71,7 +70,8 @@ fn add_material(
             "metallicFactor": 0.0,
             "roughnessFactor": roughness,
         },
-    }))
+    });
+    Ok(builder.json.push(serde_json::from_value(description).map_err(Error::of_encoder)?))
 }
 
 fn add_mesh(

@@ -4,9 +4,8 @@
 use gltf_json::mesh::Semantic;
 use gltf_json::{Index, Material, Mesh, Node};
 
-use super::builder::GltfBuilder;
+use super::builder::{GltfBuilder, M_PER_MM, in_metres};
 use super::skeleton::FigureNodes;
-use super::units::{M_PER_MM, in_metres};
 use crate::body::Figure;
 use crate::character::SkinBone;
 use crate::mesh::{self, Detail, HandVertex, SkinTone, linear};

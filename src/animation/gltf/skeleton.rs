@@ -3,9 +3,8 @@
 use gltf_json::scene::UnitQuaternion;
 use gltf_json::{Index, Node};
 
-use super::builder::GltfBuilder;
-use super::units::in_metres;
-use crate::animation::names::joint_prefix;
+use super::builder::{GltfBuilder, in_metres};
+use crate::animation::bvh::joint_prefix;
 use crate::body::Figure;
 use crate::character::{Character, SKIN_BONES, SkinBone, bone_frames};
 use crate::rig::{Rig, Transform, Vec3};

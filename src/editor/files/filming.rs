@@ -4,7 +4,8 @@ use egui::{DragValue, TextEdit, Ui};
 
 use crate::editor::look_rows;
 use crate::editor::widgets::{self, row};
-use crate::export::{Direction, ExportOptions, SPEEDS};
+use crate::export::limits::{FADES_S, SPEEDS};
+use crate::export::{Direction, Picture, VideoOptions};
 use crate::piano::Hand;
 use crate::render::{Background, DISTANCES_MM, Look, Quality, Shown};
 
@@ -28,9 +29,11 @@ const SHOWN: [(Shown, &str, &str); 3] = [
     (Shown::Keys, "Keys", "The hands and the keys, with no case"),
     (Shown::Hands, "Hands alone", "To lay over a film of a real keyboard"),
 ];
+/// A camera that is given its own distance begins about where a pianist's eyes are.
+const FIRST_DISTANCE_MM: f32 = 800.0;
 
 /// The rows for what the picture holds. `look` is the window's. Returns whether a picture is wanted as the background.
-pub fn picture_rows(ui: &mut Ui, options: &mut ExportOptions, look: &mut Look) -> bool {
+pub fn picture_rows(ui: &mut Ui, picture: &mut Picture, look: &mut Look) -> bool {
     let mut wants_picture = false;
     row(ui, "View", |ui| {
         let mut view = Some(look.view).filter(|_| look.standpoint.is_none());
@@ -43,42 +46,42 @@ pub fn picture_rows(ui: &mut Ui, options: &mut ExportOptions, look: &mut Look) -
         let distance = &mut look.orbit.distance_mm;
         let tip = "The hands keep their size, so a nearer camera has a stronger perspective";
         if widgets::switch(ui, distance.is_some(), "Own distance", tip).clicked() {
-            *distance = distance.is_none().then_some(800.0);
+            *distance = distance.is_none().then_some(FIRST_DISTANCE_MM);
         }
         if let Some(distance_mm) = distance {
             ui.add(DragValue::new(distance_mm).range(DISTANCES_MM).speed(10.0).suffix(" mm")).on_hover_text(tip);
         }
     });
-    row(ui, "Draw", |ui| _ = widgets::choose(ui, &mut options.look.shown, &SHOWN));
+    row(ui, "Draw", |ui| _ = widgets::choose(ui, &mut picture.look.shown, &SHOWN));
     row(ui, "Behind", |ui| {
-        let before = options.look.background;
-        look_rows::background(ui, &mut options.look.background, true);
-        let tip = options.backdrop.as_ref().map_or("A PNG or JPEG file".into(), |path| path.display().to_string());
-        wants_picture = widgets::switch(ui, options.backdrop.is_some(), "Picture…", &tip).clicked();
-        options.backdrop.take_if(|_| options.look.background != before);
-        if options.backdrop.is_some() {
-            options.look.background = Background::Transparent;
+        let before = picture.look.background;
+        look_rows::background(ui, &mut picture.look.background, true);
+        let tip = picture.backdrop.as_ref().map_or("A PNG or JPEG file".into(), |path| path.display().to_string());
+        wants_picture = widgets::switch(ui, picture.backdrop.is_some(), "Picture…", &tip).clicked();
+        picture.backdrop.take_if(|_| picture.look.background != before);
+        if picture.backdrop.is_some() {
+            picture.look.background = Background::Transparent;
         }
     });
     look_rows::marks(ui, look);
-    row(ui, "Played by", |ui| _ = widgets::choose(ui, &mut options.only, &PARTS));
+    row(ui, "Played by", |ui| _ = widgets::choose(ui, &mut picture.only, &PARTS));
     wants_picture
 }
 
 /// The rows that only moving pictures have.
-pub fn video_rows(ui: &mut Ui, options: &mut ExportOptions) {
+pub fn video_rows(ui: &mut Ui, options: &mut VideoOptions) {
     row(ui, "Camera", |ui| _ = widgets::choose(ui, &mut options.direction, &DIRECTIONS));
     row(ui, "Speed", |ui| {
         let tip = "Of the piece's own tempo. The sound keeps its pitch";
-        widgets::choose(ui, &mut options.speed, &[(0.5, "½", tip), (0.75, "¾", tip), (1.0, "Full", tip)]);
-        ui.add(DragValue::new(&mut options.speed).range(SPEEDS).speed(0.01).max_decimals(2).suffix("×"))
+        widgets::choose(ui, &mut options.picture.speed, &[(0.5, "½", tip), (0.75, "¾", tip), (1.0, "Full", tip)]);
+        ui.add(DragValue::new(&mut options.picture.speed).range(SPEEDS).speed(0.01).max_decimals(2).suffix("×"))
             .on_hover_text(tip);
         ui.checkbox(&mut options.has_count_in, "Count-in").on_hover_text("A bar of beats before the first note");
         ui.label("fade");
-        ui.add(DragValue::new(&mut options.fade_s).range(0.0..=10.0).speed(0.02).max_decimals(1).suffix(" s"))
+        ui.add(DragValue::new(&mut options.fade_s).range(FADES_S).speed(0.02).max_decimals(1).suffix(" s"))
             .on_hover_text("How long the picture and the sound take to come and to go");
     });
-    row(ui, "Quality", |ui| _ = widgets::choose(ui, &mut options.look.quality, &QUALITIES));
+    row(ui, "Quality", |ui| _ = widgets::choose(ui, &mut options.picture.look.quality, &QUALITIES));
     row(ui, "Title", |ui| {
         let field = TextEdit::multiline(&mut options.title).desired_rows(2).char_limit(200).hint_text("None");
         ui.add(field).on_hover_text("It shows before the music. A second line is smaller");

@@ -10,14 +10,8 @@ use crate::system::message::counted;
 /// More rows than this are not shown.
 const MAX_ROWS: usize = 200;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Answer {
-    Apply,
-    Close,
-}
-
-/// Lets the user change `wanted`, which began as a copy of `current`.
-pub fn show(ui: &Ui, wanted: &mut Arrangement, current: &Arrangement) -> Option<Answer> {
+/// Lets the user change `wanted`, which began as a copy of `current`. Returns whether to apply it, once the user has answered.
+pub fn show(ui: &Ui, wanted: &mut Arrangement, current: &Arrangement) -> Option<bool> {
     let has_company = current.parts.len() > 1;
     widgets::modal(ui.ctx(), "Parts", |ui| {
         let height = ui.ctx().content_rect().height() - 140.0;
@@ -38,7 +32,7 @@ pub fn show(ui: &Ui, wanted: &mut Arrangement, current: &Arrangement) -> Option<
         let apply = Action::new("Apply", "Play the file like this. Your corrections stay")
             .enabled(is_any_played && wanted != current);
         let close = Action::new("Close", "Leave the piece as it is. File, Parts shows this again");
-        widgets::answers(ui, [(Answer::Apply, apply), (Answer::Close, close)])
+        widgets::answers(ui, [(true, apply), (false, close)])
     })
 }
 

@@ -5,14 +5,16 @@ use egui::{ColorImage, Image, Slider, TextureHandle, TextureOptions, Ui, vec2};
 use crate::editor::session::Session;
 use crate::editor::task::Task;
 use crate::editor::theme;
-use crate::export::{self, ExportOptions, Format};
+use crate::export::{self, Export, Format, StillOptions, VideoOptions};
 use crate::render;
 
 /// The room that the picture has, in points.
 const ROOM: [f32; 2] = [320.0, 260.0];
+/// It is drawn this finely, so that it is sharp on any screen.
+const PIXELS_PER_POINT: f32 = 2.0;
 
-/// What a preview is of: the format, the options, and the share of a video's length.
-type Wanted = (Format, ExportOptions, f64);
+/// What a preview is of: the format, the export, and the share of a video's length.
+type Wanted = (Format, Export, f64);
 
 pub struct Preview {
     share: f64,
@@ -36,11 +38,16 @@ impl Preview {
         self.asked = None;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, format: Format, options: ExportOptions) {
-        let scale = (ROOM[0] / options.size[0] as f32).min(ROOM[1] / options.size[1] as f32);
-        let points = vec2(options.size[0] as f32, options.size[1] as f32) * scale;
-        let size = [points.x, points.y].map(|side| (side * 2.0) as u32);
-        self.update(ui, session, (format, ExportOptions { size, ..options }, self.share));
+    /// It shows nothing unless `export` is a still or a video.
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, format: Format, mut export: Export) {
+        let (Export::Still(StillOptions { picture, .. }) | Export::Video(VideoOptions { picture, .. })) = &mut export
+        else {
+            return;
+        };
+        let [width, height] = picture.size.map(|side| side as f32);
+        let points = vec2(width, height) * (ROOM[0] / width).min(ROOM[1] / height);
+        picture.size = [points.x, points.y].map(|side| (side * PIXELS_PER_POINT) as u32);
+        self.update(ui, session, (format, export, self.share));
         ui.set_width(ROOM[0]);
         let (rect, response) = ui.allocate_exact_size(points, egui::Sense::hover());
         response.on_hover_text("One frame of the export. Grey is transparent");
@@ -69,12 +76,12 @@ impl Preview {
             };
         }
         if self.drawing.is_none() && self.asked.as_ref() != Some(&wanted) {
-            let (format, options, share) = self.asked.insert(wanted).clone();
+            let (format, export, share) = self.asked.insert(wanted).clone();
             self.drawing = session.export_source(&session.document).map(|source| {
                 Task::start("The preview".into(), move |progress| {
-                    let (source, share) = (source(), (format != Format::Png).then_some(share));
-                    let image = export::preview(&source, &format.fitted(options.clone()), share, progress)?;
-                    Ok((image, export::warnings(&source, format, &options)))
+                    let source = source();
+                    let image = export::preview(&source, format, &export, share, progress)?;
+                    Ok((image, export::warnings(&source, format, &export)))
                 })
             });
         }

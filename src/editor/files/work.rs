@@ -7,14 +7,14 @@ use egui::Ui;
 
 use super::export::ExportPanel;
 use super::parts;
-use super::questions::{self, ConflictAnswer, UnsavedAnswer};
+use super::questions::{self, Answer};
 use crate::document::{self, Direction, Draft, Entry, Project, SaveOutcome};
 use crate::editor::dialog::Dialog;
 use crate::editor::file_request::FileRequest;
 use crate::editor::session::Session;
 use crate::editor::task::Task;
 use crate::error::Error;
-use crate::export::{ExportOptions, Format};
+use crate::export::{Export, Format};
 use crate::files::{self, Loaded, ReadOptions, lesson};
 use crate::instance::Offer;
 use crate::piano::Arrangement;
@@ -49,7 +49,7 @@ enum Purpose {
     Open,
     Hear,
     Save(Save),
-    Export { format: Format, options: Box<ExportOptions> },
+    Export { format: Format, export: Box<Export> },
 }
 
 /// The result of a background task.
@@ -107,7 +107,7 @@ impl Files {
             Some((Purpose::Open, path)) => self.leave(Leave::Open(Some(path)), session),
             Some((Purpose::Hear, path)) => self.hear(Some(path), session),
             Some((Purpose::Save(save), path)) => self.start_save(save, Some(path), session),
-            Some((Purpose::Export { format, options }, path)) => self.start_export(path, format, *options, session),
+            Some((Purpose::Export { format, export }, path)) => self.start_export(path, format, *export, session),
             None => {}
         }
         let mut finished: Vec<Task<Done>> = self.tasks.extract_if(.., |task| task.is_finished()).collect();
@@ -238,11 +238,13 @@ impl Files {
         self.saving = Some(Task::start(label, write));
     }
 
-    fn start_export(&mut self, path: PathBuf, format: Format, options: ExportOptions, session: &Session) {
+    fn start_export(&mut self, path: PathBuf, format: Format, export: Export, session: &Session) {
         let project = session.instance.solver.project_to_save();
         let Some(source) = session.export_source(project.document()) else { return };
+        let mut inputs = session.project(Project::paths);
+        inputs.extend(session.preferences.avatar.clone());
         self.tasks.push(Task::start(format!("Writing {}", file_name(&path)), move |progress| {
-            crate::export::export(&source(), &path, format, &options, progress)?;
+            crate::export::export(&source(), &path, format, &export, &inputs, progress)?;
             Ok(Done::Exported(path))
         }));
     }
@@ -313,9 +315,7 @@ impl Files {
     fn show_parts(&mut self, ui: &Ui) {
         let Some((entry, wanted)) = &mut self.parts else { return };
         let answer = entry.lesson.piece.arrangement.as_deref().and_then(|current| parts::show(ui, wanted, current));
-        if let Some((shown, wanted)) =
-            self.parts.take_if(|_| answer.is_some()).filter(|_| answer == Some(parts::Answer::Apply))
-        {
+        if let Some((shown, wanted)) = self.parts.take_if(|_| answer.is_some()).filter(|_| answer == Some(true)) {
             self.tasks.push(Task::start(format!("Reading {}", shown.lesson.name), move |progress| {
                 let lesson = Box::new(files::rearranged(&shown.lesson, &wanted)?);
                 progress.check()?;
@@ -328,40 +328,28 @@ impl Files {
         let Some(name) = session.document.current().map(|entry| entry.lesson.name.clone()) else { return };
         if self.export.is_open && self.export.show(ui, session) {
             let format = self.export.format;
-            let options = Box::new(self.export.options(session));
+            let export = Box::new(self.export.export(session));
             // Synthesia's hints have the name of their song, and so do its pages.
             let name = if matches!(format, Format::Synthesia | Format::Pdf) { name } else { format!("{name} - hands") };
-            let request = FileRequest::save(format.label(), &name, format.extensions());
-            self.dialog.ask(Purpose::Export { format, options }, request, session.host);
+            let request = FileRequest::save(format.name(), &name, format.extensions());
+            self.dialog.ask(Purpose::Export { format, export }, request, session.host);
         }
     }
 
     fn show_question(&mut self, ui: &Ui, session: &mut Session) {
-        match self.question.take() {
-            Some(Question::Unsaved(step)) => {
-                let name = session.document.current().map_or("", |entry| &entry.lesson.name);
-                match questions::ask_about_unsaved(ui, name, matches!(step, Leave::CloseWindow)) {
-                    Some(UnsavedAnswer::Save) => self.save(Some(step), session),
-                    Some(UnsavedAnswer::Discard) => self.leave(step, session),
-                    Some(UnsavedAnswer::GoBack) => {}
-                    None => self.question = Some(Question::Unsaved(step)),
-                }
-            }
-            Some(Question::ClosingStep(direction)) => {
-                let name = session.document.current().map_or("", |entry| &entry.lesson.name);
-                match questions::ask_about_closing_step(ui, name, direction) {
-                    Some(true) => self.ask_to_leave(Leave::Step(direction), session),
-                    Some(false) => {}
-                    None => self.question = Some(Question::ClosingStep(direction)),
-                }
-            }
-            Some(Question::Conflict { save, path }) => match questions::ask_about_conflict(ui, &file_name(&path)) {
-                Some(ConflictAnswer::SaveAs) => self.ask_for_name(save, session),
-                Some(ConflictAnswer::Replace) => self.start_save(save, Some(path), session),
-                Some(ConflictAnswer::GoBack) => {}
-                None => self.question = Some(Question::Conflict { save, path }),
-            },
-            None => {}
+        let name = session.document.current().map_or("", |entry| &entry.lesson.name);
+        let answer = self.question.as_ref().and_then(|question| match question {
+            Question::Unsaved(step) => questions::ask_about_unsaved(ui, name, matches!(step, Leave::CloseWindow)),
+            Question::ClosingStep(direction) => questions::ask_about_closing_step(ui, name, *direction),
+            Question::Conflict { path, .. } => questions::ask_about_conflict(ui, &file_name(path)),
+        });
+        match self.question.take_if(|_| answer.is_some()).zip(answer) {
+            None | Some((_, Answer::GoBack)) => {}
+            Some((Question::Unsaved(step), Answer::Save)) => self.save(Some(step), session),
+            Some((Question::Unsaved(step), Answer::GoOn)) => self.leave(step, session),
+            Some((Question::ClosingStep(direction), _)) => self.ask_to_leave(Leave::Step(direction), session),
+            Some((Question::Conflict { save, .. }, Answer::Save)) => self.ask_for_name(save, session),
+            Some((Question::Conflict { save, path }, Answer::GoOn)) => self.start_save(save, Some(path), session),
         }
     }
 }

@@ -10,8 +10,11 @@ use crate::system::message::title;
 
 /// What stands over the first system. What is empty is taken from the score.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
 pub struct Heading {
+    /// The piece's name.
     pub title: String,
+    /// It stands on the right, below the title.
     pub composer: String,
     /// The title if neither this nor the score has one.
     pub untitled: String,
