@@ -122,7 +122,7 @@ fn a_job_refuses_what_is_past_its_limits_and_warns_of_what_is_idle() {
     assert_eq!(refusal("a.gif", |video| video.fps = 60.0), "a GIF shows at most 50 frames a second");
     assert!(refusal("a.mp4", |video| video.fade_s = f64::NAN).starts_with("fade_s"));
     let endless = |video: &mut VideoOptions| {
-        video.soundtrack = Soundtrack::Recording { path: "a.wav".into(), offset_s: f64::INFINITY }
+        video.soundtrack = Soundtrack::AudioFile { path: "a.wav".into(), offset_s: f64::INFINITY }
     };
     assert!(refusal("a.mp4", endless).starts_with("offset_s"));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);

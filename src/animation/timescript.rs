@@ -125,11 +125,11 @@ fn check_footwork(footwork: &[(FootMove, usize)], performer: Performer) -> Resul
                 format!("the feet move twice in step {}; one must stay planted", moved.step)
             }
             Footwork::Step(..) | Footwork::Sit if !footing.is_standing => {
-                "the figure is seated; it must stand first".into()
+                "the pianist is seated, and must stand first".into()
             }
             Footwork::Sit if !footing.can_sit() => {
                 let max_cm = MAX_SITTING_MM / MM_PER_CM;
-                format!("to sit, the figure must face the piano within {max_cm} cm of where it stood up")
+                format!("to sit, the pianist must face the piano within {max_cm} cm of where they stood up")
             }
             footwork => {
                 footing = footing.after(Some(footwork));

@@ -110,7 +110,7 @@ pub fn render(arguments: &args::Render) -> Result<(), Error> {
         fade_s: tutorial.fade,
         direction: arguments.filming.camera,
         soundtrack: match arguments.audio.clone() {
-            Some(path) => Soundtrack::Recording { path, offset_s: arguments.audio_offset },
+            Some(path) => Soundtrack::AudioFile { path, offset_s: arguments.audio_offset },
             None if arguments.no_sound => Soundtrack::Silence,
             None => Soundtrack::Piano(arguments.soundfont.clone()),
         },

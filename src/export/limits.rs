@@ -10,7 +10,7 @@ use crate::piano::Place;
 
 /// The times within the longest piece that is read.
 pub const TIMES_S: RangeInclusive<f32> = 0.0..=MAX_DURATION_S as f32;
-/// A recording may also begin that long before the piece.
+/// An audio file may also begin that long before the piece.
 pub const OFFSETS_S: RangeInclusive<f32> = -MAX_DURATION_S as f32..=MAX_DURATION_S as f32;
 /// Longer than anybody waits for the music to begin or the picture to end.
 pub const PAUSES_S: RangeInclusive<f32> = 0.0..=60.0;
@@ -37,7 +37,7 @@ pub(super) fn check(export: &Export, format: Format) -> Result<(), Error> {
             number("fps", video.fps, VIDEO_FPS)?;
             number("lead_in_s", video.lead_in_s, PAUSES_S)?;
             number("fade_s", video.fade_s, FADES_S)?;
-            if let Soundtrack::Recording { offset_s, .. } = video.soundtrack {
+            if let Soundtrack::AudioFile { offset_s, .. } = video.soundtrack {
                 number("offset_s", offset_s, OFFSETS_S)?;
             }
             passage(video.passage).and_then(|()| picture(&video.picture))?;

@@ -209,7 +209,7 @@ impl Default for Passage {
     }
 }
 
-/// What the figures do besides playing.
+/// What the pianists do besides playing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stage {
     /// Whether they come in, bow and sit down before the piece.
@@ -260,8 +260,8 @@ pub enum Direction {
 pub enum Soundtrack {
     /// The piece, on the SoundFont at this path or else on the built-in piano.
     Piano(Option<PathBuf>),
-    /// A recording of the whole piece.
-    Recording {
+    /// An audio file of the whole piece.
+    AudioFile {
         /// Any file that ffmpeg finds sound in.
         path: PathBuf,
         /// The time in the piece at which the file begins; negative if it begins before the piece.

@@ -76,7 +76,7 @@ impl Ffmpeg {
                     .map_err(Error::in_temporary_folder)?;
                 Some(&*wav)
             }
-            Soundtrack::Recording { path, .. } => self.check_sound(path, progress).map(|()| Some(path.as_path()))?,
+            Soundtrack::AudioFile { path, .. } => self.check_sound(path, progress).map(|()| Some(path.as_path()))?,
             Soundtrack::Silence => None,
         };
         let mut ffmpeg = RunningProgram::start(&mut self.encoding(path, clip, sound))?;
@@ -123,18 +123,18 @@ impl Ffmpeg {
     }
 }
 
-/// Cuts the sound, or pads it with silence, at both ends to the picture's length. The piano's is made for the clip. A
-/// recording has the whole piece in its own tempo, so it is first slowed down with the clip, and is silent around an excerpt.
+/// Cuts the sound, or pads it with silence, at both ends to the picture's length. The piano's is made for the clip. An
+/// audio file has the whole piece in its own tempo, so it is first slowed down with the clip, and is silent around an excerpt.
 fn sound_filter(clip: &Clip) -> String {
-    /// An excerpt of a recording begins and ends over these times.
+    /// An excerpt of an audio file begins and ends over these times.
     const EDGES_S: [f64; 2] = [0.03, 0.25];
     let (range, speed, fade_s) = (clip.range, clip.options.picture.speed, clip.options.fade_s);
-    let (is_recording, offset_s) = match clip.options.soundtrack {
-        Soundtrack::Recording { offset_s, .. } => (true, offset_s / speed),
+    let (is_audio_file, offset_s) = match clip.options.soundtrack {
+        Soundtrack::AudioFile { offset_s, .. } => (true, offset_s / speed),
         _ => (false, range.start_s),
     };
     // One `atempo` halves the tempo at most.
-    let stages = if !is_recording || speed == 1.0 { 0 } else { 1 + usize::from(speed < 0.5) };
+    let stages = if !is_audio_file || speed == 1.0 { 0 } else { 1 + usize::from(speed < 0.5) };
     // It also puts attacks early: by 37 ms at half speed and 108 ms at a quarter, as measured with decaying tones.
     let early_s = if stages == 0 { 0.0 } else { 0.015 * speed.powf(-1.4) };
     let late_s = offset_s + early_s - range.start_s;
@@ -148,8 +148,8 @@ fn sound_filter(clip: &Clip) -> String {
     ));
     let [first_s, last_s] = [clip.played_s.start, clip.played_s.end].map(|time_s| time_s / speed - range.start_s);
     let fades = [
-        (is_recording && first_s > EDGES_S[0], "in", first_s - EDGES_S[0], EDGES_S[0]),
-        (is_recording && last_s < end_s, "out", last_s - 0.8 * EDGES_S[1], EDGES_S[1]),
+        (is_audio_file && first_s > EDGES_S[0], "in", first_s - EDGES_S[0], EDGES_S[0]),
+        (is_audio_file && last_s < end_s, "out", last_s - 0.8 * EDGES_S[1], EDGES_S[1]),
         (fade_s > 0.0, "in", 0.0, fade_s),
         (fade_s > 0.0, "out", end_s - fade_s, fade_s),
     ];

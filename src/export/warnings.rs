@@ -46,7 +46,7 @@ fn of_gestures(source: &ExportSource, stage: &Stage, passage: Passage) -> Vec<St
     for (time_s, gesture) in &stage.gestures {
         let during_s = *time_s..time_s + gesture.duration_s();
         if !gesture.footwork.is_empty() && source.piece.notes.iter().any(|note| during_s.contains(&note.onset_s)) {
-            warnings.push(format!("a note puts the figure back on its bench during the gesture at {time_s} s"));
+            warnings.push(format!("a note puts the pianist back on the bench during the gesture at {time_s} s"));
         } else if passage.to_s.is_some_and(|to_s| *time_s >= to_s) {
             warnings.push(format!("the gesture at {time_s} s comes after the range"));
         }
@@ -62,16 +62,19 @@ fn of_pictures(source: &ExportSource, format: Format, options: &VideoOptions) ->
     let cuts = options.direction == Direction::Automatic;
     let is_wide = look.view == View::Pianist && !cuts;
     let is_close = matches!(look.view, View::CloseUp | View::Side) && !cuts;
-    let is_recorded = format.has_sound() && matches!(options.soundtrack, Soundtrack::Recording { .. });
+    let has_audio_file = format.has_sound() && matches!(options.soundtrack, Soundtrack::AudioFile { .. });
     let is_clear = look.background == Background::Transparent && picture.backdrop.is_none();
     let has_keys = look.shown != Shown::Hands;
     let has_notes = |hand| source.fingering().choices.iter().flatten().any(|choice| choice.hand == hand);
     let last_s = passage.to_s.unwrap_or(source.piece.end_s());
-    let is_late = matches!(options.soundtrack, Soundtrack::Recording { offset_s, .. } if offset_s >= last_s);
+    let is_late = matches!(options.soundtrack, Soundtrack::AudioFile { offset_s, .. } if offset_s >= last_s);
     let has_lead_in = options.is_excerpt || passage.from_s.is_none();
     let other_hand = source.hands().only().map(Hand::other).filter(|_| picture.only.is_none());
     let cases = [
-        (is_recorded && is_late, "the recording begins after the last note that is shown; its offset is in seconds"),
+        (
+            has_audio_file && is_late,
+            "the audio file begins after the last note that is shown; its offset is in seconds",
+        ),
         (
             other_hand.is_some_and(has_notes),
             "the file gives notes to both hands, so both play; to silence one, use --only, or Played by in Export",
@@ -90,8 +93,8 @@ fn of_pictures(source: &ExportSource, format: Format, options: &VideoOptions) ->
         (!has_keys && look.see_through, "with hands alone, there are no keys to see through them"),
         (cuts && look.standpoint.is_some(), "the automatic camera chooses its own views"),
         (options.has_count_in && !has_lead_in, "only an excerpt has a count-in before a passage within the piece"),
-        (is_recorded && picture.only.is_some(), "the recording is played as it is, with both hands"),
-        (is_recorded && options.has_count_in, "with a recording, the count-in is seen and not heard"),
+        (has_audio_file && picture.only.is_some(), "the audio file is played as it is, with both hands"),
+        (has_audio_file && options.has_count_in, "with an audio file, the count-in is seen and not heard"),
         (picture.only.is_some_and(|hand| !has_notes(hand)), "that hand has no notes in this piece"),
     ];
     warnings.extend(cases.into_iter().filter(|case| case.0).map(|case| case.1.into()));

@@ -48,7 +48,7 @@ pub fn export(
             file(&|output| pictures::write_png(output, &draw()?, png::Compression::Balanced))
         }
         (Export::Video(video), _) => {
-            let sound = if let Soundtrack::Recording { path, .. } = &video.soundtrack { Some(path) } else { None };
+            let sound = if let Soundtrack::AudioFile { path, .. } = &video.soundtrack { Some(path) } else { None };
             refuse_to_replace_inputs(path, sound.into_iter().chain(&video.picture.backdrop))?;
             let clip = Clip::new(source, format, video.clone(), progress).map_err(in_file)?;
             match format {

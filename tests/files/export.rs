@@ -213,7 +213,7 @@ fn a_video_is_h264_with_its_sound_at_the_offset() {
         write(
             &path,
             Format::Mp4,
-            &VideoOptions { soundtrack: Soundtrack::Recording { path: sound.clone(), offset_s }, ..brief() },
+            &VideoOptions { soundtrack: Soundtrack::AudioFile { path: sound.clone(), offset_s }, ..brief() },
         )
         .unwrap();
         let streams = run("ffprobe", "-of csv=p=0 -show_entries stream=codec_name,width,pix_fmt,duration", &path, "");
@@ -229,7 +229,7 @@ fn a_video_is_h264_with_its_sound_at_the_offset() {
     let refusal = write(
         &path,
         Format::Mp4,
-        &VideoOptions { soundtrack: Soundtrack::Recording { path: sound, offset_s: 0.0 }, ..brief() },
+        &VideoOptions { soundtrack: Soundtrack::AudioFile { path: sound, offset_s: 0.0 }, ..brief() },
     );
     assert!(refusal.unwrap_err().contains("b.wav: ffmpeg finds no sound"));
 }

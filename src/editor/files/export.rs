@@ -31,7 +31,7 @@ const JOBS: [(&str, &[Job]); 3] =
 const PRESETS: [(Preset, &str); 4] =
     [(Preset::Hd, "720p"), (Preset::FullHd, "1080p60"), (Preset::UltraHd, "4K"), (Preset::Vertical, "Vertical")];
 const RIGS: [(Rig, &str, &str); 2] =
-    [(Rig::Hands, "Hands", "From the elbows on"), (Rig::Body, "Body", "The whole figure")];
+    [(Rig::Hands, "Hands", "From the elbows on"), (Rig::Body, "Body", "The whole pianist")];
 const RATES: [(f64, &str, &str); 3] = [(24.0, "24", "Film"), (30.0, "30", "Video"), (60.0, "60", "Games")];
 /// In points: the width of the rows, their width with the preview beside them, and the window's width that this needs.
 const ROWS_WIDTH: f32 = 540.0;
@@ -60,7 +60,7 @@ pub struct ExportPanel {
 enum Wanted {
     Backdrop,
     Font,
-    Recording,
+    AudioFile,
 }
 
 impl Default for ExportPanel {
@@ -126,7 +126,7 @@ impl ExportPanel {
     pub fn show(&mut self, ui: &Ui, session: &mut Session) -> bool {
         match self.dialog.poll(ui.ctx(), session.instance) {
             Some((Wanted::Font, path)) => self.video.soundtrack = Soundtrack::Piano(Some(path)),
-            Some((Wanted::Recording, path)) => self.video.soundtrack = Soundtrack::Recording { path, offset_s: 0.0 },
+            Some((Wanted::AudioFile, path)) => self.video.soundtrack = Soundtrack::AudioFile { path, offset_s: 0.0 },
             Some((Wanted::Backdrop, path)) => self.video.picture.backdrop = Some(path),
             None => {}
         }
@@ -199,7 +199,7 @@ impl ExportPanel {
 
     fn score_rows(&mut self, ui: &mut Ui, session: &mut Session) {
         if self.format.has_numbers() {
-            row(ui, "Fingers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
+            row(ui, "Numbers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
         }
         if self.format == Format::Pdf {
             for (name, text) in [("Title", &mut self.heading.title), ("Composer", &mut self.heading.composer)] {
@@ -230,11 +230,11 @@ impl ExportPanel {
             row(ui, "Size", |ui| _ = widgets::choose(ui, &mut self.preset, &presets));
         }
         let mut has_staff = self.video.picture.staff.is_some();
-        row(ui, "Sheet music", |ui| {
+        row(ui, "Staff", |ui| {
             ui.checkbox(&mut has_staff, "A staff above the hands").on_hover_text("It follows the playing");
         });
         if has_staff {
-            row(ui, "Fingers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
+            row(ui, "Numbers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
         }
         self.video.picture.staff = has_staff.then_some(session.preferences.numbers);
         if self.format.job() == Job::Still {
@@ -247,8 +247,8 @@ impl ExportPanel {
         }
         if self.format.has_sound() {
             row(ui, "Sound", |ui| self.sound(ui, session));
-            if let Soundtrack::Recording { offset_s, .. } = &mut self.video.soundtrack {
-                let tip = "The time in the piece at which the recording begins; negative if it begins earlier";
+            if let Soundtrack::AudioFile { offset_s, .. } = &mut self.video.soundtrack {
+                let tip = "The time in the piece at which the audio file begins; negative if it begins earlier";
                 row(ui, "Begins at", |ui| seconds(ui, offset_s, OFFSETS_S, tip));
             }
         }
@@ -264,7 +264,7 @@ impl ExportPanel {
         let Passage { from_s, to_s, ring_out_s } = &mut self.video.passage;
         let mut is_part = from_s.is_some();
         row(ui, "Range", |ui| {
-            let ranges = [(false, "All", "The whole piece"), (true, "Part", "From one place to another")];
+            let ranges = [(false, "All", "The whole piece"), (true, "Bars", "From one place to another")];
             if widgets::choose(ui, &mut is_part, &ranges) {
                 (*from_s, *to_s) = is_part.then_some((0.0, script.end_s())).unzip();
             }
@@ -290,7 +290,7 @@ impl ExportPanel {
             *stage = Default::default();
             return;
         }
-        row(ui, "The figure", |ui| {
+        row(ui, "Pianist", |ui| {
             ui.checkbox(&mut stage.walks_on, "Walk on").on_hover_text("Come in, bow and sit down before the piece");
             ui.checkbox(&mut stage.walks_off, "Walk off").on_hover_text("Rise, bow and leave after the piece");
         });
@@ -298,9 +298,9 @@ impl ExportPanel {
 
     fn sound(&mut self, ui: &mut Ui, session: &mut Session) {
         let soundtrack = &mut self.video.soundtrack;
-        let (font, recording) = match &*soundtrack {
+        let (font, audio) = match &*soundtrack {
             Soundtrack::Piano(font) => (font.as_ref(), None),
-            Soundtrack::Recording { path, .. } => (None, Some(path)),
+            Soundtrack::AudioFile { path, .. } => (None, Some(path)),
             Soundtrack::Silence => (None, None),
         };
         let tip =
@@ -310,11 +310,10 @@ impl ExportPanel {
         if widgets::switch(ui, font.is_some(), "SoundFont…", &tip(font, "Play the piece on an .sf2 file")).clicked() {
             self.dialog.ask(Wanted::Font, FileRequest::open("SoundFont", &["sf2"]), session.host);
         }
-        if widgets::switch(ui, recording.is_some(), "Recording…", &tip(recording, "Add a sound file of your own"))
-            .clicked()
+        if widgets::switch(ui, audio.is_some(), "Audio file…", &tip(audio, "Use an audio file of your own")).clicked()
         {
-            let request = FileRequest::open("Recording", &["wav", "flac", "aif", "aiff", "mp3", "m4a", "ogg"]);
-            self.dialog.ask(Wanted::Recording, request, session.host);
+            let request = FileRequest::open("Audio", &["wav", "flac", "aif", "aiff", "mp3", "m4a", "ogg"]);
+            self.dialog.ask(Wanted::AudioFile, request, session.host);
         }
         if widgets::switch(ui, *soundtrack == Soundtrack::Silence, "None", "A silent video").clicked() {
             *soundtrack = Soundtrack::Silence;

@@ -53,7 +53,7 @@ pub fn picture_rows(ui: &mut Ui, picture: &mut Picture, look: &mut Look) -> bool
         }
     });
     row(ui, "Draw", |ui| _ = widgets::choose(ui, &mut picture.look.shown, &SHOWN));
-    row(ui, "Behind", |ui| {
+    row(ui, "Background", |ui| {
         let before = picture.look.background;
         look_rows::background(ui, &mut picture.look.background, true);
         let tip = picture.backdrop.as_ref().map_or("A PNG or JPEG file".into(), |path| path.display().to_string());

@@ -65,7 +65,12 @@ enum Done {
 enum Question {
     Unsaved(Leave),
     ClosingStep(Direction),
-    Conflict { save: Save, path: PathBuf },
+    /// The window is to close, and the work could not be stored.
+    Unstored(Error),
+    Conflict {
+        save: Save,
+        path: PathBuf,
+    },
 }
 
 /// The File menu, and the dialogs, questions and background tasks that it has started.
@@ -93,6 +98,11 @@ impl Files {
     /// Has the next frame ask what to do with unsaved work before the window closes.
     pub fn ask_before_closing(&mut self) {
         self.question = Some(Question::Unsaved(Leave::CloseWindow));
+    }
+
+    /// Has the next frame ask whether to close the window although the work could not be stored.
+    pub fn ask_about_unstored(&mut self, error: Error) {
+        self.question = Some(Question::Unstored(error));
     }
 
     /// Takes in what dialogs and background tasks have brought, and shows the windows that are open.
@@ -165,7 +175,7 @@ impl Files {
     }
 
     pub(super) fn ask_for_recording(&mut self, session: &mut Session) {
-        self.dialog.ask(Purpose::Hear, FileRequest::open("Recording", &files::EXTENSIONS), session.host);
+        self.dialog.ask(Purpose::Hear, FileRequest::open("Performance", &files::EXTENSIONS), session.host);
     }
 
     /// Marks the recording at `path`, or else the take, against the current piece.
@@ -173,7 +183,7 @@ impl Files {
         let Some(script) = session.script.clone() else { return };
         let take = session.project(|project| project.document().take.clone());
         let player = session.settings().player;
-        self.tasks.push(Task::start("Comparing the recording with the piece".into(), move |progress| {
+        self.tasks.push(Task::start("Checking the performance against the piece".into(), move |progress| {
             let hear = |lesson: &Lesson| HeardRecording::new(&lesson.piece, &script, player);
             let recording = match path {
                 Some(path) => {
@@ -204,6 +214,7 @@ impl Files {
             Leave::CloseWindow => session.host.close(),
             Leave::Step(direction) => session.step(direction),
             Leave::Recover(offer) => {
+                session.instance.keep_replaced_work();
                 session.edit(|project| project.recover(&offer.project));
                 session.instance.withdraw_offer(&offer);
                 session.announce("The work is back. Undo brings back what was here".into());
@@ -340,6 +351,7 @@ impl Files {
         let name = session.document.current().map_or("", |entry| &entry.lesson.name);
         let answer = self.question.as_ref().and_then(|question| match question {
             Question::Unsaved(step) => questions::ask_about_unsaved(ui, name, matches!(step, Leave::CloseWindow)),
+            Question::Unstored(error) => questions::ask_about_unstored(ui, error),
             Question::ClosingStep(direction) => questions::ask_about_closing_step(ui, name, *direction),
             Question::Conflict { path, .. } => questions::ask_about_conflict(ui, &file_name(path)),
         });
@@ -347,6 +359,7 @@ impl Files {
             None | Some((_, Answer::GoBack)) => {}
             Some((Question::Unsaved(step), Answer::Save)) => self.save(Some(step), session),
             Some((Question::Unsaved(step), Answer::GoOn)) => self.leave(step, session),
+            Some((Question::Unstored(_), _)) => session.host.close(),
             Some((Question::ClosingStep(direction), _)) => self.ask_to_leave(Leave::Step(direction), session),
             Some((Question::Conflict { save, .. }, Answer::Save)) => self.ask_for_name(save, session),
             Some((Question::Conflict { save, path }, Answer::GoOn)) => self.start_save(save, Some(path), session),
