@@ -26,6 +26,7 @@ const NAMED_STRIKES: usize = 3;
 /// Which fingers are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Numbers {
     /// Every note's.
     #[default]
