@@ -7,10 +7,9 @@ use std::time::Instant;
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
 use handoscope::internals::editor::{Editor, FileAnswer, FileRequest, Host};
-use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{ExportSource, Mode};
 use handoscope::internals::files::{Digest, Loaded, demo_piece};
-use handoscope::internals::fingering::{Live, LookAhead, Model, Player, finger_piece};
+use handoscope::internals::fingering::{Fingerer, Live};
 use handoscope::internals::instance::{Instance, Running};
 use handoscope::internals::motion::TICK_S;
 use handoscope::internals::piano::{Finger, KeyMove, Note, Piece, as_played, key_moves};
@@ -49,7 +48,7 @@ fn live_for_an_hour() {
     let mut notes = notes(40_000);
     notes.retain(|note| note.onset_s < 3600.0);
     let notes = as_played(&notes);
-    let mut live = Live::new(Model::built_in(), Player::default(), 0.03);
+    let mut live = Live::new(Fingerer::default());
     let mut times_us = Vec::<f64>::new();
     let mut on_update = |id, update| _ = black_box((id, update));
     for KeyMove { time_s, index, down } in key_moves(&notes) {
@@ -71,7 +70,7 @@ fn live_for_an_hour() {
         println!("live note, from minute {:2}: mean {mean_us:.0} µs, 99th percentile {p99_us:.0} µs", 10 * index);
     }
     let began = Instant::now();
-    black_box(finger_piece(&notes, &Model::built_in(), Player::default(), LookAhead::WholePiece));
+    black_box(Fingerer::default().finger(&notes));
     println!(
         "that hour's {count} notes as a whole piece: {:.0} times real time",
         3600.0 / began.elapsed().as_secs_f64()
@@ -90,16 +89,13 @@ fn notes(count: usize) -> Vec<Note> {
 }
 
 fn source(count: usize, mode: Mode) -> ExportSource {
-    ExportSource::new(&Piece::from_notes(notes(count)), Model::built_in(), Settings::default(), mode)
+    ExportSource::new(&Piece::from_notes(notes(count)), Fingerer::default(), mode)
 }
 
 #[divan::bench(args = [1_000, 10_000, 100_000], sample_count = 5)]
 fn finger_whole_piece(bencher: Bencher, count: usize) {
     let notes = notes(count);
-    let model = Model::built_in();
-    bencher
-        .counter(ItemsCount::new(count))
-        .bench(|| finger_piece(&notes, &model, Player::default(), LookAhead::WholePiece));
+    bencher.counter(ItemsCount::new(count)).bench(|| Fingerer::default().finger(&notes));
 }
 
 /// The Jacobian, its decomposition and the limits, with five targets that never stand still.
@@ -135,8 +131,7 @@ fn draw_1000_by_548(bencher: Bencher, quality: Quality) {
 
 fn with_long_script() -> Running {
     let running = Instance::start();
-    let lesson =
-        Lesson::new("Long".into(), Piece::from_notes(notes(50_000))).fingered(&Model::built_in(), Player::default());
+    let lesson = Lesson::new("Long".into(), Piece::from_notes(notes(50_000))).fingered(&Fingerer::default());
     let loaded = Loaded { lesson, span: None, warnings: Vec::new(), digest: Digest::of(b"") };
     running.instance.solver.edit(|project| project.open(Path::new("Long.mid"), loaded));
     running

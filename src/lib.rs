@@ -4,6 +4,7 @@
 //! The crate is a VST3 and CLAP plugin, an app, a command line, and this library:
 //!
 //! - [`Piece`] opens a MIDI file, a score or a note table, and [`Piece::finger`] fingers it for a [`Player`].
+//! - [`Fingerer`] fingers it live or against a script, with your own model or for a character.
 //! - [`Fingering`] has the result, and exports it as a table, a score, a motion file or a video.
 //! - [`Engine`] turns key presses into [`Frame`]s of moving hands, live or for a fingered piece.
 //! - [`Error`] has a kind, a place and a cause.
@@ -68,7 +69,7 @@ mod training;
 #[cfg(feature = "gui")]
 mod window_system;
 
-pub use api::{Engine, ExportOptions, Fingering, Frame, Joint, KeyState, Note, Piece, Player};
+pub use api::{Engine, ExportOptions, Fingerer, Fingering, Frame, Joint, KeyState, Note, Piece, Player, ReadOptions};
 pub use cli::run;
 pub use error::{Error, ErrorKind};
 pub use piano::{Finger, Hand};

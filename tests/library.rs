@@ -1,11 +1,15 @@
 //! The public library, as a program uses it.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
-use handoscope::{Engine, Error, ErrorKind, ExportOptions, Finger, Hand, Note, Piece, Player};
+use handoscope::{
+    Engine, Error, ErrorKind, ExportOptions, Finger, Fingerer, Fingering, Hand, Note, Piece, Player, ReadOptions,
+};
 
 const TABLE: &str = "onset offset pitch\n1 1.4 C4\n1.5 1.9 E4\n2 2.4 G4\n1 2.4 C3\n";
+const CHARACTER: &str = "assets/pianists/woman.glb";
 
 fn table() -> Piece {
     Piece::from_bytes(TABLE.as_bytes()).unwrap()
@@ -133,5 +137,105 @@ fn events_that_are_sent_a_look_ahead_early_give_the_frames_of_events_sent_at_onc
     assert!(
         live.frame_at(2.0).is_err() && live.frame_at(f64::INFINITY).is_err() && live.press(f64::NAN, 60, 1).is_err()
     );
+    Ok(())
+}
+
+/// Whether `fingering` has the table that `handoscope finger` prints for `input` with these `arguments`.
+fn is_as_on_command_line(fingering: &Fingering, input: &Path, arguments: &[&str]) -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.tsv");
+    fingering.export(&path, &ExportOptions::default()).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_handoscope")).arg("finger").arg(input).args(arguments).output();
+    fs::read(path).unwrap() == output.unwrap().stdout
+}
+
+fn fingers(fingering: &Fingering) -> Vec<u8> {
+    fingering.notes().iter().map(|note| note.finger.unwrap().number()).collect()
+}
+
+#[test]
+fn a_fingered_piece_that_is_opened_again_still_names_its_conflicts() -> Result<(), Error> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("out.tsv");
+    let crossed = b"onset offset pitch hand finger\n0 1 C4 R 4\n0 1 E4 R 2\n1 2 G4 R\n";
+    let first = Piece::from_bytes(crossed)?.finger(Player::default());
+    first.export(&path, &ExportOptions::default())?;
+    // An export says which fingers are guesses, so it opens as a lesson that is fingered already.
+    let again = Piece::open(&path)?.finger(Player::default());
+    assert_eq!(again.warnings(), ["finger 4 on C4 at 0.000 s and finger 2 on E4 at 0.000 s cross; both are kept"]);
+    assert_eq!((again.warnings(), again.notes()), (first.warnings(), first.notes()));
+    Ok(())
+}
+
+#[test]
+fn tracks_and_channels_choose_the_notes_that_are_read() -> Result<(), Error> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("hands.mid");
+    table().finger(Player::default()).export(&path, &ExportOptions::default())?;
+    let mut options = ReadOptions::default();
+    options.tracks = vec![2];
+    let one_hand = Piece::open_with(&path, &options)?;
+    assert!((1..4).contains(&one_hand.notes().len()));
+    assert!(is_as_on_command_line(&one_hand.finger(Player::default()), &path, &["--tracks", "2"]));
+    options.channels = vec![17];
+    assert_eq!(Piece::open_with(&path, &options).unwrap_err().kind(), ErrorKind::InvalidOptions);
+    Ok(())
+}
+
+#[test]
+fn a_score_is_read_plainly_or_without_its_repeats() -> Result<(), Error> {
+    let score = br#"<score-partwise><part-list><score-part id="P"/></part-list><part id="P"><measure number="1">
+        <attributes><divisions>1</divisions></attributes>
+        <note><pitch><step>C</step><octave>5</octave></pitch><duration>4</duration>
+        <notations><articulations><staccato/></articulations></notations></note>
+        <barline location="right"><repeat direction="backward"/></barline></measure></part></score-partwise>"#;
+    let performed = Piece::from_bytes(score)?.notes();
+    let mut options = ReadOptions::default();
+    (options.plain, options.skip_repeats) = (true, true);
+    let plain = Piece::from_bytes_with(score, &options)?.notes();
+    assert_eq!((performed.len(), plain.len()), (2, 1));
+    assert!(plain[0].offset_s > 1.5 * performed[0].offset_s);
+    Ok(())
+}
+
+#[test]
+fn a_fingerer_hears_live_follows_a_script_and_takes_a_model_as_the_command_line_does() -> Result<(), Error> {
+    let folder = tempfile::tempdir()?;
+    let [input, script_path] = ["in.tsv", "script.tsv"].map(|name| folder.path().join(name));
+    fs::write(&input, "pitch\nC4\nD4\nE4\nF4\nG4\n")?;
+    fs::write(&script_path, "pitch hand finger\nC4 L 5\nD4 L 4\nE4 L 3\nF4 L 2\nG4 L 1\n")?;
+    let (piece, script) = (Piece::open(&input)?, Piece::open(&script_path)?);
+    let usual = Fingerer::default();
+
+    let patient = usual.clone().with_look_ahead_s(0.9)?.finger_live(&piece);
+    assert!(is_as_on_command_line(&patient, &input, &["--mode", "live", "--look-ahead", "900"]));
+    assert!(!is_as_on_command_line(&usual.finger_live(&piece), &input, &["--mode", "live", "--look-ahead", "900"]));
+    assert!([-0.1, 1.5, f64::NAN].iter().all(|&seconds| usual.clone().with_look_ahead_s(seconds).is_err()));
+
+    let followed = usual.follow(&piece, &script);
+    assert_eq!(fingers(&followed), [5, 4, 3, 2, 1]);
+    assert!(is_as_on_command_line(&followed, &input, &["--script", script_path.to_str().unwrap()]));
+    let mut engine = usual.engine(Some(&script));
+    engine.press(1.0, 60, 64)?;
+    let key = engine.frame_at(1.3)?.key(60).unwrap();
+    assert_eq!((key.hand, key.finger), (Some(Hand::Left), Some(Finger::Little)));
+
+    let model = "tests/fixtures/model-1.model";
+    let own = usual.clone().with_model(model)?.finger(&piece);
+    assert!(is_as_on_command_line(&own, &input, &["--model", model]) && !is_as_on_command_line(&own, &input, &[]));
+    assert_eq!(usual.with_model(&input).unwrap_err().path(), Some(&*input));
+    Ok(())
+}
+
+#[test]
+fn a_character_is_fingered_for_with_its_own_hands() -> Result<(), Error> {
+    let folder = tempfile::tempdir()?;
+    let input = folder.path().join("tenths.tsv");
+    fs::write(&input, "onset offset pitch\n0 1 C3\n0 1 E4\n1 2 D3\n1 2 A3\n1 2 F4\n")?;
+    let tiny = Player::default().with_hand_span_mm(150.0)?;
+    let fingerer = Fingerer::new(tiny).with_character(CHARACTER)?;
+    assert!(is_as_on_command_line(&fingerer.finger(&Piece::open(&input)?), &input, &["--avatar", CHARACTER]));
+    assert!(fingerer.character_remarks()[0].starts_with("terms of use"));
+    assert!(fingerer.with_character(&input).is_err());
     Ok(())
 }

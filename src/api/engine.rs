@@ -6,7 +6,7 @@ use super::frame::Frame;
 use super::player::Player;
 use crate::engine::{Event, Performance};
 use crate::error::Error;
-use crate::fingering::Model;
+use crate::fingering::Fingerer;
 use crate::piano::Input;
 
 /// The latest time that an engine takes. A year is far from where seconds lose their precision.
@@ -17,7 +17,8 @@ const MAX_TIME_S: f64 = 366.0 * 86_400.0;
 /// It has no thread or clock: the caller gives every time, in seconds from 0. The same calls always give the same
 /// frames. A note's finger is chosen 30 ms after its onset, when the rest of its chord is known. So send the events
 /// up to [`Self::LOOK_AHEAD_S`] after a time before asking for the frame at that time. An event that comes later
-/// than that shows late.
+/// than that shows late. An engine from a [`Fingerer`](crate::Fingerer) with a longer look-ahead needs them that
+/// much earlier.
 ///
 /// ```
 /// use handoscope::{Engine, Hand, Player};
@@ -44,7 +45,7 @@ impl Engine {
     /// An engine that guesses each hand and finger from the notes that it has heard so far.
     /// [`Fingering::engine`](crate::Fingering::engine) gives one that knows a whole piece.
     pub fn new(player: Player) -> Self {
-        Self::playing(Performance::new(Model::built_in(), player.settings(), Vec::new()))
+        Self::playing(Performance::new(&Fingerer::new(player.0), Vec::new()))
     }
 
     pub(super) fn playing(performance: Performance) -> Self {

@@ -35,7 +35,7 @@ pub struct ExportOptions {
 
 impl Fingering {
     pub(super) fn new(source: ExportSource, input: Option<PathBuf>) -> Self {
-        source.fingering();
+        source.choices();
         Self { source, input }
     }
 
@@ -47,17 +47,12 @@ impl Fingering {
             None => Note::from_internal(note),
         };
         let piece = &self.source.piece;
-        piece
-            .written_notes()
-            .iter()
-            .zip(&piece.written_choices(&self.source.fingering().choices))
-            .map(fingered)
-            .collect()
+        piece.written_notes().iter().zip(&piece.written_choices(self.source.choices())).map(fingered).collect()
     }
 
     /// An English sentence for each pair of given fingers that no hand can play together.
     pub fn warnings(&self) -> Vec<String> {
-        self.source.conflicts().collect()
+        self.source.conflicts()
     }
 
     /// An engine that plays this piece. It knows every note in advance, so the hands prepare.

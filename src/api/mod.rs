@@ -1,6 +1,7 @@
 //! The public library. Its types wrap the crate's own, so that those can change without breaking a program.
 
 mod engine;
+mod fingerer;
 mod fingering;
 mod frame;
 mod note;
@@ -8,8 +9,9 @@ mod piece;
 mod player;
 
 pub use engine::Engine;
+pub use fingerer::Fingerer;
 pub use fingering::{ExportOptions, Fingering};
 pub use frame::{Frame, Joint, KeyState};
 pub use note::Note;
-pub use piece::Piece;
+pub use piece::{Piece, ReadOptions};
 pub use player::Player;

@@ -9,19 +9,60 @@ use super::player::Player;
 use crate::document;
 use crate::error::Error;
 use crate::export::{ExportSource, Mode};
-use crate::files::{self, Loaded, ReadOptions};
-use crate::fingering::Model;
+use crate::files::{self, Loaded};
+use crate::fingering::Fingerer;
 use crate::piano;
 use crate::script::Lesson;
 
 /// A piece of piano music, with any hands and fingers that its source gives.
 #[derive(Clone)]
 pub struct Piece {
-    lesson: Lesson,
+    pub(super) lesson: Lesson,
     player: Player,
     warnings: Vec<String>,
     /// The file that it came from, which no export may replace.
-    path: Option<PathBuf>,
+    pub(super) path: Option<PathBuf>,
+}
+
+/// Which notes of a MIDI file or a score are read, and how. The default finds the piano, and performs a score.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The numbers of a MIDI file's tracks or of a score's parts, from 1. Empty means the piano's.
+    pub tracks: Vec<usize>,
+    /// The MIDI channels, from 1 to 16. Empty means the piano's.
+    pub channels: Vec<u8>,
+    /// Whether to play the notes of channel 10, which General MIDI keeps for drums.
+    pub keep_drums: bool,
+    /// Whether to guess the hands even if each has its own track or staff.
+    pub ignore_track_hands: bool,
+    /// Whether channels name fingers, as in what Synthesia sends to a lighted keyboard.
+    pub finger_channels: bool,
+    /// Whether to ignore a score's ornaments, articulation, hairpins, fermatas and tempo words.
+    pub plain: bool,
+    /// Whether to play each repeated passage of a score once, with its last ending.
+    pub skip_repeats: bool,
+}
+
+impl ReadOptions {
+    fn to_internal(&self) -> Result<files::ReadOptions, Error> {
+        let Self { tracks, channels, keep_drums, ignore_track_hands, finger_channels, plain, skip_repeats } =
+            self.clone();
+        if let Some(channel) = channels.iter().find(|channel| !(1..=16).contains(*channel)) {
+            return Err(Error::bad_options(format!("the channel, {channel}, is not from 1 to 16")));
+        }
+        let usual = files::ReadOptions::default();
+        Ok(files::ReadOptions {
+            tracks,
+            channels,
+            keep_drums,
+            ignore_track_hands,
+            finger_channels,
+            plain,
+            skip_repeats,
+            ..usual
+        })
+    }
 }
 
 impl Piece {
@@ -39,7 +80,12 @@ impl Piece {
     /// assert_eq!(error.kind(), ErrorKind::Io(std::io::ErrorKind::NotFound));
     /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let loaded = document::open(path.as_ref(), &ReadOptions::default())?;
+        Self::open_with(path, &ReadOptions::default())
+    }
+
+    /// Like [`Self::open`], with a choice of what is read. It also fails if the file lacks what is chosen.
+    pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
+        let loaded = document::open(path.as_ref(), &options.to_internal()?)?;
         Ok(Self { path: Some(std::path::absolute(path)?), ..Self::from_loaded(loaded) })
     }
 
@@ -54,7 +100,12 @@ impl Piece {
     /// assert_eq!(error.place(), Some("line 3"));
     /// ```
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        document::parse(bytes, &ReadOptions::default()).map(Self::from_loaded)
+        Self::from_bytes_with(bytes, &ReadOptions::default())
+    }
+
+    /// Like [`Self::open_with`], for a file that is in memory.
+    pub fn from_bytes_with(bytes: &[u8], options: &ReadOptions) -> Result<Self, Error> {
+        document::parse(bytes, &options.to_internal()?).map(Self::from_loaded)
     }
 
     /// A piece of these notes, which may come in any order. Their hands and fingers are kept.
@@ -101,13 +152,9 @@ impl Piece {
     /// Chooses a hand and a finger for each note, with the whole piece known. Given hands and fingers are kept. For
     /// its own [`player`](Self::player), a lesson keeps all the fingers that it was saved with.
     ///
-    /// The same piece and player always give the same result.
+    /// The same piece and player always give the same result. A [`Fingerer`](crate::Fingerer) has more choices.
     pub fn finger(&self, player: Player) -> Fingering {
-        let source = if self.lesson.is_fingered_for(player.0) {
-            ExportSource::of_lesson(&self.lesson, Model::built_in(), player.settings())
-        } else {
-            ExportSource::new(&self.lesson.piece, Model::built_in(), player.settings(), Mode::WholePiece)
-        };
+        let source = ExportSource::of_file(&self.lesson, Fingerer::new(player.0), Mode::WholePiece);
         Fingering::new(source, self.path.clone())
     }
 }

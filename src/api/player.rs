@@ -1,6 +1,5 @@
 //! The player for whom fingers are chosen.
 
-use crate::engine::Settings;
 use crate::error::Error;
 use crate::fingering;
 use crate::piano::{Hand, HandSpan, Hands};
@@ -40,9 +39,5 @@ impl Player {
     /// The hand span in millimetres.
     pub fn hand_span_mm(self) -> f32 {
         self.0.span.mm()
-    }
-
-    pub(super) fn settings(self) -> Settings {
-        Settings { player: self.0, ..Settings::default() }
     }
 }

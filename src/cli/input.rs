@@ -6,13 +6,11 @@ use std::sync::Arc;
 use super::{args, console};
 use crate::character::{self, Character};
 use crate::document;
-use crate::engine::Settings;
 use crate::error::Error;
 use crate::export::{ExportSource, Mode};
-use crate::files::{self, Loaded, ReadOptions};
-use crate::fingering::{Model, Player};
+use crate::files::{Loaded, ReadOptions};
+use crate::fingering::{Fingerer, Player, Settings};
 use crate::piano::{Hand, HandSpan, Hands};
-use crate::script::Lesson;
 
 /// Reads a piece, and prints its warnings.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
@@ -27,29 +25,17 @@ impl args::Input {
     /// Reads the piece and any script, and prints their warnings.
     pub fn source(&self) -> Result<ExportSource, Error> {
         let loaded = read(&self.path, &self.reading.read_options())?;
-        let model = self.player.model()?;
+        let mut fingerer = self.player.fingerer(loaded.player())?;
         let character = self.avatar.as_deref().map(open_character).transpose()?;
-        let mut settings = self.player.settings(loaded.player());
-        settings.player = settings.player.with_hands_of(character.as_ref().and_then(|character| character.hands));
-        // A lesson keeps the fingers that it was saved with, unless another player or model is asked for.
-        let is_as_saved = |lesson: &Lesson| lesson.is_fingered_for(settings.player) && self.player.model.is_none();
+        fingerer.character = character.as_ref().and_then(|character| character.hands);
         let mode = match &self.script {
             Some(_) if self.player.mode == args::Mode::Live => {
                 return Err(Error::bad_options("--script cannot be used with --mode live"));
             }
-            Some(path) => {
-                let mut script = read(path, &ReadOptions::default())?.lesson;
-                if !is_as_saved(&script) {
-                    script = Lesson::new(script.name, script.piece).fingered(&model, settings.player);
-                }
-                Mode::Script(Arc::new(script.script()))
-            }
+            Some(path) => Mode::following(&read(path, &ReadOptions::default())?.lesson, &fingerer),
             None => self.player.mode(),
         };
-        let mut source = match mode {
-            Mode::WholePiece if is_as_saved(&loaded.lesson) => ExportSource::of_lesson(&loaded.lesson, model, settings),
-            mode => ExportSource::new(&loaded.lesson.piece, model, settings, mode),
-        };
+        let mut source = ExportSource::of_file(&loaded.lesson, fingerer, mode);
         source.character = character;
         warn_of_conflicts(&self.path, &source);
         Ok(source)
@@ -66,10 +52,7 @@ fn open_character(path: &Path) -> Result<Arc<Character>, Error> {
 
 fn warn_of_conflicts(path: &Path, source: &ExportSource) {
     const MAX_PRINTED: usize = 10;
-    if source.piece.notes.iter().all(|note| note.finger.is_none()) {
-        return;
-    }
-    let mut conflicts = source.conflicts();
+    let mut conflicts = source.conflicts().into_iter();
     for conflict in conflicts.by_ref().take(MAX_PRINTED) {
         console::warn(path, &conflict);
     }
@@ -94,27 +77,18 @@ impl args::Reading {
 }
 
 impl args::Player {
-    pub fn model(&self) -> Result<Arc<Model>, Error> {
-        let Some(path) = &self.model else { return Ok(Model::built_in()) };
-        Ok(Arc::new(Model::from_bytes(&files::read_bytes(path)?).map_err(|error| error.in_file(path))?))
-    }
-
-    /// The settings that the arguments choose. What they leave open is as for the `usual` player.
-    pub fn settings(&self, usual: Player) -> Settings {
+    /// The fingerer that the arguments choose. What they leave open is as for the `usual` player.
+    pub fn fingerer(&self, usual: Player) -> Result<Fingerer, Error> {
         let hands = match self.hands {
             None => usual.hands,
             Some(args::Hands::Both) => Hands::Both,
             Some(args::Hands::Left) => Hands::Only(Hand::Left),
             Some(args::Hands::Right) => Hands::Only(Hand::Right),
         };
-        Settings {
-            player: Player {
-                span: self.hand_span.map_or(usual.span, |mm| HandSpan::clamped(mm as f32)),
-                hands,
-                ..Player::default()
-            },
-            look_ahead_s: self.look_ahead / 1000.0,
-        }
+        let span = self.hand_span.map_or(usual.span, |mm| HandSpan::clamped(mm as f32));
+        let player = Player { span, hands, ..Player::default() };
+        let own_model = self.model.as_deref().map(document::open_model).transpose()?;
+        Ok(Fingerer { chosen: Settings { player, look_ahead_s: self.look_ahead / 1000.0 }, character: None, own_model })
     }
 
     pub fn mode(&self) -> Mode {

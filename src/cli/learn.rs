@@ -6,7 +6,7 @@ use super::{args, console, input};
 use crate::error::Error;
 use crate::export::ExportSource;
 use crate::files::{self, ReadOptions};
-use crate::fingering::Model;
+use crate::fingering::{Fingerer, Model};
 use crate::piano::{Note, Piece};
 use crate::system::atomic::{refuse_to_replace_inputs, save_atomically};
 use crate::system::message::counted;
@@ -42,7 +42,7 @@ fn pieces(paths: &[PathBuf]) -> Result<Vec<Vec<Note>>, Error> {
 pub fn train(arguments: &args::Train) -> Result<(), Error> {
     let paths = arguments.folders.iter().map(|folder| music_files(folder)).collect::<Result<Vec<_>, _>>()?.concat();
     refuse_to_replace_inputs(&arguments.output, &paths)?;
-    let start = arguments.adapt.then(|| Model::clone(&Model::built_in()));
+    let start = arguments.adapt.then(|| Model::clone(&Fingerer::default().model()));
     let trainer = Trainer::new(&pieces(&paths)?, start, arguments.seed, arguments.effort as f32);
     let trainer = trainer.map_err(|error| error.in_file(&arguments.folders[0]))?;
     // Inside the write, so that a name that cannot be written is refused before the long wait.
@@ -72,12 +72,11 @@ impl Agreement {
 pub fn eval(arguments: &args::Eval) -> Result<(), Error> {
     let pieces = pieces(&music_files(&arguments.folder)?)?;
     let player = &arguments.player;
-    let model = player.model()?;
+    let fingerer = player.fingerer(Default::default())?;
     // The model's choices for a piece, once `hide` has removed labels from its notes.
     let choices = |notes: &[Note], hide: fn(Note) -> Note| {
         let piece = Piece::from_notes(notes.iter().copied().map(hide).collect());
-        let source = ExportSource::new(&piece, model.clone(), player.settings(Default::default()), player.mode());
-        source.fingering().choices.clone()
+        ExportSource::new(&piece, fingerer.clone(), player.mode()).choices().to_vec()
     };
     let mut fingers = Vec::new();
     let mut hands = Vec::new();

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use super::picture_args::{Range, Stage};
 use super::{args, console};
 use crate::animation::timescript;
-use crate::engine::Settings;
 use crate::error::Error;
 use crate::export::{self, ExportOptions, ExportSource, Format, FormatKind, Mode};
 use crate::files::musicxml::Heading;
 use crate::files::{demo_piece, read_bytes};
-use crate::fingering::Model;
+use crate::fingering::Fingerer;
 use crate::piano::Place;
 use crate::render::Look;
 use crate::rig::Rig;
@@ -67,7 +66,7 @@ pub fn animate(arguments: &args::Animate) -> Result<(), Error> {
 }
 
 pub fn demo(path: &Path) -> Result<(), Error> {
-    let source = ExportSource::new(&demo_piece(), Model::built_in(), Settings::default(), Mode::WholePiece);
+    let source = ExportSource::new(&demo_piece(), Fingerer::default(), Mode::WholePiece);
     export::export(
         &source,
         path,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::fingering::Model;
+use crate::fingering::Fingerer;
 use crate::piano::{HandSpan, PieceNote};
 use crate::script::{Lesson, Pass, Section};
 
@@ -53,10 +53,10 @@ pub struct Corrected {
 }
 
 /// Puts the corrections of `notes` on the same notes of `lesson`, wherever those are now.
-pub fn correct(lesson: &Lesson, notes: &[(usize, PieceNote)]) -> Corrected {
+pub fn correct(lesson: &Lesson, notes: &[(usize, PieceNote)], fingerer: &Fingerer) -> Corrected {
     let found: Vec<(usize, PieceNote)> =
         notes.iter().filter_map(|&(index, note)| Some((locate(lesson, index, &note)?, note))).collect();
-    Corrected { lesson: lesson.with_corrections(&found, &Model::built_in()), missing_notes: notes.len() - found.len() }
+    Corrected { lesson: lesson.with_corrections(&found, fingerer), missing_notes: notes.len() - found.len() }
 }
 
 /// `lesson` without `notes`, or `None` if it has none of them.

@@ -20,7 +20,7 @@ mod undo;
 mod value;
 
 pub use history::Direction;
-pub use open::{open, parse};
+pub use open::{open, open_model, parse};
 pub use project::{Losses, Project};
 pub use recording::Recording;
 pub use saving::{Draft, SaveOutcome};

@@ -1,4 +1,4 @@
-//! Opening any input: a music file, a lesson, or a saved state, which stands for its script.
+//! Opening any input: a music file, a lesson, a saved state, which stands for its script, or a model.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use super::state;
 use crate::error::Error;
 use crate::files::midi::{self, synthesia};
 use crate::files::{self, Loaded, ReadOptions, lesson, musicxml, text};
+use crate::fingering::Model;
 
 pub fn open(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
     let bytes = files::read_bytes(path)?;
@@ -31,4 +32,9 @@ pub fn parse(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Error> {
     let entry = state.project.document().current();
     let entry = entry.ok_or_else(|| Error::invalid("this saved state has no take and no opened piece"))?;
     Loaded::checked(Arc::unwrap_or_clone(Arc::clone(&entry.lesson)), bytes)
+}
+
+/// Reads a file that `handoscope train` has written.
+pub fn open_model(path: &Path) -> Result<Arc<Model>, Error> {
+    Model::from_bytes(&files::read_bytes(path)?).map(Arc::new).map_err(|error| error.in_file(path))
 }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use super::change::{self, Change};
 use super::file_link::FileLink;
-use super::hand_size::HostPlayer;
+use super::hand_size::HostFingerer;
 use super::history::{Step, UndoHistory};
 use super::saving::Draft;
 use super::value::{Document, Entry, PieceId, Revision, Slot};
 use crate::files::Loaded;
-use crate::fingering::Player;
+use crate::fingering::{CharacterHands, Fingerer, Player};
 use crate::piano::HandSpan;
 use crate::script::{Bars, Correction, Guesses, Lesson, Pass};
 
@@ -39,7 +39,7 @@ pub struct Project {
     pub(super) document: Document,
     pub(super) history: UndoHistory,
     pub(super) pieces: BTreeMap<PieceId, PieceInfo>,
-    pub(super) player: HostPlayer,
+    pub(super) fingerer: HostFingerer,
     /// The name of the host's track, if it has told one.
     pub(super) track_name: Option<String>,
     /// The passes that differed from the take and were not written, oldest first. They are not saved.
@@ -61,7 +61,7 @@ impl Project {
         let info = |entry: &Entry| Some((entry.id, self.pieces.get(&entry.id)?.clone()));
         let pieces = self.document.entries().filter_map(info).collect();
         Self {
-            player: self.player,
+            fingerer: self.fingerer.clone(),
             edit_count: self.edit_count,
             track_name: self.track_name.clone(),
             ..Self::new(self.document.clone(), pieces, self.last_number)
@@ -84,7 +84,7 @@ impl Project {
             document: Document { take: loaded.document.take.map(shifted), opened: loaded.document.opened.map(shifted) },
             history: UndoHistory::default(),
             pieces: loaded.pieces.into_iter().map(|(id, info)| (PieceId(id.0 + shift), info)).collect(),
-            player: self.player.after_load(),
+            fingerer: self.fingerer.after_load(),
             track_name: self.track_name.take(),
             heard: Vec::new(),
             silent_bars: Bars::default(),
@@ -106,20 +106,20 @@ impl Project {
         self.pieces.get(&id)
     }
 
-    /// The player that pieces are fingered and saved for.
-    pub fn player(&self) -> Player {
-        self.player.get()
+    /// What fingers the pieces. They are saved for its player.
+    pub fn fingerer(&self) -> Fingerer {
+        self.fingerer.get()
     }
 
     /// The hand size that the host is to have. When a change alters it, the caller must ask the host for it.
     pub fn hand_span(&self) -> HandSpan {
-        self.player.span()
+        self.fingerer.span()
     }
 
     /// Gives the current piece another hand size, as a step of undo. A drag that `goes_on` is one step.
     pub fn resize(&mut self, span: HandSpan, goes_on: bool) {
         let from = self.hand_span();
-        self.player.request(span);
+        self.fingerer.request(span);
         if let Some(Step { change: Change::Resize { to, .. }, .. }) = self.history.latest_mut().filter(|_| goes_on) {
             *to = span;
         } else {
@@ -130,12 +130,12 @@ impl Project {
 
     /// Takes the host's current hand size and hands.
     pub fn report_player(&mut self, player: Player) {
-        self.player.report(player);
+        self.fingerer.report(player);
     }
 
     /// Has pieces fingered for the hands of a character, or with `None` for the host's again.
-    pub fn set_character(&mut self, character: Option<crate::fingering::CharacterHands>) {
-        self.player.set_character(character);
+    pub fn set_character(&mut self, character: Option<CharacterHands>) {
+        self.fingerer.set_character(character);
     }
 
     /// Makes a file that has been read the opened piece.
@@ -166,7 +166,7 @@ impl Project {
         let Some(current) = self.document.current().filter(|current| current.id == shown.id) else {
             return Losses { lost_corrections: notes.len(), has_overflowed: false };
         };
-        let corrected = change::correct(&current.lesson, &notes);
+        let corrected = change::correct(&current.lesson, &notes, &self.fingerer());
         if let Some(lesson) = corrected.lesson {
             let entry = self.new_entry(Some(shown.id), lesson);
             self.edit(self.document.current_slot(), Some(entry), Change::Correct(notes.into()));
@@ -207,11 +207,11 @@ impl Project {
         }
     }
 
-    /// The current piece, if it has yet to be fingered for [`Self::player`].
+    /// The current piece, if it has yet to be fingered by [`Self::fingerer`].
     pub fn needs_guesses(&self) -> Option<&Entry> {
         self.document.current().filter(|entry| {
             let guesses = &entry.lesson.guesses;
-            !guesses.are_complete() || guesses.player.is_some_and(|player| !self.player.accepts(player))
+            !guesses.are_complete() || guesses.made_by.is_some_and(|made_by| !self.fingerer.accepts(made_by))
         })
     }
 
@@ -238,12 +238,16 @@ impl Project {
     /// Whether the current piece has a file, and work that this file lacks.
     pub fn has_unsaved_work(&self) -> bool {
         let linked = self.file().zip(self.document.current());
-        linked.is_some_and(|(file, entry)| file.lacks_work_of(entry, self.player().span))
+        linked.is_some_and(|(file, entry)| file.lacks_work_of(entry, self.fingerer().player().span))
     }
 
     /// The current piece, ready to be saved as a lesson.
     pub fn draft(&self) -> Option<Draft> {
-        Some(Draft { entry: self.document.current()?.clone(), span: self.player().span, link: self.file().cloned() })
+        Some(Draft {
+            entry: self.document.current()?.clone(),
+            span: self.fingerer().player().span,
+            link: self.file().cloned(),
+        })
     }
 
     /// Notes that the piece `id` has been saved.
@@ -322,7 +326,7 @@ impl Project {
         let involves_lesson =
             [left, entered].into_iter().flatten().any(|id| self.file_of(id).is_some_and(FileLink::is_lesson));
         if let Some(span) = entered.and_then(|id| self.info(id)?.span).filter(|_| involves_lesson) {
-            self.player.request(span);
+            self.fingerer.request(span);
         }
     }
 }

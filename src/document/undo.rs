@@ -24,7 +24,7 @@ impl Project {
     pub fn undo(&mut self) {
         let Some(step) = self.history.pop() else { return };
         if let Change::Resize { from, .. } = step.change {
-            self.player.request(from);
+            self.fingerer.request(from);
         }
         let left = step.other.as_ref().map(|entry| entry.revision);
         let other = self.replace(step.slot, step.other);
@@ -37,7 +37,7 @@ impl Project {
         let Some(Undone { step, left }) = self.history.pop_undone() else { return Losses::default() };
         let Step { slot, other, change, weight } = step;
         if let Change::Resize { to, .. } = change {
-            self.player.request(to);
+            self.fingerer.request(to);
         }
         let current = self.document.get(slot).cloned();
         let mut report = Losses::default();
@@ -50,7 +50,7 @@ impl Project {
             (Change::SetLoop(beats), Some(current)) => Some(current.with_loop(beats.clone())),
             (Change::Assign(sections), Some(current)) => Some(self.with_sections(&current, sections)),
             (Change::Correct(notes), Some(current)) => {
-                let corrected = change::correct(&current.lesson, notes);
+                let corrected = change::correct(&current.lesson, notes, &self.fingerer());
                 report.lost_corrections = corrected.missing_notes;
                 let Some(lesson) = corrected.lesson else { return report };
                 Some(self.new_entry(Some(current.id), lesson))

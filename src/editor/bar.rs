@@ -57,7 +57,7 @@ fn view(ui: &mut Ui, session: &mut Session) {
 
 fn hand_size(ui: &mut Ui, session: &mut Session) {
     if session.character().is_some() {
-        let label = format!("Its own hand, {:.0} mm", session.settings().player.span.mm());
+        let label = format!("Its own hand, {:.0} mm", session.fingerer().player().span.mm());
         widgets::action(ui, false, &label, "Your character's hands set the size");
         return;
     }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use super::host::Host;
 use crate::character::Character;
 use crate::document::{Direction, Document, Project};
-use crate::engine::Settings;
 use crate::export::ExportSource;
-use crate::fingering::Model;
+use crate::fingering::Fingerer;
 use crate::instance::{Instance, Preferences};
 use crate::playback::{Activity, PlaybackView};
 use crate::script::Script;
@@ -49,9 +48,9 @@ impl<'a> Session<'a> {
 
     /// What makes the current piece of `document` ready for an export, which may take long.
     pub fn export_source(&self, document: &Document) -> Option<impl FnOnce() -> ExportSource + use<>> {
-        let (entry, settings, character) = (document.current()?.clone(), self.settings(), self.character().cloned());
+        let (entry, fingerer, character) = (document.current()?.clone(), self.fingerer(), self.character().cloned());
         Some(move || {
-            let mut source = ExportSource::of_lesson(&entry.lesson, Model::built_in(), settings);
+            let mut source = ExportSource::of_lesson(&entry.lesson, fingerer);
             source.character = character;
             source
         })
@@ -62,11 +61,9 @@ impl<'a> Session<'a> {
         self.view.as_ref()?.character.as_ref()
     }
 
-    /// The host's settings, with the hands of the user's character.
-    pub fn settings(&self) -> Settings {
-        let player =
-            self.controls.settings.player.with_hands_of(self.character().and_then(|character| character.hands));
-        Settings { player, ..self.controls.settings }
+    /// The project's fingerer, with the host's settings of this frame.
+    pub fn fingerer(&self) -> Fingerer {
+        self.project(Project::fingerer).with_settings(self.controls.settings)
     }
 
     pub fn activity(&self) -> Activity {

@@ -173,7 +173,7 @@ fn silent_bars(session: &Session) -> Option<Line> {
 
 fn unplayable(session: &Session) -> Option<Line> {
     let script = session.script.as_ref().filter(|script| script.is_fingered)?;
-    let index = script.unplayable.first()?.index;
+    let index = *script.unplayable.first()?;
     let place = script.grid.describe(script.note(index).onset_s);
     let line = Line::new(format!("No hand can play {place}: {}", script.why_unplayable(index)?), theme::ALERT);
     Some(line.offering(Offer::ShowNote(index), "Show", "Select that note in the lane"))

@@ -1,37 +1,13 @@
-//! The engine's input: its settings, and the events that it is sent.
+//! The engine's input: the events that it is sent.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::frame::Mark;
 use crate::body::{Gesture, Tracked};
-use crate::fingering::Player;
+use crate::fingering::Settings;
 use crate::motion::Rest;
 use crate::piano::{Choice, Finger, Hand, Input, Key, KeySet, Note, Pedal, Performer};
 use crate::script::{Script, SongPosition};
-
-/// What an engine knows of the player, and how long it may wait before it chooses a finger.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    /// The player's hand span, and which hands may play.
-    pub player: Player,
-    /// How long after its onset a heard note's hand and finger are final, and so how far the
-    /// picture runs behind the sound.
-    pub look_ahead_s: f64,
-}
-
-impl Settings {
-    /// The look-aheads that are supported, in milliseconds.
-    pub const LOOK_AHEAD_MS: RangeInclusive<f32> = 0.0..=1000.0;
-    /// The default is long enough to hear a whole chord, and too short to notice.
-    pub const DEFAULT_LOOK_AHEAD_MS: f32 = 30.0;
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { player: Player::default(), look_ahead_s: f64::from(Self::DEFAULT_LOOK_AHEAD_MS) / 1000.0 }
-    }
-}
 
 /// Something that an engine is told. Only [`Event::Press`] and [`Event::Schedule`] make a finger press a key.
 #[derive(Clone, Debug, PartialEq)]

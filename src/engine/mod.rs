@@ -13,7 +13,9 @@ mod performance;
 mod pipeline;
 mod script_tracker;
 
-pub use event::{Event, Presence, Prompt, Settings, Timed};
+pub use event::{Event, Presence, Prompt, Timed};
 pub use frame::{Focus, Frame, KeyState, Mark};
 pub use performance::{Performance, Source, events};
 pub use pipeline::Engine;
+
+pub use crate::fingering::Settings;

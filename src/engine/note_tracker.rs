@@ -6,11 +6,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::event::{Event, Settings};
-use super::script_tracker::{ScriptTracker, Use};
-use crate::fingering::{Expectation, Live, Model, NoteId, Update};
+use super::event::Event;
+use super::script_tracker::ScriptTracker;
+use crate::fingering::{Expectation, Fingerer, Live, NoteId, Settings, Update};
 use crate::motion::{Cue, Motion, PLANNING_HORIZON_S};
 use crate::piano::{CHORD_S, Choice, Key, Note, Performer};
+use crate::script::{Followed, Use};
 
 /// A note's cue is kept for this long. Its finger cannot change after the longest look-ahead, which is shorter.
 const CUE_LIFETIME_S: f64 = 2.0;
@@ -38,9 +39,8 @@ pub struct NoteTracker {
 }
 
 impl NoteTracker {
-    pub fn new(model: Arc<Model>, settings: Settings) -> Self {
-        let live = Performer::BOTH
-            .map(|it| Live::new(Arc::clone(&model), settings.player.as_performer(it), settings.look_ahead_s));
+    pub fn new(fingerer: &Fingerer) -> Self {
+        let live = Performer::BOTH.map(|performer| Live::new(fingerer.as_performer(performer)));
         Self {
             live,
             script: ScriptTracker::default(),
@@ -60,12 +60,12 @@ impl NoteTracker {
                 // A key that is struck again must have risen, unless this is a second voice in the same chord.
                 self.release(time_s, motion, |pressed| pressed.key == key && time_s - pressed.onset_s > CHORD_S);
                 let note = Note { velocity, hand, finger, ..Note::new(time_s, f64::INFINITY, key.pitch()) };
-                let note = note.with_choice(self.script.follow_press(key, time_s));
-                let performer = performer.or(self.script.performer).filter(|_| motion.is_duet());
+                let Followed { note, index } = self.script.follow_press(note);
+                let performer = performer.or(index.map(|_| note.performer)).filter(|_| motion.is_duet());
                 let performer = performer.unwrap_or_else(|| motion.nearest_to(key, note.hand));
                 let note = Note { performer, ..note };
                 let cue = self.new_cue(key, &note);
-                let note = if motion.is_duet() { performer.centred(note, 1) } else { note };
+                let note = if motion.is_duet() { performer.to_solo_register(note) } else { note };
                 self.pressed.push(PressedKey { id: cue.id, key, performer, onset_s: time_s });
                 self.recent.insert(cue.id, cue);
                 self.live[performer as usize]
@@ -80,7 +80,7 @@ impl NoteTracker {
             }
             Event::Settings(settings) => {
                 for (live, performer) in self.live.iter_mut().zip(Performer::BOTH) {
-                    live.configure(settings.player.as_performer(performer), settings.look_ahead_s);
+                    live.configure(Settings { player: settings.player.as_performer(performer), ..settings });
                 }
             }
             Event::Schedule(note, choice) => self.cue_in_advance(&note, choice, motion),
@@ -123,11 +123,11 @@ impl NoteTracker {
         for live in &mut self.live {
             live.guess(heard_s, &mut |id, update| apply_update(&self.recent, motion, id, update));
         }
-        let way = -i8::from(motion.is_duet());
+        let is_duet = motion.is_duet();
         let recalled = self.live.iter().zip(Performer::BOTH).flat_map(|(live, performer)| {
-            let seated = move |it: Expectation| Expectation {
-                note: performer.centred(Note { performer, ..it.note }, way),
-                ..it
+            let seated = move |it: Expectation| {
+                let note = Note { performer, ..it.note };
+                Expectation { note: if is_duet { performer.to_duet_register(note) } else { note }, ..it }
             };
             live.expected(heard_s, PLANNING_HORIZON_S).map(seated)
         });

@@ -4,10 +4,10 @@ use std::iter::Peekable;
 use std::sync::Arc;
 use std::vec::IntoIter;
 
-use super::event::{Event, Settings, Timed};
+use super::event::{Event, Timed};
 use super::frame::Frame;
 use super::pipeline::Engine;
-use crate::fingering::Model;
+use crate::fingering::Fingerer;
 use crate::motion::{PLANNING_HORIZON_S, Rest, TICK_S, rests};
 use crate::piano::{Choice, KeyMove, Performer, TimedPiece, as_played, key_moves};
 use crate::rig::Skeleton;
@@ -78,19 +78,13 @@ pub struct Performance {
 
 impl Performance {
     /// `events` are in order of time.
-    pub fn new(model: Arc<Model>, settings: Settings, events: Vec<Timed>) -> Self {
-        Self::with_players(model, &[Skeleton::built_in()], settings, events, 0.0)
+    pub fn new(fingerer: &Fingerer, events: Vec<Timed>) -> Self {
+        Self::with_players(fingerer, &[Skeleton::built_in()], events, 0.0)
     }
 
     /// The same with one or two players of these `skeletons`. No frame before `start_s` will be asked for.
-    pub fn with_players(
-        model: Arc<Model>,
-        skeletons: &[Arc<Skeleton>],
-        settings: Settings,
-        events: Vec<Timed>,
-        start_s: f64,
-    ) -> Self {
-        let engine = Engine::with_players(model, skeletons, settings, (start_s - 1.0).min(-LEAD_IN_S));
+    pub fn with_players(fingerer: &Fingerer, skeletons: &[Arc<Skeleton>], events: Vec<Timed>, start_s: f64) -> Self {
+        let engine = Engine::with_players(fingerer, skeletons, (start_s - 1.0).min(-LEAD_IN_S));
         Self { previous: engine.frame(), engine, events: events.into_iter().peekable() }
     }
 

@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::camera_tracker::CameraTracker;
-use super::event::{Event, Presence, Settings, Timed};
+use super::event::{Event, Presence, Timed};
 use super::frame::Frame;
 use super::keys::KeyAnimator;
 use super::note_tracker::NoteTracker;
 use crate::body::{Figure, Pianist};
-use crate::fingering::Model;
+use crate::fingering::{Fingerer, Settings};
 use crate::motion::{Motion, TICK_S};
 use crate::piano::{LeftPedalMove, Pedal, PerHand, Performer, SustainMove};
 use crate::rig::{Skeleton, Vec3};
@@ -54,14 +54,15 @@ pub struct Engine {
 
 impl Engine {
     /// An engine with the built-in skeleton, whose first frame is at `start_s` and has both hands at rest.
-    /// `model` chooses the fingers of notes that come without one.
-    pub fn new(model: Arc<Model>, settings: Settings, start_s: f64) -> Self {
-        Self::with_players(model, &[Skeleton::built_in()], settings, start_s)
+    /// `fingerer` chooses the fingers of notes that come without one.
+    pub fn new(fingerer: &Fingerer, start_s: f64) -> Self {
+        Self::with_players(fingerer, &[Skeleton::built_in()], start_s)
     }
 
     /// Like [`Self::new`], but with one or two players, the primo first, who are solved on `skeletons`. Their hands
-    /// are scaled to the span in `settings`, and their bodies are not.
-    pub fn with_players(model: Arc<Model>, skeletons: &[Arc<Skeleton>], settings: Settings, start_s: f64) -> Self {
+    /// are scaled to the `fingerer`'s span, and their bodies are not.
+    pub fn with_players(fingerer: &Fingerer, skeletons: &[Arc<Skeleton>], start_s: f64) -> Self {
+        let settings = fingerer.settings();
         Self {
             settings,
             inbox: VecDeque::new(),
@@ -69,7 +70,7 @@ impl Engine {
             delay_s: settings.look_ahead_s,
             active_s: start_s,
             smoothed_position_s: None,
-            note_tracker: NoteTracker::new(model, settings),
+            note_tracker: NoteTracker::new(fingerer),
             motion: Motion::new(skeletons.iter().map(|it| &**it), settings.player.span, start_s),
             keys: KeyAnimator::default(),
             camera_tracker: CameraTracker::default(),

@@ -4,26 +4,13 @@ use std::sync::Arc;
 
 use crate::fingering::Expectation;
 use crate::motion::{Certainty, Cue, Motion, PLANNING_HORIZON_S};
-use crate::piano::{Choice, Finger, Hand, Key, Note, Performer};
-use crate::script::{Expected, Follower, Script, SongPosition};
+use crate::piano::{Choice, Finger, Hand, Note};
+use crate::script::{Expected, Followed, Follower, Script, SongPosition, Use};
 
 /// The ids of expected notes begin here, so that they differ from those of played notes.
 const FIRST_EXPECTED_ID: usize = usize::MAX / 2;
 /// The DAW is taken to be playing the take while its song position is this close to the follower's position.
 const MAX_SONG_DISTANCE_S: f64 = 2.0;
-
-/// In the live guess, a correction brings the script's fingers for this many notes on each side, which lead to it.
-const CORRECTION_REACH_NOTES: usize = 12;
-
-/// What is taken from a script.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Use {
-    /// Every finger, and the notes that come next.
-    #[default]
-    Everything,
-    /// Only the fingers around the user's corrections.
-    Corrections,
-}
 
 /// A song position, and the engine's time at which the transport was there.
 #[derive(Clone, Copy)]
@@ -41,8 +28,6 @@ pub struct ScriptTracker {
     pub song_offset_beats: Option<f64>,
     /// It is `None` while the transport is stopped.
     song: Option<SongAnchor>,
-    /// Who plays the last note that was pressed, if that was found in the script.
-    pub performer: Option<Performer>,
     /// The notes that a practice waits for.
     pub awaited: Vec<(Note, Choice)>,
 }
@@ -92,21 +77,16 @@ impl ScriptTracker {
         self.follower.as_ref().filter(|_| self.used == Use::Everything)
     }
 
-    /// Hears a key go down, and returns its hand and finger if the script has that note here.
-    pub fn follow_press(&mut self, key: Key, time_s: f64) -> Option<Choice> {
-        let song_s = self.song_s(time_s);
-        let song_beat = self.song_beat(time_s);
-        self.performer = None;
-        let follower = self.follower.as_mut()?;
-        let choice = follower.hear(key, time_s, song_s);
-        let script = follower.script();
-        let recognised = follower.recognised(song_s);
-        self.performer = recognised.map(|index| script.note(index).performer);
-        if let Some((index, song_beat)) = recognised.zip(song_beat) {
+    /// Hears a key go down, and looks its note up in the script if there is one.
+    pub fn follow_press(&mut self, note: Note) -> Followed {
+        let (song_s, song_beat) = (self.song_s(note.onset_s), self.song_beat(note.onset_s));
+        let Some(follower) = &mut self.follower else { return Followed { note, index: None } };
+        let followed = follower.follow(note, song_s, self.used);
+        if let Some((index, song_beat)) = followed.index.zip(song_beat) {
+            let script = follower.script();
             self.song_offset_beats = Some(script.song.beat(script.note(index).onset_s) - song_beat);
         }
-        let is_corrected = recognised.is_some_and(|index| script.is_near_correction(index, CORRECTION_REACH_NOTES));
-        choice.filter(|_| self.used == Use::Everything || is_corrected)
+        followed
     }
 
     /// The script's time of the last note that was found in it.

@@ -5,16 +5,16 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::character::{Cast, Casting, Character, Sex};
-use crate::engine::{Event, Performance, Settings, Source, Timed, events};
+use crate::engine::{Event, Performance, Source, Timed, events};
 use crate::error::Error;
 use crate::files::table;
-use crate::fingering::{Fingering, LookAhead, Model, finger_piece, settle_hints};
+use crate::fingering::{Fingerer, Player, settle_hints};
 use crate::piano::{
     BarGrid, Choice, Hand, Handover, Hands, Note, Performer, Piece, Place, SustainMove, TimedControl, TimedPiece,
-    key_moves,
+    rows_by_onset,
 };
 use crate::rig::Skeleton;
-use crate::script::{Follower, Lesson, Script};
+use crate::script::{Follower, Lesson, ROUNDING_S, Script, Use};
 
 /// What the hands know of the piece in advance.
 #[derive(Clone, Debug)]
@@ -27,77 +27,94 @@ pub enum Mode {
     Script(Arc<Script>),
 }
 
-/// A piece with the player and the mode that it is played in. Its fingering is found when it is first needed.
+impl Mode {
+    /// A performance of `script`, which keeps its stored fingers if they serve for `fingerer`.
+    pub fn following(script: &Lesson, fingerer: &Fingerer) -> Self {
+        let anew = || Lesson::new(script.name.clone(), script.piece.clone()).fingered(fingerer).script();
+        Self::Script(Arc::new(if script.is_fingered_for(fingerer) { script.script() } else { anew() }))
+    }
+}
+
+/// A piece with its fingerer and the mode that it is played in. Its fingers are found when they are first needed.
 #[derive(Clone)]
 pub struct ExportSource {
     pub piece: TimedPiece,
-    /// The user's own character. The player must have its hands.
+    /// The user's own character. The fingerer must have its hands.
     pub character: Option<Arc<Character>>,
     /// The other files of the archive that the score came from.
     pub(super) attachments: Option<Arc<[u8]>>,
     grid: BarGrid,
-    model: Arc<Model>,
-    settings: Settings,
+    fingerer: Fingerer,
     mode: Mode,
-    fingering: OnceLock<Fingering>,
+    choices: OnceLock<Vec<Option<Choice>>>,
 }
 
 impl ExportSource {
-    pub fn new(piece: &Piece, model: Arc<Model>, settings: Settings, mode: Mode) -> Self {
+    pub fn new(piece: &Piece, fingerer: Fingerer, mode: Mode) -> Self {
         Self {
             piece: piece.timed(),
             character: None,
             attachments: piece.arrangement.as_ref().and_then(|arrangement| arrangement.attachments.clone()),
             grid: BarGrid::of(piece),
-            model,
-            settings,
+            fingerer,
             mode,
-            fingering: OnceLock::new(),
+            choices: OnceLock::new(),
         }
     }
 
-    pub fn fingering(&self) -> &Fingering {
-        self.fingering.get_or_init(|| {
-            let mut notes = self.piece.notes.clone();
-            if let Mode::Script(script) = &self.mode {
+    /// A lesson, played with the fingering that it has. One that is not fully fingered is fingered anew.
+    pub fn of_lesson(lesson: &Lesson, fingerer: Fingerer) -> Self {
+        let choices = if lesson.guesses.are_complete() { lesson.choices().into() } else { OnceLock::new() };
+        Self { choices, ..Self::new(&lesson.piece, fingerer, Mode::WholePiece) }
+    }
+
+    /// What a file holds. A lesson keeps the fingers that it was saved with, unless another player, model or mode is
+    /// asked for.
+    pub fn of_file(lesson: &Lesson, fingerer: Fingerer, mode: Mode) -> Self {
+        match mode {
+            Mode::WholePiece if lesson.is_fingered_for(&fingerer) => Self::of_lesson(lesson, fingerer),
+            mode => Self::new(&lesson.piece, fingerer, mode),
+        }
+    }
+
+    /// The hand and finger of each note. It is `None` for a pitch that a piano does not have.
+    pub fn choices(&self) -> &[Option<Choice>] {
+        self.choices.get_or_init(|| match &self.mode {
+            Mode::WholePiece => self.fingerer.finger(&self.piece.notes),
+            Mode::LiveGuess => self.fingerer.finger_live(&self.piece.notes),
+            Mode::Script(script) => {
+                let mut notes = self.piece.notes.clone();
                 let mut follower = Follower::new(Arc::clone(script));
-                for press in key_moves(&notes).into_iter().filter(|key_move| key_move.down) {
-                    let note = &mut notes[press.index];
-                    *note = note.with_choice(note.key().and_then(|key| follower.hear(key, note.onset_s, None)));
-                    note.performer = follower.recognised(None).map_or(note.performer, |it| script.note(it).performer);
+                for row in rows_by_onset(&notes) {
+                    notes[row] = follower.follow(notes[row], None, Use::Everything).note;
                 }
+                self.fingerer.finger_live(&notes)
             }
-            let look_ahead = match self.mode {
-                Mode::WholePiece => LookAhead::WholePiece,
-                _ => LookAhead::Seconds(self.settings.look_ahead_s),
-            };
-            finger_piece(&notes, &self.model, self.settings.player, look_ahead)
         })
     }
 
     /// A warning for each pair of given fingers that no hand can play together.
-    pub fn conflicts(&self) -> impl ExactSizeIterator<Item = String> {
-        self.fingering().conflicts.iter().map(|conflict| conflict.describe(&self.piece.notes, &self.grid))
+    pub fn conflicts(&self) -> Vec<String> {
+        if self.piece.notes.iter().all(|note| note.finger.is_none()) {
+            return Vec::new();
+        }
+        let script = Script::new(self.piece.notes.clone(), self.choices().to_vec());
+        script.for_span(self.fingerer.player().span).conflicts(&self.grid)
     }
 
     /// Writes the note table, with a row for each written note.
     pub fn write_table(&self, output: &mut dyn Write, separator: char) -> io::Result<()> {
-        table::write(
-            output,
-            &self.piece.written_notes(),
-            &self.piece.written_choices(&self.fingering().choices),
-            separator,
-        )
+        table::write(output, &self.piece.written_notes(), &self.piece.written_choices(self.choices()), separator)
     }
 
     /// The piece with the fingering that it is played with.
     pub fn script(&self) -> Script {
-        Script::of_timed(&self.piece, &self.fingering().choices, self.settings.player.span)
+        Script::of_timed(&self.piece, self.choices(), self.fingerer.player().span)
     }
 
     /// The hands that may take the notes that the file gives to neither.
     pub(super) fn hands(&self) -> Hands {
-        self.settings.player.hands
+        self.fingerer.player().hands
     }
 
     /// Whether the hands know which notes are coming.
@@ -113,8 +130,10 @@ impl ExportSource {
 
     /// From the beginning of the first of two bars to the end of the second.
     pub fn bars_s(&self, bars: &[Place; 2]) -> Result<Range<f64>, Error> {
+        /// A last note that ends this little after a bar line begins no bar.
+        const OVERHANG_S: f64 = 0.05;
         let grid = self.counted_bars();
-        let count = grid.bar_at(self.piece.end_s() - 0.05) + 1;
+        let count = grid.bar_at(self.piece.end_s() - OVERHANG_S) + 1;
         let [first, last] = bars.each_ref().map(|place| {
             let cause = || format!("it has no {}; its last is {}", place.bar, grid.bar_name(count - 1));
             grid.index_of(place, count).ok_or_else(|| Error::bad_options(cause()))
@@ -132,7 +151,8 @@ impl ExportSource {
         let hands = only.map_or(Hands::Both, Hands::Only);
         let slowed = |time_s: f64| time_s.min(span_s.end) / speed;
         let is_played = |(note, choice): &(&Note, &Option<Choice>)| {
-            span_s.contains(&(note.onset_s + 1e-4)) && choice.map_or(only.is_none(), |it| hands.have(note, it.hand))
+            span_s.contains(&(note.onset_s + ROUNDING_S))
+                && choice.map_or(only.is_none(), |it| hands.have(note, it.hand))
         };
         let play = |(note, choice): (&Note, &Option<Choice>)| {
             let choice = choice.map(|choice| Choice {
@@ -153,25 +173,23 @@ impl ExportSource {
                 choice,
             )
         };
-        let (notes, choices) =
-            self.piece.notes.iter().zip(&self.fingering().choices).filter(is_played).map(play).unzip();
+        let (notes, choices): (_, Vec<_>) =
+            self.piece.notes.iter().zip(self.choices()).filter(is_played).map(play).unzip();
         let pedal = self
             .piece
             .pedal
             .iter()
             .map(|it| SustainMove { time_s: slowed(it.time_s), down: it.down && it.time_s < span_s.end });
         let controls = self.piece.controls.iter().map(|it| TimedControl { time_s: slowed(it.time_s), ..*it });
-        let mut settings = self.settings;
-        settings.player.hands = only.map_or(settings.player.hands, Hands::Only);
+        let player = Player { hands: only.map_or(self.hands(), Hands::Only), ..self.fingerer.player() };
         Self {
             piece: TimedPiece { pedal: pedal.collect(), controls: controls.collect(), ..TimedPiece::of_notes(notes) },
             character: self.character.clone(),
             attachments: None,
             grid: self.grid.clone(),
-            model: Arc::clone(&self.model),
-            settings,
+            fingerer: self.fingerer.exactly_for(player),
             mode: self.mode.clone(),
-            fingering: Fingering { choices, conflicts: Vec::new() }.into(),
+            choices: choices.into(),
         }
     }
 
@@ -181,7 +199,7 @@ impl ExportSource {
 
     /// Who plays, with a built-in pianist of this `sex`.
     pub fn cast(&self, sex: Sex) -> Cast {
-        Casting { sex, own: self.character.clone() }.cast(self.settings.player.span, self.is_duet())
+        Casting { sex, own: self.character.clone() }.cast(self.fingerer.player().span, self.is_duet())
     }
 
     /// The motion of the hands, from the beginning.
@@ -195,25 +213,16 @@ impl ExportSource {
     /// The motion of these `skeletons`, from `start_s` or from the beginning if that is sooner.
     pub fn performance_of(&self, skeletons: &[Arc<Skeleton>], start_s: f64) -> Performance {
         let mut events = match self.mode {
-            Mode::WholePiece => events(&self.piece, Source::Scheduled(&self.fingering().choices)),
+            Mode::WholePiece => events(&self.piece, Source::Scheduled(self.choices())),
             _ => {
                 let mut heard = self.piece.clone();
-                settle_hints(&mut heard.notes, self.settings.player);
+                settle_hints(&mut heard.notes, self.fingerer.player());
                 events(&heard, Source::Heard)
             }
         };
         if let Mode::Script(script) = &self.mode {
             events.insert(0, Timed { time_s: f64::MIN, event: Event::Script(Some(Arc::clone(script))) });
         }
-        Performance::with_players(Arc::clone(&self.model), skeletons, self.settings, events, start_s)
-    }
-
-    /// A lesson, played with the fingering that it has. One that is not fully fingered is fingered anew.
-    pub fn of_lesson(lesson: &Lesson, model: Arc<Model>, settings: Settings) -> Self {
-        let source = Self::new(&lesson.piece, model, settings, Mode::WholePiece);
-        if lesson.guesses.are_complete() {
-            source.fingering.get_or_init(|| Fingering { choices: lesson.choices(), conflicts: Vec::new() });
-        }
-        source
+        Performance::with_players(&self.fingerer, skeletons, events, start_s)
     }
 }

@@ -30,7 +30,7 @@ pub fn write_both(
     progress: &Progress,
 ) -> Result<(), Error> {
     let mut song = Vec::new();
-    midi::write(&mut song, &source.piece, &source.fingering().choices, channels)?;
+    midi::write(&mut song, &source.piece, source.choices(), channels)?;
     let path = song_path.with_extension(synthesia::EXTENSION);
     let hints = hints_for(source, &song, &path)?;
     // Hints fit only their own song, so both are on the disk before either takes its place.
@@ -46,6 +46,6 @@ pub fn write_both(
 fn hints_for(source: &ExportSource, song: &[u8], path: &Path) -> Result<Vec<u8>, Error> {
     let old = path.is_file().then(|| files::read_bytes(path)).transpose()?;
     let old = old.filter(|bytes| !bytes.is_empty()).map(|bytes| musicxml::decode(&bytes));
-    let text = synthesia::write(song, old.as_deref(), &source.piece, &source.fingering().choices);
+    let text = synthesia::write(song, old.as_deref(), &source.piece, source.choices());
     text.map(musicxml::encode).map_err(|error| error.in_file(path))
 }

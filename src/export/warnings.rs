@@ -38,7 +38,7 @@ pub fn warnings(source: &ExportSource, format: Format, options: &ExportOptions) 
     let is_recorded = format.is_video() && matches!(options.soundtrack, Soundtrack::Recording(_));
     let is_clear = look.background == Background::Transparent && options.backdrop.is_none();
     let has_keys = look.shown != Shown::Hands;
-    let has_notes = |hand| source.fingering().choices.iter().flatten().any(|choice| choice.hand == hand);
+    let has_notes = |hand| source.choices().iter().flatten().any(|choice| choice.hand == hand);
     let is_late =
         matches!(&options.soundtrack, Soundtrack::Recording(it) if it.offset_s >= options.to_s.unwrap_or(end_s));
     let other_hand = source.hands().only().map(Hand::other).filter(|_| options.only.is_none());

@@ -32,7 +32,7 @@ pub fn export(
         save_atomically(path, |output| write(output).and_then(|()| progress.check()))
     };
     let piece = &source.piece;
-    let choices = || source.fingering().choices.as_slice();
+    let choices = || source.choices();
     let score = || musicxml::fingered(piece, choices(), options.numbers);
     let motion_range = |rig: Rig| FrameRange::of_motion(source, options, rig, progress);
     // A character is exported whole.

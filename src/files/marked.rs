@@ -1,6 +1,6 @@
 //! A file that Handoscope has written says which of its fingers are guesses and which are corrections.
 
-use crate::fingering::{Model, Player};
+use crate::fingering::Fingerer;
 use crate::piano::{Given, Piece};
 use crate::script::{Guesses, Lesson};
 
@@ -41,7 +41,7 @@ impl MarkedPiece {
     }
 
     /// The lesson with the marked corrections. The marked guesses stay as they are until it is fingered anew.
-    pub fn into_lesson(self) -> Lesson {
+    pub fn into_lesson(self, fingerer: &Fingerer) -> Lesson {
         let Self { mut piece, marks } = self;
         if marks.iter().all(Option::is_none) {
             return Lesson::new(String::new(), piece);
@@ -51,7 +51,7 @@ impl MarkedPiece {
             piece.notes[index].correction = mark.correction;
             shown.notes[index].correction = Some(mark.shown);
         }
-        let guesses = Guesses::none(shown.notes.len()).updated(&shown, &Model::built_in(), Player::default());
+        let guesses = Guesses::none(shown.notes.len()).updated(&shown, fingerer);
         Lesson { guesses, ..Lesson::new(String::new(), piece) }
     }
 }

@@ -50,7 +50,7 @@ impl Loaded {
 
     /// The player that a lesson or a state was saved for, and for any other file the default player.
     pub fn player(&self) -> Player {
-        let player = self.lesson.guesses.player.unwrap_or_default();
+        let player = self.lesson.guesses.player().unwrap_or_default();
         Player { span: self.span.unwrap_or(player.span), ..player }
     }
 }
@@ -70,7 +70,7 @@ pub fn parse(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Error> {
         let marked = read_piece(bytes, options, &mut warnings)?;
         limits::check_piece(&marked.piece)?;
         warnings.extend(marked.piece.arrangement.iter().flat_map(|arrangement| arrangement.warnings()));
-        marked.into_lesson()
+        marked.into_lesson(&options.fingerer)
     };
     let loaded = Loaded::checked(lesson, bytes)?;
     Ok(Loaded { span, warnings: [warnings, loaded.warnings].concat(), ..loaded })

@@ -7,14 +7,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::assignment::Assignment;
 use super::backpointers::{Backpointers, NodeId};
 use super::costs::CostModel;
 use super::grip::Grip;
 use super::letting_go::IMPOSSIBLE_COST;
 use super::look_ahead::LookAheadWindow;
-use super::note_scores::NoteScores;
-use super::strike::Strike;
+use super::scorer::NoteScores;
+use super::strike::{Assignment, Strike};
 use crate::piano::{CHORD_S, PerHand, Reach};
 
 const NARROW_BEAM: BeamLimits = BeamLimits { width: 10, cost_margin: 9.0, allows_impossible: true };
@@ -50,7 +49,7 @@ impl HandState {
         if let Some(substitution) = assignment.substitution {
             grip.substitute(substitution);
         }
-        grip.strike(reach, &strike.for_hand(assignment.hand), assignment.finger, |_, _, _| ());
+        grip.strike(reach, &strike.for_hand(assignment.hand), assignment.finger, |_, _| ());
         Arc::new(Self { signature: grip.signature(strike.chord_s), grip })
     }
 }

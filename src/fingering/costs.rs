@@ -4,15 +4,13 @@
 //! awkward move at speed costs ten or more. What a hand cannot do costs [`IMPOSSIBLE_COST`] or more,
 //! and is chosen only when the music leaves nothing else.
 
-use super::assignment::{Assignment, Substitution};
-use super::fingers::chain::{self, Pairs};
 use super::grip::{Grip, HANDOVER_S, Hold, MAX_OVERLAP_S};
-use super::letting_go::{self, IMPOSSIBLE_COST, LEGATO_OVERLAP_S, StrikeKind};
+use super::letting_go::{self, IMPOSSIBLE_COST, LEGATO_OVERLAP_S};
 use super::look_ahead::LookAheadWindow;
 use super::memory::Recalled;
-use super::note_scores::NoteScores;
-use super::strike::{Glissando, HandNote, REST_S};
-use super::written::{BROKEN_ORNAMENT_COST, Joint};
+use super::scorer::NoteScores;
+use super::strike::{Assignment, Glissando, REST_S, Strike, Substitution};
+use super::written::{BROKEN_ORNAMENT_COST, Connection};
 use super::{glissando, rules};
 use crate::piano::{Finger, Fit, Hand, HandSpan, Reach, Spot};
 
@@ -81,6 +79,8 @@ const OPENING_S: f64 = 3.0;
 /// The weight of how well a finger follows the one before. Without it, each note would take its own
 /// likeliest finger, and neighbours would fit each other less well.
 const TRANSITION_WEIGHT: f32 = 0.5;
+/// This is added to the probability of each finger after another, so that none is ruled out.
+const MIN_TRANSITION: f32 = 1e-3;
 /// The cost of another finger than the note had before, in a passage that is surely the same.
 const RECALL_COST: f32 = 6.0;
 
@@ -116,7 +116,7 @@ pub struct CostModel<'a> {
     /// The networks' cost of each finger of the predicted hand.
     finger_costs: [f32; 5],
     /// The networks' cost of each finger of the predicted hand, by the finger before it.
-    transition_costs: Pairs,
+    transition_costs: [[f32; 5]; 5],
 }
 
 impl<'a> CostModel<'a> {
@@ -127,12 +127,10 @@ impl<'a> CostModel<'a> {
         window: LookAheadWindow,
     ) -> Self {
         let weights = if window.is_whole_piece() { &WHOLE_PIECE } else { &LIVE };
-        let probabilities = chain::marginal(&scores.pairs);
-        let best = probabilities.into_iter().fold(0.0, f32::max);
-        let finger_costs = probabilities.map(|probability| weights.unlikely_finger * (best - probability));
-        let totals = scores.pairs.map(|row| row.iter().sum::<f32>());
-        let transition_costs =
-            chain::pairs(|b, c| -TRANSITION_WEIGHT * (scores.pairs[b][c] / totals[b] + 1e-3).ln().min(0.0));
+        let best = scores.probabilities.into_iter().fold(0.0, f32::max);
+        let finger_costs = scores.probabilities.map(|probability| weights.unlikely_finger * (best - probability));
+        let transition_cost = |probability: f32| -TRANSITION_WEIGHT * (probability + MIN_TRANSITION).ln().min(0.0);
+        let transition_costs = scores.after_finger.map(|row| row.map(transition_cost));
         Self { reach, scores, window, weights, recalled, finger_costs, transition_costs }
     }
 
@@ -155,8 +153,7 @@ impl<'a> CostModel<'a> {
             None => [0.0; 5],
         };
         let is_in_chord = self.scores.chord_continues || grip.last.is_some_and(|last| last.is_struck_with(note));
-        let kind = if is_in_chord { StrikeKind::InChord } else { StrikeKind::SingleNote };
-        let let_go_costs = letting_go::costs(self.reach, grip, note, kind);
+        let let_go_costs = letting_go::costs(self.reach, grip, note, is_in_chord);
         let has_free_finger = Finger::ALL.iter().any(|f| is_allowed(f) && let_go_costs[f.index()].keys == 0);
         for finger in Finger::ALL.into_iter().filter(is_allowed) {
             let let_go = let_go_costs[finger.index()];
@@ -214,7 +211,7 @@ impl<'a> CostModel<'a> {
 
     /// How much more `finger` stretches this hand than it would the default hand. It is negative for a
     /// larger hand.
-    fn hand_size_cost(&self, grip: &Grip, note: &HandNote, finger: Finger) -> f32 {
+    fn hand_size_cost(&self, grip: &Grip, note: &Strike, finger: Finger) -> f32 {
         let Some(last) = grip.last else { return 0.0 };
         let points = |touch| rules::size_points(self.reach, touch, (finger, note.spot));
         let weight = rules::recency_weight(note.onset_s - last.until_s.min(last.onset_s + SLOW_REPEAT_S));
@@ -223,7 +220,7 @@ impl<'a> CostModel<'a> {
 
     /// A substitution that keeps the one key in the way of `finger` down. There is none unless the key
     /// stays down long enough to be missed, and the look-ahead shows the need in time.
-    fn substitution(&self, grip: &Grip, note: &HandNote, finger: Finger) -> Option<Substitution> {
+    fn substitution(&self, grip: &Grip, note: &Strike, finger: Finger) -> Option<Substitution> {
         let hold = grip.first_clashing(self.reach, note, finger)?;
         let is_known_in_time = self.window.look_ahead.seconds() >= 2.0 * HANDOVER_S;
         let is_on_two_keys = grip.held(note).filter(|other| other.finger == hold.finger).count() > 1;
@@ -234,7 +231,7 @@ impl<'a> CostModel<'a> {
 
     /// How unlikely the networks find this finger. The ergonomic rules stand in for them where they
     /// have not seen the note in this hand, or after this hand's last note.
-    fn prediction_cost(&self, hand: Hand, grip: &Grip, note: &HandNote, finger: Finger) -> f32 {
+    fn prediction_cost(&self, hand: Hand, grip: &Grip, note: &Strike, finger: Finger) -> f32 {
         let scores = self.scores;
         let rule_cost = |last: Hold| {
             let points = rules::pair_points(self.reach, last.touch(), (finger, note.spot));
@@ -259,7 +256,7 @@ impl<'a> CostModel<'a> {
     }
 
     /// The cost of getting from the hand's last note to this one in the time between them.
-    fn movement_cost(&self, hand: Hand, grip: &Grip, note: &HandNote, finger: Finger) -> f32 {
+    fn movement_cost(&self, hand: Hand, grip: &Grip, note: &Strike, finger: Finger) -> f32 {
         let Some(last) = &grip.last else { return 0.0 };
         if last.is_struck_with(note) || glissando::is_recalled_slide(self.recalled, last, note, finger) {
             return 0.0;
@@ -274,17 +271,20 @@ impl<'a> CostModel<'a> {
     }
 
     /// The cost of not playing what the score joins, from the single note `last` to `note`.
-    fn written_cost(&self, grip: &Grip, last: &Hold, note: &HandNote, finger: Finger) -> f32 {
-        let joint = Joint::between(last.is_slurred, note.continues_ornament);
-        let Some(joint) = joint.filter(|_| note.onset_s - last.until_s < LEGATO_OVERLAP_S) else { return 0.0 };
-        let changes_finger = joint == Joint::Ornament
+    fn written_cost(&self, grip: &Grip, last: &Hold, note: &Strike, finger: Finger) -> f32 {
+        let connection = Connection::between(last.is_slurred, note.continues_ornament);
+        let Some(connection) = connection.filter(|_| note.onset_s - last.until_s < LEGATO_OVERLAP_S) else {
+            return 0.0;
+        };
+        let changes_finger = connection == Connection::Ornament
             && last.spot != note.spot
             && grip.earlier[0].is_some_and(|(earlier, spot)| spot == note.spot && earlier != finger);
-        joint.cost(self.reach, last.touch(), (finger, note.spot)) + f32::from(changes_finger) * BROKEN_ORNAMENT_COST
+        connection.cost(self.reach, last.touch(), (finger, note.spot))
+            + f32::from(changes_finger) * BROKEN_ORNAMENT_COST
     }
 
     /// The cost of a hop, a crossing, a cramp or a fast repeat, from the single note `last` to `note`.
-    fn awkward_move_cost(&self, grip: &Grip, last: &Hold, note: &HandNote, finger: Finger) -> f32 {
+    fn awkward_move_cost(&self, grip: &Grip, last: &Hold, note: &Strike, finger: Finger) -> f32 {
         let gap_s = note.onset_s - last.onset_s;
         let is_near = (note.spot.x_mm() - last.spot.x_mm()).abs() < NEAR_KEY_MM;
         let is_legato = note.onset_s - last.until_s < LEGATO_OVERLAP_S;
@@ -316,7 +316,7 @@ impl<'a> CostModel<'a> {
 
     /// The cost of breaking one of these conventions: a slowly repeated key keeps its finger, a bare
     /// octave ends on the little finger, a hand crosses over to a long finger, and a key that the hand returns to keeps its finger.
-    fn convention_cost(&self, grip: &Grip, note: &HandNote, finger: Finger) -> f32 {
+    fn convention_cost(&self, grip: &Grip, note: &Strike, finger: Finger) -> f32 {
         let Some(last) = grip.last else { return 0.0 };
         if let Some(hold) = grip.repeated(note).filter(|hold| note.onset_s - hold.onset_s > SLOW_REPEAT_S) {
             return f32::from(hold.finger != finger) * self.weights.slow_repeat;

@@ -2,7 +2,7 @@
 
 use super::grip::Hold;
 use super::memory::Recalled;
-use super::strike::{Glissando, HandNote, Strike};
+use super::strike::{Glissando, Strike};
 use crate::piano::{Finger, Key};
 
 /// The limits of the time from one key to the next. Anything closer is a cluster.
@@ -72,7 +72,7 @@ pub fn mark(strikes: &mut [Strike], first: usize, now_s: f64) {
 /// Whether `finger` slides from `last` to `note`, as it did when the passage was played before. Live,
 /// this recognises a repeated glissando before it has enough keys to be [marked](mark).
 #[inline]
-pub fn is_recalled_slide(recalled: Option<Recalled<Finger>>, last: &Hold, note: &HandNote, finger: Finger) -> bool {
+pub fn is_recalled_slide(recalled: Option<Recalled<Finger>>, last: &Hold, note: &Strike, finger: Finger) -> bool {
     let is_recalled =
         recalled.is_some_and(|recalled| recalled.choice == finger && recalled.weight >= MIN_RECALL_WEIGHT);
     is_recalled && finger == last.finger && note.onset_s - last.onset_s < MAX_GAP_S

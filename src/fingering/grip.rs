@@ -1,8 +1,7 @@
 //! The hard limits of one hand: which keys its fingers hold, and which of them it must let go to
 //! strike one more.
 
-use super::assignment::Substitution;
-use super::strike::{HandNote, NoteId, REST_S};
+use super::strike::{NoteId, REST_S, Strike, Substitution};
 use crate::piano::{CHORD_S, Finger, Fit, Reach, Spot};
 
 /// A key that rises within this time after the next onset was not held over it.
@@ -41,8 +40,8 @@ pub struct Hold {
 }
 
 impl Hold {
-    fn new(note: &HandNote, finger: Finger) -> Self {
-        let &HandNote { id, spot, onset_s, chord_s, offset_s, expected_offset_s, .. } = note;
+    fn new(note: &Strike, finger: Finger) -> Self {
+        let &Strike { id, spot, onset_s, chord_s, offset_s, expected_offset_s, .. } = note;
         Self {
             id,
             finger,
@@ -61,22 +60,22 @@ impl Hold {
     }
 
     /// Whether the two are in one chord, which may be spread, or are simultaneous.
-    pub fn is_struck_with(&self, note: &HandNote) -> bool {
+    pub fn is_struck_with(&self, note: &Strike) -> bool {
         self.chord_s == note.chord_s || self.is_simultaneous(note)
     }
 
     /// Whether the two onsets are too close for the arm to roll from one key to the other.
-    pub fn is_simultaneous(&self, note: &HandNote) -> bool {
+    pub fn is_simultaneous(&self, note: &Strike) -> bool {
         (self.onset_s - note.onset_s).abs() <= CHORD_S
     }
 
     /// Whether the key is down, or is being struck, when `note` is struck.
-    fn is_down_during(&self, note: &HandNote) -> bool {
+    fn is_down_during(&self, note: &Strike) -> bool {
         self.until_s > note.onset_s + RELEASE_TOLERANCE_S || self.is_struck_with(note)
     }
 
     /// When the finger leaves this key, if it must make way for `next`.
-    pub fn leaves_s(&self, next: &Self) -> f64 {
+    fn leaves_s(&self, next: &Self) -> f64 {
         (next.onset_s - LEAVING_S).max(self.onset_s)
     }
 }
@@ -103,7 +102,7 @@ pub struct Grip {
 
 impl Grip {
     /// The keys that are down, or are being struck, when `note` is struck.
-    pub fn held(&self, note: &HandNote) -> impl Iterator<Item = &Hold> {
+    pub fn held(&self, note: &Strike) -> impl Iterator<Item = &Hold> {
         self.holds.iter().flatten().filter(move |hold| hold.is_down_during(note))
     }
 
@@ -113,26 +112,26 @@ impl Grip {
     }
 
     /// Whether `hold` is in the hand's chord just before that of `note`.
-    pub fn is_in_previous_chord(&self, hold: &Hold, note: &HandNote) -> bool {
+    pub fn is_in_previous_chord(&self, hold: &Hold, note: &Strike) -> bool {
         let chord_s =
             self.last.map(|last| if last.is_struck_with(note) { self.previous_chord_s } else { last.chord_s });
         chord_s == Some(hold.chord_s)
     }
 
     /// How many single notes in a row lead outward without a rest, up to and including `note`.
-    pub fn outward_run(&self, note: &HandNote) -> u8 {
+    pub fn outward_run(&self, note: &Strike) -> u8 {
         let leads_outward =
             |last: Hold| !last.is_struck_with(note) && last.spot < note.spot && note.onset_s - last.until_s < REST_S;
         if self.last.is_some_and(leads_outward) { self.outward_run.saturating_add(1) } else { 1 }
     }
 
     /// The hold that `note` repeats: the same key, in the hand's previous chord.
-    pub fn repeated(&self, note: &HandNote) -> Option<&Hold> {
+    pub fn repeated(&self, note: &Strike) -> Option<&Hold> {
         self.holds.iter().flatten().find(|hold| hold.spot == note.spot && self.is_in_previous_chord(hold, note))
     }
 
     /// Why the hand cannot keep `hold` while `finger` strikes `note`, or `None` if it can.
-    pub fn clash(&self, reach: Reach, hold: &Hold, note: &HandNote, finger: Finger) -> Option<Fit> {
+    pub fn clash(&self, reach: Reach, hold: &Hold, note: &Strike, finger: Finger) -> Option<Fit> {
         if hold.spot == note.spot {
             // A key that is struck again has risen, and any finger may take it. A key that is written
             // twice in a chord is a single stroke, and so has one finger.
@@ -149,12 +148,12 @@ impl Grip {
     }
 
     /// The first held key that the hand cannot keep while `finger` strikes `note`.
-    pub fn first_clashing(&self, reach: Reach, note: &HandNote, finger: Finger) -> Option<&Hold> {
+    pub fn first_clashing(&self, reach: Reach, note: &Strike, finger: Finger) -> Option<&Hold> {
         self.held(note).find(|hold| self.clash(reach, hold, note, finger).is_some())
     }
 
     /// The nearest free finger that could take over `hold` in time for `finger` to strike `note`.
-    pub fn find_substitute(&self, reach: Reach, hold: &Hold, note: &HandNote, finger: Finger) -> Option<Finger> {
+    pub fn find_substitute(&self, reach: Reach, hold: &Hold, note: &Strike, finger: Finger) -> Option<Finger> {
         let begins_s = note.onset_s - 2.0 * HANDOVER_S;
         if hold.is_substituted || self.last.is_some_and(|last| last.onset_s > begins_s) {
             return None;
@@ -182,25 +181,19 @@ impl Grip {
 
     /// Strikes `note` with `finger`, and lets go of the keys that clash with it.
     ///
-    /// `on_let_go` is called with each key that is left, the key that it is left for, and the reason. A
+    /// `on_let_go` is called with each note whose key is left, and the time of that. A
     /// rolled chord's notes do not come in order of time, so the key that is left may be that of `note`.
-    pub fn strike(
-        &mut self,
-        reach: Reach,
-        note: &HandNote,
-        finger: Finger,
-        mut on_let_go: impl FnMut(&Hold, &Hold, Fit),
-    ) {
+    pub fn strike(&mut self, reach: Reach, note: &Strike, finger: Finger, mut on_let_go: impl FnMut(NoteId, f64)) {
         let mut new = Hold::new(note, finger);
         for slot in 0..self.holds.len() {
             let Some(hold) = self.holds[slot].filter(|hold| hold.is_down_during(note)) else { continue };
             match self.clash(reach, &hold, note, finger) {
-                Some(fit) if hold.onset_s > note.onset_s && !hold.is_simultaneous(note) => {
-                    on_let_go(&new, &hold, fit);
+                Some(_) if hold.onset_s > note.onset_s && !hold.is_simultaneous(note) => {
                     new.until_s = new.leaves_s(&hold);
+                    on_let_go(new.id, new.until_s);
                 }
-                Some(fit) => {
-                    on_let_go(&hold, &new, fit);
+                Some(_) => {
+                    on_let_go(hold.id, hold.leaves_s(&new));
                     // The key stays listed, since the rest of a rolled chord must fit the keys that
                     // it is struck with.
                     let is_rolled = hold.is_struck_with(note) && !hold.is_simultaneous(note);

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::player::Player;
+use super::fingerer::Player;
 use crate::piano::{CHORD_S, Hand, Key, Note, Origin, Performer, Reach, rows_by_onset};
 
 /// A key that has less than this left to sound may be let go for the next.

@@ -5,7 +5,7 @@
 //! on how likely it is to stay down. Only keys that are struck together cannot be let go.
 
 use super::grip::{Grip, Hold, MAX_OVERLAP_S};
-use super::strike::HandNote;
+use super::strike::Strike;
 use crate::piano::{Finger, Fit, Reach};
 
 /// The cost of simultaneous keys that no hand can strike together. The arbiter pays it only when the
@@ -36,13 +36,6 @@ const PREVIOUS_KEY_COST: f32 = 7.0;
 /// The key has already been held over another note, or is expected to stay down.
 const SUSTAINED_KEY_COST: f32 = 11.0;
 
-/// Whether the hand strikes other keys together with a note.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum StrikeKind {
-    SingleNote,
-    InChord,
-}
-
 /// What a hand gives up to strike a note with one finger.
 #[derive(Clone, Copy, Default)]
 pub struct LetGoCost {
@@ -53,11 +46,11 @@ pub struct LetGoCost {
     pub is_blocked: bool,
 }
 
-/// What the hand gives up to strike `note`, for each finger.
-pub fn costs(reach: Reach, grip: &Grip, note: &HandNote, kind: StrikeKind) -> [LetGoCost; 5] {
+/// What the hand gives up to strike `note`, for each finger. It `is_in_chord` if the hand strikes other keys with it.
+pub fn costs(reach: Reach, grip: &Grip, note: &Strike, is_in_chord: bool) -> [LetGoCost; 5] {
     let mut totals = [LetGoCost::default(); 5];
     for hold in grip.held(note) {
-        let KeyCost { cost, would_stay } = key_cost(grip, hold, note, kind);
+        let KeyCost { cost, would_stay } = key_cost(grip, hold, note, is_in_chord);
         for (finger, total) in Finger::ALL.into_iter().zip(&mut totals) {
             let Some(fit) = grip.clash(reach, hold, note, finger) else { continue };
             let is_out_of_order = matches!(fit, Fit::SameFinger | Fit::Crossed);
@@ -84,11 +77,10 @@ struct KeyCost {
     would_stay: bool,
 }
 
-fn key_cost(grip: &Grip, hold: &Hold, note: &HandNote, kind: StrikeKind) -> KeyCost {
+fn key_cost(grip: &Grip, hold: &Hold, note: &Strike, is_in_chord: bool) -> KeyCost {
     let age_s = note.onset_s - hold.onset_s;
     let is_overlap =
         |until_s: f64| until_s - note.onset_s < (OVERLAP_SHARE * age_s).clamp(LEGATO_OVERLAP_S, MAX_OVERLAP_S);
-    let is_in_chord = kind == StrikeKind::InChord;
     let overlap_cost = if is_in_chord { CHORD_OVERLAP_COST } else { MELODY_OVERLAP_COST };
     if hold.is_struck_with(note) {
         return KeyCost { cost: ROLL_COST, would_stay: true };

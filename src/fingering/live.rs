@@ -7,17 +7,13 @@
 //! Settled notes go on to [`Hindsight`], which revises them in the decoder's memory. A passage that
 //! returns takes its fingers from there, and the memory also tells which notes to expect next.
 
-use std::sync::Arc;
-
-use super::decision::Decision;
-use super::decoder::{Decided, Decoder};
+use super::decision::Update;
+use super::decoder::{Decided, Decoder, Decoding};
+use super::fingerer::{Fingerer, Settings};
 use super::hindsight::Hindsight;
 use super::look_ahead::{LookAhead, LookAheadWindow};
 use super::memory::{self, Expectation, PassageMemory};
-use super::model::Model;
-use super::player::Player;
-use super::strike::{NoteId, SettledChoice, Strike};
-use super::update::Update;
+use super::strike::{NoteId, Strike};
 use crate::piano::{CHORD_S, Note, PerHand};
 
 /// More notes than this in the look-ahead are not piano music. The oldest are then settled early,
@@ -29,13 +25,13 @@ const MAX_PENDING: usize = 96;
 /// Results go to each method's `on_update`, and may concern any recent note. [`Self::guess`] reports
 /// provisional choices, and the other methods report final ones.
 pub struct Live {
+    fingerer: Fingerer,
     decoder: Decoder,
     hindsight: Hindsight,
-    look_ahead_s: f64,
     /// The notes from the first chord that is not wholly settled, in decoding order.
     pending: Vec<Strike>,
-    /// The decisions for `pending` at the latest deadline, if nothing has been heard since.
-    cached_decisions: Option<Vec<Decision>>,
+    /// The decoding of `pending` at the latest deadline, if nothing has been heard since.
+    cached: Option<Decoding>,
     /// Whether the provisional choices have been reported since the last change.
     is_guess_current: bool,
     /// What each hand should play after the notes that have been heard, as of the latest guess.
@@ -44,14 +40,14 @@ pub struct Live {
 }
 
 impl Live {
-    /// Each note becomes final `look_ahead_s` after its onset.
-    pub fn new(model: Arc<Model>, player: Player, look_ahead_s: f64) -> Self {
+    /// Each note becomes final when the `fingerer`'s look-ahead has passed since its onset.
+    pub fn new(fingerer: Fingerer) -> Self {
         Self {
-            hindsight: Hindsight::new(Arc::clone(&model), player),
-            decoder: Decoder::new(model, player),
-            look_ahead_s,
+            hindsight: Hindsight::new(&fingerer),
+            decoder: Decoder::new(&fingerer),
+            fingerer,
             pending: Vec::new(),
-            cached_decisions: None,
+            cached: None,
             is_guess_current: true,
             expected: PerHand::default(),
             is_expectation_current: true,
@@ -59,14 +55,14 @@ impl Live {
     }
 
     /// Changes the settings for every note that is not final yet. A change of player empties the memory.
-    pub fn configure(&mut self, player: Player, look_ahead_s: f64) {
-        if player != self.decoder.player {
-            self.hindsight.restart(player);
+    pub fn configure(&mut self, settings: Settings) {
+        self.fingerer.chosen = settings;
+        if self.fingerer.player() != self.decoder.player {
+            self.hindsight = Hindsight::new(&self.fingerer);
+            self.decoder.player = self.fingerer.player();
             self.decoder.memory = PassageMemory::default();
             self.stop_expecting();
         }
-        self.decoder.player = player;
-        self.look_ahead_s = look_ahead_s;
         self.invalidate();
     }
 
@@ -108,10 +104,11 @@ impl Live {
     pub fn advance(&mut self, now_s: f64, on_update: &mut impl FnMut(NoteId, Update)) {
         /// An event exactly at a deadline is still heard before it, whatever the rounding.
         const TOLERANCE_S: f64 = 2e-5;
+        let look_ahead_s = self.fingerer.chosen.look_ahead_s;
         while let Some(onset_s) = self.first_unsettled_onset_s()
-            && onset_s + self.look_ahead_s + TOLERANCE_S < now_s
+            && onset_s + look_ahead_s + TOLERANCE_S < now_s
         {
-            self.settle(onset_s, onset_s + self.look_ahead_s, on_update);
+            self.settle(onset_s, onset_s + look_ahead_s, on_update);
         }
     }
 
@@ -128,7 +125,9 @@ impl Live {
         self.decoder.advance(&mut decoding, usize::MAX);
         // The memory holds the pending notes only until the decoding is finished.
         self.update_expected(window);
-        for decision in self.decoder.finish(decoding).iter().filter(|decision| decision.strike.settled.is_none()) {
+        for decision in
+            self.decoder.finish(decoding).decisions.iter().filter(|decision| decision.strike.settled.is_none())
+        {
             on_update(decision.strike.id, decision.chosen());
         }
     }
@@ -153,12 +152,12 @@ impl Live {
 
     /// Marks the decisions for the pending notes as out of date.
     fn invalidate(&mut self) {
-        self.cached_decisions = None;
+        self.cached = None;
         self.is_guess_current = false;
     }
 
     fn window(&self, now_s: f64) -> LookAheadWindow {
-        LookAheadWindow { look_ahead: LookAhead::Seconds(self.look_ahead_s), now_s }
+        LookAheadWindow { look_ahead: LookAhead::Seconds(self.fingerer.chosen.look_ahead_s), now_s }
     }
 
     fn first_unsettled_onset_s(&self) -> Option<f64> {
@@ -169,24 +168,22 @@ impl Live {
     /// chords that are wholly settled.
     fn settle(&mut self, onset_s: f64, now_s: f64, on_update: &mut impl FnMut(NoteId, Update)) {
         let window = self.window(now_s);
-        let mut decisions = self.cached_decisions.take().unwrap_or_else(|| self.decoder.decode(&self.pending, window));
-        for decision in decisions.iter().filter(|decision| decision.strike.onset_s <= onset_s) {
+        let mut decoding = self.cached.take().unwrap_or_else(|| self.decoder.decode(&self.pending, window));
+        for decision in decoding.decisions.iter().filter(|decision| decision.strike.onset_s <= onset_s) {
             let is_unsettled = |strike: &&mut Strike| strike.id == decision.strike.id && strike.settled.is_none();
             if let Some(strike) = self.pending.iter_mut().find(is_unsettled) {
-                let assignment = decision.assignment;
-                strike.settled = Some(SettledChoice { hand: assignment.hand, finger: assignment.finger });
+                strike.settled = Some(decision.assignment);
                 on_update(strike.id, decision.chosen());
             }
         }
         let is_settled = |chord: &&[Strike]| chord.iter().all(|strike| strike.settled.is_some());
         let count: usize = self.pending.chunk_by(Strike::same_chord).take_while(is_settled).map(<[_]>::len).sum();
-        let retired = &mut decisions[..count];
-        self.decoder.retire(retired, Decided::Live, on_update);
-        for decision in retired {
+        self.decoder.retire(&mut decoding, count, Decided::Live, on_update);
+        for decision in &decoding.decisions[..count] {
             self.hindsight.push(&decision.strike);
         }
         self.pending.drain(..count);
         // The chord's next deadline needs no new decoding, unless something is heard before it.
-        self.cached_decisions = (count == 0).then_some(decisions);
+        self.cached = (count == 0).then_some(decoding);
     }
 }

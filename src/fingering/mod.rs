@@ -1,14 +1,15 @@
 //! Chooses the hand and the finger for each note.
 //!
-//! Fingering has three phases:
+//! A [`Fingerer`] is a model and a player. It fingers in three phases:
 //!
 //! 1. A small network predicts each note's hand ([`hands`]).
 //! 2. Other networks predict its finger, within that hand's notes ([`fingers`]).
 //! 3. The [`arbiter`] searches for the cheapest choices that a [`grip`] of five fingers can really
 //!    play. It starts from the predictions, and may overrule them.
 //!
-//! One [`decoder`] runs the phases, either over a whole piece at once ([`finger_piece`]) or over the
-//! notes that [`Live`] has heard and not yet made final.
+//! The first two are the [`network_scorer`], which the rest knows only as a [`scorer`]. One [`decoder`] runs the
+//! phases, either over a whole piece at once ([`Fingerer::finger`]) or over the notes that [`Live`] has heard and
+//! not yet made final.
 //!
 //! A passage that returns keeps its fingers, which the decoder finds in its [`memory`]. Live,
 //! [`hindsight`] fingers past notes again once their continuation is known, and improves that memory.
@@ -24,13 +25,12 @@
 //!   choice e times less likely.
 
 mod arbiter;
-mod assignment;
 mod backpointers;
 mod costs;
 mod decision;
 mod decoder;
-mod decoding;
 pub(crate) mod features;
+mod fingerer;
 pub(crate) mod fingers;
 mod glissando;
 mod grip;
@@ -43,22 +43,19 @@ pub(crate) mod look_ahead;
 mod memory;
 mod model;
 pub(crate) mod network;
-mod note_scores;
+mod network_scorer;
 mod piece;
-mod player;
 mod repeats;
 mod rules;
-mod state;
+mod scorer;
 pub(crate) mod strike;
-mod update;
 mod written;
 
+pub use decision::Update;
+pub use fingerer::{CharacterHands, Fingerer, FingererId, Player, Settings};
 pub use hints::settle_hints;
 pub use live::Live;
 pub use look_ahead::LookAhead;
 pub use memory::Expectation;
 pub use model::Model;
-pub use piece::{Fingering, finger_piece};
-pub use player::{CharacterHands, Player};
 pub use strike::NoteId;
-pub use update::Update;

@@ -15,6 +15,8 @@
 
 use std::sync::{Arc, LazyLock};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::network::{LANES, Network, QuantisedLayer};
 use super::{fingers, hands};
 use crate::error::{Error, ErrorKind};
@@ -25,20 +27,29 @@ const FORMAT: &str = "2";
 
 /// The trained networks that predict each note's hand and finger.
 ///
-/// One model serves every [`Player`](crate::fingering::Player) and every
-/// [`LookAhead`](crate::fingering::LookAhead). Fingering never changes it, so threads can share it
-/// through an [`Arc`]. Use [`Model::built_in`], or read a file that `handoscope train` wrote with
-/// [`Model::from_bytes`].
+/// One model serves every player and every look-ahead. Fingering never changes it, so threads can share it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     /// Each list is an ensemble: its networks are trained separately, and their scores are averaged.
     pub(crate) hands: Vec<Network>,
     pub(crate) fingers: Vec<Network>,
+    /// A hash of its [file](Self::to_bytes).
+    digest: u64,
 }
 
 impl Model {
+    pub(crate) fn new(hands: Vec<Network>, fingers: Vec<Network>) -> Self {
+        let model = Self { hands, fingers, digest: 0 };
+        Self { digest: xxh3_64(&model.to_bytes()), ..model }
+    }
+
+    /// A number that tells it from other models.
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+
     /// The model that is embedded in Handoscope. The first call parses it, and all calls share that copy.
-    pub fn built_in() -> Arc<Self> {
+    pub(super) fn built_in() -> Arc<Self> {
         static MODEL: LazyLock<Arc<Model>> = LazyLock::new(|| {
             let bytes = include_bytes!("../../assets/fingering.model");
             Arc::new(Model::from_bytes(bytes).expect("the embedded model is valid"))
@@ -61,13 +72,14 @@ impl Model {
         let hand_inputs = hands::input_count();
         let finger_inputs = fingers::input_count();
         let model = match &*format {
-            "1" => Self {
-                hands: vec![reader.network(hands::FORMAT_1_INPUTS, LANES)?.with_inputs(hand_inputs)],
-                fingers: vec![reader.network(fingers::FORMAT_1_INPUTS, fingers::OUTPUTS)?.with_inputs(finger_inputs)],
-            },
+            "1" => Self::new(
+                vec![reader.network(hands::FORMAT_1_INPUTS, LANES)?.with_inputs(hand_inputs)],
+                vec![reader.network(fingers::FORMAT_1_INPUTS, fingers::OUTPUTS)?.with_inputs(finger_inputs)],
+            ),
             FORMAT => Self {
                 hands: reader.ensemble(hand_inputs, LANES)?,
                 fingers: reader.ensemble(finger_inputs, fingers::OUTPUTS)?,
+                digest: xxh3_64(bytes),
             },
             newer => {
                 let cause = format!("the model has format {newer:?}, which needs a newer Handoscope");

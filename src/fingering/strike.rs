@@ -1,8 +1,7 @@
 //! Notes as the fingering sees them.
 //!
 //! Notes are grouped into chords, and a single note is a chord of one. *Decoding order* is chord by
-//! chord, with each chord from the bass up. A [`Strike`] is a note in that list of both hands, and a
-//! [`HandNote`] is the same note in one hand's line.
+//! chord, with each chord from the bass up. A [`Strike`] is a note in that list of both hands, or in one hand's line.
 
 use std::ops::Range;
 
@@ -14,6 +13,8 @@ const MAX_SPREAD_S: f64 = 0.07;
 const NEAR_GIVEN_NOTES: usize = 8;
 /// A silence of this length ends a phrase.
 pub const REST_S: f64 = 0.35;
+/// The number of past notes that are kept. It is a little more than the networks ever look back.
+const KEPT_NOTES: usize = 160;
 
 /// The number by which the caller identifies a note. No two notes may have the same one.
 pub type NoteId = usize;
@@ -26,6 +27,8 @@ pub struct Strike {
     /// Infinite until the release has been heard.
     pub offset_s: f64,
     pub key: Key,
+    /// The key as the right hand sees it, or the hand that [`Self::for_hand`] has named.
+    pub spot: Spot,
     pub velocity: u8,
     /// The given hand, or in training the label.
     pub hand: Option<Hand>,
@@ -35,7 +38,7 @@ pub struct Strike {
     pub is_near_given: bool,
     /// A choice that has been reported as final. It binds the arbiter, but unlike a given finger it
     /// is no evidence of what a pianist would do.
-    pub settled: Option<SettledChoice>,
+    pub settled: Option<Assignment>,
     /// The onset of the first note of its chord, which identifies the chord.
     pub chord_s: f64,
     pub glissando: Option<Glissando>,
@@ -46,11 +49,20 @@ pub struct Strike {
     pub continues_ornament: bool,
 }
 
-/// A hand and finger that no later decoding may change.
-#[derive(Clone, Copy, Debug)]
-pub struct SettledChoice {
+/// The hand and finger that play a note.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assignment {
     pub hand: Hand,
     pub finger: Finger,
+    /// A change of finger on a held key, which clears the way just before this note.
+    pub substitution: Option<Substitution>,
+}
+
+/// A finger substitution: one finger takes over a held key from another, without striking it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Substitution {
+    pub from: Finger,
+    pub to: Finger,
 }
 
 /// A note's role in a glissando.
@@ -72,6 +84,7 @@ impl Strike {
             onset_s,
             offset_s,
             key,
+            spot: key.spot(Hand::Right),
             velocity,
             hand,
             finger,
@@ -127,42 +140,8 @@ impl Strike {
     }
 
     /// The note as `hand` would play it.
-    pub fn for_hand(&self, hand: Hand) -> HandNote {
-        let &Self { id, onset_s, offset_s, expected_offset_s, chord_s, finger, is_slurred, continues_ornament, .. } =
-            self;
-        HandNote {
-            id,
-            onset_s,
-            offset_s,
-            expected_offset_s,
-            chord_s,
-            spot: self.key.spot(hand),
-            finger,
-            is_slurred,
-            continues_ornament,
-        }
-    }
-}
-
-/// A note in one hand's line. The fields are those of its [`Strike`], except that the key is mirrored
-/// for the left hand.
-#[derive(Clone, Copy, Debug)]
-pub struct HandNote {
-    pub id: NoteId,
-    pub onset_s: f64,
-    pub offset_s: f64,
-    pub expected_offset_s: f64,
-    pub chord_s: f64,
-    pub spot: Spot,
-    /// The given finger, or in training the label.
-    pub finger: Option<Finger>,
-    pub is_slurred: bool,
-    pub continues_ornament: bool,
-}
-
-impl HandNote {
-    pub fn same_chord(&self, other: &Self) -> bool {
-        self.chord_s == other.chord_s
+    pub fn for_hand(&self, hand: Hand) -> Self {
+        Self { spot: self.key.spot(hand), ..*self }
     }
 
     /// Orders each chord from the thumb outward, as a line has it. The notes must come chord by chord.
@@ -170,6 +149,13 @@ impl HandNote {
         for chord in line.chunk_by_mut(Self::same_chord) {
             chord.sort_by_key(|note| note.spot);
         }
+    }
+}
+
+/// Bounds a list of past notes, so that a copy stays cheap. It drops them in batches, so the rest are seldom moved.
+pub fn forget_oldest(past: &mut Vec<Strike>) {
+    if past.len() >= 2 * KEPT_NOTES {
+        past.drain(..past.len() - KEPT_NOTES);
     }
 }
 

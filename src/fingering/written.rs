@@ -14,12 +14,12 @@ const WEAK_ORNAMENT_COSTS: [f32; 5] = [0.0, 0.0, 1.0, 7.0, 0.0];
 
 /// How a score joins a note to the one before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Joint {
+pub enum Connection {
     Slur,
     Ornament,
 }
 
-impl Joint {
+impl Connection {
     pub fn between(is_first_slurred: bool, continues_ornament: bool) -> Option<Self> {
         if continues_ornament { Some(Self::Ornament) } else { is_first_slurred.then_some(Self::Slur) }
     }

@@ -82,19 +82,21 @@ impl Note {
         Self { hand, finger, origin: Origin::File, ..self }
     }
 
-    /// This note with a script's hand and finger, unless it has others of its own.
-    pub(crate) fn with_choice(self, choice: Option<Choice>) -> Self {
-        let allows = |hand: Hand| self.origin.is_hint() || self.hand.is_none_or(|own| own == hand);
-        match choice.filter(|choice| self.finger.is_none() && allows(choice.hand)) {
-            Some(choice) => self.with_given(choice.given()),
-            None => self,
-        }
-    }
-
     /// The hand in whose track or staff a file writes the note. One that nobody plays goes with the nearer hand.
     pub(crate) fn written_hand(&self, choice: Option<Choice>) -> Hand {
         let nearer = if self.pitch < Key::MIDDLE_C.pitch() { Hand::Left } else { Hand::Right };
         choice.map(|choice| choice.hand).or(self.hand).unwrap_or(nearer)
+    }
+
+    /// This note as a listener knows it, with nothing given and nothing from a score.
+    pub(crate) fn as_heard(self) -> Self {
+        Self { velocity: self.velocity, ..Self::new(self.onset_s, self.offset_s, self.pitch) }
+    }
+
+    /// This note `semitones` higher, unless it is off the keyboard or would leave it.
+    fn transposed(self, semitones: i8) -> Self {
+        let moved = Self { pitch: self.pitch.saturating_add_signed(semitones), ..self };
+        if self.key().is_some() && moved.key().is_some() { moved } else { self }
     }
 
     /// The note's key, if a piano has it.
@@ -110,11 +112,14 @@ impl Performer {
         &Self::BOTH[..1 + usize::from(plays(Self::Secondo) && plays(Self::Primo))]
     }
 
-    /// `note` as it lies before this player of a duet, moved by `way` octaves: 1 to where a soloist would have it,
-    /// and -1 back. One that would leave the keyboard stays.
-    pub fn centred(self, note: Note, way: i8) -> Note {
-        let moved = Note { pitch: note.pitch.saturating_add_signed(-12 * way * self.side() as i8), ..note };
-        if note.key().is_some() && moved.key().is_some() { moved } else { note }
+    /// `note` of this player of a duet, moved by an octave to where a soloist would have it.
+    pub fn to_solo_register(self, note: Note) -> Note {
+        note.transposed(-12 * self.side() as i8)
+    }
+
+    /// `note` of a soloist, moved by an octave to where this player of a duet has it.
+    pub fn to_duet_register(self, note: Note) -> Note {
+        note.transposed(12 * self.side() as i8)
     }
 }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::judge::{Judge, PupilKey};
 use crate::error::Error;
-use crate::fingering::{LookAhead, Model, Player, finger_piece};
-use crate::piano::{Choice, Hand, Hands, Note, Piece};
-use crate::script::{Attempt, AttemptKind, Follower, Script, TOGETHER_S};
+use crate::fingering::Fingerer;
+use crate::piano::{Hand, Hands, Note, Performer, Piece};
+use crate::script::{Attempt, AttemptKind, Follower, Script, TOGETHER_S, Use};
 
 /// A stretch counts once this many of its keys have been found in the script.
 const MIN_FOUND_KEYS: usize = 6;
@@ -38,18 +38,18 @@ pub struct HeardRecording {
 }
 
 impl HeardRecording {
-    pub fn new(recording: &Piece, script: &Arc<Script>, player: Player) -> Result<Self, Error> {
+    pub fn new(recording: &Piece, script: &Arc<Script>, fingerer: &Fingerer) -> Result<Self, Error> {
         let timeline = recording.timeline();
         let mut notes: Vec<Note> = recording.notes_by_onset(&timeline);
         notes.retain(|note| note.key().is_some());
         let mut follower = Follower::new(Arc::clone(script));
         let mut found = Vec::new();
         for note in &mut notes {
-            let choice: Option<Choice> = note.key().and_then(|key| follower.hear(key, note.onset_s, None));
-            *note = Note { velocity: note.velocity, ..Note::new(note.onset_s, note.offset_s, note.pitch) }
-                .with_choice(choice);
-            let place = choice.zip(follower.position_s());
-            found.extend(place.map(|(choice, script_s)| Anchor { heard_s: note.onset_s, script_s, hand: choice.hand }));
+            // A recording is one pupil's, whichever part of a duet it has.
+            *note =
+                Note { performer: Performer::Primo, ..follower.follow(note.as_heard(), None, Use::Everything).note };
+            let place = note.hand.zip(follower.position_s());
+            found.extend(place.map(|(hand, script_s)| Anchor { heard_s: note.onset_s, script_s, hand }));
         }
         let goes_on = |a: &Anchor, b: &Anchor| {
             let step = script.index_at(b.script_s).saturating_sub(script.index_at(a.script_s));
@@ -67,7 +67,7 @@ impl HeardRecording {
         let hands = Hand::BOTH.into_iter().find(|hand| !plays(hand.other())).map_or(Hands::Both, Hands::Only);
         let passes: Vec<Attempt> = anchors.chunk_by(goes_on).map(|run| mark(run, &notes, script, hands)).collect();
 
-        let choices = finger_piece(&notes, &Model::built_in(), player, LookAhead::WholePiece).choices;
+        let choices = fingerer.finger(&notes);
         let mut played = Script::new(notes, choices);
         played.pedal = recording.timed_pedal(&timeline);
         Ok(Self { notes: Arc::new(played), attempt: joined(&passes, script, hands), anchors })

@@ -90,7 +90,7 @@ impl PlayAlong {
         const SEARCHED_NOTES: usize = 64;
         let required = self.sequencer.script.required();
         let position_s = self.place_in(self.sequencer.lap_at(now_s), now_s);
-        let first = required.index_at((position_s - TOGETHER_S / 2.0).max(self.span_s().start - 1e-4));
+        let first = required.index_at(position_s - TOGETHER_S / 2.0).max(required.first_note_from(self.span_s().start));
         let timed = |index: usize| {
             let choice = required.choice(index).filter(|_| required.is_for(index, self.options.hands))?;
             let note = required.note(index);
@@ -99,7 +99,7 @@ impl PlayAlong {
             Some((Note { onset_s, offset_s, ..*note }, Choice { handover: None, ..choice }))
         };
         let mut coming =
-            (first..required.index_at(self.span_s().end - 1e-4)).take(SEARCHED_NOTES).filter_map(timed).peekable();
+            (first..required.first_note_from(self.span_s().end)).take(SEARCHED_NOTES).filter_map(timed).peekable();
         let chord_s = coming.peek().map_or(0.0, |(note, _)| note.onset_s);
         coming.take_while(|(note, _)| note.onset_s <= chord_s + TOGETHER_S).collect()
     }

@@ -11,9 +11,9 @@ use super::scheduler::NoteScheduler;
 use super::sequencer::{Due, Role, Sequencer};
 use super::tutor::Tutor;
 use super::view::{Activity, Flow, PlaybackView};
-use crate::engine::{Engine, Event, Mark, Prompt, Settings, Timed};
+use crate::engine::{Engine, Event, Mark, Prompt, Timed};
 use crate::files::demo_piece;
-use crate::fingering::{Model, Player};
+use crate::fingering::{Fingerer, Player};
 use crate::motion::PLANNING_HORIZON_S;
 use crate::piano::{Choice, Hands, Input, Key, KeyRange, KeySet, Note};
 use crate::rig::Skeleton;
@@ -70,9 +70,9 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn new(settings: Settings, scheduler: NoteScheduler, now_s: f64) -> Self {
+    pub fn new(fingerer: &Fingerer, scheduler: NoteScheduler, now_s: f64) -> Self {
         Self {
-            engine: Engine::new(Model::built_in(), settings, now_s - settings.look_ahead_s),
+            engine: Engine::new(fingerer, now_s - fingerer.chosen.look_ahead_s),
             scheduler,
             script: None,
             follows_script: false,
@@ -232,9 +232,9 @@ impl Playback {
         self.enter(State::Hearing(sequencer, recording), now_s);
     }
 
-    pub fn play_demo(&mut self, player: Player, now_s: f64) {
-        let player = Player { hands: Hands::Both, ..player };
-        let script = Lesson::new(String::new(), demo_piece()).fingered(&Model::built_in(), player).script();
+    pub fn play_demo(&mut self, fingerer: &Fingerer, now_s: f64) {
+        let fingerer = fingerer.exactly_for(Player { hands: Hands::Both, ..fingerer.player() });
+        let script = Lesson::new(String::new(), demo_piece()).fingered(&fingerer).script();
         self.enter(
             State::Demo(Sequencer::new(Arc::new(script), PlaybackOptions::default(), Role::Soloist, now_s)),
             now_s,

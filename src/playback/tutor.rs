@@ -104,12 +104,12 @@ impl Tutor {
     }
 
     fn begin_at(&mut self, script_s: f64, now_s: f64) {
-        let first = self.script.index_at(script_s - 1e-4);
+        let first = self.script.first_note_from(script_s);
         self.resumed_s = now_s;
         self.resumed_script_s = script_s;
         self.accompaniment = first..first;
         self.undecided = None;
-        self.find_chord(self.script.required().index_at(script_s - 1e-4));
+        self.find_chord(self.script.required().first_note_from(script_s));
     }
 
     fn find_chord(&mut self, from: usize) {
@@ -295,7 +295,7 @@ impl Tutor {
 
     fn lap_has_chord(&self, loop_s: &Range<f64>) -> bool {
         let required = self.script.required();
-        (required.index_at(loop_s.start - 1e-4)..required.index_at(self.end_s()))
+        (required.first_note_from(loop_s.start)..required.index_at(self.end_s()))
             .any(|index| self.is_learners(required, index))
     }
 }

@@ -1,12 +1,11 @@
 //! The user's corrections of hands and fingers.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::align::SAME_NOTE_BEATS;
 use super::guesses::{Guess, QUICK_NOTES};
 use super::lesson::Lesson;
-use crate::fingering::Model;
+use crate::fingering::Fingerer;
 use crate::piano::{Finger, Given, Hand, PieceNote, index_at};
 
 /// What the user asks of the selected notes.
@@ -70,8 +69,9 @@ impl Lesson {
     }
 
     /// This lesson with the corrections of `notes` put on the notes at their indices, or `None` if
-    /// that changes nothing. The neighbours are solved again at once, unless that would take long.
-    pub fn with_corrections(&self, notes: &[(usize, PieceNote)], model: &Arc<Model>) -> Option<Self> {
+    /// that changes nothing. The neighbours are solved again at once, for the player that they were guessed for,
+    /// unless that would take long.
+    pub fn with_corrections(&self, notes: &[(usize, PieceNote)], fingerer: &Fingerer) -> Option<Self> {
         let mut lesson = self.clone();
         let mut has_changed = false;
         for &(index, note) in notes {
@@ -85,8 +85,8 @@ impl Lesson {
             }
         }
         let is_quick = lesson.guesses.stale.as_ref().is_some_and(|stale| stale.len() <= QUICK_NOTES);
-        if let Some(player) = self.guesses.player.filter(|_| has_changed && is_quick && self.guesses.are_complete()) {
-            lesson.guesses = lesson.guesses.with_stale_solved(&lesson.piece, model, player);
+        if let Some(player) = self.guesses.player().filter(|_| has_changed && is_quick && self.guesses.are_complete()) {
+            lesson.guesses = lesson.guesses.with_stale_solved(&lesson.piece, &fingerer.exactly_for(player));
         }
         has_changed.then_some(lesson)
     }

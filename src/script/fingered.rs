@@ -4,14 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::outline::{FreeKeys, Outline};
-use crate::fingering::{LookAhead, Model, Player, finger_piece};
+use crate::fingering::Fingerer;
 use crate::piano::{
-    BarGrid, CHORD_S, Choice, Fit, HandSpan, Hands, Key, KeyChange, KeyRange, LeftPedalMove, Note, Performer,
-    SustainMove, Timeline, WrittenNote, rows_by_onset,
+    BarGrid, CHORD_S, Choice, HandSpan, Hands, Key, KeyChange, KeyRange, LeftPedalMove, Note, Performer, SustainMove,
+    Timeline, WrittenNote, rows_by_onset,
 };
 
 /// Script notes this close are one chord, in whatever order they were recorded or are played.
 pub const TOGETHER_S: f64 = 0.06;
+/// A time that has been through beats or a file may be this much later than the note that it means.
+pub const ROUNDING_S: f64 = 1e-4;
 
 /// Notes that are known in advance, with the hand and finger of each. Threads share a script, and
 /// nobody changes one. A note has the same index here as in the piece that the script comes from.
@@ -46,27 +48,10 @@ pub struct Script {
     pub(crate) is_recorded: bool,
     /// The indices of the notes that the user has corrected, in order.
     pub(crate) corrected: Vec<usize>,
-    /// The corrections that no hand can play, in order of their notes.
-    pub(crate) unplayable: Vec<Unplayable>,
+    /// The indices of those that no hand can play.
+    pub(crate) unplayable: Vec<usize>,
     /// It comes with a script of its notes, and is `None` if there are no ornaments.
     outline: Option<Arc<(Outline, Self)>>,
-}
-
-/// A corrected note that cannot be played together with another note.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Unplayable {
-    pub index: usize,
-    pub other: usize,
-    pub obstacle: Obstacle,
-}
-
-/// What stands in the way of a correction.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Obstacle {
-    /// One hand has both notes, and its fingers lie like this.
-    Fingers(Fit),
-    /// The corrected hand has no finger left for the other note, and the other hand crosses it to play that.
-    CrossedArms,
 }
 
 impl Script {
@@ -87,6 +72,11 @@ impl Script {
             is_fingered: true,
             ..Self::default()
         }
+    }
+
+    /// This script, with fingers that were chosen for a hand of `span`.
+    pub(crate) fn for_span(self, span: HandSpan) -> Self {
+        Self { span: Some(span), ..self }
     }
 
     /// Lets a player take the script's ornaments as they like.
@@ -113,19 +103,11 @@ impl Script {
     }
 
     /// For each note, whether a live guess that is told nothing gives it the script's hand and finger.
-    pub fn agreement(&self, model: &Arc<Model>, player: Player, look_ahead_s: f64) -> Vec<Option<bool>> {
-        let heard: Vec<Note> = self
-            .notes
-            .iter()
-            .map(|&note| Note {
-                velocity: note.velocity,
-                performer: note.performer,
-                ..Note::new(note.onset_s, note.offset_s, note.pitch)
-            })
-            .collect();
-        let guesses = finger_piece(&heard, model, player, LookAhead::Seconds(look_ahead_s)).choices;
-        let same = |(a, b): (Choice, Choice)| a.hand == b.hand && a.finger == b.finger;
-        guesses.into_iter().zip(&self.choices).map(|(guess, &choice)| guess.zip(choice).map(same)).collect()
+    pub fn agreement(&self, fingerer: &Fingerer) -> Vec<Option<bool>> {
+        let heard: Vec<Note> =
+            self.notes.iter().map(|note| Note { performer: note.performer, ..note.as_heard() }).collect();
+        let guesses = fingerer.finger_live(&heard).into_iter().zip(&self.choices);
+        guesses.map(|(guess, &choice)| Some(guess?.given() == choice?.given())).collect()
     }
 
     /// Whether the two differ at most in hands, fingers and lengths.
@@ -190,6 +172,11 @@ impl Script {
         self.notes.partition_point(|note| note.onset_s < time_s)
     }
 
+    /// The same for a place such as a bar line or a loop's end, whose own notes may lie a rounding error before it.
+    pub fn first_note_from(&self, script_s: f64) -> usize {
+        self.index_at(script_s - ROUNDING_S)
+    }
+
     /// The indices of the notes that sound at some time within `span_s`.
     pub fn sounding(&self, span_s: Range<f64>) -> impl Iterator<Item = usize> {
         let indices = self.index_at(span_s.start - self.longest_note_s)..self.index_at(span_s.end);
@@ -210,7 +197,7 @@ impl Script {
 
     /// The onset of the last chord before `time_s`.
     pub fn previous_chord_s(&self, time_s: f64) -> Option<f64> {
-        let last = self.notes[..self.index_at(time_s - 1e-6)].last()?;
+        let last = self.notes[..self.first_note_from(time_s)].last()?;
         Some(self.notes[self.index_at(last.onset_s - CHORD_S)].onset_s)
     }
 }

@@ -43,6 +43,15 @@ const NEAR_OCCURRENCES: usize = 80;
 const RECOGNISED_NOTES: usize = 4;
 /// The player counts as lost after this many slips in a row.
 const LOST_SLIPS: u8 = 4;
+/// A hand's presence at a fresh start, and that above which it counts as playing.
+const FIRST_PRESENCE: f32 = 0.9;
+const PLAYING_PRESENCE: f32 = 0.25;
+/// A hypothesis is dropped once it costs this much more than a jump from the best.
+const COST_MARGIN: f32 = 3.5;
+/// A host's song position may lie this far after a note that is still to come.
+const LOCATING_TOLERANCE_S: f64 = 1e-3;
+/// In the live guess, a correction brings the script's fingers for this many notes on each side, which lead to it.
+const CORRECTION_REACH_NOTES: usize = 12;
 
 /// One guess at where the player is and how fast they play.
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +95,7 @@ impl Hypothesis {
             heard_s,
             script_s,
             elapsed: Elapsed { heard_s: 0.5, script_s: 0.5 },
-            presence: PerHand([0.9; 2]),
+            presence: PerHand([FIRST_PRESENCE; 2]),
             matched: None,
             ornament: None,
             slips: 0,
@@ -100,7 +109,7 @@ impl Hypothesis {
     }
 
     fn is_playing(&self, hand: Hand) -> bool {
-        self.presence[hand] > 0.25 || self.presence[hand] >= self.presence[hand.other()]
+        self.presence[hand] > PLAYING_PRESENCE || self.presence[hand] >= self.presence[hand.other()]
     }
 
     /// The stretch of the script from the latest matched chord to the next that a playing hand has.
@@ -171,6 +180,26 @@ pub struct Expected {
     pub choice: Choice,
 }
 
+/// What is taken from a script.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Use {
+    /// Every finger, and the notes that come next.
+    #[default]
+    Everything,
+    /// Only the fingers around the user's corrections.
+    Corrections,
+}
+
+/// A heard note, after it has been looked up in the script.
+#[derive(Clone, Copy, Debug)]
+pub struct Followed {
+    /// It has the script's hand and finger as given ones, unless it came with others. In a recognised passage it
+    /// has the script's performer.
+    pub note: Note,
+    /// Its index in the script, if its passage has been recognised: by the notes before it, or by the song position.
+    pub index: Option<usize>,
+}
+
 /// Finds each played note in a script.
 pub struct Follower {
     script: Arc<Script>,
@@ -213,13 +242,28 @@ impl Follower {
     /// Takes the player to be at `script_s` at `time_s`.
     pub fn locate(&mut self, script_s: f64, time_s: f64) {
         let script = self.script.required();
-        let index = script.index_at(script_s - 1e-3);
+        let index = script.index_at(script_s - LOCATING_TOLERANCE_S);
         self.hypotheses = vec![Hypothesis { script_s, ..Hypothesis::before(script, index, time_s, 0.0) }];
         self.last_s = f64::MIN;
     }
 
+    /// Hears the next note, and gives it what is `used` of the script. `song_s` is where the song position lies in
+    /// the script, if that is known.
+    pub fn follow(&mut self, mut note: Note, song_s: Option<f64>, used: Use) -> Followed {
+        let Some(key) = note.key() else { return Followed { note, index: None } };
+        let choice = self.hear(key, note.onset_s, song_s);
+        let index = self.recognised(song_s);
+        let is_corrected = index.is_some_and(|index| self.script.is_near_correction(index, CORRECTION_REACH_NOTES));
+        let is_open = |hand: Hand| note.finger.is_none() && (note.origin.is_hint() || note.hand != Some(hand.other()));
+        if let Some(choice) = choice.filter(|choice| is_open(choice.hand) && (used == Use::Everything || is_corrected))
+        {
+            note = note.with_given(choice.given());
+        }
+        let performer = index.map_or(note.performer, |index| self.script.note(index).performer);
+        Followed { note: Note { performer, ..note }, index }
+    }
+
     /// Hears a key go down, and returns the script's choice if the script has that note here.
-    /// `song_s` is where the song position lies in the script, if that is known.
     pub fn hear(&mut self, key: Key, time_s: f64, song_s: Option<f64>) -> Option<Choice> {
         let script = self.script.required();
         let occurrences = &self.by_key[key.index()];
@@ -281,7 +325,7 @@ impl Follower {
         }
 
         let min_cost = candidates.iter().map(|candidate| candidate.cost).fold(f32::MAX, f32::min);
-        candidates.retain(|candidate| candidate.cost < min_cost + JUMP_COST + 3.5);
+        candidates.retain(|candidate| candidate.cost < min_cost + JUMP_COST + COST_MARGIN);
         candidates.sort_by(|a, b| a.next.cmp(&b.next).then(a.cost.total_cmp(&b.cost)));
         candidates.dedup_by_key(|candidate| candidate.next);
         candidates.sort_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -316,9 +360,8 @@ impl Follower {
         chosen.into_iter().map(|position| occurrences[position] as usize).collect()
     }
 
-    /// The index of the latest note in the script, if its passage has been recognised: by the notes
-    /// before it, or because it came at `song_s`.
-    pub fn recognised(&self, song_s: Option<f64>) -> Option<usize> {
+    /// The [index](Followed::index) of the latest note.
+    fn recognised(&self, song_s: Option<f64>) -> Option<usize> {
         let best = &self.hypotheses[0];
         let is_on_song = |index: usize| {
             song_s.is_some_and(|song_s| (self.script.required().note(index).onset_s - song_s).abs() <= ON_TIME_S)

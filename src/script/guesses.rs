@@ -1,12 +1,11 @@
 //! The model's fingering of a stored piece, and solving a part of it again.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use imbl::Vector;
 
 use super::splice::splice;
-use crate::fingering::{LookAhead, Model, Player, finger_piece};
+use crate::fingering::{Fingerer, FingererId, Player};
 use crate::piano::{AtBeat, Choice, Finger, Given, Hand, Handover, Note, Piece, Timeline};
 
 /// A change affects no note that is more than this many notes away.
@@ -58,8 +57,8 @@ impl Guess {
 pub struct Guesses {
     /// One for each note of the piece. It is `None` until the note is fingered, or if a piano has no such key.
     pub notes: Vector<Option<Guess>>,
-    /// The player that they were made for. It is `None` until the piece has been fingered once.
-    pub player: Option<Player>,
+    /// The fingerer that made them. It is `None` until the piece has been fingered once.
+    pub made_by: Option<FingererId>,
     /// The indices of the notes that have changed since then.
     pub stale: Option<Range<usize>>,
 }
@@ -70,21 +69,26 @@ impl Guesses {
         Self { notes: std::iter::repeat_n(None, count).collect(), ..Self::default() }
     }
 
-    /// Whether every note has an up-to-date guess.
-    pub fn are_complete(&self) -> bool {
-        self.player.is_some() && self.stale.is_none()
+    /// The player that they were made for.
+    pub fn player(&self) -> Option<Player> {
+        self.made_by.map(|id| id.player)
     }
 
-    /// Guesses for all of `piece` and for `player`. In a long piece that was fingered for the same
-    /// player, only the stale notes and their neighbours are solved again.
-    pub fn updated(&self, piece: &Piece, model: &Arc<Model>, player: Player) -> Self {
-        if self.player == Some(player) && piece.notes.len() > QUICK_NOTES {
-            return self.with_stale_solved(piece, model, player);
+    /// Whether every note has an up-to-date guess.
+    pub fn are_complete(&self) -> bool {
+        self.made_by.is_some() && self.stale.is_none()
+    }
+
+    /// The `fingerer`'s guesses for all of `piece`. In a long piece that it has fingered before,
+    /// only the stale notes and their neighbours are solved again.
+    pub fn updated(&self, piece: &Piece, fingerer: &Fingerer) -> Self {
+        if self.made_by == Some(fingerer.id()) && piece.notes.len() > QUICK_NOTES {
+            return self.with_stale_solved(piece, fingerer);
         }
         let timeline = piece.timeline();
-        let choices = finger_piece(&piece.notes_by_onset(&timeline), model, player, LookAhead::WholePiece).choices;
+        let choices = fingerer.finger(&piece.notes_by_onset(&timeline));
         let notes = choices.into_iter().map(|choice| choice.map(|choice| Guess::of(choice, &timeline))).collect();
-        Self { notes, player: Some(player), stale: None }
+        Self { notes, made_by: Some(fingerer.id()), stale: None }
     }
 
     /// Adds `changed` to the stale notes.
@@ -104,7 +108,7 @@ impl Guesses {
     }
 
     /// Solves the stale notes again, and their neighbours as far as the change reaches.
-    pub fn with_stale_solved(&self, piece: &Piece, model: &Arc<Model>, player: Player) -> Self {
+    pub fn with_stale_solved(&self, piece: &Piece, fingerer: &Fingerer) -> Self {
         let Some(stale) = self.stale.clone() else { return self.clone() };
         let count = piece.notes.len();
         let free = stale.start.saturating_sub(REACH_NOTES)..count.min(stale.end + REACH_NOTES);
@@ -118,7 +122,7 @@ impl Guesses {
             }
         };
         let notes: Vec<Note> = context.clone().map(input_note).collect();
-        let choices = finger_piece(&notes, model, player, LookAhead::WholePiece).choices;
+        let choices = fingerer.finger(&notes);
         let solved = |index: usize| choices[index - context.start].map(|choice| Guess::of(choice, &timeline));
 
         // Beyond a stretch that has stayed the same, a difference comes from the anchors and not from the change.

@@ -8,8 +8,7 @@ use super::fingered::Script;
 use super::guesses::Guesses;
 use super::practice::{Attempt, MAX_ATTEMPTS, Section};
 use super::song::SongPosition;
-use super::unplayable;
-use crate::fingering::{Model, Player};
+use crate::fingering::Fingerer;
 use crate::piano::{AtBeat, BarGrid, Choice, KeyChange, KeySignature, Piece, Timeline, find_keys};
 
 /// Corrected notes and those around them, in order of onset.
@@ -39,14 +38,16 @@ impl Lesson {
         Self { name, guesses: Guesses::none(piece.notes.len()), piece, ..Self::default() }
     }
 
-    /// This lesson, fingered for `player`.
-    pub fn fingered(self, model: &Arc<Model>, player: Player) -> Self {
-        Self { guesses: self.guesses.updated(&self.piece, model, player), ..self }
+    /// This lesson with the `fingerer`'s guesses.
+    pub fn fingered(self, fingerer: &Fingerer) -> Self {
+        Self { guesses: self.guesses.updated(&self.piece, fingerer), ..self }
     }
 
-    /// Whether every note has its guess, and the guesses were made for `player`.
-    pub fn is_fingered_for(&self, player: Player) -> bool {
-        self.guesses.are_complete() && self.guesses.player == Some(player)
+    /// Whether the stored guesses serve for `fingerer`: they are complete, and it has neither another player nor
+    /// a model of its own that has not made them.
+    pub fn is_fingered_for(&self, fingerer: &Fingerer) -> bool {
+        let has_model = fingerer.own_model.is_none() || self.guesses.made_by == Some(fingerer.id());
+        self.guesses.are_complete() && self.guesses.player() == Some(fingerer.player()) && has_model
     }
 
     /// The guesses in seconds, in the order of the piece's source.
@@ -109,7 +110,7 @@ impl Lesson {
             |key: &AtBeat<KeySignature>| KeyChange { time_s: grid.timeline.seconds(key.beat), key: key.value };
         let keys = self.piece.tempo_map.keys.iter().map(key_change).collect();
         script.set_grid(grid, self.piece.score.is_some());
-        script.span = self.guesses.player.map(|player| player.span);
+        script.span = self.guesses.player().map(|player| player.span);
         if self.piece.score.is_some() {
             script.written = self.piece.notes.iter().map(|note| note.written).collect();
             script.keys = keys;
@@ -121,7 +122,8 @@ impl Lesson {
         script.is_recorded = self.piece.is_recorded;
         let notes = self.piece.notes.iter().enumerate();
         script.corrected = notes.filter_map(|(index, note)| note.correction.map(|_| index)).collect();
-        script.unplayable = unplayable::find(&script, self.guesses.player.unwrap_or_default().span);
+        script.unplayable =
+            script.corrected.iter().copied().filter(|&index| script.why_unplayable(index).is_some()).collect();
         script
     }
 

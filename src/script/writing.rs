@@ -1,17 +1,16 @@
-//! How a script's notes are written: their bars, their keys, their spellings, and what lies out of the hand's reach.
+//! How a script's notes are written: their bars, their keys and their spellings.
 
 use super::fingered::Script;
 use crate::piano::{
-    BarGrid, CHORD_S, Choice, HandSpan, KeySignature, Reach, Spelling, TimedPiece, WrittenNote, find_keys, found_grid,
+    BarGrid, CHORD_S, Choice, HandSpan, KeySignature, Spelling, TimedPiece, WrittenNote, find_keys, found_grid,
     is_in_free_time, rows_by_onset,
 };
 
 impl Script {
     /// The script of a piece that is fingered for a hand of `span`. `choices` has an item for each of its notes.
     pub fn of_timed(piece: &TimedPiece, choices: &[Option<Choice>], span: HandSpan) -> Self {
-        let mut script = Self::new(piece.notes.clone(), choices.to_vec());
+        let mut script = Self::new(piece.notes.clone(), choices.to_vec()).for_span(span);
         script.set_grid(BarGrid::of_timed(piece), piece.score.is_some());
-        script.span = Some(span);
         script.keys = piece.keys.clone();
         if piece.score.is_some() {
             let written = |row: usize| piece.written.get(row).copied().flatten();
@@ -61,24 +60,5 @@ impl Script {
             let way = steps.find(|step| (1..=2).contains(&step.abs())).unwrap_or(0);
             Spelling::leading(note.pitch, self.key_at(note.onset_s), way)
         })
-    }
-
-    /// A note that the same hand must strike while the one at `index` is down, or must hold while that is struck,
-    /// and that is further from it than the hand can stretch.
-    pub fn out_of_reach_of(&self, index: usize) -> Option<usize> {
-        /// Keys that overlap for less than this are played legato.
-        const MIN_OVERLAP_S: f64 = 0.12;
-        const SEARCHED_NOTES: usize = 24;
-        let widest_mm = Reach::new(self.span?).widest_mm();
-        let note = self.note(index);
-        let is_too_far = |&other: &usize| {
-            let far = self.note(other);
-            let overlap_s = note.offset_s.min(far.offset_s) - note.onset_s.max(far.onset_s);
-            let is_together = overlap_s > MIN_OVERLAP_S || (note.onset_s - far.onset_s).abs() <= CHORD_S;
-            let is_wide =
-                note.key().zip(far.key()).is_some_and(|(a, b)| (a.centre_mm() - b.centre_mm()).abs() > widest_mm);
-            is_together && is_wide && self.are_in_one_hand(index, other)
-        };
-        (index.saturating_sub(SEARCHED_NOTES)..self.len().min(index + SEARCHED_NOTES)).find(is_too_far)
     }
 }

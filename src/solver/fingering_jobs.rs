@@ -7,40 +7,42 @@ use super::job::{Job, Poll};
 use super::notices::NoticeKind;
 use super::view::Comparison;
 use crate::document::Revision;
-use crate::engine::Settings;
-use crate::fingering::{Model, Player};
+use crate::fingering::{Fingerer, FingererId};
 use crate::script::{Guesses, Script};
 
 /// What a comparison is of.
 #[derive(Clone)]
 struct Subject {
     script: Arc<Script>,
-    settings: Settings,
+    fingerer: FingererId,
+    look_ahead_s: f64,
 }
 
 impl PartialEq for Subject {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.script, &other.script) && self.settings == other.settings
+        Arc::ptr_eq(&self.script, &other.script)
+            && (self.fingerer, self.look_ahead_s) == (other.fingerer, other.look_ahead_s)
     }
 }
 
 /// Starts the jobs that are due, and takes in those that have finished.
 #[derive(Default)]
 pub struct FingeringJobs {
-    fingering: Job<(Revision, Player), Guesses>,
+    fingering: Job<(Revision, FingererId), Guesses>,
     comparing: Job<Subject, Vec<Option<bool>>>,
     pub is_comparing: bool,
-    /// The latest comparison, and the settings that it was made with.
-    latest: Option<(Comparison, Settings)>,
+    /// The latest comparison, and what it is of.
+    latest: Option<(Comparison, Subject)>,
 }
 
 impl FingeringJobs {
-    pub fn poll(&mut self, handle: &SolverHandle, settings: Settings) {
-        let wanted = handle.read(|project| project.needs_guesses().cloned().map(|entry| (entry, project.player())));
-        let Some((entry, player)) = wanted else { return self.compare(handle, settings) };
+    /// `live` is the fingerer that the engine has.
+    pub fn poll(&mut self, handle: &SolverHandle, live: &Fingerer) {
+        let wanted = handle.read(|project| project.needs_guesses().cloned().map(|entry| (entry, project.fingerer())));
+        let Some((entry, fingerer)) = wanted else { return self.compare(handle, live) };
         let lesson = Arc::clone(&entry.lesson);
-        let finger = move || lesson.guesses.updated(&lesson.piece, &Model::built_in(), player);
-        match self.fingering.poll((entry.revision, player), finger) {
+        let key = (entry.revision, fingerer.id());
+        match self.fingering.poll(key, move || lesson.guesses.updated(&lesson.piece, &fingerer)) {
             Poll::Pending => {}
             Poll::Done(guesses) => handle.project.lock().set_guesses(&entry, guesses),
             Poll::Failed => report_failure(handle),
@@ -52,18 +54,17 @@ impl FingeringJobs {
         self.latest.as_ref().filter(|_| self.is_comparing).map(|(comparison, _)| comparison.clone())
     }
 
-    fn compare(&mut self, handle: &SolverHandle, settings: Settings) {
+    fn compare(&mut self, handle: &SolverHandle, live: &Fingerer) {
         let Some(script) = self.is_comparing.then(|| handle.script()).flatten() else { return };
-        if self.latest.as_ref().is_some_and(|(latest, with)| Arc::ptr_eq(&latest.script, &script) && *with == settings)
-        {
+        let subject =
+            Subject { script: Arc::clone(&script), fingerer: live.id(), look_ahead_s: live.chosen.look_ahead_s };
+        if self.latest.as_ref().is_some_and(|(_, latest)| *latest == subject) {
             return;
         }
-        let subject = Subject { script: Arc::clone(&script), settings };
-        let compared = Arc::clone(&script);
-        let compare = move || compared.agreement(&Model::built_in(), settings.player, settings.look_ahead_s);
-        match self.comparing.poll(subject, compare) {
+        let (compared, live) = (Arc::clone(&script), live.clone());
+        match self.comparing.poll(subject.clone(), move || compared.agreement(&live)) {
             Poll::Pending => {}
-            Poll::Done(agreement) => self.latest = Some((Comparison { script, agreement: agreement.into() }, settings)),
+            Poll::Done(agreement) => self.latest = Some((Comparison { script, agreement: agreement.into() }, subject)),
             Poll::Failed => report_failure(handle),
         }
     }

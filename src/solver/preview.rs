@@ -8,7 +8,6 @@ use super::handle::SolverHandle;
 use super::job::{Job, Poll};
 use super::view::Preview;
 use crate::document::{Entry, Project};
-use crate::fingering::Model;
 use crate::script::{Pass, QUICK_NOTES};
 
 const MIN_PAUSE: Duration = Duration::from_millis(100);
@@ -65,7 +64,7 @@ fn preview(pass: Pass, mut project: Project) -> Option<Preview> {
     let take = project.document().take.clone().filter(|take| Some(take.revision) != base)?;
     let mut lesson = Arc::unwrap_or_clone(take.lesson);
     if lesson.piece.notes.len() <= QUICK_NOTES {
-        lesson = lesson.fingered(&Model::built_in(), project.player());
+        lesson = lesson.fingered(&project.fingerer());
     }
     Some(Preview {
         base,

@@ -14,7 +14,9 @@ use super::inbox::{Pending, Queued, SongState};
 use super::notices::NoticeKind;
 use super::preview::Previewer;
 use super::view::ViewState;
-use crate::engine::{Event, Settings};
+use crate::document::Project;
+use crate::engine::Event;
+use crate::fingering::Fingerer;
 use crate::piano::Input;
 use crate::playback::{NoteScheduler, Playback};
 use crate::system::panic;
@@ -43,8 +45,8 @@ pub struct Worker {
     midi_presses: u64,
     /// The parameters as of the latest event that the engine has heard.
     controls: Controls,
-    /// Their settings as the engine has them, which is with the hands of the user's character.
-    settings: Settings,
+    /// The project's fingerer with their settings, as the engine has it.
+    fingerer: Fingerer,
     /// Where the playhead has stopped, until the hands have been sent there.
     playhead_beat: Option<f64>,
     fingering_jobs: FingeringJobs,
@@ -56,6 +58,7 @@ pub struct Worker {
 impl Worker {
     pub fn new(handle: Arc<SolverHandle>, views: triple_buffer::Input<Option<ViewState>>) -> Self {
         let controls = Controls::default();
+        let fingerer = handle.read(Project::fingerer).with_settings(controls.settings);
         Self {
             handle,
             views,
@@ -64,11 +67,11 @@ impl Worker {
             heard_s: 0.0,
             midi_presses: 0,
             controls,
-            settings: controls.settings,
             playhead_beat: None,
             fingering_jobs: FingeringJobs::default(),
             previewer: Previewer::default(),
-            playback: Playback::new(controls.settings, NoteScheduler::default(), 0.0),
+            playback: Playback::new(&fingerer, NoteScheduler::default(), 0.0),
+            fingerer,
             avatar: AvatarDriver::default(),
         }
     }
@@ -91,7 +94,7 @@ impl Worker {
     fn restart(&mut self) {
         let mut scheduler = std::mem::take(&mut self.playback.scheduler);
         panic::catch("the solver's sound", || scheduler.silence());
-        self.playback = Playback::new(self.settings, scheduler, self.now_s);
+        self.playback = Playback::new(&self.fingerer, scheduler, self.now_s);
         self.avatar.reset();
         let notice = "A fault in Handoscope stopped the hands, and they have started again. \
                       Your sound and your take are safe.";
@@ -113,7 +116,7 @@ impl Worker {
         }
         let is_drawn = self.watched.is_some_and(|watched| watched.elapsed() < WATCH_TIMEOUT);
         let is_watched = is_drawn || self.avatar.streams.is_sending();
-        self.fingering_jobs.poll(&self.handle, self.settings);
+        self.fingering_jobs.poll(&self.handle, &self.fingerer);
         // Deriving a script costs time in step with the whole take, so it waits until one is needed.
         let starts_playback = matches!(
             command,
@@ -133,7 +136,7 @@ impl Worker {
             self.handle_command(command);
         }
         let hands_before = self.avatar.loader.hands();
-        self.avatar.update(&mut self.playback, &self.handle.notices, self.settings.player.span, is_drawn, self.now_s);
+        self.avatar.update(&mut self.playback, &self.handle.notices, self.fingerer.player().span, is_drawn, self.now_s);
         if self.avatar.loader.hands() != hands_before {
             self.handle.project.lock().set_character(self.avatar.loader.hands());
         }
@@ -223,9 +226,9 @@ impl Worker {
     }
 
     fn update_settings(&mut self, time_s: f64) {
-        let player = self.controls.settings.player.with_hands_of(self.avatar.loader.hands());
-        let settings = Settings { player, ..self.controls.settings };
-        if std::mem::replace(&mut self.settings, settings) != settings {
+        let fingerer = self.handle.read(Project::fingerer).with_settings(self.controls.settings);
+        let settings = fingerer.settings();
+        if std::mem::replace(&mut self.fingerer, fingerer).settings() != settings {
             self.playback.send(time_s, Event::Settings(settings));
         }
     }
@@ -252,7 +255,7 @@ impl Worker {
             Command::Practise(options) => self.playback.practise(options, now_s),
             Command::PlayAlong(options) => self.playback.play_along(options, now_s),
             Command::PlayRecording(recording) => self.playback.hear(recording, now_s),
-            Command::PlayDemo => self.playback.play_demo(self.settings.player, now_s),
+            Command::PlayDemo => self.playback.play_demo(&self.fingerer, now_s),
             Command::Stop => self.playback.stop(now_s),
             Command::SetSynth(synth) => self.playback.scheduler.synth = Some(synth),
             Command::SetMidiOut(midi) => {

@@ -15,7 +15,7 @@ use crate::fingering::features::Features;
 use crate::fingering::fingers::chain::{Normalisation, Transition};
 use crate::fingering::fingers::{self, LineOptions};
 use crate::fingering::look_ahead::LookAheadWindow;
-use crate::fingering::strike::{HandNote, Strike};
+use crate::fingering::strike::Strike;
 use crate::piano::{Hand, Note};
 
 const EXCERPTS_PER_BATCH: usize = 32;
@@ -57,7 +57,7 @@ impl HandPart {
 
 /// An augmented excerpt of one part.
 struct FingerExcerpt {
-    line: Vec<HandNote>,
+    line: Vec<Strike>,
     /// The index in `line` of the labelled note that was drawn.
     drawn: usize,
     options: LineOptions,
@@ -123,9 +123,8 @@ impl FingerDataset {
                 augment::humanise(&mut notes, rng);
             }
         }
-        let mut line: Vec<HandNote> =
-            Strike::sequence(&notes).iter().map(|strike| strike.for_hand(part.hand)).collect();
-        HandNote::sort_chords_outward(&mut line);
+        let mut line: Vec<Strike> = Strike::sequence(&notes).iter().map(|strike| strike.for_hand(part.hand)).collect();
+        Strike::sort_chords_outward(&mut line);
         let mut window = augment::random_window(rng);
         if !is_real && rng.f32() < EXTRA_LIVE_SHARE {
             window = LookAheadWindow::offline(augment::DEFAULT_LIVE);

@@ -119,7 +119,7 @@ impl Trainer {
             None => hand_networks.iter().map(DenseNetwork::quantise).collect(),
         };
         let fingers = train_ensemble(finger_networks, &self.fingers, finger_schedule, &mut finger_rng, &mut on_step)?;
-        Ok(Model { hands, fingers })
+        Ok(Model::new(hands, fingers))
     }
 
     fn schedule(&self, settings: &Hyperparameters, labels: usize) -> Schedule {

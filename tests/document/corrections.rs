@@ -1,12 +1,12 @@
 //! Where a correction goes, what it does to its neighbours, and when it cannot be played.
 
 use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::piano::{Finger, Hand, Note, Piece};
 use handoscope::internals::script::{Correction, Lesson};
 
 fn fingered(notes: Vec<Note>) -> Lesson {
-    Lesson::new(String::new(), Piece::from_notes(notes)).fingered(&Model::built_in(), Player::default())
+    Lesson::new(String::new(), Piece::from_notes(notes)).fingered(&Fingerer::default())
 }
 
 fn line(pitches: &[u8], step_s: f64, legato: f64, hand: Hand) -> Vec<Note> {
@@ -18,7 +18,7 @@ fn line(pitches: &[u8], step_s: f64, legato: f64, hand: Hand) -> Vec<Note> {
 }
 
 fn corrected(lesson: &Lesson, indices: &[usize], correction: Correction) -> Lesson {
-    lesson.with_corrections(&lesson.corrected_notes(indices, correction), &Model::built_in()).unwrap()
+    lesson.with_corrections(&lesson.corrected_notes(indices, correction), &Fingerer::default()).unwrap()
 }
 
 fn fingers(lesson: &Lesson) -> Vec<u8> {
@@ -93,10 +93,7 @@ fn a_correction_goes_to_every_pass_of_a_written_repeat() {
         <measure number="2">{0}</measure></part></score-partwise>"#,
         ["C", "D", "E", "F"].map(note).concat()
     );
-    let lesson = files::parse(score.as_bytes(), &ReadOptions::default())
-        .unwrap()
-        .lesson
-        .fingered(&Model::built_in(), Player::default());
+    let lesson = files::parse(score.as_bytes(), &ReadOptions::default()).unwrap().lesson.fingered(&Fingerer::default());
     let changed = corrected(&lesson, &[5], Correction::Finger(Finger::Ring));
     assert_eq!(corrected_indices(&changed), [1, 5]);
     assert_eq!(corrected_indices(&corrected(&changed, &[1], Correction::Remove)), [] as [usize; 0]);

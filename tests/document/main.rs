@@ -9,7 +9,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use handoscope::internals::document::{Entry, Project};
-use handoscope::internals::fingering::Model;
 use handoscope::internals::piano::{Key, Metre};
 use handoscope::internals::script::{HostTransport, Pass, Recorder, SongPosition};
 
@@ -39,7 +38,7 @@ fn current(project: &Project) -> Entry {
 /// Does what the solver's background job does.
 fn finger(project: &mut Project) {
     if let Some(entry) = project.needs_guesses().cloned() {
-        let guesses = entry.lesson.guesses.updated(&entry.lesson.piece, &Model::built_in(), project.player());
+        let guesses = entry.lesson.guesses.updated(&entry.lesson.piece, &project.fingerer());
         project.set_guesses(&entry, guesses);
     }
 }

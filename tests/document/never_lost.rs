@@ -193,7 +193,7 @@ impl Session {
                 let saved = LessonFile::read(&bytes).unwrap();
                 assert_eq!(
                     (Work::of(&saved.lesson), saved.span),
-                    (Work::of(&entry.lesson), self.project.player().span)
+                    (Work::of(&entry.lesson), self.project.fingerer().player().span)
                 );
                 expected_disk[self.paths.iter().position(|path| *path == file.path).unwrap()].clone_from(&bytes);
                 self.own_files.insert(entry.id, OwnFile { path: file.path.clone(), bytes });
@@ -255,7 +255,7 @@ impl Session {
             _ => {}
         }
         // The host sets the size that it is asked for, or the one that the user has chosen.
-        let player = Player { span: span.unwrap_or(self.project.player().span), ..Player::default() };
+        let player = Player { span: span.unwrap_or(self.project.fingerer().player().span), ..Player::default() };
         self.project.report_player(player);
         if self.rng.bool() {
             finger(&mut self.project);

@@ -5,9 +5,8 @@ use std::io::BufReader;
 use std::path::Path;
 use std::process::Command;
 
-use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{ExportOptions, ExportSource, Format, Mode, Recording, Soundtrack, export};
-use handoscope::internals::fingering::Model;
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::piano::{Hand, Note, Piece};
 use handoscope::internals::render::{Background, Look};
 use handoscope::internals::rig::{Bone, Rotation, Transform, Vec3, world};
@@ -18,7 +17,7 @@ use tempfile::{TempDir, tempdir};
 
 fn source() -> ExportSource {
     let piece = Piece::from_notes(vec![Note::new(0.2, 0.6, 60), Note::new(0.2, 0.6, 48)]);
-    ExportSource::new(&piece, Model::built_in(), Settings::default(), Mode::WholePiece)
+    ExportSource::new(&piece, Fingerer::default(), Mode::WholePiece)
 }
 
 /// Half a second before the piece and 0.4 s after it: 15 small frames.

@@ -11,10 +11,9 @@ use std::process::Command;
 
 use handoscope::Error;
 use handoscope::internals::document::Project;
-use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{ExportOptions, ExportSource, Format, Mode, Soundtrack, export};
 use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::fingering::Model;
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::piano::{Note, Piece};
 use handoscope::internals::render::{Look, Quality};
 use handoscope::internals::system::progress::Progress;
@@ -91,7 +90,7 @@ fn assert_loses_nothing(name: &str, write: impl Fn(&Path) -> Result<(), Error>) 
 fn source() -> ExportSource {
     let note = |index: u8| Note::new(0.25 * f64::from(index), 0.25 * f64::from(index) + 0.2, 60 + index % 8);
     let piece = Piece::from_notes((0..100).map(note).collect());
-    ExportSource::new(&piece, Model::built_in(), Settings::default(), Mode::WholePiece)
+    ExportSource::new(&piece, Fingerer::default(), Mode::WholePiece)
 }
 
 fn brief(soundtrack: Soundtrack) -> ExportOptions {

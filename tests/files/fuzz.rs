@@ -9,7 +9,7 @@ use handoscope::internals::animation::timescript;
 use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::files::midi::{self, Channels};
 use handoscope::internals::files::{self, ReadOptions, musicxml};
-use handoscope::internals::fingering::Model;
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::notation::{Highlights, Numbers, Position};
 use handoscope::internals::piano::{Choice, Finger, Note, TimedPiece};
 
@@ -115,7 +115,7 @@ fn check(bytes: &[u8]) -> bool {
     }
     let Ok(loaded) = files::parse(bytes, &ReadOptions::default()) else { return false };
     if loaded.lesson.piece.notes.len() < 500 {
-        let lesson = loaded.lesson.clone().fingered(&Model::built_in(), loaded.player());
+        let lesson = loaded.lesson.clone().fingered(&Fingerer::new(loaded.player()));
         assert_eq!(lesson.script().len(), lesson.piece.notes.len());
         let mut engraving = crate::staff::engraved(&lesson, Numbers::Needed);
         let highlights = Highlights { cursor_s: Some(1.0), ..Highlights::default() };

@@ -3,7 +3,7 @@
 use handoscope::internals::document::Project;
 use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::notation::Numbers;
 use handoscope::internals::piano::{Hand, HandSpan, Hands};
 use handoscope::internals::script::{AttemptKind, Correction, Lesson, SlipKind};
@@ -27,7 +27,7 @@ fn lesson() -> LessonFile {
     project.correct(&shown, &[shown.lesson.piece.notes.len() - 1], Correction::Finger(Finger::Ring));
     project.set_loop(Some(0.5..2.0));
     let lesson = Lesson::clone(&project.document().current().unwrap().lesson);
-    LessonFile { lesson: lesson.fingered(&Model::built_in(), player), span: player.span }
+    LessonFile { lesson: lesson.fingered(&Fingerer::new(player)), span: player.span }
 }
 
 fn assert_is_the_lesson(bytes: &[u8]) {
@@ -106,4 +106,19 @@ fn a_cut_off_or_newer_lesson_is_refused_with_the_cause() {
     let newer = FORMAT_2.replace("\"format\":2", "\"format\":3");
     assert_refused(&newer, "saved by a newer Handoscope (format 3)");
     assert_eq!(handoscope::Piece::from_bytes(newer.as_bytes()).unwrap_err().kind(), ErrorKind::NewerFormat);
+}
+
+#[test]
+fn a_lesson_names_the_model_that_made_its_guesses() {
+    let model = handoscope::internals::document::open_model("tests/fixtures/model-1.model".as_ref()).unwrap();
+    let [own, usual] = [Some(model), None].map(|own_model| Fingerer { own_model, ..Fingerer::default() });
+    let piece = handoscope::internals::piano::Piece::from_notes(vec![Note::new(0.0, 1.0, 60)]);
+    let reopened = |fingerer: &Fingerer| {
+        let lesson = Lesson::new(String::new(), piece.clone()).fingered(fingerer);
+        LessonFile::read(&LessonFile { lesson, span: HandSpan::DEFAULT }.to_bytes()).unwrap().lesson
+    };
+    assert_eq!([&own, &usual].map(|it| reopened(it).guesses.made_by), [Some(own.id()), Some(usual.id())]);
+    // A lesson opens as it was left, unless another model is asked for.
+    assert!(reopened(&own).is_fingered_for(&own) && reopened(&own).is_fingered_for(&usual));
+    assert!(!reopened(&usual).is_fingered_for(&own));
 }

@@ -1,7 +1,7 @@
 //! What is easily misread in silence, in scores and in MIDI files.
 
 use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::piano::{BarGrid, Hand, Hands, Performer, Place};
 
 use crate::shorthand::*;
@@ -45,7 +45,7 @@ fn a_lone_melody_goes_by_its_clef_or_register_unless_the_player_has_one_hand() {
     assert_hands(song(&[(b"", 0, tune)]), "", tune);
     assert_eq!(given(&open(song(&[(b"", 0, "C3 C4+E4 G3 C5")]))), "? ? ? ? ?");
     let left = Player { hands: Hands::Only(Hand::Left), ..Player::default() };
-    let lesson = lesson(song(&[(b"", 0, tune)])).fingered(&Model::built_in(), left);
+    let lesson = lesson(song(&[(b"", 0, tune)])).fingered(&Fingerer::new(left));
     assert!(lesson.choices().iter().all(|choice| choice.unwrap().hand == Hand::Left));
 }
 

@@ -4,11 +4,10 @@ use std::io::{Cursor, Read, Write};
 use std::path::Path;
 
 use handoscope::internals::document;
-use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{self, ExportOptions, ExportSource, Format, FormatKind};
 use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::piano::{
     Arrangement, AtBeat, Control, Finger, Hand, HandSpan, Omission, PieceNote, PlayedBy, key_strokes,
 };
@@ -19,11 +18,11 @@ use crate::shorthand::*;
 use crate::{given, open, read, timed};
 
 fn corrected(lesson: &Lesson, index: usize, correction: Correction) -> Lesson {
-    lesson.with_corrections(&lesson.corrected_notes(&[index], correction), &Model::built_in()).unwrap()
+    lesson.with_corrections(&lesson.corrected_notes(&[index], correction), &Fingerer::default()).unwrap()
 }
 
 fn write(lesson: &Lesson, path: &Path) -> Result<(), handoscope::Error> {
-    let source = ExportSource::of_lesson(lesson, Model::built_in(), Settings::default());
+    let source = ExportSource::of_lesson(lesson, Fingerer::default());
     let format = Format::of(path, &[FormatKind::Fingering]).unwrap();
     export::export(&source, path, format, &ExportOptions::default(), &Progress::default())
 }
@@ -51,7 +50,7 @@ fn origins(lesson: &Lesson) -> Vec<String> {
 /// It is fingered for a small hand, and has every kind of origin.
 pub fn marked() -> Lesson {
     let small = Player { span: HandSpan::clamped(160.0), ..Player::default() };
-    let lesson = lesson(piano("C4.1 G4 C5.⑤ E4 | G3 C4.2 E4 A4")).fingered(&Model::built_in(), small);
+    let lesson = lesson(piano("C4.1 G4 C5.⑤ E4 | G3 C4.2 E4 A4")).fingered(&Fingerer::new(small));
     let corrections = [
         (2, Correction::Finger(Finger::Ring)),
         (3, Correction::Finger(Finger::Index)),

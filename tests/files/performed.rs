@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use handoscope::internals::engine::Settings;
 use handoscope::internals::export::ExportSource;
 use handoscope::internals::files::ReadOptions;
-use handoscope::internals::fingering::Model;
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::piano::{Finger, Hand, Key, TimedPiece};
 use handoscope::internals::playback::{PlaybackOptions, Tutor};
 use handoscope::internals::script::Follower;
@@ -148,7 +147,7 @@ fn strength(samples: &[f64], from_s: f64, length_s: f64, pitch: u8) -> f64 {
 #[test]
 fn a_trill_a_turn_and_a_roll_are_in_the_motion_and_the_sound_with_a_row_for_each_written_note() {
     let lesson = lesson(piano("r G5:2.trill r | C5.turn r C5+E5+G5:2.arpeggiate"));
-    let source = ExportSource::of_lesson(&lesson, Model::built_in(), Settings::default());
+    let source = ExportSource::of_lesson(&lesson, Fingerer::default());
     let mut table = Vec::new();
     source.write_table(&mut table, ',').unwrap();
     let rows: Vec<String> = String::from_utf8(table)

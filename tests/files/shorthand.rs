@@ -7,7 +7,7 @@
 
 use handoscope::internals::files::text::pitch_from_name;
 use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::script::Lesson;
 
 fn sign(name: &str) -> String {
@@ -133,7 +133,7 @@ pub fn song(tracks: &[(&[u8], u8, &str)]) -> Vec<u8> {
 /// The file as a lesson that is fingered.
 pub fn lesson(bytes: impl AsRef<[u8]>) -> Lesson {
     let lesson = files::parse(bytes.as_ref(), &ReadOptions::default()).unwrap().lesson;
-    if lesson.guesses.are_complete() { lesson } else { lesson.fingered(&Model::built_in(), Player::default()) }
+    if lesson.guesses.are_complete() { lesson } else { lesson.fingered(&Fingerer::default()) }
 }
 
 /// The pitches of note names.

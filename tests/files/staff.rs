@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use handoscope::internals::files::musicxml::{fingered, for_page, read_sheet};
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::notation::{
     Bounds, Engraving, Highlights, Ink, Music, Numbers, Picture, Position, Shape, Symbol,
 };
@@ -29,7 +29,7 @@ fn picture(bars: &str) -> Picture {
 }
 
 fn corrected(lesson: &Lesson, indices: &[usize], correction: Correction) -> Lesson {
-    lesson.with_corrections(&lesson.corrected_notes(indices, correction), &Model::built_in()).unwrap()
+    lesson.with_corrections(&lesson.corrected_notes(indices, correction), &Fingerer::default()).unwrap()
 }
 
 fn boxes(picture: &Picture, symbol: Symbol) -> Vec<Bounds> {
@@ -148,8 +148,7 @@ fn the_page_keeps_a_tempo_mark_and_drops_the_changes_that_are_only_heard() {
 #[test]
 fn what_a_small_hand_cannot_reach_is_marked() {
     let grown = lesson(piano("C4+C5:4 & @2 C2+G2:4"));
-    let child =
-        grown.clone().fingered(&Model::built_in(), Player { span: HandSpan::clamped(150.0), ..Player::default() });
+    let child = grown.clone().fingered(&Fingerer::new(Player { span: HandSpan::clamped(150.0), ..Player::default() }));
     assert_eq!(inked(&picture_of(&grown, Numbers::All), Ink::OutOfReach), 0);
     assert!((1..=2).contains(&inked(&picture_of(&child, Numbers::Given), Ink::OutOfReach)));
 }

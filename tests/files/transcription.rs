@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use handoscope::internals::files::text::pitch_from_name;
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::notation::{Chord, Clef, Music, Numbers, SheetBar};
 use handoscope::internals::piano::{Hand, Note, Piece};
 use handoscope::internals::script::Lesson;
@@ -26,7 +26,7 @@ fn line(hand: Hand, text: &str) -> Vec<Note> {
 }
 
 fn lesson(notes: Vec<Note>) -> Lesson {
-    Lesson::new(String::new(), Piece::from_notes(notes)).fingered(&Model::built_in(), Player::default())
+    Lesson::new(String::new(), Piece::from_notes(notes)).fingered(&Fingerer::default())
 }
 
 fn bars_of(music: &Music) -> Vec<SheetBar> {

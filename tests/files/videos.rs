@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{ExportOptions, ExportSource, Format, Mode, export, preview, warnings};
-use handoscope::internals::fingering::Model;
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::piano::{Hand, Note, Piece, Place};
 use handoscope::internals::render::{Background, Look, Quality, Shown};
 use handoscope::internals::system::progress::Progress;
@@ -20,12 +19,7 @@ fn source(velocity: impl Fn(f64) -> u8) -> ExportSource {
     };
     let right = (0..16).map(|beat| note(0.5 * f64::from(beat), 0.45, 81, Hand::Right));
     let left = (0..4).map(|bar| note(2.0 * f64::from(bar), 1.9, 45, Hand::Left));
-    ExportSource::new(
-        &Piece::from_notes(right.chain(left).collect()),
-        Model::built_in(),
-        Settings::default(),
-        Mode::WholePiece,
-    )
+    ExportSource::new(&Piece::from_notes(right.chain(left).collect()), Fingerer::default(), Mode::WholePiece)
 }
 
 fn small() -> ExportOptions {

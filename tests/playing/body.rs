@@ -13,7 +13,7 @@ use handoscope::internals::rig::{Axis, BodyPart, Bone, Joint};
 use crate::music::*;
 
 fn seated(notes: Vec<Note>) -> Performance {
-    rendition(notes, Settings::default(), Mode::WholePiece).performance().with(f64::MIN, Event::Body(Presence::Alive))
+    source_of(notes, Settings::default(), Mode::WholePiece).performance().with(f64::MIN, Event::Body(Presence::Alive))
 }
 
 fn gesture(text: &str, repeats: bool) -> Event {
@@ -49,10 +49,10 @@ fn whatever_is_played_and_gestured_the_arms_reach_and_the_hands_do_not_change() 
             offset_s: n.offset_s + 6.0,
             ..n
         });
-        let rendition = rendition(random_playing(4, 60).into_iter().chain(far).collect(), settings, Mode::WholePiece);
-        let mut plain = rendition.performance();
+        let source = source_of(random_playing(4, 60).into_iter().chain(far).collect(), settings, Mode::WholePiece);
+        let mut plain = source.performance();
         let mut whole =
-            rendition.performance().with(f64::MIN, Event::Body(Presence::Alive)).with(0.0, gesture(wild, true));
+            source.performance().with(f64::MIN, Event::Body(Presence::Alive)).with(0.0, gesture(wild, true));
         for time_s in (0..330).map(|index| f64::from(index) / 30.0) {
             let plain = plain.frame_at(time_s);
             let frame = whole.frame_at(time_s);
@@ -91,9 +91,9 @@ fn the_trunk_leans_and_the_head_turns_to_far_keys_and_the_right_foot_works_the_p
                 && sign * angle(&frame, BodyPart::Head, Hand::Right, Axis::Yaw) > 5.0
         );
     }
-    let mut rendition = rendition(beats("C4", 2.0), Settings::default(), Mode::WholePiece);
-    rendition.piece.pedal.push(SustainMove { time_s: 2.0, down: true });
-    let mut performance = rendition.performance().with(f64::MIN, Event::Body(Presence::Alive));
+    let mut source = source_of(beats("C4", 2.0), Settings::default(), Mode::WholePiece);
+    source.piece.pedal.push(SustainMove { time_s: 2.0, down: true });
+    let mut performance = source.performance().with(f64::MIN, Event::Body(Presence::Alive));
     let [up, down] = [1.9, 2.3].map(|time_s| performance.frame_at(time_s).figure.transforms());
     let sinks_mm = Hand::BOTH
         .map(|side| Joint::of(BodyPart::Toes, side).number())

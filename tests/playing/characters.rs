@@ -6,7 +6,7 @@ use handoscope::ErrorKind;
 use handoscope::internals::character::{self, Build, Character, Sex, SkinBone};
 use handoscope::internals::engine::{Event, Frame, Presence, Settings};
 use handoscope::internals::export::Mode;
-use handoscope::internals::fingering::Player;
+use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::piano::{Finger, Hand, HandSpan, Key};
 use handoscope::internals::rig::{BodyPart, Bone, Joint, Vec3, world};
 use serde_json::{Value, json};
@@ -76,8 +76,8 @@ fn vrm(version: u8, meta: Value) -> Vec<u8> {
 }
 
 fn played(character: &Arc<Character>, text: &str, time_s: f64) -> Frame {
-    let settings = Settings { player: Player::default().with_hands_of(character.hands), ..Settings::default() };
-    let source = rendition(beats(text, 0.5), settings, Mode::WholePiece);
+    let settings = Fingerer { character: character.hands, ..Fingerer::default() }.settings();
+    let source = source_of(beats(text, 0.5), settings, Mode::WholePiece);
     let performance = source.performance_of(&[Arc::clone(&character.skeleton)], 0.0);
     performance.with(f64::MIN, Event::Body(Presence::Alive)).frame_at(time_s)
 }
@@ -186,14 +186,13 @@ fn a_missing_finger_is_never_chosen_even_where_it_is_given() {
     let file = changed(|description| rename(description, |name| name.replace("ring", "spare")));
     let character = character::parse(&file).unwrap();
     assert_eq!(character.remarks, ["it has no finger 4, and plays with the others"]);
-    let settings = Settings { player: Player::default().with_hands_of(character.hands), ..Settings::default() };
+    let settings = Fingerer { character: character.hands, ..Fingerer::default() }.settings();
     let mut notes = random_playing(2, 120);
     notes[0].finger = Some(Finger::Ring);
     for mode in [Mode::WholePiece, Mode::LiveGuess] {
-        let source = rendition(notes.clone(), settings, mode);
+        let source = source_of(notes.clone(), settings, mode);
         let fingers = source
-            .fingering()
-            .choices
+            .choices()
             .iter()
             .map(|it| it.unwrap())
             .flat_map(|it| [it.finger, it.handover.map_or(it.finger, |it| it.to)]);
@@ -261,7 +260,7 @@ fn each_built_in_pianist_sits_with_soles_on_the_ground_and_sleeves_at_the_wrists
         let span = HandSpan::clamped(span_mm);
         let character = Build::new(sex, span).character();
         let settings = Settings { player: Player { span, ..Player::default() }, ..Settings::default() };
-        let performance = rendition(beats("C3+C5", 1.0), settings, Mode::WholePiece)
+        let performance = source_of(beats("C3+C5", 1.0), settings, Mode::WholePiece)
             .performance_of(&[Arc::clone(&character.skeleton)], 0.0);
         let figure = performance.with(f64::MIN, Event::Body(Presence::Alive)).frame_at(1.5).figure;
         let palette = character.palette(&figure);

@@ -11,8 +11,11 @@ fn a_scale_up_from_middle_c_is_the_right_hands_at_first_hearing() {
     for beat_s in [0.15, 0.3, 0.6] {
         let notes = line(major_scale(60, 1), beat_s);
         assert_eq!(spelled(&notes, WHOLE), "R1 R2 R3 R1 R2 R3 R4 R5");
-        // Live the last note could lead on, so the thumb takes it.
-        assert_eq!(spelled(&notes, LIVE), "R1 R2 R3 R1 R2 R3 R4 R1");
+        // Live nobody knows that the eighth note is the last, so only the way up to it is judged.
+        let live = spelled(&notes, LIVE);
+        assert!(live.starts_with("R1 R2 R3 R1 R2 R3 R4 R"), "{live}");
+        // Where the scale does go on, the thumb has passed under for the next octave.
+        assert!(spelled(&line(major_scale(60, 2), beat_s), LIVE).starts_with("R1 R2 R3 R1 R2 R3 R4 R1 R2 R3"));
     }
 }
 
@@ -28,8 +31,8 @@ fn a_tune_under_five_fingers_stays_in_its_position_in_the_hand_of_its_register()
 #[test]
 fn a_quantised_scale_in_octaves_is_shared_by_the_hands() {
     let notes = [line(major_scale(50, 2), 0.2), line(major_scale(62, 2), 0.2)].concat();
-    for foresight in [WHOLE, LIVE] {
-        let found = choices(&notes, Player::default(), foresight);
+    for look_ahead in [WHOLE, LIVE] {
+        let found = choices(&notes, Player::default(), look_ahead);
         // Live, the first two could be one hand's octave.
         assert!(
             found[1..15].iter().all(|c| c.hand == Left) && found[16..].iter().all(|c| c.hand == Right),
@@ -41,14 +44,14 @@ fn a_quantised_scale_in_octaves_is_shared_by_the_hands() {
 #[test]
 fn chords_that_overlap_keep_their_hands_and_fingers() {
     let chords = beats(&"C2+C3+E4+G4+C5 G1+G2+D4+G4+B4 A1+A2+E4+A4+C5 F1+F2+F4+A4+C5 ".repeat(2), 1.0);
-    for (overlap_s, foresight) in
+    for (overlap_s, look_ahead) in
         [0.02, 0.06, 0.12].into_iter().flat_map(|overlap_s| [(overlap_s, WHOLE), (overlap_s, LIVE)])
     {
         let notes: Vec<Note> =
             chords.iter().map(|&note| Note { offset_s: note.onset_s + 1.0 + overlap_s, ..note }).collect();
         // A pianist may join two octaves with the fourth finger.
-        let found = spelled(&notes, foresight).replace("R124", "R135").replace("L41", "L51");
-        assert_eq!(found, ["L51 R125 L51 R135 L51 R135 L51 R135"; 2].join(" "), "{overlap_s} {foresight:?}");
+        let found = spelled(&notes, look_ahead).replace("R124", "R135").replace("L41", "L51");
+        assert_eq!(found, ["L51 R125 L51 R135 L51 R135 L51 R135"; 2].join(" "), "{overlap_s} {look_ahead:?}");
     }
 }
 
@@ -56,17 +59,17 @@ fn chords_that_overlap_keep_their_hands_and_fingers() {
 fn a_stride_bass_stays_in_the_left_hand_under_a_tune() {
     let bass = beats(&"F2 A3+C4+F4 C2 A3+C4+F4 ".repeat(3), 0.4);
     let notes = [bass.clone(), beats(&"A5 - C6 A5 G5 - F5 - ".repeat(3), 0.2)].concat();
-    for foresight in [WHOLE, LIVE] {
-        let found = choices(&notes, Player::default(), foresight);
+    for look_ahead in [WHOLE, LIVE] {
+        let found = choices(&notes, Player::default(), look_ahead);
         assert!(found.iter().enumerate().all(|(index, c)| (c.hand == Left) == (index < bass.len())), "{found:?}");
     }
 }
 
 #[test]
 fn a_key_that_is_slowly_repeated_keeps_its_finger() {
-    for (pitch, foresight) in [43, 62, 70].into_iter().flat_map(|pitch| [(pitch, WHOLE), (pitch, LIVE)]) {
-        let found = digits(&line([pitch; 10], 0.6), foresight);
-        assert_eq!(found, found[..1].repeat(10), "{pitch} {foresight:?}");
+    for (pitch, look_ahead) in [43, 62, 70].into_iter().flat_map(|pitch| [(pitch, WHOLE), (pitch, LIVE)]) {
+        let found = digits(&line([pitch; 10], 0.6), look_ahead);
+        assert_eq!(found, found[..1].repeat(10), "{pitch} {look_ahead:?}");
     }
 }
 
@@ -92,7 +95,7 @@ fn a_glissando_is_one_sliding_finger() {
 fn a_fast_scale_and_a_spread_cluster_are_no_glissando() {
     assert_eq!(digits(&by(Right, line(major_scale(60, 1), 0.07)), WHOLE), "12312345");
     let cluster: Vec<Note> = line([60, 62, 64], 0.02).into_iter().map(|note| Note { offset_s: 2.0, ..note }).collect();
-    for foresight in [WHOLE, LIVE] {
-        assert!(choices(&cluster, Player::default(), foresight).iter().all(|choice| choice.released_s().is_none()));
+    for look_ahead in [WHOLE, LIVE] {
+        assert!(choices(&cluster, Player::default(), look_ahead).iter().all(|choice| choice.released_s().is_none()));
     }
 }

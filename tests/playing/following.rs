@@ -5,7 +5,7 @@ use std::sync::Arc;
 use handoscope::internals::engine::{Engine, Event, Settings, Source, Timed, events};
 use handoscope::internals::export::Mode;
 use handoscope::internals::files::demo_piece;
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::piano::{Finger, Hand, Note};
 use handoscope::internals::script::{Correction, Follower, Lesson, Script};
 
@@ -88,13 +88,13 @@ fn the_song_position_tells_two_like_passages_apart() {
 #[test]
 fn other_music_gets_the_live_guess() {
     let notes = beats(&"Db2 Ab2 Db3 Gb2 ".repeat(3), 0.3);
-    let fingers = |knowledge| rendition(notes.clone(), Settings::default(), knowledge).fingering().choices.clone();
+    let fingers = |mode| source_of(notes.clone(), Settings::default(), mode).choices().to_vec();
     assert_eq!(fingers(Mode::Script(script())), fingers(Mode::LiveGuess));
 }
 
 #[test]
 fn switching_the_mode_in_mid_phrase_makes_no_jump_and_sticks_no_key() {
-    let (script, mut engine) = (script(), Engine::new(Model::built_in(), Settings::default(), 0.0));
+    let (script, mut engine) = (script(), Engine::new(&Fingerer::default(), 0.0));
     events(&demo_piece().timed(), Source::Heard).into_iter().for_each(|timed| engine.send(timed));
     (0..30).for_each(|turn| {
         engine.send(Timed {
@@ -124,6 +124,6 @@ fn a_correction_solved_locally_is_what_a_whole_new_plan_gives() {
     let fingers = |lesson: &Lesson| lesson.choices().iter().flatten().map(|choice| choice.finger).collect::<Vec<_>>();
     let other = if fingers(&lesson)[100] == Finger::Ring { Finger::Little } else { Finger::Ring };
     let corrected = corrected(&lesson, 100, Correction::Finger(other));
-    assert_eq!(fingers(&corrected), fingers(&corrected.clone().fingered(&Model::built_in(), Player::default())));
+    assert_eq!(fingers(&corrected), fingers(&corrected.clone().fingered(&Fingerer::default())));
     assert_ne!(fingers(&corrected), fingers(&lesson));
 }

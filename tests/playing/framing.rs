@@ -21,7 +21,7 @@ fn leaps() -> Vec<Note> {
 }
 
 fn scenes(notes: Vec<Note>, mode: Mode, step_s: f64) -> Vec<(Scene, Flow)> {
-    let source = rendition(notes, Settings::default(), mode);
+    let source = source_of(notes, Settings::default(), mode);
     let (script, mut performance) = (Arc::new(source.script()), source.performance());
     let scene = |step: u32| {
         let time_s = step_s * f64::from(step);

@@ -63,34 +63,34 @@ fn live_a_scale_crosses_only_by_the_thumb_and_never_hops() {
 
 #[test]
 fn octaves_are_thumb_and_little_finger() {
-    for foresight in [WHOLE, LIVE] {
-        assert_eq!(digits(&by(Right, beats("C4+C5 D4+D5 Eb4+Eb5 F4+F5 F#4+F#5", 0.3)), foresight), "15".repeat(5));
-        assert_eq!(digits(&by(Left, beats("C2+C3 B1+B2 Bb1+Bb2 G1+G2", 0.5)), foresight), "51".repeat(4));
+    for look_ahead in [WHOLE, LIVE] {
+        assert_eq!(digits(&by(Right, beats("C4+C5 D4+D5 Eb4+Eb5 F4+F5 F#4+F#5", 0.3)), look_ahead), "15".repeat(5));
+        assert_eq!(digits(&by(Left, beats("C2+C3 B1+B2 Bb1+Bb2 G1+G2", 0.5)), look_ahead), "51".repeat(4));
     }
 }
 
 #[test]
 fn block_triads_and_their_inversions() {
-    for foresight in [WHOLE, LIVE] {
-        assert_eq!(spelled(&beats("C4+E4+G4 E4+G4+C5 G4+C5+E5 C5+E5+G5", 0.7), foresight), "R135 R125 R135 R135");
-        assert_eq!(spelled(&beats("C2+E2+G2 E2+G2+C3 G2+C3+E3", 0.7), foresight), "L531 L531 L521");
+    for look_ahead in [WHOLE, LIVE] {
+        assert_eq!(spelled(&beats("C4+E4+G4 E4+G4+C5 G4+C5+E5 C5+E5+G5", 0.7), look_ahead), "R135 R125 R135 R135");
+        assert_eq!(spelled(&beats("C2+E2+G2 E2+G2+C3 G2+C3+E3", 0.7), look_ahead), "L531 L531 L521");
     }
 }
 
 #[test]
 fn an_octave_bass_under_chords() {
     let notes = beats("C2+C3+E4+G4+C5 G1+G2+D4+G4+B4 A1+A2+E4+A4+C5 F1+F2+F4+A4+C5", 0.8);
-    for foresight in [WHOLE, LIVE] {
+    for look_ahead in [WHOLE, LIVE] {
         // Pianists take a second inversion with 1 2 4 as readily as with 1 3 5.
-        assert_eq!(spelled(&notes, foresight).replace("R124", "R135"), "L51 R125 L51 R135 L51 R135 L51 R135");
+        assert_eq!(spelled(&notes, look_ahead).replace("R124", "R135"), "L51 R125 L51 R135 L51 R135 L51 R135");
     }
 }
 
 #[test]
 fn a_walking_bass_under_voicings_stays_in_the_left_hand_and_is_legato() {
     let notes = beats("D2+C4+F4+A4 F2 A2 Ab2 G2+B3+F4+A4 B2 D3 Db3 C3+B3+E4+G4 G2 E2 Db2", 0.45);
-    for foresight in [WHOLE, LIVE] {
-        let found = choices(&notes, Player::default(), foresight);
+    for look_ahead in [WHOLE, LIVE] {
+        let found = choices(&notes, Player::default(), look_ahead);
         assert!(notes.iter().zip(&found).all(|(note, choice)| (choice.hand == Left) == (note.pitch < 55)));
     }
     let bass: Vec<Finger> =
@@ -101,8 +101,8 @@ fn a_walking_bass_under_voicings_stays_in_the_left_hand_and_is_legato() {
 #[test]
 fn an_alberti_bass_pivots_on_the_thumb() {
     let notes = beats(&"C3 G3 E3 G3 ".repeat(4), 0.2);
-    for (foresight, from) in [(WHOLE, 0), (LIVE, 4)] {
-        let found = spelled(&notes, foresight).replace(' ', "");
+    for (look_ahead, from) in [(WHOLE, 0), (LIVE, 4)] {
+        let found = spelled(&notes, look_ahead).replace(' ', "");
         assert!(
             found.as_bytes().chunks(8).skip(from / 4).all(|figure| matches!(figure, b"L5L1L3L1" | b"L5L1L2L1")),
             "{found}"
@@ -112,8 +112,8 @@ fn an_alberti_bass_pivots_on_the_thumb() {
 
 #[test]
 fn a_trill_keeps_two_strong_fingers() {
-    for foresight in [WHOLE, LIVE] {
-        let found = digits(&beats(&"C5 D5 ".repeat(8), 0.08), foresight);
+    for look_ahead in [WHOLE, LIVE] {
+        let found = digits(&beats(&"C5 D5 ".repeat(8), 0.08), look_ahead);
         assert!(["23", "13", "12", "24"].iter().any(|pair| found == pair.repeat(8)), "{found}");
     }
 }
@@ -121,16 +121,16 @@ fn a_trill_keeps_two_strong_fingers() {
 #[test]
 fn a_melody_alone_in_the_bass_is_the_left_hands() {
     let notes = beats("E2 E2 F2 G2 G2 F2 E2 D2 C2 C2 D2 E2 E2 D2 D2", 0.4);
-    for foresight in [WHOLE, LIVE] {
-        assert!(!spelled(&notes, foresight).contains('R'), "{}", spelled(&notes, foresight));
+    for look_ahead in [WHOLE, LIVE] {
+        assert!(!spelled(&notes, look_ahead).contains('R'), "{}", spelled(&notes, look_ahead));
     }
     assert!(digits(&notes, WHOLE).contains("1123455"));
 }
 
 #[test]
 fn fast_repeated_notes_change_fingers() {
-    for foresight in [WHOLE, LIVE] {
-        let found = digits(&line([72; 12], 0.1), foresight);
+    for look_ahead in [WHOLE, LIVE] {
+        let found = digits(&line([72; 12], 0.1), look_ahead);
         assert!(found.as_bytes().windows(2).all(|pair| pair[0] != pair[1]), "{found}");
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use egui_kittest::kittest::Queryable;
 use handoscope::internals::document::Project;
 use handoscope::internals::files::{self, lesson::LessonFile};
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::instance::{Autosave, Instance, Keeper};
 use handoscope::internals::piano::{Finger, Hand, HandSpan, Hands, Input, Piece};
 use handoscope::internals::script::{Attempt, AttemptKind, Correction, Lesson, Section};
@@ -31,7 +31,7 @@ impl Folder {
     fn lesson(&self, name: &str, tune: &str, span_mm: f32, loop_s: Option<Range<f64>>, finger: Finger) -> PathBuf {
         let span = HandSpan::clamped(span_mm);
         let lesson = Lesson::new(name.into(), Piece::from_notes(by(Hand::Right, beats(tune, 0.5))));
-        let lesson = lesson.fingered(&Model::built_in(), Player { span, ..Player::default() });
+        let lesson = lesson.fingered(&Fingerer::new(Player { span, ..Player::default() }));
         let mut lesson = corrected(&lesson, 0, Correction::Finger(finger));
         lesson.loop_beats = loop_s.map(|span_s| lesson.beats_of(span_s));
         let path = self.path(&format!("{name}.handoscope"));
@@ -282,7 +282,7 @@ fn a_new_hand_size_is_unsaved_work_and_each_choice_or_drag_is_one_step_of_undo()
     window.click("Undo");
     assert!(window.span_mm() == 220.0 && !window.project(Project::has_unsaved_work));
     window.click("Redo");
-    window.until(|window| window.current().lesson.guesses.player.is_some_and(|player| player.span.mm() == 165.0));
+    window.until(|window| window.current().lesson.guesses.player().is_some_and(|player| player.span.mm() == 165.0));
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn repeated(count: u32, step_s: f64, length_s: f64, velocity: u8, pitches: impl 
 }
 
 fn played(notes: Vec<Note>) -> Vec<Frame> {
-    frames(&rendition(notes, Settings::default(), Mode::WholePiece))
+    frames(&source_of(notes, Settings::default(), Mode::WholePiece))
 }
 
 fn range(frames: &[Frame], span_s: Range<f64>, value: impl Fn(&Frame) -> f32) -> f32 {
@@ -67,7 +67,7 @@ fn in_quiet_legato_a_finger_starts_from_its_key_and_in_loud_from_high_above() {
 #[test]
 fn the_wrist_sinks_into_a_chord_and_rises_out_of_it_while_the_keys_stay_down() {
     for mode in [Mode::WholePiece, Mode::LiveGuess] {
-        let frames = frames(&rendition(right(1.0, 2.0, &[60, 64, 67], 70), Settings::default(), mode));
+        let frames = frames(&source_of(right(1.0, 2.0, &[60, 64, 67], 70), Settings::default(), mode));
         let [early, late, after] = [1.2, 2.5, 3.2].map(|time_s| wrist(at(&frames, time_s)).z);
         assert!(early + 6.0 < late && late + 2.0 < after, "{early} {late} {after}");
         assert!(range(&frames, 1.15..2.9, knuckle_mm) < 5.0);
@@ -132,7 +132,7 @@ fn live_a_hand_that_has_been_leaping_sets_out_for_notes_that_it_has_never_heard(
         let onset_s = 1.0 + 0.5 * f64::from(at);
         Note { hand: Some(Right), ..Note::new(onset_s, onset_s + 0.2, 60 + 24 * (at % 2) + rng.u8(..4)) }
     });
-    let frames = frames(&rendition(stride.collect(), Settings::default(), Mode::LiveGuess));
+    let frames = frames(&source_of(stride.collect(), Settings::default(), Mode::LiveGuess));
     let gone_mm = |onset_s: f64| (wrist(at(&frames, onset_s - 0.05)).x - wrist(at(&frames, onset_s - 0.35)).x).abs();
     assert!(gone_mm(1.5) < 20.0 && (12..24).all(|at| gone_mm(1.0 + 0.5 * f64::from(at)) > 50.0));
 }
@@ -150,7 +150,7 @@ fn a_hand_goes_to_the_lap_in_a_long_rest_and_at_the_end_and_comes_back_in_time()
         [Settings::default(), only_right].into_iter().flat_map(|it| [(it, Mode::WholePiece), (it, Mode::LiveGuess)])
     {
         let is_live = matches!(mode, Mode::LiveGuess);
-        let source = rendition(notes.clone(), settings, mode);
+        let source = source_of(notes.clone(), settings, mode);
         let frames = frames(&source);
         assert!(
             frames[(1.2 * FPS) as usize..(4.6 * FPS) as usize]

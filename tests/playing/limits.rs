@@ -1,6 +1,6 @@
 //! What a hand can and cannot do, and what it does when the music asks for more.
 
-use handoscope::internals::fingering::{LookAhead, Model, Player, finger_piece};
+use handoscope::internals::fingering::{LookAhead, Player};
 use handoscope::internals::piano::Hand::{Left, Right};
 use handoscope::internals::piano::{CHORD_S, Finger, Fit, Hand, HandSpan, Hands, Key, Note, Reach, Spot, as_played};
 use proptest::prelude::*;
@@ -18,11 +18,11 @@ fn sized(mm: f32) -> Player {
 
 #[test]
 fn with_the_left_middle_finger_held_a_higher_note_never_gets_the_left_ring_or_little() {
-    for (pitch, hand, foresight) in
+    for (pitch, hand, look_ahead) in
         (49..=108).flat_map(|pitch| [(pitch, None, LIVE), (pitch, Some(Left), LIVE), (pitch, Some(Left), WHOLE)])
     {
         let notes = [given(Left, 3, Note::new(0.0, 2.0, 48)), Note { hand, ..Note::new(0.15, 1.0, pitch) }];
-        let next = choices(&notes, Player::default(), foresight)[1];
+        let next = choices(&notes, Player::default(), look_ahead)[1];
         assert!(next.hand == Right || next.finger < Finger::Middle, "{pitch}: {next:?}");
     }
 }
@@ -30,7 +30,7 @@ fn with_the_left_middle_finger_held_a_higher_note_never_gets_the_left_ring_or_li
 #[test]
 fn no_held_finger_of_either_hand_is_taken_or_crossed_except_by_the_thumb() {
     for (hand, held) in Hand::BOTH.into_iter().flat_map(|hand| Finger::ALL.map(|finger| (hand, finger))) {
-        for (home, distance, foresight) in [60_u8, 63]
+        for (home, distance, look_ahead) in [60_u8, 63]
             .into_iter()
             .flat_map(|home| (-16..=16_i8).flat_map(move |d| [(home, d, LIVE), (home, d, WHOLE)]))
         {
@@ -38,7 +38,7 @@ fn no_held_finger_of_either_hand_is_taken_or_crossed_except_by_the_thumb() {
                 given(hand, held.number(), Note::new(0.0, 2.0, home)),
                 Note::new(0.5, 1.0, home.saturating_add_signed(distance)),
             ];
-            let found = choices(&notes, Player::default(), foresight);
+            let found = choices(&notes, Player::default(), look_ahead);
             if distance != 0 && found[1].hand == hand && found[0].released_s().is_none() {
                 let (finger, is_outward) = (found[1].finger, (distance > 0) == (hand == Right));
                 let passes = [held, finger].contains(&Finger::Thumb)
@@ -65,10 +65,9 @@ fn given_fingers_are_kept_and_the_rest_is_solved_around_them() {
 fn given_fingers_that_contradict_each_other_are_kept_and_reported() {
     let notes = [given(Right, 4, Note::new(0.0, 1.0, 60)), given(Right, 2, Note::new(0.0, 1.0, 64))];
     assert_eq!(digits(&notes, WHOLE), "42");
-    let conflicts = finger_piece(&notes, &Model::built_in(), Player::default(), WHOLE).conflicts;
     assert_eq!(
-        conflicts[0].describe(&notes, &Default::default()),
-        "finger 4 on C4 at 0.000 s and finger 2 on E4 at 0.000 s cross; both are kept"
+        fingered(notes.to_vec()).script().conflicts(&Default::default()),
+        ["finger 4 on C4 at 0.000 s and finger 2 on E4 at 0.000 s cross; both are kept"]
     );
 }
 
@@ -98,21 +97,21 @@ fn a_childs_hand_takes_wider_fingers_than_a_large_one() {
 #[test]
 fn a_childs_hand_shares_a_seventh_with_an_idle_hand_and_not_with_a_busy_one() {
     let (alone, accompanied) = (beats("G4+B4+D5+F5", 1.0), beats("G2+G4+B4+D5+F5", 1.0));
-    for foresight in [WHOLE, LIVE] {
+    for look_ahead in [WHOLE, LIVE] {
         let left =
-            |notes: &[Note], mm: f32| choices(notes, sized(mm), foresight).iter().filter(|c| c.hand == Left).count();
+            |notes: &[Note], mm: f32| choices(notes, sized(mm), look_ahead).iter().filter(|c| c.hand == Left).count();
         assert_eq!([left(&alone, 220.0), left(&alone, 165.0), left(&accompanied, 165.0)], [0, 1, 1]);
     }
 }
 
 #[test]
 fn small_hands_roll_a_chord_sooner_than_cross_their_arms_and_keep_a_tune_in_one_hand() {
-    for (mm, foresight) in [165.0, 175.0, 185.0].into_iter().flat_map(|mm| [(mm, WHOLE), (mm, LIVE)]) {
+    for (mm, look_ahead) in [165.0, 175.0, 185.0].into_iter().flat_map(|mm| [(mm, WHOLE), (mm, LIVE)]) {
         for text in ["C2+C3+C4+E4+G4+C5", "C2+C3+E4+G4+C5", "G2+G3+D4+B4"] {
-            let found = choices(&beats(text, 1.0), sized(mm), foresight);
+            let found = choices(&beats(text, 1.0), sized(mm), look_ahead);
             assert!(found.is_sorted_by_key(|choice| choice.hand), "{mm} {text}: {found:?}");
         }
-        let tune = choices(&beats("C4 C4 G4 G4 A4 A4 G4", 0.5), sized(mm), foresight);
+        let tune = choices(&beats("C4 C4 G4 G4 A4 A4 G4", 0.5), sized(mm), look_ahead);
         assert!(tune.iter().all(|choice| choice.hand == Right), "{mm}: {tune:?}");
     }
 }
@@ -144,9 +143,11 @@ fn of_the_thumbs_two_keys_the_one_that_is_still_down_is_handed_over() {
 #[test]
 fn every_note_of_a_forearm_cluster_gets_a_finger() {
     let notes: Vec<Note> = (21..=108).map(|pitch| Note::new(0.0, 1.0, pitch)).collect();
-    for foresight in [WHOLE, LIVE, LookAhead::Seconds(0.0)] {
-        let held =
-            choices(&notes, Player::default(), foresight).iter().filter(|choice| choice.released_s().is_none()).count();
+    for look_ahead in [WHOLE, LIVE, LookAhead::Seconds(0.0)] {
+        let held = choices(&notes, Player::default(), look_ahead)
+            .iter()
+            .filter(|choice| choice.released_s().is_none())
+            .count();
         assert!((2..=12).contains(&held), "{held}");
     }
 }
@@ -190,13 +191,13 @@ proptest! {
     fn a_chord_that_two_hands_can_strike_is_never_impossible(seed: u64, mm in 150.0_f32..270.0) {
         let reach = Reach::new(HandSpan::clamped(mm));
         let notes = playable_chords(seed, reach);
-        for foresight in [WHOLE, LIVE, LookAhead::Seconds(0.5)] {
-            let found = choices(&notes, sized(mm), foresight);
+        for look_ahead in [WHOLE, LIVE, LookAhead::Seconds(0.5)] {
+            let found = choices(&notes, sized(mm), look_ahead);
             let touch = |index: usize| (found[index].finger, notes[index].key().unwrap().spot(found[index].hand));
             for (a, b) in (0..notes.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
                 if found[a].hand == found[b].hand && (notes[a].onset_s - notes[b].onset_s).abs() <= CHORD_S {
                     let fit = reach.fit(touch(a), touch(b));
-                    prop_assert!(matches!(fit, Fit::Easy | Fit::Shared), "{foresight:?}: {:?} {:?} and {:?} {:?}", notes[a], found[a], notes[b], found[b]);
+                    prop_assert!(matches!(fit, Fit::Easy | Fit::Shared), "{look_ahead:?}: {:?} {:?} and {:?} {:?}", notes[a], found[a], notes[b], found[b]);
                 }
             }
         }
@@ -237,11 +238,11 @@ proptest! {
 
     #[test]
     fn live_choices_do_not_depend_on_the_future(seed: u64, look_ahead_s in prop::sample::select(vec![0.0, 0.03, 0.2, 1.0]), cut in 10_usize..90) {
-        let (notes, foresight) = (random_playing(seed, 100), LookAhead::Seconds(look_ahead_s));
+        let (notes, look_ahead) = (random_playing(seed, 100), LookAhead::Seconds(look_ahead_s));
         let heard_s = notes[cut].onset_s + look_ahead_s + 0.001;
         let longer = |note: &Note| Note { offset_s: if note.offset_s > heard_s { note.offset_s + 1.0 } else { note.offset_s }, ..*note };
         let heard: Vec<Note> = notes.iter().filter(|note| note.onset_s <= heard_s).map(longer).collect();
-        let settled = |notes: &[Note]| choices(notes, Player::default(), foresight)[..=cut].iter().map(|c| (c.hand, c.finger)).collect::<Vec<_>>();
+        let settled = |notes: &[Note]| choices(notes, Player::default(), look_ahead)[..=cut].iter().map(|c| (c.hand, c.finger)).collect::<Vec<_>>();
         prop_assert_eq!(settled(&heard), settled(&notes));
     }
 }

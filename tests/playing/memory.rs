@@ -3,7 +3,7 @@
 use handoscope::internals::engine::Settings;
 use handoscope::internals::export::Mode;
 use handoscope::internals::files::demo_piece;
-use handoscope::internals::fingering::{Expectation, Live, LookAhead, Model, Player, Update};
+use handoscope::internals::fingering::{Expectation, Fingerer, Live, LookAhead, Player, Update};
 use handoscope::internals::piano::Hand::{Left, Right};
 use handoscope::internals::piano::{Finger, HandSpan, Key, Note, as_played, key_moves};
 
@@ -20,7 +20,8 @@ fn later(notes: &[Note], by_s: f64) -> Vec<Note> {
 
 /// How many of the notes two fingerings give the same hand and finger, as a share.
 fn agreement(notes: &[Note], a: (LookAhead, usize), b: (LookAhead, usize), count: usize) -> f64 {
-    let [a, b] = [a, b].map(|(foresight, from)| choices(notes, Player::default(), foresight)[from..][..count].to_vec());
+    let [a, b] =
+        [a, b].map(|(look_ahead, from)| choices(notes, Player::default(), look_ahead)[from..][..count].to_vec());
     a.iter().zip(b).filter(|(a, b)| (a.hand, a.finger) == (b.hand, b.finger)).count() as f64 / count as f64
 }
 
@@ -30,7 +31,7 @@ fn expected(notes: &[Note], now_s: f64) -> Vec<Expectation> {
 }
 
 fn heard(notes: &[Note], now_s: f64) -> Live {
-    let mut live = Live::new(Model::built_in(), Player::default(), 0.03);
+    let mut live = Live::new(Fingerer::default());
     for key_move in key_moves(notes).into_iter().filter(|key_move| key_move.time_s <= now_s) {
         match key_move.down {
             true => live.press(key_move.index, &notes[key_move.index], &mut |_, _| ()),
@@ -118,7 +119,7 @@ fn another_hand_size_begins_with_an_empty_memory() {
 fn an_expected_leap_is_begun_early_and_an_expected_note_presses_no_key() {
     let notes = waltz(3);
     let played = notes[..notes.len() * 2 / 3].to_vec();
-    let mut performance = rendition(played, Settings::default(), Mode::LiveGuess).performance();
+    let mut performance = source_of(played, Settings::default(), Mode::LiveGuess).performance();
     // The wrist's distance towards the bass, shortly before the second bar's bass note in each round.
     let [first_mm, second_mm] =
         [3.0, 12.0].map(|beat| performance.frame_at(1.0 + beat * 0.45 - 0.05).figure.hands[Left].wrist.x);
@@ -153,7 +154,7 @@ fn the_same_beginning_gets_other_fingers_where_what_follows_calls_for_them() {
 fn with_memory_the_live_guess_is_causal_and_does_not_depend_on_being_asked() {
     let notes = repeated(&random_playing(5, 70), 3, 9.0);
     let whole = choices(&notes, Player::default(), LIVE);
-    let mut live = Live::new(Model::built_in(), Player::default(), 0.03);
+    let mut live = Live::new(Fingerer::default());
     let mut told = vec![None; notes.len()];
     let mut tell = |id: usize, update| {
         if let Update::Chosen { hand, finger, .. } = update {

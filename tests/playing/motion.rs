@@ -12,11 +12,9 @@ use crate::music::*;
 
 pub const FPS: f64 = 120.0;
 
-pub fn frames(rendition: &ExportSource) -> Vec<Frame> {
-    let mut performance = rendition.performance();
-    (0..((rendition.piece.end_s() + 1.0) * FPS) as usize)
-        .map(|index| performance.frame_at(index as f64 / FPS))
-        .collect()
+pub fn frames(source: &ExportSource) -> Vec<Frame> {
+    let mut performance = source.performance();
+    (0..((source.piece.end_s() + 1.0) * FPS) as usize).map(|index| performance.frame_at(index as f64 / FPS)).collect()
 }
 
 pub fn at(frames: &[Frame], time_s: f64) -> &Frame {
@@ -51,9 +49,9 @@ fn every_note_is_struck_in_time_by_its_own_finger_and_its_key_goes_down() {
         .into_iter()
         .flat_map(|notes| [(notes.clone(), (Mode::WholePiece, 0.02)), (notes, (Mode::LiveGuess, 0.075))])
     {
-        let rendition = rendition(notes, Settings::default(), mode);
-        let frames = frames(&rendition);
-        for (note, choice) in rendition.piece.notes.iter().zip(rendition.fingering().choices.iter().flatten()) {
+        let source = source_of(notes, Settings::default(), mode);
+        let frames = frames(&source);
+        for (note, choice) in source.piece.notes.iter().zip(source.choices().iter().flatten()) {
             let key = note.key().unwrap();
             let around = &frames[(note.onset_s * FPS) as usize..=((note.onset_s + late_s) * FPS) as usize];
             let is_struck = |frame: &Frame| {
@@ -84,7 +82,7 @@ fn the_rig_reaches_all_that_the_arbiter_allows() {
                 ..Note::new(onset_s, 1.0, pitch)
             };
             let notes = vec![held(outer, furthest, 0.2), held(inner, home, 0.5)];
-            let frame = rendition(notes.clone(), Settings { player, ..Settings::default() }, Mode::WholePiece)
+            let frame = source_of(notes.clone(), Settings { player, ..Settings::default() }, Mode::WholePiece)
                 .performance()
                 .frame_at(0.85);
             for note in notes {
@@ -108,7 +106,7 @@ fn joints_stay_within_their_limits_and_fingers_out_of_the_keyboard_whatever_is_p
         };
         for frame in [Mode::WholePiece, Mode::LiveGuess]
             .into_iter()
-            .flat_map(|mode| frames(&rendition(random_playing(seed, 150), settings, mode)))
+            .flat_map(|mode| frames(&source_of(random_playing(seed, 150), settings, mode)))
         {
             for (hand, finger) in Hand::BOTH.into_iter().flat_map(|hand| Finger::ALL.map(|finger| (hand, finger))) {
                 let pose = &frame.figure.hands[hand];
@@ -136,7 +134,7 @@ fn joints_stay_within_their_limits_and_fingers_out_of_the_keyboard_whatever_is_p
 fn from_a_script_the_wrist_is_smooth_and_does_not_stop_and_go_in_a_run() {
     for tonic in [48, 60, 62] {
         let scale =
-            frames(&rendition(by(Right, line(major_scale(tonic, 3), 0.11)), Settings::default(), Mode::WholePiece));
+            frames(&source_of(by(Right, line(major_scale(tonic, 3), 0.11)), Settings::default(), Mode::WholePiece));
         let x: Vec<f32> = scale.iter().map(|frame| frame.figure.hands[Right].wrist.x).collect();
         // It gains ground during every note.
         assert!(
@@ -144,7 +142,7 @@ fn from_a_script_the_wrist_is_smooth_and_does_not_stop_and_go_in_a_run() {
             "{x:.1?}"
         );
     }
-    for frames in pieces().into_iter().map(|notes| frames(&rendition(notes, Settings::default(), Mode::WholePiece))) {
+    for frames in pieces().into_iter().map(|notes| frames(&source_of(notes, Settings::default(), Mode::WholePiece))) {
         for (three, hand) in frames.windows(3).flat_map(|three| Hand::BOTH.map(|hand| (three, hand))) {
             let [a, b, c] = [0, 1, 2].map(|i| three[i].figure.hands[hand].wrist);
             let m_s2 = f64::from((a - 2.0 * b + c).norm()) * FPS * FPS / 1000.0;
@@ -161,7 +159,7 @@ fn from_a_script_the_thumb_passes_under_ahead_of_time_and_live_it_cannot() {
         .map(|(note, f)| Note { finger: Finger::from_number(f), ..note })
         .collect();
     let is_under = |mode| {
-        let frame = rendition(notes.clone(), Settings::default(), mode).performance().frame_at(notes[3].onset_s - 0.1);
+        let frame = source_of(notes.clone(), Settings::default(), mode).performance().frame_at(notes[3].onset_s - 0.1);
         pad(&frame, Right, Finger::Thumb).x > pad(&frame, Right, Finger::Middle).x - 5.0
     };
     assert_eq!((is_under(Mode::WholePiece), is_under(Mode::LiveGuess)), (true, false));
@@ -171,7 +169,7 @@ fn from_a_script_the_thumb_passes_under_ahead_of_time_and_live_it_cannot() {
 fn a_loud_stroke_starts_higher_than_a_soft_one() {
     let height = |velocity: u8| {
         let note = Note { velocity, hand: Some(Right), finger: Some(Finger::Index), ..Note::new(1.0, 1.3, 72) };
-        let frames = frames(&rendition(vec![note], Settings::default(), Mode::WholePiece));
+        let frames = frames(&source_of(vec![note], Settings::default(), Mode::WholePiece));
         frames[(0.88 * FPS) as usize..FPS as usize]
             .iter()
             .map(|frame| pad(frame, Right, Finger::Index).y)
@@ -183,14 +181,14 @@ fn a_loud_stroke_starts_higher_than_a_soft_one() {
 #[test]
 fn even_the_shortest_note_is_seen_pressed_at_24_frames_a_second() {
     let mut performance =
-        rendition(vec![Note::new(1.01, 1.011, 72)], Settings::default(), Mode::LiveGuess).performance();
+        source_of(vec![Note::new(1.01, 1.011, 72)], Settings::default(), Mode::LiveGuess).performance();
     assert!((0..48).any(|index| performance.frame_at(f64::from(index) / 24.0).keys[51].depth == 1.0));
 }
 
 #[test]
 fn an_idle_hand_stays_put_with_curved_fingers_just_above_the_keys() {
     let frames =
-        frames(&rendition(by(Right, beats("C6 D6 E6 F6 G6 F6 E6 D6", 0.4)), Settings::default(), Mode::LiveGuess));
+        frames(&source_of(by(Right, beats("C6 D6 E6 F6 G6 F6 E6 D6", 0.4)), Settings::default(), Mode::LiveGuess));
     assert!((at(&frames, 0.5).figure.hands[Left].wrist - at(&frames, 4.0).figure.hands[Left].wrist).norm() < 1.0);
     for finger in Finger::ALL {
         assert!((2.0..20.0).contains(&pad(at(&frames, 4.0), Left, finger).y));
@@ -209,7 +207,7 @@ fn a_hand_that_may_not_play_lies_in_the_lap_and_rises_clear_of_the_keyboard_for_
     notes.push(Note { hand: Some(Left), ..Note::new(5.0, 5.5, 43) });
     for (mm, mode) in [(150.0, Mode::WholePiece), (270.0, Mode::WholePiece), (220.0, Mode::LiveGuess)] {
         let player = Player { span: HandSpan::clamped(mm), hands: Hands::Only(Right), ..Player::default() };
-        let frames = frames(&rendition(notes.clone(), Settings { player, ..Settings::default() }, mode));
+        let frames = frames(&source_of(notes.clone(), Settings { player, ..Settings::default() }, mode));
         let [before, under] = [2.0, 3.0].map(|time_s| at(&frames, time_s).figure.hands[Left].wrist);
         assert!(before.z < -40.0 && (before - under).norm() < 1.0, "{before:?} {under:?}");
         let pads = |frame: &Frame| Finger::ALL.map(|finger| pad(frame, Left, finger));
@@ -220,7 +218,7 @@ fn a_hand_that_may_not_play_lies_in_the_lap_and_rises_clear_of_the_keyboard_for_
 
 #[test]
 fn crossing_hands_go_one_over_the_other() {
-    let frames = frames(&rendition(pieces().swap_remove(1), Settings::default(), Mode::WholePiece));
+    let frames = frames(&source_of(pieces().swap_remove(1), Settings::default(), Mode::WholePiece));
     let knuckle =
         |frame: &Frame, hand: Hand| world::point(hand, frame.figure.posed_hand(hand).chain(Finger::Middle)[0]);
     let gaps: Vec<Vec3> = frames
@@ -235,7 +233,7 @@ fn crossing_hands_go_one_over_the_other() {
 fn the_same_notes_give_the_same_frames_and_the_future_moves_nothing() {
     let notes = random_playing(9, 60);
     let [whole, cut] = [&notes[..], &notes[..40]]
-        .map(|notes| frames(&rendition(notes.to_vec(), Settings::default(), Mode::LiveGuess)));
+        .map(|notes| frames(&source_of(notes.to_vec(), Settings::default(), Mode::LiveGuess)));
     let known = ((notes[40].onset_s - 0.031) * FPS) as usize;
     assert!(whole[..known] == cut[..known] && whole[known + 30] != cut[known + 30]);
 }

@@ -3,7 +3,7 @@
 use handoscope::internals::engine::Settings;
 use handoscope::internals::export::{ExportSource, Mode};
 use handoscope::internals::files::text::pitch_from_name;
-use handoscope::internals::fingering::{LookAhead, Model, Player, finger_piece};
+use handoscope::internals::fingering::{Fingerer, LookAhead, Player};
 use handoscope::internals::piano::{Choice, Hand, Note, Piece};
 use handoscope::internals::script::{Correction, Lesson};
 
@@ -32,18 +32,24 @@ pub fn by(hand: Hand, notes: Vec<Note>) -> Vec<Note> {
     notes.into_iter().map(|note| Note { hand: Some(hand), ..note }).collect()
 }
 
-pub fn choices(notes: &[Note], player: Player, foresight: LookAhead) -> Vec<Choice> {
-    finger_piece(notes, &Model::built_in(), player, foresight).choices.into_iter().map(Option::unwrap).collect()
+pub fn choices(notes: &[Note], player: Player, look_ahead: LookAhead) -> Vec<Choice> {
+    let choices = match look_ahead {
+        LookAhead::WholePiece => Fingerer::new(player).finger(notes),
+        LookAhead::Seconds(look_ahead_s) => {
+            Fingerer::default().with_settings(Settings { player, look_ahead_s }).finger_live(notes)
+        }
+    };
+    choices.into_iter().map(Option::unwrap).collect()
 }
 
 /// The fingers as digits.
-pub fn digits(notes: &[Note], foresight: LookAhead) -> String {
-    choices(notes, Player::default(), foresight).iter().map(|choice| choice.finger.number().to_string()).collect()
+pub fn digits(notes: &[Note], look_ahead: LookAhead) -> String {
+    choices(notes, Player::default(), look_ahead).iter().map(|choice| choice.finger.number().to_string()).collect()
 }
 
 /// Such as `L51 R135`: a word for each hand of each chord.
-pub fn spelled(notes: &[Note], foresight: LookAhead) -> String {
-    let fingered: Vec<_> = notes.iter().zip(choices(notes, Player::default(), foresight)).collect();
+pub fn spelled(notes: &[Note], look_ahead: LookAhead) -> String {
+    let fingered: Vec<_> = notes.iter().zip(choices(notes, Player::default(), look_ahead)).collect();
     let words = fingered.chunk_by(|a, b| (a.0.onset_s, a.1.hand) == (b.0.onset_s, b.1.hand)).map(|chord| {
         chord.iter().fold(chord[0].1.hand.name()[..1].to_owned(), |word, (_, choice)| {
             format!("{word}{}", choice.finger.number())
@@ -52,17 +58,17 @@ pub fn spelled(notes: &[Note], foresight: LookAhead) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-pub fn rendition(notes: Vec<Note>, settings: Settings, knowledge: Mode) -> ExportSource {
-    ExportSource::new(&Piece::from_notes(notes), Model::built_in(), settings, knowledge)
+pub fn source_of(notes: Vec<Note>, settings: Settings, mode: Mode) -> ExportSource {
+    ExportSource::new(&Piece::from_notes(notes), Fingerer::default().with_settings(settings), mode)
 }
 
 /// A lesson of these notes, fingered for the default player.
 pub fn fingered(notes: Vec<Note>) -> Lesson {
-    Lesson::new(String::new(), Piece::from_notes(notes)).fingered(&Model::built_in(), Player::default())
+    Lesson::new(String::new(), Piece::from_notes(notes)).fingered(&Fingerer::default())
 }
 
 pub fn corrected(lesson: &Lesson, index: usize, correction: Correction) -> Lesson {
-    lesson.with_corrections(&lesson.corrected_notes(&[index], correction), &Model::built_in()).unwrap()
+    lesson.with_corrections(&lesson.corrected_notes(&[index], correction), &Fingerer::default()).unwrap()
 }
 
 /// Two hands that wander, hold, overlap and now and then leap.

@@ -13,9 +13,9 @@ use handoscope::internals::rig::Vec3;
 use crate::music::*;
 
 fn scene(look: Look) -> Scene {
-    let mut rendition = rendition(beats("C3+G3+Eb4+G4+C5", 1.0), Settings::default(), Mode::WholePiece);
-    rendition.piece.pedal.push(SustainMove { time_s: 0.0, down: true });
-    Scene::new(&rendition.performance().frame_at(1.5), look, [640, 360])
+    let mut source = source_of(beats("C3+G3+Eb4+G4+C5", 1.0), Settings::default(), Mode::WholePiece);
+    source.piece.pedal.push(SustainMove { time_s: 0.0, down: true });
+    Scene::new(&source.performance().frame_at(1.5), look, [640, 360])
 }
 
 fn count(image: &Image, colour: [u8; 3]) -> usize {
@@ -89,7 +89,7 @@ fn a_size_that_the_driver_cannot_draw_is_an_error() {
 
 #[test]
 fn notes_fall_above_the_keys_and_a_smaller_keyboard_grows_to_hold_the_piece() {
-    let script = rendition(beats("C3 E4 - A1", 0.4), Settings::default(), Mode::WholePiece).script();
+    let script = source_of(beats("C3 E4 - A1", 0.4), Settings::default(), Mode::WholePiece).script();
     let flow = Flow::new(script.into(), 0.3);
     let within = |look: Look| scene(look).with_music(flow.script.key_range(), Some(&flow));
     let mut canvas = Offscreen::new().unwrap();
@@ -107,7 +107,7 @@ fn notes_fall_above_the_keys_and_a_smaller_keyboard_grows_to_hold_the_piece() {
 #[test]
 fn a_key_is_named_as_the_music_spells_it() {
     let name = |music: &str, pitch: u8| {
-        let flow = Flow::new(rendition(beats(music, 0.4), Settings::default(), Mode::WholePiece).script().into(), 1.9);
+        let flow = Flow::new(source_of(beats(music, 0.4), Settings::default(), Mode::WholePiece).script().into(), 1.9);
         let scene =
             scene(Look { note_names: true, ..Look::default() }).with_music(flow.script.key_range(), Some(&flow));
         scene.name_of(Key::from_pitch(pitch).unwrap())
@@ -119,7 +119,7 @@ fn a_key_is_named_as_the_music_spells_it() {
 /// With `NEW_PICTURES` set, it writes the references instead. Look at them before you keep them.
 #[test]
 fn each_view_is_like_its_reference_picture() {
-    let source = rendition(beats("C3+G3+Eb4+G4+C5 F3+A4 G2+D5", 0.6), Settings::default(), Mode::WholePiece);
+    let source = source_of(beats("C3+G3+Eb4+G4+C5 F3+A4 G2+D5", 0.6), Settings::default(), Mode::WholePiece);
     let views = [View::Player, View::Above, View::Side, View::CloseUp, View::Pianist].map(|view| (view, false));
     for (view, falling_notes) in views.into_iter().chain([(View::Player, true)]) {
         let look = Look { view, falling_notes, quality: Quality::Fine, ..Look::default() };

@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use handoscope::internals::engine::Settings;
-use handoscope::internals::fingering::Player;
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::piano::{Hand, Hands, Input, Note, Piece, key_moves};
 use handoscope::internals::playback::{Activity, HeardRecording, NoteScheduler, Playback, PlaybackOptions};
 use handoscope::internals::script::SlipKind::{Early, Late, Missed, Wrong};
@@ -57,7 +56,7 @@ impl Pupil {
         let (mut scheduler, midi) = (NoteScheduler::default(), Arc::<Mutex<Vec<Vec<u8>>>>::default());
         let port = Arc::clone(&midi);
         scheduler.midi = Some(Box::new(move |bytes| port.lock().unwrap().push(bytes.into())));
-        let mut playback = Playback::new(Settings::default(), scheduler, 0.0);
+        let mut playback = Playback::new(&Fingerer::default(), scheduler, 0.0);
         playback.set_script(Some(script), true, 0.0);
         Self { playback, now_s: 0.0, midi }
     }
@@ -159,7 +158,7 @@ fn a_recording_is_marked_in_its_own_tempo_and_another_piece_is_refused() {
     let mut notes = timed(&part(Hand::Right), 3.0, 0.7);
     notes[9].pitch = 73;
     notes.remove(12);
-    let hear = |notes: Vec<Note>| HeardRecording::new(&Piece::from_notes(notes), &script(), Player::default());
+    let hear = |notes: Vec<Note>| HeardRecording::new(&Piece::from_notes(notes), &script(), &Fingerer::default());
     let pass = hear(notes).unwrap().attempt;
     assert_eq!(marked(&pass), [(Wrong { played: 73 }, 3, Some(74)), (Missed, 3, Some(74))]);
     assert!(pass.hands == Hands::Only(Hand::Right) && (pass.speed - 0.7).abs() < 0.01);

@@ -72,7 +72,7 @@ fn frames(performance: &mut Performance, from_s: f64, to_s: f64) -> Vec<Frame> {
 
 #[test]
 fn the_camera_keeps_head_and_feet_in_the_picture_while_a_figure_is_near_the_piano() {
-    let source = rendition(beats("C4 E4", 0.5), Settings::default(), Mode::WholePiece);
+    let source = source_of(beats("C4 E4", 0.5), Settings::default(), Mode::WholePiece);
     let off = body::walk_off(&source.cast(Sex::Man).skeletons());
     let end_s = 2.0 + off.duration_s();
     let frames = frames(&mut staged(&source, 0.0).with(2.0, gesture(off)), 0.0, end_s);
@@ -93,7 +93,7 @@ fn the_camera_keeps_head_and_feet_in_the_picture_while_a_figure_is_near_the_pian
 fn two_figures_walk_on_and_off_on_planted_feet_bow_together_and_never_meet() {
     let source_of = |span_mm: f32| {
         let player = Player { span: HandSpan::clamped(span_mm), ..Player::default() };
-        rendition(duet(), Settings { player, ..Settings::default() }, Mode::WholePiece)
+        source_of(duet(), Settings { player, ..Settings::default() }, Mode::WholePiece)
     };
     // The user's character can be much shorter or taller than its partner.
     for spans_mm in [[220.0, 220.0], [160.0, 160.0], [130.0, 240.0], [240.0, 130.0]] {
@@ -124,7 +124,7 @@ fn a_timescript_gives_each_figure_its_own_steps_and_a_note_brings_it_back_to_the
     let late =
         duet().into_iter().map(|note| Note { onset_s: note.onset_s + 8.0, offset_s: note.offset_s + 8.0, ..note });
     let mut performance =
-        staged(&rendition(late.collect(), Settings::default(), Mode::WholePiece), 0.0).with(1.0, gesture(script));
+        staged(&source_of(late.collect(), Settings::default(), Mode::WholePiece), 0.0).with(1.0, gesture(script));
     let frames = frames(&mut performance, 0.5, 6.0);
     assert_planted(&frames);
     let [first, last] = [&frames[0], frames.last().unwrap()];
@@ -154,7 +154,7 @@ fn footwork_that_cannot_be_done_names_its_line() {
 #[test]
 fn the_players_of_a_duet_strike_their_own_keys_and_keep_hands_and_elbows_clear() {
     for mode in [Mode::WholePiece, Mode::LiveGuess] {
-        let source = rendition(duet(), Settings::default(), mode);
+        let source = source_of(duet(), Settings::default(), mode);
         for frame in frames(&mut staged(&source, 0.0), 1.0, 7.0) {
             let [primo, secondo] = [&frame.figure, frame.partner.as_ref().unwrap()];
             let apart = |bone: Bone| {
@@ -193,7 +193,7 @@ fn in_the_editor_the_secondo_can_be_the_users_part() {
 
 #[test]
 fn the_left_foot_goes_to_the_soft_and_the_sostenuto_pedal_and_back_to_the_floor() {
-    let mut source = rendition(beats("C4", 12.0), Settings::default(), Mode::WholePiece);
+    let mut source = source_of(beats("C4", 12.0), Settings::default(), Mode::WholePiece);
     let controls = [(2.0, 67, 127), (3.0, 67, 0), (3.5, 66, 127), (4.5, 66, 0)];
     source.piece.controls = controls
         .map(|(time_s, number, value)| TimedControl { time_s, control: Control::controller(number, value) })
@@ -212,7 +212,7 @@ fn the_left_foot_goes_to_the_soft_and_the_sostenuto_pedal_and_back_to_the_floor(
 
 #[test]
 fn the_eyes_are_on_a_leaps_key_before_the_hand_is() {
-    let source = rendition(by(Hand::Right, beats("C5 D5 C5 D5 C7", 0.4)), Settings::default(), Mode::WholePiece);
+    let source = source_of(by(Hand::Right, beats("C5 D5 C5 D5 C7", 0.4)), Settings::default(), Mode::WholePiece);
     let figure = staged(&source, 0.0).frame_at(2.25).figure;
     let key_mm = source.piece.notes[4].key().unwrap().centre_mm();
     assert!((figure.body.unwrap().bearing.gaze.x - key_mm).abs() < 20.0);
@@ -223,6 +223,6 @@ fn the_eyes_are_on_a_leaps_key_before_the_hand_is() {
 fn before_a_scripts_first_note_the_hand_waits_over_it() {
     let late = by(Hand::Right, beats("- - A6 B6", 1.0));
     let key_mm = late[0].key().unwrap().centre_mm();
-    let figure = rendition(late, Settings::default(), Mode::WholePiece).performance().frame_at(1.0).figure;
+    let figure = source_of(late, Settings::default(), Mode::WholePiece).performance().frame_at(1.0).figure;
     assert!((at(&figure, Joint::of_hand(Hand::Right, Bone::Hand)).x - key_mm).abs() < 70.0);
 }

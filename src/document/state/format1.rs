@@ -67,7 +67,7 @@ pub fn decode<P: DeserializeOwned + Default>(text: &str) -> Result<(Project, P),
 fn file_link(origins: &[Origin], script: &SavedScript, entry: &Entry, loop_s: Option<Range<f64>>) -> Option<FileLink> {
     let pitches = hash(script.given_codes().map(|[pitch, ..]| pitch.into()));
     let origin = origins.iter().find(|origin| origin.notes == pitches)?;
-    let span = entry.lesson.guesses.player.unwrap_or_default().span;
+    let span = entry.lesson.guesses.player().unwrap_or_default().span;
     let given = script.given_codes().map(|[_, hand, finger]| 8 * u64::from(hand) + u64::from(finger));
     let settings = loop_s.iter().flat_map(|span_s| [span_s.start, span_s.end]).chain([span.mm().into()]);
     let settings = settings.filter(|_| origin.is_lesson).map(|value| (100.0 * value).round() as u64);

@@ -172,9 +172,9 @@ impl Files {
     pub(super) fn hear(&mut self, path: Option<PathBuf>, session: &Session) {
         let Some(script) = session.script.clone() else { return };
         let take = session.project(|project| project.document().take.clone());
-        let player = session.settings().player;
+        let fingerer = session.fingerer();
         self.tasks.push(Task::start("Comparing the recording with the piece".into(), move |progress| {
-            let hear = |lesson: &Lesson| HeardRecording::new(&lesson.piece, &script, player);
+            let hear = |lesson: &Lesson| HeardRecording::new(&lesson.piece, &script, &fingerer);
             let recording = match path {
                 Some(path) => {
                     hear(&document::open(&path, &ReadOptions::default())?.lesson).map_err(|error| error.in_file(&path))

@@ -126,7 +126,7 @@ impl Lane {
 
     fn delete_menu(&self, ui: &mut Ui, session: &mut Session) {
         let items = |ui: &mut Ui| {
-            let at = |time_s: f64| self.script.index_at(time_s - 1e-6);
+            let at = |time_s: f64| self.script.first_note_from(time_s);
             let bars_s = self.selected_bars_s();
             let cursor = at(self.options.from_s);
             let choices: [(&str, &str, Vec<usize>); 4] = [

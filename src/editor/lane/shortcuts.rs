@@ -67,7 +67,7 @@ impl Lane {
     fn neighbour(&self, arrow: Key) -> Option<usize> {
         let script = &self.script;
         let Some(&from) = self.selection.first() else {
-            return Some(script.index_at(self.options.from_s - 1e-6).min(script.len() - 1));
+            return Some(script.first_note_from(self.options.from_s).min(script.len() - 1));
         };
         let note = script.note(from);
         let chord_at = |time_s: f64| script.index_at(time_s - CHORD_S)..script.index_at(time_s + CHORD_S);

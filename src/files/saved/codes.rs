@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::error::Error;
-use crate::fingering::Player;
+use crate::fingering::{FingererId, Player};
 use crate::piano::{Finger, Given, Hand, HandSpan, Hands};
 
 /// No time, in seconds or beats, may be larger than this.
@@ -59,10 +59,7 @@ pub fn player_code(player: Player) -> SavedPlayer {
     (player.span.mm(), hand_code(player.hands.only()))
 }
 
-pub fn player_of((span_mm, only_hand): SavedPlayer) -> Player {
-    Player {
-        span: HandSpan::clamped(span_mm),
-        hands: hand_of(only_hand).map_or(Hands::Both, Hands::Only),
-        ..Player::default()
-    }
+pub fn fingerer_of((span_mm, only_hand): SavedPlayer, own_model: Option<u64>) -> FingererId {
+    let hands = hand_of(only_hand).map_or(Hands::Both, Hands::Only);
+    FingererId { player: Player { span: HandSpan::clamped(span_mm), hands, ..Player::default() }, own_model }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::codes::{SavedPlayer, given_of, hand_of, in_order, is_note, is_quarter_s, player_of, require};
+use super::codes::{SavedPlayer, fingerer_of, given_of, hand_of, in_order, is_note, is_quarter_s, require};
 use crate::error::Error;
 use crate::files::marked::MarkedPiece;
 use crate::files::musicxml;
@@ -68,8 +68,11 @@ impl SavedScript {
         };
         let timeline = old_timeline(&piece);
         let guess = |&row: &usize| self.choices[row].and_then(choice_of).map(|choice| Guess::of(choice, &timeline));
-        let guesses =
-            Guesses { notes: rows.iter().map(guess).collect(), player: self.player.map(player_of), stale: None };
+        let guesses = Guesses {
+            notes: rows.iter().map(guess).collect(),
+            made_by: self.player.map(|player| fingerer_of(player, None)),
+            stale: None,
+        };
         let loop_s = loop_s.filter(|span| in_order([0.0, span.start, span.end]) && span.start < span.end);
         let loop_beats = loop_s.map(|span| timeline.beat(span.start)..timeline.beat(span.end));
         Ok(Lesson { guesses, loop_beats, ..Lesson::new(self.name.clone(), piece) })

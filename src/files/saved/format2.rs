@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arrangement::SavedArrangement;
 use super::codes::{
-    SavedPlayer, finger_code, given_of, hand_code, hand_of, in_order, is_note, is_quarter_s, player_code, player_of,
+    SavedPlayer, finger_code, fingerer_of, given_of, hand_code, hand_of, in_order, is_note, is_quarter_s, player_code,
     require,
 };
 use super::practice::SavedPractice;
@@ -66,6 +66,9 @@ pub struct SavedLesson {
     written: Vec<Option<SavedWritten>>,
     guesses: Vec<Option<SavedGuess>>,
     player: Option<SavedPlayer>,
+    /// The digest of the model that made the guesses. It is absent for the built-in one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    model: Option<u64>,
     stale: Option<(usize, usize)>,
     score: Option<String>,
     /// One for each note, or none at all.
@@ -109,7 +112,8 @@ impl SavedLesson {
             set_aside: set_aside.iter().map(|passage| passage.iter().map(onset_code).collect()).collect(),
             written: if is_written { written.collect() } else { Vec::new() },
             guesses: guesses.notes.iter().map(|guess| guess.map(guess_code)).collect(),
-            player: guesses.player.map(player_code),
+            player: guesses.player().map(player_code),
+            model: guesses.made_by.and_then(|id| id.own_model),
             stale: guesses.stale.as_ref().map(|stale| (stale.start, stale.end)),
             score: piece.score.as_deref().map(str::to_owned),
             flags: if has_flags { piece.notes.iter().map(flags_of).collect() } else { Vec::new() },
@@ -163,7 +167,7 @@ impl SavedLesson {
         };
         let guesses = Guesses {
             notes: self.guesses.into_iter().map(|guess| guess.and_then(guess_of)).collect(),
-            player: self.player.map(player_of),
+            made_by: self.player.map(|player| fingerer_of(player, self.model)),
             stale: self.stale.map(|(start, end)| start..end),
         };
         let loop_beats = self.loop_beats.filter(|&(start, end)| in_order([start, end]) && start < end);

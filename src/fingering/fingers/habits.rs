@@ -4,7 +4,7 @@
 //! An *offset* is a past note's distance outward from the current one, in half white keys.
 
 use crate::fingering::features::{Bounds, Features};
-use crate::fingering::strike::HandNote;
+use crate::fingering::strike::Strike;
 
 /// How many past notes are searched for similar places.
 const MAX_NOTES: usize = 120;
@@ -21,7 +21,7 @@ const TOTAL_WEIGHT_KNOTS: [f32; 5] = [1.0, 5.0, 20.0, 80.0, 300.0];
 
 /// Encodes the habits that lead up to `line[index]`. If `horizon_s` is infinite, the true continuation
 /// is known, and the inputs that guess at it stay zero.
-pub fn encode(line: &[HandNote], index: usize, horizon_s: f64, out: &mut Features) {
+pub fn encode(line: &[Strike], index: usize, horizon_s: f64, out: &mut Features) {
     let note = &line[index];
     let past = &line[index.saturating_sub(MAX_NOTES)..=index];
     let mut offsets = [0; MAX_NOTES + 1];
@@ -53,7 +53,7 @@ pub fn encode(line: &[HandNote], index: usize, horizon_s: f64, out: &mut Feature
 
 /// Encodes how much each near key and each pitch class has been used, with recent notes counting most.
 /// `past` and `offsets` end with `note`.
-fn encode_key_usage(note: &HandNote, past: &[HandNote], offsets: &[i32], out: &mut Features) {
+fn encode_key_usage(note: &Strike, past: &[Strike], offsets: &[i32], out: &mut Features) {
     let mut keys = [0.0_f32; 2 * MAX_OFFSET as usize + 1];
     let mut classes = [0.0_f32; 12];
     let mut weight = 0.5;
@@ -70,8 +70,8 @@ fn encode_key_usage(note: &HandNote, past: &[HandNote], offsets: &[i32], out: &m
 }
 
 /// Encodes the latest gaps between chords, whatever the tempo: each as a share of itself plus the gap before.
-fn encode_rhythm(past: &[HandNote], out: &mut Features) {
-    let mut onsets_s = past.chunk_by(HandNote::same_chord).rev().map(|chord| chord[0].chord_s);
+fn encode_rhythm(past: &[Strike], out: &mut Features) {
+    let mut onsets_s = past.chunk_by(Strike::same_chord).rev().map(|chord| chord[0].chord_s);
     let onsets_s: [Option<f64>; 5] = std::array::from_fn(|_| onsets_s.next());
     for window in onsets_s.array_windows() {
         let ratio = match *window {

@@ -7,7 +7,7 @@ use super::{habits, phrase};
 use crate::fingering::features::{Bounds, Features, GAP_KNOTS_S};
 use crate::fingering::look_ahead::{LookAhead, LookAheadWindow};
 use crate::fingering::repeats::{self, Repeat};
-use crate::fingering::strike::{HandNote, Strike, chord_around};
+use crate::fingering::strike::{Strike, chord_around};
 use crate::piano::{CHORD_S, Hand, Note};
 
 /// The number of inputs in a model of format 1. The inputs of [`phrase`] and [`habits`] follow them.
@@ -44,11 +44,11 @@ pub fn input_count() -> usize {
 }
 
 /// Replaces the contents of `out` with the inputs for `line[index]`. Nothing after its horizon is used.
-pub fn encode(line: &[HandNote], index: usize, options: LineOptions, out: &mut Features) {
+pub fn encode(line: &[Strike], index: usize, options: LineOptions, out: &mut Features) {
     let note = &line[index];
     let horizon_s = options.window.horizon_s(note.onset_s);
     let heard_s = note.onset_s + horizon_s;
-    let is_heard = |other: &&HandNote| other.onset_s <= heard_s;
+    let is_heard = |other: &&Strike| other.onset_s <= heard_s;
     let ahead = line[index + 1..].iter().take(phrase::MAX_NOTES).take_while(is_heard).count();
     let heard = &line[..=index + ahead];
     let line = &line[..=index + ahead.min(MAX_NOTES)];
@@ -85,20 +85,20 @@ enum Articulation {
 
 /// Encodes the other notes of a `line` relative to its `note` at `index`.
 struct FingerEncoder<'a> {
-    line: &'a [HandNote],
+    line: &'a [Strike],
     index: usize,
-    note: &'a HandNote,
+    note: &'a Strike,
     /// Nothing after this time may be used.
     heard_s: f64,
 }
 
 impl<'a> FingerEncoder<'a> {
-    fn distance(&self, other: &HandNote) -> i32 {
+    fn distance(&self, other: &Strike) -> i32 {
         other.spot.half_steps() - self.note.spot.half_steps()
     }
 
     /// How two notes, in either order, are joined as far as has been heard.
-    fn articulation(&self, a: &HandNote, b: &HandNote) -> Articulation {
+    fn articulation(&self, a: &Strike, b: &Strike) -> Articulation {
         let [first, second] = if a.onset_s <= b.onset_s { [a, b] } else { [b, a] };
         let held_s = (second.onset_s + LEGATO_TOLERANCE_S).min(self.heard_s.max(second.onset_s + CHORD_S / 2.0));
         if a.same_chord(b) {
@@ -113,7 +113,7 @@ impl<'a> FingerEncoder<'a> {
     }
 
     /// Encodes the `notes` before or after this one, which come nearest first.
-    fn side(&self, notes: impl Iterator<Item = &'a HandNote> + Clone, out: &mut Features) {
+    fn side(&self, notes: impl Iterator<Item = &'a Strike> + Clone, out: &mut Features) {
         self.neighbours(notes.clone(), out);
         for count in [4, 8, 16] {
             self.extent(notes.clone().take(count), out);
@@ -128,13 +128,13 @@ impl<'a> FingerEncoder<'a> {
     }
 
     /// Encodes the nearest `notes` one by one: each one's distance, and how it joins the next nearer one.
-    fn neighbours(&self, mut notes: impl Iterator<Item = &'a HandNote>, out: &mut Features) {
+    fn neighbours(&self, mut notes: impl Iterator<Item = &'a Strike>, out: &mut Features) {
         let mut nearer = self.note;
         for index in 0..LISTED_NOTES {
             let other = notes.next();
             let distance = other.map(|other| self.distance(other));
             let class =
-                |other: &HandNote| 2 * self.articulation(other, nearer) as usize + usize::from(other.spot.is_black());
+                |other: &Strike| 2 * self.articulation(other, nearer) as usize + usize::from(other.spot.is_black());
             out.interpolated(&DISTANCE_KNOTS, distance.map(|distance| distance as f32));
             out.one_hot(9, Some(other.map_or(8, class)));
             out.one_hot_signed(if index < DETAILED_NOTES { 17 } else { 1 }, distance);
@@ -153,13 +153,13 @@ impl<'a> FingerEncoder<'a> {
     }
 
     /// Encodes how far `notes` reach inward and outward.
-    fn extent(&self, notes: impl Iterator<Item = &'a HandNote>, out: &mut Features) {
+    fn extent(&self, notes: impl Iterator<Item = &'a Strike>, out: &mut Features) {
         encode_extent(Bounds::of(notes.map(|other| self.distance(other))), out);
     }
 
     /// Encodes how many `notes` go on in one direction, and whether the run is seen to end. Passes of
     /// the thumb are counted from the ends of a run.
-    fn run(&self, notes: impl Iterator<Item = &'a HandNote>, out: &mut Features) {
+    fn run(&self, notes: impl Iterator<Item = &'a Strike>, out: &mut Features) {
         // The count is negative for a run inward.
         let mut count = 0_i32;
         let mut last = 0;
@@ -178,7 +178,7 @@ impl<'a> FingerEncoder<'a> {
     }
 
     /// Encodes how many `notes` fit under five fingers with this one, and where this one lies among them.
-    fn five_finger_position(&self, notes: impl Iterator<Item = &'a HandNote>, out: &mut Features) {
+    fn five_finger_position(&self, notes: impl Iterator<Item = &'a Strike>, out: &mut Features) {
         /// Five white keys span 8 half white keys, and a black key at one end adds 1.
         const MAX_WIDTH: i32 = 9;
         let mut bounds = Bounds::ZERO;
@@ -197,7 +197,7 @@ impl<'a> FingerEncoder<'a> {
 
     /// Encodes the note's own chord, the chords on either side, and the keys that are down with it.
     fn chords(&self, out: &mut Features) {
-        let chord_at = |index: usize| chord_around(self.line, index, HandNote::same_chord);
+        let chord_at = |index: usize| chord_around(self.line, index, Strike::same_chord);
         let distance_at = |index: usize| self.distance(&self.line[index]);
         let own = chord_at(self.index);
         let inner_notes = self.index - own.start;

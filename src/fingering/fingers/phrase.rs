@@ -4,16 +4,16 @@
 //! depends on the tune's whole range. Both may lie further off than the nearest notes show.
 
 use crate::fingering::features::{Bounds, Features};
-use crate::fingering::strike::{HandNote, REST_S, chord_around};
+use crate::fingering::strike::{REST_S, Strike, chord_around};
 
 /// How many notes to either side a phrase is followed. It is a little more than a scale over four octaves.
 pub const MAX_NOTES: usize = 32;
 const COUNT_KNOTS: [f32; 7] = [0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0];
 
 /// Encodes the phrase around `line[index]`. The line must end with the last note that is heard.
-pub fn encode(line: &[HandNote], index: usize, out: &mut Features) {
+pub fn encode(line: &[Strike], index: usize, out: &mut Features) {
     let note = &line[index];
-    let has_no_rest = |[first, second]: &&[HandNote; 2]| second.onset_s - first.offset_s < REST_S;
+    let has_no_rest = |[first, second]: &&[Strike; 2]| second.onset_s - first.offset_s < REST_S;
     let before = line[..=index].array_windows().rev().take(MAX_NOTES).take_while(has_no_rest).count();
     let after = line[index..].array_windows().take(MAX_NOTES).take_while(has_no_rest).count();
     let earlier = &line[index - before..index];
@@ -23,9 +23,9 @@ pub fn encode(line: &[HandNote], index: usize, out: &mut Features) {
     encode_range(note, earlier.iter().chain(later), out);
 
     // Whether the chord before, and the chord after, has the same keys as the note's own.
-    let own = chord_around(line, index, HandNote::same_chord);
+    let own = chord_around(line, index, Strike::same_chord);
     let has_same_keys = |at: usize| {
-        let chord = &line[chord_around(line, at, HandNote::same_chord)];
+        let chord = &line[chord_around(line, at, Strike::same_chord)];
         chord.iter().map(|other| other.spot).eq(line[own.clone()].iter().map(|other| other.spot))
     };
     for neighbour in [own.start.checked_sub(1), (own.end < line.len()).then_some(own.end)] {
@@ -34,7 +34,7 @@ pub fn encode(line: &[HandNote], index: usize, out: &mut Features) {
 }
 
 /// Encodes the phrase's notes before or after `note`, which come nearest first.
-fn encode_side<'a>(note: &HandNote, others: impl ExactSizeIterator<Item = &'a HandNote> + Clone, out: &mut Features) {
+fn encode_side<'a>(note: &Strike, others: impl ExactSizeIterator<Item = &'a Strike> + Clone, out: &mut Features) {
     let length = others.len();
     out.interpolated(&COUNT_KNOTS, Some(length as f32));
     encode_range(note, others.clone(), out);
@@ -68,7 +68,7 @@ fn encode_side<'a>(note: &HandNote, others: impl ExactSizeIterator<Item = &'a Ha
 }
 
 /// Encodes how many white keys the `others` reach inward and outward from `note`, up to six each way.
-fn encode_range<'a>(note: &HandNote, others: impl Iterator<Item = &'a HandNote>, out: &mut Features) {
+fn encode_range<'a>(note: &Strike, others: impl Iterator<Item = &'a Strike>, out: &mut Features) {
     let distances = others.map(|other| other.spot.half_steps() - note.spot.half_steps());
     let bounds = distances.fold(Bounds::ZERO, Bounds::including);
     let white_keys = |half_steps: i32| ((half_steps + 1) / 2).min(6) as usize;

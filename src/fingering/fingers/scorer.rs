@@ -5,21 +5,15 @@ use super::inputs::{LineOptions, encode};
 use crate::fingering::features::Features;
 use crate::fingering::look_ahead::LookAheadWindow;
 use crate::fingering::network::{Network, Scratch};
-use crate::fingering::strike::HandNote;
-use crate::fingering::written::Joint;
+use crate::fingering::strike::Strike;
+use crate::fingering::written::Connection;
 use crate::piano::{CHORD_S, Finger, Hand, HandSpan, Reach};
 
-/// The probabilities of a note's fingers.
-#[derive(Clone, Copy, Debug)]
-pub struct FingerPrediction {
-    /// The joint probability of the previous note's finger and this note's, given all scored notes.
-    pub pairs: Pairs,
-    /// The same given only the notes up to this one. The next decoding starts from it.
-    pub belief: Belief,
-}
-
-/// The scores of a line's pending notes, as far as they have been computed.
+/// One hand's line, and the scores of its pending notes as far as they have been computed.
 pub struct LineScorer {
+    hand: Hand,
+    /// The past notes, to which the caller adds the pending ones before the first step.
+    pub notes: Vec<Strike>,
     first_pending: usize,
     transitions: Vec<Transition>,
     features: Features,
@@ -27,22 +21,15 @@ pub struct LineScorer {
 }
 
 impl LineScorer {
-    /// A scorer for the notes of a line from index `first_pending` on.
-    pub fn new(first_pending: usize) -> Self {
-        Self { first_pending, transitions: Vec::new(), features: Features::default(), scratch: Scratch::default() }
+    pub fn new(hand: Hand, past: Vec<Strike>) -> Self {
+        let (features, scratch) = Default::default();
+        Self { hand, first_pending: past.len(), notes: past, transitions: Vec::new(), features, scratch }
     }
 
-    /// Scores the next note of `line`, and adds each finger's `votes`, in nats, to the networks' mean.
-    pub fn step(
-        &mut self,
-        networks: &[Network],
-        hand: Hand,
-        line: &[HandNote],
-        window: LookAheadWindow,
-        votes: [f32; 5],
-    ) {
+    /// Scores the next note, and adds each finger's `votes`, in nats, to the networks' mean.
+    pub fn step(&mut self, networks: &[Network], window: LookAheadWindow, votes: [f32; 5]) {
         let index = self.first_pending + self.transitions.len();
-        encode(line, index, LineOptions { hand, window, is_reversed: false }, &mut self.features);
+        encode(&self.notes, index, LineOptions { hand: self.hand, window, is_reversed: false }, &mut self.features);
         let mut scores = [0.0; OUTPUTS];
         for network in networks {
             let outputs = network.run(&self.features.inputs, &mut self.scratch);
@@ -53,30 +40,31 @@ impl LineScorer {
         for (score, vote) in scores[chain::UNARY_SCORES..].iter_mut().zip(votes) {
             *score += vote;
         }
-        weigh_joint(line, index, &mut scores[chain::ADJACENT_SCORES..chain::SKIP_SCORES]);
+        weigh_connection(&self.notes, index, &mut scores[chain::ADJACENT_SCORES..chain::SKIP_SCORES]);
         self.transitions.push(Transition::new(&scores, Normalisation::for_window(window)));
     }
 
-    /// The prediction for each scored note. `start` is the belief that the notes before them have left.
-    pub fn predictions(&self, line: &[HandNote], start: &Belief) -> Vec<FingerPrediction> {
-        let given: Vec<_> = line[self.first_pending..].iter().map(|note| note.finger).collect();
+    /// For each scored note, the joint probability of the previous finger and its own given all of them, and the
+    /// belief after it. `start` is the belief that the past notes have left.
+    pub fn predictions(&self, start: &Belief) -> Vec<(Pairs, Belief)> {
+        let given: Vec<_> = self.notes[self.first_pending..].iter().map(|note| note.finger).collect();
         let beliefs = chain::forward(start, &self.transitions, &given);
         let messages = chain::backward(&self.transitions, &given);
-        let predict = |(&belief, message)| FingerPrediction { pairs: chain::posterior(&belief, message), belief };
+        let predict = |(&belief, message)| (chain::posterior(&belief, message), belief);
         beliefs[1..].iter().zip(&messages[1..]).map(predict).collect()
     }
 }
 
 /// Lowers the `scores` of the pairs of fingers that would not join the note at `index` to the last as the score does.
-fn weigh_joint(line: &[HandNote], index: usize, scores: &mut [f32]) {
+fn weigh_connection(line: &[Strike], index: usize, scores: &mut [f32]) {
     let [.., last, note] = &line[..=index] else { return };
-    let Some(joint) = Joint::between(last.is_slurred, note.continues_ornament) else { return };
+    let Some(connection) = Connection::between(last.is_slurred, note.continues_ornament) else { return };
     let around = &line[index.saturating_sub(2)..line.len().min(index + 2)];
     if around.array_windows().any(|[a, b]| a.same_chord(b)) || note.onset_s > last.offset_s + CHORD_S {
         return;
     }
     for (pair, score) in scores.iter_mut().enumerate() {
         let [from, to] = [pair / 5, pair % 5].map(|finger| Finger::ALL[finger]);
-        *score -= joint.cost(Reach::new(HandSpan::DEFAULT), (from, last.spot), (to, note.spot));
+        *score -= connection.cost(Reach::new(HandSpan::DEFAULT), (from, last.spot), (to, note.spot));
     }
 }

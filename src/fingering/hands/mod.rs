@@ -12,5 +12,5 @@ mod sharing;
 
 pub use history::HandHistory;
 pub use inputs::{FORMAT_1_INPUTS, Orientation, encode_hands, encode_music, find_repeats, input_count};
-pub use search::{HandPrediction, HandSearch};
+pub use search::HandSearch;
 pub use sharing::redistribute;

@@ -10,6 +10,7 @@ use crate::fingering::features::Features;
 use crate::fingering::look_ahead::LookAheadWindow;
 use crate::fingering::memory::{Recall, Recalled};
 use crate::fingering::network::{Network, Scratch};
+use crate::fingering::scorer::HandPrediction;
 use crate::fingering::strike::Strike;
 use crate::piano::{CHORD_S, Hand, Reach};
 
@@ -24,15 +25,6 @@ const RECALL_DISCOUNT: f32 = 0.5;
 /// The search keeps this many hypotheses, within this many nats of the best. More gain nothing.
 const BEAM_WIDTH: usize = 2;
 const BEAM_COST_MARGIN: f32 = 3.0;
-
-/// The hand that is predicted for a note.
-#[derive(Clone, Copy, Debug)]
-pub struct HandPrediction {
-    pub hand: Hand,
-    /// The natural log of the odds of this hand against the other. It is infinite if the hand is fixed,
-    /// and negative if later notes have outweighed this note's own score.
-    pub log_odds: f32,
-}
 
 /// One choice of hands for the notes so far.
 #[derive(Clone, Copy)]

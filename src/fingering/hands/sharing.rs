@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::search::HandPrediction;
+use crate::fingering::scorer::HandPrediction;
 use crate::fingering::strike::{Glissando, Strike};
 use crate::piano::{Hand, HandSpan, Key, Reach, size};
 

@@ -69,7 +69,7 @@ fn continuation(track: &MemoryTrack, found: &Match, hand: Hand) -> Vec<Expectati
     let expectation = |next: &TrackNote| {
         let key = Key::from_pitch((next.key.pitch() + last.key.pitch()).checked_sub(earlier.key.pitch())?)?;
         let note = Note::new(moved_s(next.onset_s), moved_s(next.offset_s), key.pitch());
-        Some(Expectation { note: Note { velocity: next.velocity, ..note }, hand, finger: next.finger?.finger })
+        Some(Expectation { note: Note { velocity: next.velocity, ..note }, hand, finger: next.finger? })
     };
     let following = notes[found.index + 1..].iter().take(4 * MAX_NOTES).take_while(|next| next.pause_s < 4.0 * PAUSE_S);
     let own = following.filter(|next| next.hand == hand && !next.is_struck_with(earlier));

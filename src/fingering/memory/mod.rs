@@ -15,6 +15,6 @@ mod recall;
 mod track;
 
 pub use expect::{Expectation, expected_notes};
-pub use passages::{HindsightRevision, PassageMemory, RememberedChoice, RevisedChoice, TrackLengths};
+pub use passages::{HindsightRevision, PassageMemory, TrackLengths};
 pub use recall::{Recall, RecallSource, Recalled};
-pub use track::{FingerChoice, PAUSE_S};
+pub use track::PAUSE_S;

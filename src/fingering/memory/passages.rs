@@ -5,7 +5,8 @@
 
 use super::patterns;
 use super::recall::{Recall, RecallSource};
-use super::track::{FingerChoice, Match, MatchQuery, MemoryTrack, TrackNote};
+use super::track::{Match, MatchQuery, MemoryTrack, TrackNote};
+use crate::fingering::decision::Decision;
 use crate::fingering::look_ahead::LookAheadWindow;
 use crate::fingering::strike::{NoteId, Strike};
 use crate::piano::{Finger, Hand, PerHand};
@@ -40,38 +41,12 @@ const LIVE: RecallRules = RecallRules {
     full_weight_score: 6.0,
 };
 
-/// A note's hand, with its finger if that was chosen in hindsight.
-#[derive(Clone, Copy)]
-pub struct RememberedChoice {
-    pub hand: Hand,
-    pub finger: Option<FingerChoice>,
-}
-
-impl RememberedChoice {
-    pub fn hand_only(hand: Hand) -> Self {
-        Self { hand, finger: None }
-    }
-}
-
-/// A hand and finger that were chosen in hindsight.
-#[derive(Clone, Copy)]
-pub struct RevisedChoice {
-    pub hand: Hand,
-    pub finger: FingerChoice,
-}
-
-impl From<RevisedChoice> for RememberedChoice {
-    fn from(RevisedChoice { hand, finger }: RevisedChoice) -> Self {
-        Self { hand, finger: Some(finger) }
-    }
-}
-
 /// Better hands and fingers for some of the latest notes.
 pub struct HindsightRevision {
-    /// How many notes before the end the first choice lies. It is at least the number of choices.
+    /// How many notes before the end the first decision lies. It is at least the number of decisions.
     pub distance: usize,
-    /// The choices for consecutive notes, in decoding order.
-    pub choices: Vec<RevisedChoice>,
+    /// The decisions for consecutive notes, in decoding order.
+    pub decisions: Vec<Decision>,
 }
 
 /// The number of notes in each track of a memory.
@@ -116,37 +91,45 @@ impl PassageMemory {
         time_s - latest.map(|note| note.offset_s).fold(f64::NEG_INFINITY, f64::max)
     }
 
-    /// Adds a note to the track of both hands. Its hand must then be [assigned](Self::assign).
+    /// Adds a note to the track of both hands. Its hand must then be [assigned](Self::assign_hands).
     pub fn push(&mut self, strike: &Strike) {
         self.both.push(TrackNote::new(strike, self.pause_s(strike.onset_s)));
     }
 
-    /// Gives the notes from index `first` on their choices, and adds each to its hand's track.
-    pub fn assign(&mut self, first: usize, choices: impl Iterator<Item = RememberedChoice>) {
+    /// Gives the notes from index `first` on their `hands`, and adds each to its hand's track.
+    pub fn assign_hands(&mut self, first: usize, hands: impl Iterator<Item = Hand>) {
+        for (note, hand) in self.both.notes_mut()[first..].iter_mut().zip(hands) {
+            note.hand = hand;
+        }
         // A pause of both hands is recorded on the next note of each.
         let mut pauses_s = PerHand::from_fn(|hand| {
             let since = self.both.notes()[..first].iter().rev().take(32).take_while(|note| note.hand != hand);
             since.map(|note| note.pause_s).fold(0.0, f64::max)
         });
-        for (note, RememberedChoice { hand, finger }) in self.both.notes_mut()[first..].iter_mut().zip(choices) {
-            note.hand = hand;
-            note.finger = finger;
+        for note in &self.both.notes()[first..] {
             pauses_s = PerHand(pauses_s.0.map(|pause_s| pause_s.max(note.pause_s)));
-            self.hands[hand].push(TrackNote { pause_s: std::mem::take(&mut pauses_s[hand]), ..*note });
+            self.hands[note.hand].push(TrackNote { pause_s: std::mem::take(&mut pauses_s[note.hand]), ..*note });
         }
+    }
+
+    /// The same with the hands and fingers of `decisions` that were made in hindsight. Later notes keep theirs.
+    pub fn assign_fingers(&mut self, first: usize, decisions: &[Decision]) {
+        for (note, decision) in self.both.notes_mut()[first..].iter_mut().zip(decisions) {
+            note.finger = Some(decision.assignment.finger);
+            note.probabilities = decision.probabilities;
+        }
+        self.assign_hands(first, decisions.iter().map(|decision| decision.assignment.hand));
     }
 
     /// Replaces the hands and fingers of recent notes, and rebuilds the hands' tracks from there on.
     pub fn revise(&mut self, revision: &HindsightRevision) {
         let first = self.both.notes().len() - revision.distance;
-        let choice_of = |note: &TrackNote| RememberedChoice { hand: note.hand, finger: note.finger };
-        let old: Vec<RememberedChoice> = self.both.notes()[first..].iter().map(choice_of).collect();
         for hand in Hand::BOTH {
-            let kept = self.hands[hand].notes().len() - old.iter().filter(|choice| choice.hand == hand).count();
+            let revised = self.both.notes()[first..].iter().filter(|note| note.hand == hand).count();
+            let kept = self.hands[hand].notes().len() - revised;
             self.hands[hand].truncate(kept);
         }
-        let new = revision.choices.iter().map(|&choice| choice.into());
-        self.assign(first, new.chain(old.into_iter().skip(revision.choices.len())));
+        self.assign_fingers(first, &revision.decisions);
     }
 
     /// Records that the key of note `id` rose at `time_s`.
@@ -171,7 +154,7 @@ impl PassageMemory {
         first_pending: usize,
         window: LookAheadWindow,
     ) -> Option<Recall<Finger>> {
-        recall(&self.hands[hand], index, first_pending, window, |note| Some(note.finger?.finger))
+        recall(&self.hands[hand], index, first_pending, window, |note| note.finger)
     }
 
     /// A score for each finger, in nats, from figures shaped like the one at `index` of `hand`'s track.

@@ -81,11 +81,10 @@ pub fn votes(notes: &[TrackNote], index: usize) -> [f32; 5] {
     let mut sums = [0.0; 5];
     let mut total = f32::MIN_POSITIVE;
     for found in matches(notes, index) {
-        let Some(choice) = notes[found.index].finger else { continue };
         let recency = 0.3 + 0.7 / (1.0 + (index - found.index) as f32 / 70.0);
         let divergence = if found.diverges { DIVERGING_WEIGHT } else { 1.0 };
         let weight = recency * divergence * WEIGHT_PER_NOTE.powi((found.before + found.after + found.same_keys) as i32);
-        for (sum, probability) in sums.iter_mut().zip(choice.probabilities) {
+        for (sum, probability) in sums.iter_mut().zip(notes[found.index].probabilities) {
             *sum += weight * probability;
         }
         total += weight;

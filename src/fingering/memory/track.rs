@@ -28,13 +28,6 @@ const MISMATCH_SCORE: f32 = -1.5;
 /// A walk ends when its score has fallen this far below its best.
 const MAX_DROP: f32 = 3.2;
 
-/// A note's finger, and how probable each of the five was.
-#[derive(Clone, Copy, Debug)]
-pub struct FingerChoice {
-    pub finger: Finger,
-    pub probabilities: [f32; 5],
-}
-
 /// A note in a track.
 #[derive(Clone, Copy, Debug)]
 pub struct TrackNote {
@@ -46,7 +39,9 @@ pub struct TrackNote {
     /// It is the right hand until a hand has been assigned.
     pub hand: Hand,
     /// It is `None` until the note has been fingered in hindsight.
-    pub finger: Option<FingerChoice>,
+    pub finger: Option<Finger>,
+    /// How probable each finger was then.
+    pub probabilities: [f32; 5],
     /// For how long no key was down before it.
     pub pause_s: f64,
 }
@@ -54,7 +49,7 @@ pub struct TrackNote {
 impl TrackNote {
     pub fn new(strike: &Strike, pause_s: f64) -> Self {
         let &Strike { id, onset_s, offset_s, key, velocity, .. } = strike;
-        Self { id, onset_s, offset_s, key, velocity, hand: Hand::Right, finger: None, pause_s }
+        Self { id, onset_s, offset_s, key, velocity, hand: Hand::Right, finger: None, probabilities: [0.0; 5], pause_s }
     }
 
     pub fn is_struck_with(&self, other: &Self) -> bool {

@@ -31,7 +31,7 @@ fn project() -> Plugin {
         project.open(Path::new("/music/Sonata \"facile\".mid"), loaded);
         project.set_loop(Some(0.5..2.5));
     });
-    eventually("the fingering", || plugin.document().opened?.lesson.guesses.player);
+    eventually("the fingering", || plugin.document().opened?.lesson.guesses.player());
     plugin.set("Mode", c"Script");
     plugin.shared.change_preferences(|preferences| {
         preferences.look.view = View::Side;

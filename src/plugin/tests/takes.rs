@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::document::{Entry, Project};
-use crate::fingering::{LookAhead, Model, Player, finger_piece};
+use crate::fingering::Fingerer;
 use crate::piano::{Finger, Hand, Key, Note};
 use crate::rig::world;
 use crate::script::Correction;
@@ -35,9 +35,8 @@ fn a_take_recorded_unwatched_is_replayed_with_whole_piece_fingering_and_hands_th
     plugin.load(&recorded(&clip).save());
     plugin.set("Mode", c"Script");
     let take = plugin.take();
-    let model = Model::built_in();
-    let whole = finger_piece(&take.lesson.piece.notes(), &model, Player::default(), LookAhead::WholePiece).choices;
-    let live = finger_piece(&take.lesson.piece.notes(), &model, Player::default(), LookAhead::Seconds(0.03)).choices;
+    let whole = Fingerer::default().finger(&take.lesson.piece.notes());
+    let live = Fingerer::default().finger_live(&take.lesson.piece.notes());
 
     // At notes that the live guess fingers otherwise, play up to just after the onset, and wait there.
     let who = |choice: Option<crate::piano::Choice>| choice.map(|choice| (choice.hand, choice.finger));
