@@ -239,3 +239,14 @@ fn a_character_is_fingered_for_with_its_own_hands() -> Result<(), Error> {
     assert!(fingerer.with_character(&input).is_err());
     Ok(())
 }
+
+#[test]
+fn an_error_keeps_the_one_behind_it() {
+    use std::error::Error as _;
+    fn is_shareable(_: &(impl Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe + Eq)) {}
+    let missing = Piece::open("missing.mid").unwrap_err();
+    is_shareable(&missing);
+    assert!(missing.source().unwrap().is::<std::io::Error>());
+    let lesson = include_bytes!("fixtures/lesson-2.handoscope");
+    assert!(Piece::from_bytes(&lesson[..300]).unwrap_err().source().unwrap().is::<serde_json::Error>());
+}

@@ -222,7 +222,7 @@ impl<'a> CostModel<'a> {
     /// stays down long enough to be missed, and the look-ahead shows the need in time.
     fn substitution(&self, grip: &Grip, note: &Strike, finger: Finger) -> Option<Substitution> {
         let hold = grip.first_clashing(self.reach, note, finger)?;
-        let is_known_in_time = self.window.look_ahead.seconds() >= 2.0 * HANDOVER_S;
+        let is_known_in_time = self.window.look_ahead_s >= 2.0 * HANDOVER_S;
         let is_on_two_keys = grip.held(note).filter(|other| other.finger == hold.finger).count() > 1;
         let is_worth_keeping = hold.until_s - note.onset_s > 2.0 * LEGATO_OVERLAP_S;
         let to = grip.find_substitute(self.reach, hold, note, finger)?;

@@ -6,7 +6,7 @@
 
 use super::decoder::{Decided, Decoder, Decoding};
 use super::fingerer::Fingerer;
-use super::look_ahead::{LookAhead, LookAheadWindow};
+use super::look_ahead::LookAheadWindow;
 use super::memory::{HindsightRevision, PAUSE_S};
 use super::strike::{NoteId, Strike};
 
@@ -71,7 +71,7 @@ impl Hindsight {
             let released =
                 |strike: &Strike| Strike { offset_s: strike.offset_s.min(now_s + ASSUMED_HOLD_S), ..*strike };
             let notes: Vec<Strike> = self.notes[..count].iter().map(released).collect();
-            let decoding = self.decoder.begin(&notes, LookAheadWindow::offline(LookAhead::WholePiece));
+            let decoding = self.decoder.begin(&notes, LookAheadWindow::WHOLE_PIECE);
             self.round = Some(HindsightRound { decoding, ends_phrase: has_paused && count == self.notes.len() });
         }
         let mut round = self.round.take()?;

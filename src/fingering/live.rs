@@ -11,7 +11,7 @@ use super::decision::Update;
 use super::decoder::{Decided, Decoder, Decoding};
 use super::fingerer::{Fingerer, Settings};
 use super::hindsight::Hindsight;
-use super::look_ahead::{LookAhead, LookAheadWindow};
+use super::look_ahead::LookAheadWindow;
 use super::memory::{self, Expectation, PassageMemory};
 use super::strike::{NoteId, Strike};
 use crate::piano::{CHORD_S, Note, PerHand};
@@ -157,7 +157,7 @@ impl Live {
     }
 
     fn window(&self, now_s: f64) -> LookAheadWindow {
-        LookAheadWindow { look_ahead: LookAhead::Seconds(self.fingerer.chosen.look_ahead_s), now_s }
+        LookAheadWindow { look_ahead_s: self.fingerer.chosen.look_ahead_s, now_s }
     }
 
     fn first_unsettled_onset_s(&self) -> Option<f64> {

@@ -55,7 +55,6 @@ pub use decision::Update;
 pub use fingerer::{CharacterHands, Fingerer, FingererId, Player, Settings};
 pub use hints::settle_hints;
 pub use live::Live;
-pub use look_ahead::LookAhead;
 pub use memory::Expectation;
 pub use model::Model;
 pub use strike::NoteId;

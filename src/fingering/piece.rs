@@ -5,7 +5,7 @@ use super::decoder::Decoder;
 use super::fingerer::Fingerer;
 use super::hints::settle_hints;
 use super::live::Live;
-use super::look_ahead::{LookAhead, LookAheadWindow};
+use super::look_ahead::LookAheadWindow;
 use super::strike::{NoteId, Strike};
 use crate::piano::{CHORD_S, Choice, KeyMove, Note, PerHand, Performer, as_played, key_moves};
 
@@ -63,7 +63,7 @@ impl Fingerer {
 
     /// Decodes all notes in one run, and then plays them to find the keys that change finger or are let go.
     fn decode_at_once(&self, notes: &[Note], mut on_update: &mut dyn FnMut(NoteId, Update)) {
-        let window = LookAheadWindow::offline(LookAhead::WholePiece);
+        let window = LookAheadWindow::WHOLE_PIECE;
         let mut grips = PerHand::default();
         for decision in Decoder::new(self).decode(&Strike::sequence(notes), window).decisions {
             on_update(decision.strike.id, decision.chosen());

@@ -9,12 +9,11 @@ use fastrand::Rng;
 
 use super::backprop::{Activations, Backprop, Dropout};
 use super::dataset::{self, Dataset};
-use super::sampling::{self, NoteLocation, NotePool};
+use super::sampling::{self, NotePool};
 use super::{augment, finger_loss};
 use crate::fingering::features::Features;
 use crate::fingering::fingers::chain::{Normalisation, Transition};
 use crate::fingering::fingers::{self, LineOptions};
-use crate::fingering::look_ahead::LookAheadWindow;
 use crate::fingering::strike::Strike;
 use crate::piano::{Hand, Note};
 
@@ -102,7 +101,7 @@ impl FingerDataset {
     }
 
     fn random_excerpt(&self, source: usize, rng: &mut Rng) -> FingerExcerpt {
-        let NoteLocation { list, note: drawn } = self.pools[source].draw(rng);
+        let (list, drawn) = self.pools[source].draw(rng);
         let part = &self.parts[source][list];
         let is_real = source != SYNTHETIC;
         // A player's keys do not rise together, so only a score keeps its chords when it is reversed.
@@ -127,7 +126,7 @@ impl FingerDataset {
         Strike::sort_chords_outward(&mut line);
         let mut window = augment::random_window(rng);
         if !is_real && rng.f32() < EXTRA_LIVE_SHARE {
-            window = LookAheadWindow::offline(augment::DEFAULT_LIVE);
+            window = augment::DEFAULT_LIVE;
         }
         FingerExcerpt {
             drawn: line.iter().position(|note| note.id == drawn - start).unwrap_or(0),
@@ -147,7 +146,7 @@ fn labelled_notes(parts: &[HandPart]) -> NotePool {
         for note in (0..notes.len()).filter(|&note| notes[note].finger.is_some()) {
             // A label also counts when one near it is drawn, so dense labels are each drawn less often.
             let near = &notes[note.saturating_sub(LOSS_NOTES / 2)..notes.len().min(note + LOSS_NOTES / 2)];
-            pool.add(NoteLocation { list, note }, weight / count_labels(near) as f64);
+            pool.add(list, note, weight / count_labels(near) as f64);
         }
     }
     pool

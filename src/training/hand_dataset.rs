@@ -10,7 +10,7 @@ use fastrand::Rng;
 use super::augment;
 use super::backprop::{Activations, Backprop, Dropout};
 use super::dataset::{self, Dataset};
-use super::sampling::{self, NoteLocation, NotePool};
+use super::sampling::{self, NotePool};
 use crate::fingering::features::Features;
 use crate::fingering::hands::{HandHistory, Orientation, encode_hands, encode_music, find_repeats};
 use crate::fingering::network::LANES;
@@ -69,18 +69,18 @@ impl HandDataset {
         pieces.extend_from_slice(synthetic);
         let mut starts: [NotePool; 3] = Default::default();
         for (list, notes) in pieces.iter().enumerate() {
-            let every_fourth_note = (0..notes.len()).step_by(4).map(|note| NoteLocation { list, note });
+            let every_fourth_note = (0..notes.len()).step_by(4);
             if list < real_count {
                 let source = if dataset::is_performed(notes) { PERFORMANCES } else { SCORES };
-                for location in every_fourth_note {
-                    starts[source].add(location, 1.0);
+                for note in every_fourth_note {
+                    starts[source].add(list, note, 1.0);
                 }
             } else {
                 // All synthetic pieces weigh about the same. Their first notes get extra weight, because
                 // they are the hardest: neither hand has a position yet.
-                starts[SYNTHETIC].add(NoteLocation { list, note: 0 }, 0.5);
-                for location in every_fourth_note {
-                    starts[SYNTHETIC].add(location, 4.0 / notes.len() as f64);
+                starts[SYNTHETIC].add(list, 0, 0.5);
+                for note in every_fourth_note {
+                    starts[SYNTHETIC].add(list, note, 4.0 / notes.len() as f64);
                 }
             }
         }
@@ -94,7 +94,7 @@ impl HandDataset {
 
     fn random_excerpt(&self, rng: &mut Rng) -> HandExcerpt {
         let source = sampling::choose_pool(&self.starts, SOURCE_SHARES, rng);
-        let NoteLocation { list, note: start } = self.starts[source].draw(rng);
+        let (list, start) = self.starts[source].draw(rng);
         let piece = &self.pieces[list];
         let is_real = source != SYNTHETIC;
         let is_solo = is_real && rng.f32() < SOLO_SHARE;

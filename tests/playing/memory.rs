@@ -3,7 +3,7 @@
 use handoscope::internals::engine::Settings;
 use handoscope::internals::export::Mode;
 use handoscope::internals::files::demo_piece;
-use handoscope::internals::fingering::{Expectation, Fingerer, Live, LookAhead, Player, Update};
+use handoscope::internals::fingering::{Expectation, Fingerer, Live, Player, Update};
 use handoscope::internals::piano::Hand::{Left, Right};
 use handoscope::internals::piano::{Finger, HandSpan, Key, Note, as_played, key_moves};
 
@@ -19,9 +19,9 @@ fn later(notes: &[Note], by_s: f64) -> Vec<Note> {
 }
 
 /// How many of the notes two fingerings give the same hand and finger, as a share.
-fn agreement(notes: &[Note], a: (LookAhead, usize), b: (LookAhead, usize), count: usize) -> f64 {
+fn agreement(notes: &[Note], a: (f64, usize), b: (f64, usize), count: usize) -> f64 {
     let [a, b] =
-        [a, b].map(|(look_ahead, from)| choices(notes, Player::default(), look_ahead)[from..][..count].to_vec());
+        [a, b].map(|(look_ahead_s, from)| choices(notes, Player::default(), look_ahead_s)[from..][..count].to_vec());
     a.iter().zip(b).filter(|(a, b)| (a.hand, a.finger) == (b.hand, b.finger)).count() as f64 / count as f64
 }
 

@@ -6,8 +6,10 @@
 mod format1;
 mod format2;
 
+pub use format2::encode;
+
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::project::Project;
 use crate::error::Error;
@@ -22,10 +24,6 @@ pub struct State<P> {
 /// Stands for the preferences where only the work is wanted.
 #[derive(Default, Deserialize)]
 pub struct Unread {}
-
-pub fn encode<P: Serialize>(project: &Project, preferences: &P) -> String {
-    format2::encode(project, preferences)
-}
 
 /// Reads a state of this format or of any earlier one.
 pub fn decode<P: DeserializeOwned + Default>(text: &str) -> Result<State<P>, Error> {

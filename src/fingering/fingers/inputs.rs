@@ -5,7 +5,7 @@
 
 use super::{habits, phrase};
 use crate::fingering::features::{Bounds, Features, GAP_KNOTS_S};
-use crate::fingering::look_ahead::{LookAhead, LookAheadWindow};
+use crate::fingering::look_ahead::LookAheadWindow;
 use crate::fingering::repeats::{self, Repeat};
 use crate::fingering::strike::{Strike, chord_around};
 use crate::piano::{CHORD_S, Hand, Note};
@@ -37,7 +37,7 @@ pub struct LineOptions {
 pub fn input_count() -> usize {
     let hand = Hand::Right;
     let line = [Strike::sequence(&[Note::new(0.0, 1.0, 60)])[0].for_hand(hand)];
-    let window = LookAheadWindow::offline(LookAhead::WholePiece);
+    let window = LookAheadWindow::WHOLE_PIECE;
     let mut features = Features::default();
     encode(&line, 0, LineOptions { hand, window, is_reversed: false }, &mut features);
     features.end()

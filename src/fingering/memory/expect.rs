@@ -49,10 +49,10 @@ pub fn expected_notes(memory: &PassageMemory, hand: Hand, window: LookAheadWindo
         let last = track.notes().len().checked_sub(1)?;
         Some((track, best_match(track, last, window)?))
     });
-    if let Some((track, best)) = matches.max_by(|(_, a), (_, b)| a.weight.total_cmp(&b.weight))
-        && best.weight >= MIN_WEIGHT
+    if let Some((track, (found, weight))) = matches.max_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b))
+        && weight >= MIN_WEIGHT
     {
-        return continuation(track, &best.found, hand);
+        return continuation(track, &found, hand);
     }
     let pattern = patterns::find_last(own_track.notes()).filter(|found| found.before.score >= MIN_PATTERN_SCORE);
     pattern.map_or_else(Vec::new, |found| continuation(own_track, &found, hand))

@@ -163,20 +163,14 @@ impl PassageMemory {
     }
 }
 
-/// A match, and how sure it is that the passage is the same, from 0 to 1.
-#[derive(Clone, Copy)]
-pub struct WeightedMatch {
-    pub found: Match,
-    pub weight: f32,
-}
-
-/// The best earlier place for the note at `index` of `track`.
-pub fn best_match(track: &MemoryTrack, index: usize, window: LookAheadWindow) -> Option<WeightedMatch> {
+/// The best earlier place for the note at `index` of `track`, and how sure it is, from 0 to 1, that the passage is
+/// the same.
+pub fn best_match(track: &MemoryTrack, index: usize, window: LookAheadWindow) -> Option<(Match, f32)> {
     let RecallRules { query, no_weight_score, full_weight_score } =
         if window.is_whole_piece() { &WHOLE_PIECE } else { &LIVE };
     let found = track.find(index, query)?;
     let weight = ((query.score)(&found) - no_weight_score) / (full_weight_score - no_weight_score);
-    Some(WeightedMatch { found, weight: weight.clamp(0.0, 1.0) })
+    Some((found, weight.clamp(0.0, 1.0)))
 }
 
 /// The shorter side counts most, since a finger depends both on what leads up to it and on what follows.
@@ -202,7 +196,7 @@ fn recall<T>(
     window: LookAheadWindow,
     choice: fn(&TrackNote) -> Option<T>,
 ) -> Option<Recall<T>> {
-    let WeightedMatch { found, weight } = best_match(track, index, window)?;
+    let (found, weight) = best_match(track, index, window)?;
     let earlier = &track.notes()[found.index];
     let source = match found.index.checked_sub(first_pending) {
         Some(pending) => RecallSource::Pending(pending),
