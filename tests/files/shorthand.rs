@@ -7,7 +7,7 @@
 
 use handoscope::internals::files::text::pitch_from_name;
 use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::fingering::{Fingerer, Player};
+use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::script::Lesson;
 
 fn sign(name: &str) -> String {
