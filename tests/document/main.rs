@@ -1,6 +1,7 @@
 //! The user's work without a window or a thread: undo, passes, files and saved states.
 
 mod corrections;
+mod guesses;
 mod migration;
 mod never_lost;
 mod passes;
