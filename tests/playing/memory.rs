@@ -108,7 +108,10 @@ fn another_hand_size_begins_with_an_empty_memory() {
     let (notes, now_s) = (waltz(3), 1.0 + 17.0 * 0.45 + 0.1);
     for (mm, remembers) in [(220.0, true), (165.0, false)] {
         let mut live = heard(&notes, now_s);
-        live.configure(Player { span: HandSpan::clamped(mm), ..Player::default() }, 0.03);
+        live.configure(Settings {
+            player: Player { span: HandSpan::clamped(mm), ..Player::default() },
+            look_ahead_s: 0.03,
+        });
         live.press(1000, &Note { hand: Some(Left), ..Note::new(now_s + 0.35, 99.0, 36) }, &mut |_, _| ());
         live.guess(now_s + 0.35, &mut |_, _| ());
         assert_eq!(live.expected(now_s + 0.35, 0.8).next().is_some(), remembers);
