@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::values::Backdrop;
 use super::{args, console, picture_args};
 use crate::character::Sex;
-use crate::engine::Settings;
 use crate::error::Error;
 use crate::export::{
     self, Direction, Export, ExportSource, Format, Job, Mode, MotionOptions, Passage, Picture, Preset, ScoreOptions,
@@ -14,7 +13,7 @@ use crate::export::{
 };
 use crate::files::demo_piece;
 use crate::files::musicxml::Heading;
-use crate::fingering::Model;
+use crate::fingering::Fingerer;
 use crate::render::{Background, Look, Orbit, SkinTone, View};
 
 pub fn finger(arguments: &args::Finger) -> Result<(), Error> {

@@ -14,9 +14,9 @@ mod performance;
 mod pipeline;
 mod script_tracker;
 
-pub use event::{BodyEvent, Event, Highlight, NoteEvent, Presence, ScriptEvent, Settings, Timed};
+pub use crate::fingering::Settings;
+pub use crate::motion::Mark;
+pub use event::{BodyEvent, Event, Highlight, NoteEvent, Presence, ScriptEvent, Timed};
 pub use frame::{Focus, Frame, KeyState};
 pub use performance::{Performance, Source, events};
 pub use pipeline::Engine;
-
-pub use crate::motion::Mark;

@@ -6,11 +6,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::event::{NoteEvent, Settings};
+use super::event::NoteEvent;
 use super::script_tracker::ScriptTracker;
-use crate::fingering::{Expectation, Live, Model, NoteId, Update};
+use crate::fingering::{Expectation, Fingerer, Live, NoteId, Settings, Update};
 use crate::motion::{Certainty, Mark, Motion, PLANNING_HORIZON_S};
 use crate::piano::{CHORD_S, Choice, Given, Key, Note, Performer};
+use crate::script::{Followed, Use};
 
 /// A note is kept for this long. Its finger cannot change after the longest look-ahead, which is shorter.
 const RECENT_S: f64 = 2.0;
@@ -30,9 +31,8 @@ pub struct NoteTracker {
 }
 
 impl NoteTracker {
-    pub fn new(model: Arc<Model>, settings: Settings) -> Self {
-        let live = Performer::BOTH
-            .map(|it| Live::new(Arc::clone(&model), settings.player.as_performer(it), settings.look_ahead_s));
+    pub fn new(fingerer: &Fingerer) -> Self {
+        let live = Performer::BOTH.map(|performer| Live::new(fingerer.as_performer(performer)));
         Self {
             live,
             script: ScriptTracker::default(),

@@ -65,7 +65,7 @@ fn of_pictures(source: &ExportSource, format: Format, options: &VideoOptions) ->
     let has_audio_file = format.has_sound() && matches!(options.soundtrack, Soundtrack::AudioFile { .. });
     let is_clear = look.background == Background::Transparent && picture.backdrop.is_none();
     let has_keys = look.shown != Shown::Hands;
-    let has_notes = |hand| source.fingering().choices.iter().flatten().any(|choice| choice.hand == hand);
+    let has_notes = |hand| source.choices().iter().flatten().any(|choice| choice.hand == hand);
     let last_s = passage.to_s.unwrap_or(source.piece.end_s());
     let is_late = matches!(options.soundtrack, Soundtrack::AudioFile { offset_s, .. } if offset_s >= last_s);
     let has_lead_in = options.is_excerpt || passage.from_s.is_none();

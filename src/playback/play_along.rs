@@ -102,7 +102,7 @@ impl PlayAlong {
         const SEARCHED_NOTES: usize = 64;
         let (required, options) = (self.sequencer.script.required(), &self.sequencer.options);
         let position_s = self.place_in(self.sequencer.lap_at(now_s), now_s);
-        let first = required.index_at((position_s - TOGETHER_S / 2.0).max(self.span_s().start - ROUNDING_S));
+        let first = required.index_at(position_s - TOGETHER_S / 2.0).max(required.first_note_from(self.span_s().start));
         let timed = |index: usize| {
             let choice = required.choice(index).filter(|_| required.is_for(index, options.hands))?;
             let note = required.note(index);

@@ -12,9 +12,9 @@ use super::scheduler::NoteScheduler;
 use super::sequencer::{Role, Sequencer};
 use super::tutor::Tutor;
 use super::view::{Activity, Flow, PlaybackView};
-use crate::engine::{Engine, Event, Highlight, NoteEvent, ScriptEvent, Settings};
+use crate::engine::{Engine, Event, Highlight, NoteEvent, ScriptEvent};
 use crate::files::demo_piece;
-use crate::fingering::{Model, Player};
+use crate::fingering::{Fingerer, Player};
 use crate::piano::{Choice, Hands, Input, KeyRange, Note};
 use crate::rig::Skeleton;
 use crate::script::{Attempt, Lesson, Script, SongPosition};
@@ -77,9 +77,9 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn new(settings: Settings, scheduler: NoteScheduler, now_s: f64) -> Self {
+    pub fn new(fingerer: &Fingerer, scheduler: NoteScheduler, now_s: f64) -> Self {
         Self {
-            engine: Engine::new(Model::built_in(), settings, now_s - settings.look_ahead_s),
+            engine: Engine::new(fingerer, now_s - fingerer.chosen.look_ahead_s),
             scheduler,
             script: None,
             mode: ModeSetting::LiveGuess,
@@ -211,9 +211,9 @@ impl Playback {
         self.enter(state, now_s);
     }
 
-    pub fn play_demo(&mut self, player: Player, now_s: f64) {
-        let player = Player { hands: Hands::Both, ..player };
-        let script = Lesson::new(String::new(), demo_piece()).fingered(&Model::built_in(), player).script();
+    pub fn play_demo(&mut self, fingerer: &Fingerer, now_s: f64) {
+        let fingerer = fingerer.exactly_for(Player { hands: Hands::Both, ..fingerer.player() });
+        let script = Lesson::new(String::new(), demo_piece()).fingered(&fingerer).script();
         let sequencer = Sequencer::new(Arc::new(script), PlaybackOptions::default(), Role::Soloist, now_s);
         self.enter(State::Demo(sequencer), now_s);
     }

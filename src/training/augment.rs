@@ -3,21 +3,20 @@
 
 use fastrand::Rng;
 
-use crate::fingering::LookAhead;
 use crate::fingering::look_ahead::LookAheadWindow;
 use crate::piano::{Hand, Note};
 
 /// The default look-ahead of live fingering.
-pub const DEFAULT_LIVE: LookAhead = LookAhead::Seconds(0.03);
+pub const DEFAULT_LIVE: LookAheadWindow = LookAheadWindow::offline(0.03);
 
 /// The whole piece (40%), the default live look-ahead (30%), none (2%), or a longer one up to about a second.
 pub fn random_window(rng: &mut Rng) -> LookAheadWindow {
-    LookAheadWindow::offline(match rng.f32() {
-        ..0.4 => LookAhead::WholePiece,
+    match rng.f32() {
+        ..0.4 => LookAheadWindow::WHOLE_PIECE,
         ..0.7 => DEFAULT_LIVE,
-        ..0.72 => LookAhead::Seconds(0.0),
-        _ => LookAhead::Seconds(0.05 + rng.f64()),
-    })
+        ..0.72 => LookAheadWindow::offline(0.0),
+        _ => LookAheadWindow::offline(0.05 + rng.f64()),
+    }
 }
 
 /// Makes the notes faster or slower by a random factor up to `max_factor`.

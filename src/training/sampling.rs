@@ -2,17 +2,11 @@
 
 use fastrand::Rng;
 
-/// Where a note is in a dataset.
-pub struct NoteLocation {
-    /// The index of its list of notes, which is a piece or one hand of a piece.
-    pub list: usize,
-    pub note: usize,
-}
-
 /// A note in a pool. Its indices are narrow because a pool may have millions.
 struct PoolEntry {
     /// The sum of the weights up to and including this one.
     cumulative_weight: f64,
+    /// The index of its list of notes, which is a piece or one hand of a piece.
     list: u32,
     note: u32,
 }
@@ -22,7 +16,7 @@ struct PoolEntry {
 pub struct NotePool(Vec<PoolEntry>);
 
 impl NotePool {
-    pub fn add(&mut self, NoteLocation { list, note }: NoteLocation, weight: f64) {
+    pub fn add(&mut self, list: usize, note: usize, weight: f64) {
         self.0.push(PoolEntry {
             cumulative_weight: self.total_weight() + weight,
             list: list as u32,
@@ -38,11 +32,11 @@ impl NotePool {
         self.0.last().map_or(0.0, |entry| entry.cumulative_weight)
     }
 
-    /// A random note. The pool must not be empty.
-    pub fn draw(&self, rng: &mut Rng) -> NoteLocation {
+    /// The indices of a random note's list and of the note. The pool must not be empty.
+    pub fn draw(&self, rng: &mut Rng) -> (usize, usize) {
         let target = rng.f64() * self.total_weight();
         let entry = &self.0[self.0.partition_point(|entry| entry.cumulative_weight < target)];
-        NoteLocation { list: entry.list as usize, note: entry.note as usize }
+        (entry.list as usize, entry.note as usize)
     }
 }
 

@@ -3,7 +3,7 @@
 use handoscope::internals::document::Project;
 use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::fingering::{Model, Player};
+use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::notation::Numbers;
 use handoscope::internals::piano::{Hand, HandSpan, Hands};
 use handoscope::internals::script::{AttemptKind, Correction, Lesson, SlipKind};
@@ -27,7 +27,7 @@ fn lesson() -> LessonFile {
     project.correct(&shown, &[shown.lesson.piece.notes.len() - 1], Correction::Finger(Finger::Ring));
     project.set_loop(Some(0.5..2.0));
     let lesson = Lesson::clone(&project.document().current().unwrap().lesson);
-    LessonFile { lesson: lesson.fingered(&Model::built_in(), player), span: player.span }
+    LessonFile { lesson: lesson.fingered(&Fingerer::new(player)), span: player.span }
 }
 
 fn assert_is_the_lesson(bytes: &[u8]) {
