@@ -118,7 +118,7 @@ pub fn render(arguments: &args::Render) -> Result<(), Error> {
 }
 
 pub fn demo(path: &Path) -> Result<(), Error> {
-    let source = ExportSource::new(&demo_piece(), Model::built_in(), Settings::default(), Mode::WholePiece);
+    let source = ExportSource::new(&demo_piece(), Fingerer::default(), Mode::WholePiece);
     let score = Export::Score(ScoreOptions::default());
     export::export(&source, path, score.format(path)?, &score, &[], &Default::default())
 }

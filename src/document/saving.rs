@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use super::file_link::{FileLink, LessonOnDisk};
 use super::value::{Entry, PieceId};
 use crate::error::Error;
@@ -12,10 +10,7 @@ use crate::files::lesson::{self, LessonFile};
 use crate::files::{Digest, read_bytes};
 use crate::piano::{HandSpan, PieceNote};
 use crate::script::{Attempt, Lesson};
-use crate::system::atomic::save_atomically;
-
-/// Held from looking at a lesson file to writing it, since Save and the history of practice run on different threads.
-static DISK: Mutex<()> = Mutex::new(());
+use crate::system::atomic::{one_at_a_time, save_atomically};
 
 /// A piece as it is to be saved. It needs no access to the project, so any thread can write it.
 #[derive(Clone, Debug)]
@@ -50,7 +45,7 @@ impl Draft {
 
     /// Writes to the piece's own lesson file, if that is as it was left.
     pub fn save(&self) -> Result<SaveOutcome, Error> {
-        let _alone = DISK.lock();
+        let _alone = one_at_a_time();
         let Some((link, bytes)) = self.read_own_file()? else { return Ok(SaveOutcome::NeedsName) };
         if link.digest() != Some(Digest::of(&bytes)) {
             return Ok(SaveOutcome::ChangedOnDisk(link.path.clone()));
@@ -60,14 +55,14 @@ impl Draft {
 
     /// Writes to a file that the user has chosen, whatever it holds.
     pub fn save_as(&self, path: &Path) -> Result<FileLink, Error> {
-        let _alone = DISK.lock();
+        let _alone = one_at_a_time();
         self.write(path)
     }
 
     /// Adds the piece's history of practice to its own lesson file, and leaves all else there as it is. Returns the
     /// new link, or `None` if that file has gone or has other notes by now.
     pub fn save_history(&self) -> Result<Option<FileLink>, Error> {
-        let _alone = DISK.lock();
+        let _alone = one_at_a_time();
         let Some((link, bytes)) = self.read_own_file()? else { return Ok(None) };
         let mut file = LessonFile::read(&bytes).map_err(|error| error.in_file(&link.path))?;
         let place = |note: &PieceNote| (note.onset_beat, note.pitch);

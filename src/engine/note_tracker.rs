@@ -4,14 +4,13 @@
 //! the live fingering. The notes that are expected next are cued too, so that the hands get ready.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::event::NoteEvent;
 use super::script_tracker::ScriptTracker;
 use crate::fingering::{Expectation, Fingerer, Live, NoteId, Settings, Update};
 use crate::motion::{Certainty, Mark, Motion, PLANNING_HORIZON_S};
 use crate::piano::{CHORD_S, Choice, Given, Key, Note, Performer};
-use crate::script::{Followed, Use};
+use crate::script::Followed;
 
 /// A note is kept for this long. Its finger cannot change after the longest look-ahead, which is shorter.
 const RECENT_S: f64 = 2.0;
@@ -54,7 +53,7 @@ impl NoteTracker {
 
     pub fn configure(&mut self, settings: Settings) {
         for (live, performer) in self.live.iter_mut().zip(Performer::BOTH) {
-            live.configure(settings.player.as_performer(performer), settings.look_ahead_s);
+            live.configure(Settings { player: settings.player.as_performer(performer), ..settings });
         }
     }
 
@@ -64,8 +63,8 @@ impl NoteTracker {
         // A key that is struck again must have risen, unless this is a second voice in the same chord.
         self.release(motion, |down| down.pitch == key.pitch() && time_s - down.onset_s > CHORD_S);
         let note = Note { velocity, ..Note::new(time_s, f64::INFINITY, key.pitch()) }.with_given(given);
-        let note = note.with_choice(self.script.follow_press(key, time_s));
-        let performer = performer.or(self.script.performer).filter(|_| motion.is_duet());
+        let Followed { note, index } = self.script.follow_press(note);
+        let performer = performer.or(index.map(|_| note.performer)).filter(|_| motion.is_duet());
         let performer = performer.unwrap_or_else(|| motion.nearest_to(key, note.hand));
         let note = Note { performer, ..note };
         self.last_id += 1;

@@ -68,7 +68,7 @@ fn write_score(
     options: &ScoreOptions,
     progress: &Progress,
 ) -> Result<(), Error> {
-    let (piece, choices) = (&source.piece, source.fingering().choices.as_slice());
+    let (piece, choices) = (&source.piece, source.choices());
     let score = || musicxml::fingered(piece, choices, options.numbers);
     match format {
         Format::Pig => pig::write(output, &piece.written_notes(), &piece.written_choices(choices))?,

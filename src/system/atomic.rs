@@ -89,3 +89,10 @@ pub fn replace_atomically(path: &Path, write: impl FnOnce(&Path) -> Result<(), E
     };
     replace().map_err(|error| error.in_file(path))
 }
+
+/// Keeps out every other caller in this process until the result is dropped. It is for those who read a file and
+/// then replace it, and must not undo each other's work.
+pub fn one_at_a_time() -> impl Sized {
+    static DISK: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    DISK.lock()
+}

@@ -290,7 +290,7 @@ fn a_hand_that_the_score_itself_asks_for_is_not_named_again() {
 fn a_number_for_the_other_hand_gives_way_on_the_page_too_and_is_not_lost() {
     let text = piano("C4.1 D4 E4 F4 | G4:4");
     let options = ReadOptions { played_by: vec![PlayedBy::Hand(Hand::Left)], ..ReadOptions::default() };
-    let left = files::parse(text.as_bytes(), &options).unwrap().lesson.fingered(&Model::built_in(), Player::default());
+    let left = files::parse(text.as_bytes(), &options).unwrap().lesson.fingered(&Fingerer::default());
     let played = left.choices()[0].unwrap().finger;
     assert_ne!(played, Finger::Thumb);
     assert_eq!(assert_staff_is_as_page(&left).0[0], played.number().to_string());

@@ -139,12 +139,17 @@ fn bars_that_have_become_empty_stay_until_the_user_clears_them() {
     };
     let silent_notes = |plugin: &Plugin| {
         let take = plugin.take();
-        plugin.solver.read(Project::silent_bars).iter().map(|beats| take.lesson.notes_within(beats)).collect::<Vec<_>>()
+        plugin
+            .solver
+            .read(Project::silent_bars)
+            .iter()
+            .flat_map(|beats| take.lesson.notes_within(beats))
+            .collect::<Vec<_>>()
     };
     emptied.play(&mut plugin, 0.0..END);
-    assert_eq!((piece(&plugin).notes.len(), silent_notes(&plugin)), (24, vec![8..16]));
+    assert_eq!((piece(&plugin).notes.len(), silent_notes(&plugin)), (24, (8..16).collect()));
     song.play(&mut plugin, 12.0..END);
-    assert_eq!(silent_notes(&plugin), vec![8..12]);
+    assert_eq!(silent_notes(&plugin), Vec::from_iter(8..12));
     plugin.solver.edit(Project::clear_silent_bars);
     assert_eq!((piece(&plugin).notes.len(), silent_notes(&plugin)), (20, vec![]));
     assert_eq!(plugin.solver.read(|project| project.next_step(Direction::Undo)), Some("the deletion"));
