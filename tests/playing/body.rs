@@ -173,7 +173,7 @@ fn a_pianist_follows_the_newest_of_their_own_tracked_poses_until_it_is_stale() {
         let mut tracked = Tracked { performer, time_s, ..Tracked::default() };
         tracked.rotations[head.number()] = Some(head.rotation(Vec3::y() * degrees));
         tracked.face.insert(Face::default()).raise(Expression::OpenMouth, 7.0);
-        Event::Tracked(Box::new(tracked))
+        Event::Body(BodyEvent::Tracked(Box::new(tracked)))
     };
     let mut performance = seated(beats("C4 - - - - - - D4", 0.5))
         .with(0.5, turned(Performer::Primo, 0.5, 30.0))
