@@ -92,7 +92,10 @@ fn nothing_changes_outside_the_bars_that_were_played_anew() {
             match action {
                 0 => song.play(&mut plugin, beats.clone()),
                 1 => {
-                    song.play_laps(&mut plugin, &[beats.clone(), random_beats(&mut rng)], None);
+                    // A host that ends its notes and plays on from the same place has not jumped.
+                    let mut others = std::iter::repeat_with(|| random_beats(&mut rng));
+                    let next = others.find(|next| (next.start - beats.end).abs() > 0.1).unwrap();
+                    song.play_laps(&mut plugin, &[beats.clone(), next], None);
                     song.stand_at(&mut plugin, 0.0);
                 }
                 2 | 3 => {
