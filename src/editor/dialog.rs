@@ -1,11 +1,10 @@
 //! Waits for the answers of file dialogs, and completes the names that they give.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-use super::file_request::{FileAnswer, FileRequest};
-use super::host::Host;
+use super::host::{FileAnswer, FileRequest, Host};
 use super::widgets::{self, Action};
 use crate::instance::Instance;
 
@@ -44,7 +43,11 @@ impl<P> Dialog<P> {
     /// Call this at every frame. It returns a file once, when it has been chosen.
     pub fn poll(&mut self, context: &egui::Context, instance: &Instance) -> Option<(P, PathBuf)> {
         if let Some((_, path)) = &self.unconfirmed {
-            let replaces = ask_to_replace(context, path)?;
+            let replaces = widgets::modal(context, "Replace the file?", |ui| {
+                ui.label(format!("{} exists already.", path.display()));
+                let replace = Action::new("Replace", "Write over the file");
+                widgets::answers(ui, [(true, replace), (false, Action::new("Go back", "Write nothing"))])
+            })?;
             return self.unconfirmed.take().filter(|_| replaces);
         }
         let (Open { purpose, extensions, .. }, path) = self.next_answer(instance)?;
@@ -63,11 +66,8 @@ impl<P> Dialog<P> {
     fn next_answer(&mut self, instance: &Instance) -> Option<(Open<P>, PathBuf)> {
         /// Nobody cancels this fast. Such a quick empty answer is the only sign that no dialog opened.
         const AT_ONCE: Duration = Duration::from_millis(500);
-        let answered = |(index, open): (usize, &mut Open<P>)| match open
-            .answer
-            .as_mut()
-            .poll(&mut Context::from_waker(Waker::noop()))
-        {
+        let context = &mut Context::from_waker(Waker::noop());
+        let answered = |(index, open): (usize, &mut Open<P>)| match open.answer.as_mut().poll(context) {
             Poll::Ready(path) => Some((index, path)),
             Poll::Pending => None,
         };
@@ -78,15 +78,4 @@ impl<P> Dialog<P> {
         }
         Some((open, path?))
     }
-}
-
-/// Returns the answer once it is given.
-fn ask_to_replace(context: &egui::Context, path: &Path) -> Option<bool> {
-    widgets::modal(context, "Replace the file?", |ui| {
-        ui.label(format!("{} exists already.", path.display()));
-        widgets::answers(
-            ui,
-            [(true, Action::new("Replace", "Write over the file")), (false, Action::new("Go back", "Write nothing"))],
-        )
-    })
 }

@@ -2,7 +2,7 @@
 
 use egui::{DragValue, Ui};
 
-use super::widgets::{self, row};
+use super::widgets::{self, choice_row, row};
 use crate::render::{Background, FALL_TIMES_S, Look, Palette, View};
 
 /// `None` stands for walking about.
@@ -43,7 +43,7 @@ pub fn marks(ui: &mut Ui, look: &mut Look) {
         let time = DragValue::new(&mut look.fall_time_s).range(FALL_TIMES_S).speed(0.02).max_decimals(1).suffix(" s");
         ui.add_enabled(look.falling_notes, time).on_hover_text("How long a note takes to fall");
     });
-    row(ui, "Colours", |ui| _ = widgets::choose(ui, &mut look.palette, &PALETTES));
+    choice_row(ui, "Colours", &mut look.palette, &PALETTES);
 }
 
 /// The buttons of the backgrounds. A window cannot be transparent.

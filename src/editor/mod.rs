@@ -3,17 +3,13 @@
 
 mod avatar;
 mod bar;
-mod diagnostics;
 mod dialog;
-mod file_request;
 mod files;
 mod grip;
 mod host;
-mod lamp;
 mod lane;
 mod log;
 mod look_rows;
-mod recovery;
 mod root;
 mod scene;
 mod session;
@@ -21,11 +17,9 @@ mod settings;
 mod status;
 mod task;
 mod theme;
-mod walking;
 mod widgets;
 
 pub use dialog::Dialog;
-pub use file_request::{FileAnswer, FileRequest};
-pub use host::Host;
+pub use host::{FileAnswer, FileRequest, Host};
 pub use root::{Editor, REPAINT_POLL};
 pub use widgets::row as settings_row;

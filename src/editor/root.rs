@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use egui::{CentralPanel, Panel, Ui};
 
+use super::files::{Leave, Question};
 use super::host::Host;
 use super::session::Session;
 use super::settings::Request;
-use super::{avatar, bar, diagnostics, files, grip, lamp, lane, log, scene, status, theme};
+use super::{avatar, bar, files, grip, lane, log, scene, status, theme};
 use crate::document::Project;
 use crate::error::Error;
 use crate::instance::Instance;
@@ -31,8 +32,9 @@ pub struct Editor {
     files: files::Files,
     status: status::StatusStrip,
     avatar: avatar::AvatarPanel,
-    log: log::LogWindow,
-    lamp: lamp::MidiLamp,
+    /// The text in the log's window, while that is open.
+    log: Option<String>,
+    lamp: bar::MidiLamp,
 }
 
 impl Editor {
@@ -46,8 +48,8 @@ impl Editor {
             files: files::Files::default(),
             status: status::StatusStrip::default(),
             avatar: avatar::AvatarPanel::default(),
-            log: log::LogWindow::default(),
-            lamp: lamp::MidiLamp::default(),
+            log: None,
+            lamp: bar::MidiLamp::default(),
         }
     }
 
@@ -55,7 +57,7 @@ impl Editor {
     pub fn reopen(&mut self) {
         self.is_themed = false;
         self.scene = scene::SceneView::default();
-        self.lamp = lamp::MidiLamp::default();
+        self.lamp = bar::MidiLamp::default();
     }
 
     /// Has the next frame open a file, as the File menu would.
@@ -67,14 +69,14 @@ impl Editor {
     pub fn ask_before_closing(&mut self) -> bool {
         let has_unsaved_work = self.instance.solver.read(Project::has_unsaved_work);
         if has_unsaved_work {
-            self.files.ask_before_closing();
+            self.files.question = Some(Question::Unsaved(Leave::CloseWindow));
         }
         has_unsaved_work
     }
 
     /// Has the next frame ask whether to close the window although the work could not be stored.
     pub fn ask_about_unstored(&mut self, error: Error) {
-        self.files.ask_about_unstored(error);
+        self.files.question = Some(Question::Unstored(error));
     }
 
     /// Whether the keys for correcting should come here, and not go to the host.
@@ -127,9 +129,9 @@ impl Editor {
             Some(Request::Demo) => session.send(Command::PlayDemo),
             Some(Request::AvatarTools) => self.avatar.open(),
             Some(Request::Character) => self.avatar.open_character(&mut session),
-            Some(Request::Log) => self.log.open(),
+            Some(Request::Log) => self.log = Some(crate::system::log::read()),
             Some(Request::Diagnostics) => {
-                ui.ctx().copy_text(diagnostics::report(session.host, self.scene.driver()));
+                ui.ctx().copy_text(log::diagnostics(session.host, self.scene.driver()));
                 session.announce("The diagnostics are on the clipboard".into());
             }
             None => {}
@@ -164,7 +166,7 @@ impl Editor {
             .show(ui, |ui| self.scene.show(ui, &mut session, self.avatar.inspector(), &mut self.lane));
         self.lane.send_commands(&session);
         self.files.update(ui, &mut session);
-        self.log.show(ui);
+        log::show(ui, &mut self.log);
         grip::show(ui, window, session.host);
 
         let dragging = ui.input(|input| input.pointer.any_down());

@@ -1,4 +1,4 @@
-//! The 3D scene in the window: drawing it, turning it, and clicking its keys and their numbers.
+//! The 3D scene in the window: drawing it, turning it, walking about in it, and clicking its keys and their numbers.
 
 use std::sync::{Arc, OnceLock};
 
@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::avatar::Inspector;
 use super::lane::Lane;
 use super::session::Session;
-use super::{theme, walking};
+use super::theme;
 use crate::error::Error;
 use crate::piano::{Input, Key, estimate_key};
 use crate::render::{Camera, Gl, Orbit, Renderer, Scene, Shot, Standpoint, driver_error};
@@ -89,11 +89,8 @@ impl SceneView {
             self.play_keys(ui, &response, pressed_key, &session.instance.solver);
         }
         if let Some(standpoint) = &mut session.preferences.look.standpoint {
-            *standpoint = if response.double_clicked() {
-                Standpoint::default()
-            } else {
-                walking::walked(ui, &response, *standpoint)
-            };
+            *standpoint =
+                if response.double_clicked() { Standpoint::default() } else { walked(ui, &response, *standpoint) };
         } else if self.clicked.is_none() {
             let look = &mut session.preferences.look;
             look.orbit = orbited(ui, &response, look.orbit, pressed_key.is_some()).limited(look.view);
@@ -175,4 +172,22 @@ fn orbited(ui: &Ui, response: &Response, orbit: Orbit, is_on_key: bool) -> Orbit
         zoom: orbit.zoom * zoom,
         ..orbit
     }
+}
+
+/// Where the user's input takes `standpoint`. A drag looks around, and the wheel walks too, since hosts swallow keys.
+fn walked(ui: &Ui, response: &Response, standpoint: Standpoint) -> Standpoint {
+    /// The keys that go forward, back, left and right.
+    const KEYS: [egui::Key; 4] = [egui::Key::W, egui::Key::S, egui::Key::A, egui::Key::D];
+    const SPEED_MM_S: f32 = 1400.0;
+    const MM_PER_POINT: f32 = 4.0;
+    const LOOK_DEGREES_PER_POINT: f32 = 0.15;
+    let takes_keys = !ui.ctx().text_edit_focused();
+    let (forward_mm, right_mm) = ui.input(|input| {
+        let step_mm = f32::from(takes_keys && input.modifiers.is_none()) * SPEED_MM_S * input.stable_dt.min(0.1);
+        let [forward, back, left, right] = KEYS.map(|key| f32::from(input.key_down(key)) * step_mm);
+        let wheel = input.smooth_scroll_delta * MM_PER_POINT * f32::from(response.hovered());
+        (forward - back + wheel.y, right - left - wheel.x)
+    });
+    let turn = response.drag_delta() * LOOK_DEGREES_PER_POINT;
+    standpoint.moved(forward_mm, right_mm, [-turn.x, turn.y])
 }

@@ -4,7 +4,7 @@ use egui::{Grid, Slider, Ui};
 
 use super::look_rows;
 use super::session::Session;
-use super::widgets::{self, Action, row};
+use super::widgets::{self, Action, choice_row, row};
 use crate::character::Sex;
 use crate::engine::Settings;
 use crate::files::DEMO_TITLE;
@@ -34,10 +34,6 @@ pub enum Request {
     Character,
     Log,
     Diagnostics,
-}
-
-fn choice_row<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T, options: &[(T, &str, &str)]) {
-    row(ui, name, |ui| _ = widgets::choose(ui, value, options));
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {

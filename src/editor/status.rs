@@ -3,17 +3,17 @@
 
 use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui, Vec2};
 
-use super::files::Files;
+use super::files::{Files, Leave};
 use super::lane::Lane;
 use super::session::Session;
 use super::widgets::{self, Action};
-use super::{avatar, recovery, theme};
+use super::{avatar, theme};
 use crate::document::Project;
 use crate::files::DEMO_TITLE;
 use crate::playback::{Activity, PlaybackCommand};
 use crate::script::EARLY_BEATS;
 use crate::solver::{Command, ModeSetting, Notice, NoticeKind};
-use crate::system::message::counted;
+use crate::system::message::{ago, counted};
 
 /// Good news shows for this long, and fades in the last second.
 const NEWS_S: f64 = 5.0;
@@ -74,7 +74,7 @@ impl StatusStrip {
         if session.preferences.lane_open {
             lane.show_practice(ui, session);
         }
-        recovery::offer(ui, session, files);
+        offer_recovery(ui, session, files);
         problems(ui, session, &notices);
         avatar::ask_consent(ui, session);
     }
@@ -265,5 +265,27 @@ fn problems(ui: &mut Ui, session: &mut Session, notices: &[Notice]) {
         && widgets::prompt(ui, &notice.text, theme::TEXT, Action::new("OK", "Dismiss this message"))
     {
         session.instance.solver.notices.dismiss(notice);
+    }
+}
+
+/// The offer to bring back work from a recovery copy.
+fn offer_recovery(ui: &mut Ui, session: &mut Session, files: &mut Files) {
+    let Some(offer) = session.instance.offer() else { return };
+    let document = offer.project.document();
+    let take = document.take.iter().map(|take| format!("a take of {}", counted(take.lesson.piece.notes.len(), "note")));
+    let pieces: Vec<String> = take.chain(document.opened.iter().map(|opened| opened.lesson.name.clone())).collect();
+    let when = ago(offer.written.elapsed().unwrap_or_default().as_secs());
+    let text = format!(
+        "Work from {when} was not saved here, and can take the place of what is showing: {}.",
+        pieces.join(", and ")
+    );
+    let answers = [
+        (true, Action::new("Bring it back", "Undo reverses that")),
+        (false, Action::new("Leave it", "Go on with what is here")),
+    ];
+    match widgets::card(ui, &text, theme::TEXT, answers) {
+        Some(true) => files.ask_to_leave(Leave::Recover(offer), session),
+        Some(false) => session.instance.withdraw_offer(&offer),
+        None => {}
     }
 }

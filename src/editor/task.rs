@@ -1,14 +1,14 @@
 //! Reading or writing a file in the background.
 
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 use egui::{Label, ProgressBar, Ui};
 
 use super::widgets;
 use crate::error::{Error, ErrorKind};
+use crate::system::panic;
 use crate::system::progress::Progress;
-use crate::system::{panic, unload};
+use crate::system::unload::OwnedThread;
 
 /// Work on a file, on a thread of its own. Dropping the task cancels it and waits for it.
 pub struct Task<T> {
@@ -16,7 +16,7 @@ pub struct Task<T> {
     label: String,
     progress: Arc<Progress>,
     /// It is `None` if no thread could be started. The thread returns `None` after a panic.
-    thread: Option<JoinHandle<Option<Result<T, Error>>>>,
+    thread: Option<OwnedThread<Option<Result<T, Error>>>>,
 }
 
 impl<T: Send + 'static> Task<T> {
@@ -24,17 +24,17 @@ impl<T: Send + 'static> Task<T> {
         let progress = Arc::<Progress>::default();
         let shared = Arc::clone(&progress);
         let run = move || panic::catch("work on a file", || work(&shared));
-        let thread = std::thread::Builder::new().name("handoscope-file".into()).spawn(run).ok();
+        let thread = std::thread::Builder::new().name("handoscope-file".into()).spawn(run).ok().map(OwnedThread::new);
         Self { label, progress, thread }
     }
 
     pub fn is_finished(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+        self.thread.as_ref().is_none_or(OwnedThread::is_finished)
     }
 
     /// Waits for the work, and returns its result.
     pub fn result(mut self) -> Result<T, Error> {
-        let result = self.thread.take().and_then(|thread| thread.join().ok()).flatten();
+        let result = self.thread.take().and_then(OwnedThread::join).flatten();
         let stopped =
             || Error::new(ErrorKind::Internal, format!("{} was stopped by a fault in Handoscope", self.label));
         result.unwrap_or_else(|| Err(stopped()))
@@ -58,8 +58,5 @@ impl<T: Send + 'static> Task<T> {
 impl<T> Drop for Task<T> {
     fn drop(&mut self) {
         self.progress.cancel();
-        if let Some(thread) = self.thread.take() {
-            unload::finish(thread);
-        }
     }
 }

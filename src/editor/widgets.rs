@@ -131,3 +131,8 @@ pub fn row(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
     ui.horizontal(contents);
     ui.end_row();
 }
+
+/// A [`row`] that has nothing but a choice.
+pub fn choice_row<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T, options: &[(T, &str, &str)]) {
+    row(ui, name, |ui| _ = choose(ui, value, options));
+}

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::shared::Instance;
@@ -10,7 +9,8 @@ use crate::document::Project;
 use crate::error::Error;
 use crate::script::Attempt;
 use crate::solver::{Notice, NoticeKind, SolverHandle};
-use crate::system::{panic, unload};
+use crate::system::panic;
+use crate::system::unload::OwnedThread;
 
 /// How often the thread looks for changes.
 const LOOK_PERIOD: Duration = Duration::from_millis(200);
@@ -28,8 +28,9 @@ pub trait Keeper: Send + 'static {
 
 /// The running thread. Dropping this stores once more, and ends it.
 pub struct Autosave {
-    stop: Option<mpsc::Sender<()>>,
-    thread: Option<JoinHandle<()>>,
+    /// It is dropped first, which tells the thread to end.
+    _stop: mpsc::Sender<()>,
+    _thread: Option<OwnedThread<()>>,
 }
 
 impl Autosave {
@@ -55,16 +56,7 @@ impl Autosave {
         let thread = std::thread::Builder::new().name("handoscope-autosave".into()).spawn(run);
         let thread =
             thread.inspect_err(|error| instance.notify(format!("Your work cannot be stored by itself: {error}")));
-        Self { stop: Some(stop), thread: thread.ok() }
-    }
-}
-
-impl Drop for Autosave {
-    fn drop(&mut self) {
-        self.stop = None;
-        if let Some(thread) = self.thread.take() {
-            unload::finish(thread);
-        }
+        Self { _stop: stop, _thread: thread.ok().map(OwnedThread::new) }
     }
 }
 

@@ -98,7 +98,7 @@ impl Instance {
         let (thread, events) = SolverThread::start();
         let identity = Identity::opening(fastrand::u64(..));
         let instance = Self {
-            solver: Arc::clone(thread.handle()),
+            solver: Arc::clone(&thread.handle),
             choices: Mutex::default(),
             unreadable: Mutex::new(None),
             opening: Mutex::new(Opening { identity, edit_count: 0, unchecked: None, offers: Vec::new() }),

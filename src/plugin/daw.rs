@@ -37,12 +37,8 @@ impl Host for Daw {
 
     fn set_controls(&mut self, controls: Option<Controls>, dragging: bool) {
         if controls.is_some() || !self.gestures.is_empty() {
-            self.params.change(
-                &self.context.param_setter(),
-                controls.unwrap_or_else(|| self.params.controls()),
-                dragging,
-                &mut self.gestures,
-            );
+            let wanted = controls.unwrap_or_else(|| self.params.controls());
+            self.params.change(&self.context.param_setter(), wanted, dragging, &mut self.gestures);
         }
     }
 

@@ -28,7 +28,7 @@ impl Keeper for DawKeeper {
     fn look(&mut self, instance: &Instance) {
         // Some hosts make a step of their own undo of each mark, so a pass gets one as it begins and one at its end.
         let now = (instance.progress().edits, false).max((self.stored.0.edits, self.stored.1));
-        if now > self.marked && self.params.can_mark() {
+        if now > self.marked && self.params.context.lock().is_some() {
             self.marked = now;
             (self.mark)();
         }

@@ -72,7 +72,7 @@ pub struct Parameters {
     #[id = "edited"]
     edited: BoolParam,
     /// The way to the host's parameters. The framework gives it with the first editor, and it outlives that.
-    context: Mutex<Option<GuiContext>>,
+    pub context: Mutex<Option<GuiContext>>,
     #[persist = "state"]
     state: State,
 }
@@ -190,14 +190,6 @@ impl Parameters {
 
     pub fn set_monitor(&self, setter: &ParamSetter, is_on: bool) {
         switch(setter, &self.monitor, is_on);
-    }
-
-    pub fn set_context(&self, context: GuiContext) {
-        *self.context.lock() = Some(context);
-    }
-
-    pub fn can_mark(&self) -> bool {
-        self.context.lock().is_some()
     }
 
     /// Tells the host that its project has changed.

@@ -68,7 +68,7 @@ impl nice_plug::prelude::Editor for Window {
         // On X11 the framework's window thread ends a moment after the window has closed.
         crate::system::unload::keep_code_loaded();
         let context = self.edits.as_ref().map_or(context.clone(), |edits| edits.context(context));
-        self.params.set_context(context.clone());
+        *self.params.context.lock() = Some(context.clone());
         let full_size = self.size();
         // Ardour on Linux takes a VST3's first size for its least. So that one opens small, and then grows.
         let opens_small = cfg!(target_os = "linux") && context.plugin_api() == PluginApi::Vst3;

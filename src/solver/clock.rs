@@ -16,26 +16,18 @@ const MAX_BEHIND_S: f64 = 0.4;
 /// The time that the engine follows.
 #[derive(Default)]
 pub struct Clock {
-    now_s: f64,
+    pub now_s: f64,
     /// What is added to an audio time to give this clock's.
     shift_s: f64,
     /// The latest block's end in audio time.
     end_s: f64,
     /// The wall time since that block was first seen.
     age_s: f64,
-    is_locked: bool,
+    /// Whether the host is sending blocks.
+    pub is_locked: bool,
 }
 
 impl Clock {
-    pub fn now_s(&self) -> f64 {
-        self.now_s
-    }
-
-    /// Whether the host is sending blocks.
-    pub fn is_locked(&self) -> bool {
-        self.is_locked
-    }
-
     /// Converts an audio time to this clock's.
     pub fn own_time_s(&self, audio_s: f64) -> f64 {
         audio_s + self.shift_s
@@ -78,20 +70,20 @@ mod tests {
         let mut uneven = 0;
         for turn in 1..=2500 {
             let wall_s = f64::from(turn) * 0.004;
-            let before_s = clock.now_s();
+            let before_s = clock.now_s;
             let end_s = (wall_s.min(8.0) / block_s).ceil() * block_s;
             clock.advance(0.004, end_s, block_s);
-            assert!(!clock.is_locked() || clock.now_s() <= clock.own_time_s(end_s));
-            uneven += usize::from(wall_s < 8.0 && (clock.now_s() - before_s - 0.004).abs() > 0.001);
+            assert!(!clock.is_locked || clock.now_s <= clock.own_time_s(end_s));
+            uneven += usize::from(wall_s < 8.0 && (clock.now_s - before_s - 0.004).abs() > 0.001);
         }
         assert!(uneven < 40, "{uneven}");
-        assert!(!clock.is_locked() && clock.now_s() > 9.0);
+        assert!(!clock.is_locked && clock.now_s > 9.0);
     }
 
     #[test]
     fn a_bounce_leaves_no_backlog() {
         let mut clock = Clock::default();
         clock.advance(0.004, 600.0, 0.02);
-        assert!(clock.now_s() > 599.9);
+        assert!(clock.now_s > 599.9);
     }
 }

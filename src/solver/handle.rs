@@ -29,10 +29,10 @@ pub struct SolverHandle {
     commands: mpsc::Sender<Command>,
     views: Mutex<triple_buffer::Output<Option<ViewState>>>,
     /// Set by each call of [`Self::view`] and cleared by the solver, which poses the hands only for a watcher.
-    is_watched: AtomicBool,
-    preview: Mutex<Option<Preview>>,
+    pub(super) is_watched: AtomicBool,
+    pub(super) preview: Mutex<Option<Preview>>,
     /// Set by each call of [`Self::preview`], and cleared when one is made.
-    is_preview_wanted: AtomicBool,
+    pub(super) is_preview_wanted: AtomicBool,
     inbox: Mutex<Inbox>,
     pub(super) project: Mutex<Project>,
     /// Only the latest script is kept, so that the undo history holds none.
@@ -210,19 +210,6 @@ impl SolverHandle {
         (inbox.pass_so_far(), self.read(Project::snapshot))
     }
 
-    pub(super) fn set_preview(&self, preview: Option<Preview>) {
-        *self.preview.lock() = preview;
-    }
-
-    pub(super) fn take_preview_wanted(&self) -> bool {
-        self.is_preview_wanted.swap(false, Ordering::Relaxed)
-    }
-
-    /// Whether a view has been fetched since the last call.
-    pub(super) fn take_watched(&self) -> bool {
-        self.is_watched.swap(false, Ordering::Relaxed)
-    }
-
     /// Reads the queue, calls `work`, and gives the project all that has arrived.
     pub(super) fn with_inbox<T>(&self, work: impl FnOnce(&mut Inbox) -> T) -> T {
         let mut inbox = self.inbox.lock();
@@ -233,7 +220,7 @@ impl SolverHandle {
             self.project.lock().report_player(player);
         }
         for pass in arrivals.passes {
-            self.set_preview(None);
+            *self.preview.lock() = None;
             let mut project = self.project.lock();
             let note_count = pass.notes.len();
             let revision = |project: &Project| project.document().take.as_ref().map(|take| take.revision);

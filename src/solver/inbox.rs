@@ -49,7 +49,7 @@ pub struct Inbox {
     loop_wrap: LoopWrap,
     /// Whether each of the host's pedals is down. The take has every depth, and the engine only these changes.
     pedals: [bool; 3],
-    clock: Clock,
+    pub clock: Clock,
     /// The wall time that the clock has been advanced to.
     polled: Instant,
     /// The time up to which events have been heard. It may be a block ahead of the clock.
@@ -82,9 +82,9 @@ impl Inbox {
     pub fn poll(&mut self) {
         let wall_s = self.polled.elapsed().as_secs_f64();
         self.polled += Duration::from_secs_f64(wall_s);
-        let block = self.consumer.latest_block();
-        let stalled_s = self.clock.advance(wall_s, block.end_s, block.length_s);
-        let now_s = self.clock.now_s();
+        let (end_s, length_s) = self.consumer.latest_block();
+        let stalled_s = self.clock.advance(wall_s, end_s, length_s);
+        let now_s = self.clock.now_s;
         if stalled_s != 0.0
             && let Some(position) = self.recording.resume(stalled_s, now_s)
         {
@@ -92,29 +92,24 @@ impl Inbox {
             self.enqueue(now_s, HostEvent::Transport { transport, has_jumped: false });
         }
         // The clock can place an event only once it knows of the event's block.
-        while let Some(event) = self.consumer.pop_before(block.end_s) {
+        while let Some(event) = self.consumer.pop_before(end_s) {
             self.loop_wrap.push(event);
         }
-        self.loop_wrap.advance(block.end_s);
+        self.loop_wrap.advance(end_s);
         while let Some(event) = self.loop_wrap.pop() {
             self.receive(event);
         }
-        while let Some(panic) = self.consumer.pop_panic() {
+        while let Ok(panic) = self.consumer.panics.pop() {
             panic.log("the audio thread");
         }
         // While the transport rolls, time stops at the last block that the host has processed.
-        let block_end_s =
-            self.clock.own_time_s(block.end_s.min(self.loop_wrap.waits_from_s().unwrap_or(f64::INFINITY)));
+        let block_end_s = self.clock.own_time_s(end_s.min(self.loop_wrap.waits_from_s().unwrap_or(f64::INFINITY)));
         self.heard_s = if self.recording.is_rolling() { block_end_s } else { block_end_s.max(now_s) };
-    }
-
-    pub fn now_s(&self) -> f64 {
-        self.clock.now_s()
     }
 
     pub fn song_state(&self) -> SongState {
         SongState {
-            beat: self.recording.is_rolling().then(|| self.recording.position(self.now_s()).beat),
+            beat: self.recording.is_rolling().then(|| self.recording.position(self.clock.now_s).beat),
             recorded_notes: self.recording.note_count(),
             is_pass_written: self.recording.is_written(),
         }
@@ -124,14 +119,14 @@ impl Inbox {
     pub fn record_local(&mut self, input: Input) {
         // A click on a key is no part of the song that the host is playing.
         if self.recording.is_record_on() || !self.recording.is_rolling() {
-            self.recording.hear(input, self.now_s());
+            self.recording.hear(input, self.clock.now_s);
         }
     }
 
     /// Takes parameter values from the editor. They are ignored while the audio thread is sending its own.
     pub fn offer_controls(&mut self, controls: Controls) {
-        if !self.clock.is_locked() {
-            self.set_controls(controls, self.now_s());
+        if !self.clock.is_locked {
+            self.set_controls(controls, self.clock.now_s);
         }
     }
 

@@ -1,8 +1,7 @@
 //! Work on a whole piece or file, which takes too long for the solver's own thread.
 
-use std::thread::JoinHandle;
-
-use crate::system::{panic, unload};
+use crate::system::panic;
+use crate::system::unload::OwnedThread;
 
 /// How far a job has come.
 pub enum Poll<T> {
@@ -15,7 +14,7 @@ pub enum Poll<T> {
 /// Runs one kind of work in the background, one piece at a time. A key of type `K` names what the
 /// work is for, and the result has type `T`.
 pub struct Job<K, T> {
-    thread: Option<JoinHandle<Option<T>>>,
+    thread: Option<OwnedThread<Option<T>>>,
     /// The key of the work that is running, or that last failed.
     key: Option<K>,
 }
@@ -32,7 +31,7 @@ impl<K: PartialEq, T: Send + 'static> Job<K, T> {
     pub fn poll(&mut self, key: K, work: impl FnOnce() -> T + Send + 'static) -> Poll<T> {
         let is_current = self.key.as_ref() == Some(&key);
         if let Some(finished) = self.thread.take_if(|thread| thread.is_finished()) {
-            let result = finished.join().ok().flatten();
+            let result = finished.join().flatten();
             if is_current {
                 let Some(result) = result else { return Poll::Failed };
                 self.key = None;
@@ -42,17 +41,9 @@ impl<K: PartialEq, T: Send + 'static> Job<K, T> {
         if self.thread.is_none() && !is_current {
             self.key = Some(key);
             let builder = std::thread::Builder::new().name("handoscope-job".into());
-            let thread = builder.spawn(|| panic::catch("a background job", work));
+            let thread = builder.spawn(|| panic::catch("a background job", work)).map(OwnedThread::new);
             self.thread = thread.inspect_err(|error| tracing::error!("no thread for a job: {error}")).ok();
         }
         Poll::Pending
-    }
-}
-
-impl<K, T> Drop for Job<K, T> {
-    fn drop(&mut self) {
-        if let Some(thread) = self.thread.take() {
-            unload::finish(thread);
-        }
     }
 }

@@ -17,7 +17,6 @@ mod loop_wrap;
 mod notices;
 mod preview;
 mod queue;
-mod thread;
 mod view;
 mod worker;
 
@@ -27,7 +26,7 @@ pub use controls::{Controls, NamedGesture};
 pub use handle::SolverHandle;
 pub use notices::{Notice, NoticeKind};
 pub use queue::EventProducer;
-pub use thread::SolverThread;
 pub use view::{Preview, ViewState};
+pub use worker::SolverThread;
 
 pub use crate::playback::ModeSetting;

@@ -2,6 +2,7 @@
 //! would be with it, or whether it differs from the take.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::handle::SolverHandle;
@@ -35,7 +36,8 @@ impl Previewer {
     pub fn poll(&mut self, handle: &Arc<SolverHandle>, is_written: Option<bool>) {
         self.differs &= is_written == Some(false);
         let is_due = self.due.is_none_or(|due| due <= Instant::now());
-        let is_wanted = || is_written.is_some_and(|is_written| !is_written || handle.take_preview_wanted());
+        let is_wanted =
+            || is_written.is_some_and(|is_written| !is_written || handle.is_preview_wanted.swap(false, Relaxed));
         if self.began.is_none() && !(is_due && is_wanted()) {
             return;
         }
@@ -49,7 +51,7 @@ impl Previewer {
         };
         match self.job.poll((), look) {
             Poll::Pending | Poll::Failed => return,
-            Poll::Done(Finding::Written(preview)) => handle.set_preview(preview),
+            Poll::Done(Finding::Written(preview)) => *handle.preview.lock() = preview,
             Poll::Done(Finding::Heard { differs }) => self.differs = differs && is_written == Some(false),
         }
         self.began = None;

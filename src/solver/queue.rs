@@ -52,14 +52,7 @@ pub enum HostEvent {
     },
 }
 
-/// The latest block that the host has finished, in audio time.
-#[derive(Clone, Copy, Debug)]
-pub struct Block {
-    pub end_s: f64,
-    pub length_s: f64,
-}
-
-/// A [`Block`] that the audio thread writes and other threads read.
+/// The latest block that the host has finished, in audio time. The audio thread writes it, and other threads read it.
 #[derive(Default)]
 struct SharedBlock {
     end_s: AtomicF64,
@@ -94,24 +87,21 @@ pub fn channel() -> (EventProducer, EventConsumer) {
 /// The reading end of the queue.
 pub struct EventConsumer {
     output: rtrb::Consumer<Timed<HostEvent>>,
-    panics: rtrb::Consumer<Panic>,
+    /// The panics that the audio thread has caught, and that are yet to be logged.
+    pub panics: rtrb::Consumer<Panic>,
     block: Arc<SharedBlock>,
 }
 
 impl EventConsumer {
-    pub fn latest_block(&self) -> Block {
-        Block { end_s: self.block.end_s.load(Ordering::Acquire), length_s: self.block.length_s.load(Ordering::Relaxed) }
+    /// The end and the length of the latest block.
+    pub fn latest_block(&self) -> (f64, f64) {
+        (self.block.end_s.load(Ordering::Acquire), self.block.length_s.load(Ordering::Relaxed))
     }
 
     /// The next event, if its time is before `end_s`.
     pub fn pop_before(&mut self, end_s: f64) -> Option<Timed<HostEvent>> {
         self.output.peek().ok().filter(|next| next.time_s < end_s)?;
         self.output.pop().ok()
-    }
-
-    /// A panic that the audio thread has caught, and that is yet to be logged.
-    pub fn pop_panic(&mut self) -> Option<Panic> {
-        self.panics.pop().ok()
     }
 }
 

@@ -1,8 +1,10 @@
-//! The solver thread's loop. Each turn reads the queue, handles one command, advances the engine and
+//! The solver's thread and its loop. Each turn reads the queue, handles one command, advances the engine and
 //! publishes a view.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::avatar_driver::AvatarDriver;
@@ -10,10 +12,10 @@ use super::command::Command;
 use super::controls::{Controls, NamedGesture};
 use super::fingering_jobs::FingeringJobs;
 use super::handle::SolverHandle;
-use super::inbox::SongState;
+use super::inbox::{Inbox, SongState};
 use super::notices::NoticeKind;
 use super::preview::Previewer;
-use super::queue::HostEvent;
+use super::queue::{self, EventProducer, HostEvent};
 use super::view::ViewState;
 use crate::document::Project;
 use crate::engine::{Event, Timed};
@@ -33,6 +35,37 @@ const WATCH_TIMEOUT: Duration = Duration::from_millis(1500);
 /// The engine hears at most this many events in a turn, so that the queue is read often in a bounce.
 const MAX_EVENTS_AT_ONCE: usize = 512;
 
+/// The running thread. Dropping this ends it and waits for it.
+pub struct SolverThread {
+    pub handle: Arc<SolverHandle>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl SolverThread {
+    /// Starts the thread, and returns it with the audio thread's end of its queue.
+    pub fn start() -> (Self, EventProducer) {
+        let (producer, consumer) = queue::channel();
+        let (sender, commands) = mpsc::channel();
+        let (view_input, view_output) = triple_buffer::triple_buffer(&None);
+        let handle = Arc::new(SolverHandle::new(sender, view_output, Inbox::new(consumer)));
+        let shared = Arc::clone(&handle);
+        let run = move || Worker::new(shared, view_input).run(&commands);
+        let thread = std::thread::Builder::new().name("handoscope-solver".into()).spawn(run);
+        let thread = thread
+            .inspect_err(|error| handle.notices.add(NoticeKind::Problem, format!("The hands cannot start: {error}")))
+            .ok();
+        (Self { handle, thread }, producer)
+    }
+}
+
+impl Drop for SolverThread {
+    fn drop(&mut self) {
+        self.handle.send(Command::Quit);
+        // The thread catches its own panics, and a host that is unloading has no use for one.
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
 /// Who looks at the frames. The hands are posed only for somebody.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Audience {
@@ -43,7 +76,7 @@ enum Audience {
 }
 
 /// All that belongs to the solver's thread alone.
-pub struct Worker {
+struct Worker {
     handle: Arc<SolverHandle>,
     views: triple_buffer::Input<Option<ViewState>>,
     /// When a view was last fetched.
@@ -66,7 +99,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(handle: Arc<SolverHandle>, views: triple_buffer::Input<Option<ViewState>>) -> Self {
+    fn new(handle: Arc<SolverHandle>, views: triple_buffer::Input<Option<ViewState>>) -> Self {
         let controls = Controls::default();
         let fingerer = handle.read(Project::fingerer).with_settings(controls.settings);
         Self {
@@ -86,7 +119,7 @@ impl Worker {
         }
     }
 
-    pub fn run(mut self, commands: &Receiver<Command>) {
+    fn run(mut self, commands: &Receiver<Command>) {
         let mut pause = Duration::ZERO;
         loop {
             let command = match commands.recv_timeout(pause) {
@@ -114,7 +147,7 @@ impl Worker {
     /// Returns how long to wait before the next turn.
     fn run_once(&mut self, command: Option<Command>) -> Duration {
         let (events, now_s, backlog_start_s, song) = self.handle.with_inbox(|inbox| {
-            (inbox.take_backlog(MAX_EVENTS_AT_ONCE), inbox.now_s(), inbox.backlog_start_s(), inbox.song_state())
+            (inbox.take_backlog(MAX_EVENTS_AT_ONCE), inbox.clock.now_s, inbox.backlog_start_s(), inbox.song_state())
         });
         // The engine must not pass an event that it has yet to hear.
         self.now_s = backlog_start_s.map_or(now_s, |start_s| start_s.clamp(self.now_s, now_s));
@@ -155,7 +188,7 @@ impl Worker {
     }
 
     fn audience(&mut self) -> Audience {
-        if self.handle.take_watched() {
+        if self.handle.is_watched.swap(false, Ordering::Relaxed) {
             self.watched = Some(Instant::now());
         }
         match self.watched {

@@ -9,8 +9,7 @@ mod humanoid;
 mod settings;
 mod streams;
 mod tracker;
-mod vmc_in;
-mod vmc_out;
+mod vmc;
 
 pub use context::StreamState;
 pub use settings::{Endpoint, StreamKind, StreamSettings};

@@ -1,17 +1,17 @@
 //! Starts and stops the streams' threads as the settings change.
 
 use std::sync::{Arc, mpsc};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::context::{Shared, StreamContext, StreamState};
 use super::settings::{Endpoint, StreamKind, StreamSettings};
-use super::{bvh_out, vmc_in, vmc_out};
+use super::{bvh_out, vmc};
 use crate::body::{Figure, Tracked};
 use crate::engine::Frame;
-use crate::system::{panic, unload};
+use crate::system::panic;
+use crate::system::unload::OwnedThread;
 
 /// One stream, as the settings have it.
 #[derive(Default)]
@@ -25,20 +25,18 @@ struct Stream {
 #[derive(Default)]
 pub struct Streams {
     shared: Arc<Shared>,
-    /// By [`StreamKind`].
+    /// By [`StreamKind`]. They are dropped before the threads, which tells those to end.
     streams: [Stream; 3],
     whole_figure: bool,
     /// These include the threads of stopped streams, which may still be busy looking a name up.
-    threads: Vec<JoinHandle<()>>,
+    threads: Vec<OwnedThread<()>>,
 }
 
 impl Streams {
     /// Starts and stops streams to match `settings`. One that is not on loopback runs only if it is `allowed`.
     pub fn follow(&mut self, settings: &StreamSettings, allowed: &[(StreamKind, Endpoint)]) {
         self.whole_figure = settings.whole_figure;
-        for thread in self.threads.extract_if(.., |thread| thread.is_finished()) {
-            _ = thread.join();
-        }
+        self.threads.retain(|thread| !thread.is_finished());
         for kind in StreamKind::ALL {
             let endpoint = settings.endpoint(kind);
             let may_run =
@@ -65,8 +63,8 @@ impl Streams {
             StreamContext { endpoint: endpoint.clone(), shared, state: Arc::clone(&state), stop, due: Instant::now() };
         let session = match kind {
             StreamKind::BvhOut => bvh_out::send,
-            StreamKind::VmcOut => vmc_out::send,
-            StreamKind::VmcIn => vmc_in::listen,
+            StreamKind::VmcOut => vmc::send,
+            StreamKind::VmcIn => vmc::listen,
         };
         let run = move || {
             loop {
@@ -81,7 +79,7 @@ impl Streams {
             }
         };
         match std::thread::Builder::new().name("handoscope-stream".into()).spawn(run) {
-            Ok(thread) => self.threads.push(thread),
+            Ok(thread) => self.threads.push(OwnedThread::new(thread)),
             Err(error) => *state.lock() = StreamState::Failed(error.to_string()),
         }
         Stream { state, running: Some((endpoint, sender)) }
@@ -114,12 +112,5 @@ impl Streams {
     /// The state of each stream, by [`StreamKind`].
     pub fn states(&self) -> [StreamState; 3] {
         self.streams.each_ref().map(|stream| stream.state.lock().clone())
-    }
-}
-
-impl Drop for Streams {
-    fn drop(&mut self) {
-        self.streams = Default::default();
-        self.threads.drain(..).for_each(unload::finish);
     }
 }

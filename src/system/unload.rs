@@ -7,17 +7,36 @@ use std::time::{Duration, Instant};
 /// A host must not seem to hang for longer.
 const JOIN_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Waits for a thread whose result is no longer wanted. One that is stuck on a slow disk, another
+/// A thread that is waited for when this is dropped. One that is stuck on a slow disk, another
 /// program or a huge piece is left to end by itself.
-pub fn finish<T>(thread: JoinHandle<T>) {
-    let began = Instant::now();
-    while !thread.is_finished() {
-        if began.elapsed() > JOIN_TIMEOUT {
-            return keep_code_loaded();
-        }
-        std::thread::sleep(Duration::from_millis(2));
+pub struct OwnedThread<T>(Option<JoinHandle<T>>);
+
+impl<T> OwnedThread<T> {
+    pub fn new(thread: JoinHandle<T>) -> Self {
+        Self(Some(thread))
     }
-    let _ = thread.join();
+
+    pub fn is_finished(&self) -> bool {
+        self.0.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// Waits for as long as it takes. The result is `None` after a panic.
+    pub fn join(mut self) -> Option<T> {
+        self.0.take()?.join().ok()
+    }
+}
+
+impl<T> Drop for OwnedThread<T> {
+    fn drop(&mut self) {
+        let began = Instant::now();
+        while !self.is_finished() {
+            if began.elapsed() > JOIN_TIMEOUT {
+                return keep_code_loaded();
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        let _ = self.0.take().map(JoinHandle::join);
+    }
 }
 
 #[cfg(unix)]

@@ -2,7 +2,6 @@
 
 mod audio_system;
 mod connected;
-mod echo;
 mod live;
 mod midi_in;
 mod midi_out;

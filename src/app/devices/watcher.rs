@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use crate::solver::{Notice, NoticeKind, SolverHandle};
-use crate::system::{panic, unload};
+use crate::system::panic;
+use crate::system::unload::OwnedThread;
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
@@ -16,8 +16,9 @@ const LOOK_EVERY: Duration = Duration::from_millis(500);
 pub struct Watcher<W, S> {
     wanted: W,
     status: Arc<Mutex<S>>,
-    /// Dropping the sender ends the thread.
-    thread: Option<(mpsc::Sender<W>, JoinHandle<()>)>,
+    /// It is dropped first, which tells the thread to end.
+    sender: mpsc::Sender<W>,
+    _thread: OwnedThread<()>,
 }
 
 impl<W: Clone + PartialEq + Send + 'static, S: Clone + Default + Send + 'static> Watcher<W, S> {
@@ -49,13 +50,13 @@ impl<W: Clone + PartialEq + Send + 'static, S: Clone + Default + Send + 'static>
                 vec!["A fault stopped the MIDI ports or the sound. Start Handoscope again.".into()],
             );
         });
-        Self { wanted, status, thread: Some((sender, thread)) }
+        Self { wanted, status, sender, _thread: OwnedThread::new(thread) }
     }
 
     pub fn want(&mut self, wanted: W) {
-        if let Some((sender, _)) = self.thread.as_ref().filter(|_| wanted != self.wanted) {
+        if wanted != self.wanted {
             // The thread has ended only after a fault, which the user has been told of.
-            let _ = sender.send(wanted.clone());
+            let _ = self.sender.send(wanted.clone());
             self.wanted = wanted;
         }
     }
@@ -73,13 +74,4 @@ fn tell(solver: &SolverHandle, told: &mut Vec<String>, problems: Vec<String>) {
         solver.notices.add(NoticeKind::Problem, text.clone());
     }
     *told = problems;
-}
-
-impl<W, S> Drop for Watcher<W, S> {
-    fn drop(&mut self) {
-        if let Some((sender, thread)) = self.thread.take() {
-            drop(sender);
-            unload::finish(thread);
-        }
-    }
 }

@@ -6,7 +6,7 @@ use egui::{Label, RichText, Ui};
 
 use crate::character::{self, EXTENSIONS};
 use crate::editor::dialog::Dialog;
-use crate::editor::file_request::FileRequest;
+use crate::editor::host::FileRequest;
 use crate::editor::session::Session;
 use crate::editor::task::Task;
 use crate::editor::{theme, widgets};

@@ -6,7 +6,7 @@ use egui::Ui;
 
 use crate::animation::timescript;
 use crate::editor::dialog::Dialog;
-use crate::editor::file_request::FileRequest;
+use crate::editor::host::FileRequest;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
 use crate::error::Error;

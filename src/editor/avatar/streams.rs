@@ -74,18 +74,13 @@ pub fn ask_consent(ui: &mut Ui, session: &mut Session) {
         };
         let host: String = host.chars().take(80).collect();
         let answers = [
-            (Consent::Allow, Action::new("Allow", "Until this project is closed")),
-            (Consent::SwitchOff, Action::new("Switch it off", "Keep to this computer")),
+            (true, Action::new("Allow", "Until this project is closed")),
+            (false, Action::new("Switch it off", "Keep to this computer")),
         ];
         match widgets::card(ui, &format!("May {name} {request} {host:?} port {port}?"), theme::TEXT, answers) {
-            Some(Consent::Allow) => session.instance.allow_stream(kind, endpoint),
-            Some(Consent::SwitchOff) => session.preferences.streams.endpoint_mut(kind).is_on = false,
+            Some(true) => session.instance.allow_stream(kind, endpoint),
+            Some(false) => session.preferences.streams.endpoint_mut(kind).is_on = false,
             None => {}
         }
     }
-}
-
-enum Consent {
-    Allow,
-    SwitchOff,
 }

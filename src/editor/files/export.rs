@@ -9,10 +9,10 @@ use egui::{DragValue, Grid, Label, RichText, ScrollArea, TextEdit, Ui};
 use super::filming;
 use super::preview::Preview;
 use crate::editor::dialog::Dialog;
-use crate::editor::file_request::FileRequest;
+use crate::editor::host::FileRequest;
 use crate::editor::lane::NUMBERS;
 use crate::editor::session::Session;
-use crate::editor::widgets::{Action, row};
+use crate::editor::widgets::{Action, choice_row, row};
 use crate::editor::{theme, widgets};
 use crate::export::limits::{MOTION_FPS, OFFSETS_S, PAUSES_S, TIMES_S};
 use crate::export::{
@@ -199,7 +199,7 @@ impl ExportPanel {
 
     fn score_rows(&mut self, ui: &mut Ui, session: &mut Session) {
         if self.format.has_numbers() {
-            row(ui, "Numbers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
+            choice_row(ui, "Numbers", &mut session.preferences.numbers, &NUMBERS);
         }
         if self.format == Format::Pdf {
             for (name, text) in [("Title", &mut self.heading.title), ("Composer", &mut self.heading.composer)] {
@@ -210,7 +210,7 @@ impl ExportPanel {
     }
 
     fn motion_rows(&mut self, ui: &mut Ui, session: &Session) {
-        row(ui, "Rig", |ui| _ = widgets::choose(ui, &mut self.motion.rig, &RIGS));
+        choice_row(ui, "Rig", &mut self.motion.rig, &RIGS);
         row(ui, "Frames a second", |ui| {
             widgets::choose(ui, &mut self.motion.fps, &RATES);
             ui.add(DragValue::new(&mut self.motion.fps).range(MOTION_FPS)).on_hover_text("Drag for any other rate");
@@ -227,14 +227,14 @@ impl ExportPanel {
     fn picture_rows(&mut self, ui: &mut Ui, session: &mut Session) {
         if self.format != Format::Gif {
             let presets = PRESETS.map(|(preset, name)| (preset, name, "The size and the frame rate"));
-            row(ui, "Size", |ui| _ = widgets::choose(ui, &mut self.preset, &presets));
+            choice_row(ui, "Size", &mut self.preset, &presets);
         }
         let mut has_staff = self.video.picture.staff.is_some();
         row(ui, "Staff", |ui| {
             ui.checkbox(&mut has_staff, "A staff above the hands").on_hover_text("It follows the playing");
         });
         if has_staff {
-            row(ui, "Numbers", |ui| _ = widgets::choose(ui, &mut session.preferences.numbers, &NUMBERS));
+            choice_row(ui, "Numbers", &mut session.preferences.numbers, &NUMBERS);
         }
         self.video.picture.staff = has_staff.then_some(session.preferences.numbers);
         if self.format.job() == Job::Still {

@@ -3,7 +3,7 @@
 use egui::{DragValue, TextEdit, Ui};
 
 use crate::editor::look_rows;
-use crate::editor::widgets::{self, row};
+use crate::editor::widgets::{self, choice_row, row};
 use crate::export::limits::{FADES_S, SPEEDS};
 use crate::export::{Direction, Picture, VideoOptions};
 use crate::piano::Hand;
@@ -52,7 +52,7 @@ pub fn picture_rows(ui: &mut Ui, picture: &mut Picture, look: &mut Look) -> bool
             ui.add(DragValue::new(distance_mm).range(DISTANCES_MM).speed(10.0).suffix(" mm")).on_hover_text(tip);
         }
     });
-    row(ui, "Draw", |ui| _ = widgets::choose(ui, &mut picture.look.shown, &SHOWN));
+    choice_row(ui, "Draw", &mut picture.look.shown, &SHOWN);
     row(ui, "Background", |ui| {
         let before = picture.look.background;
         look_rows::background(ui, &mut picture.look.background, true);
@@ -64,13 +64,13 @@ pub fn picture_rows(ui: &mut Ui, picture: &mut Picture, look: &mut Look) -> bool
         }
     });
     look_rows::marks(ui, look);
-    row(ui, "Played by", |ui| _ = widgets::choose(ui, &mut picture.only, &PARTS));
+    choice_row(ui, "Played by", &mut picture.only, &PARTS);
     wants_picture
 }
 
 /// The rows that only moving pictures have.
 pub fn video_rows(ui: &mut Ui, options: &mut VideoOptions) {
-    row(ui, "Camera", |ui| _ = widgets::choose(ui, &mut options.direction, &DIRECTIONS));
+    choice_row(ui, "Camera", &mut options.direction, &DIRECTIONS);
     row(ui, "Speed", |ui| {
         let tip = "Of the piece's own tempo. The sound keeps its pitch";
         widgets::choose(ui, &mut options.picture.speed, &[(0.5, "½", tip), (0.75, "¾", tip), (1.0, "Full", tip)]);
@@ -81,7 +81,7 @@ pub fn video_rows(ui: &mut Ui, options: &mut VideoOptions) {
         ui.add(DragValue::new(&mut options.fade_s).range(FADES_S).speed(0.02).max_decimals(1).suffix(" s"))
             .on_hover_text("How long the picture and the sound take to come and to go");
     });
-    row(ui, "Quality", |ui| _ = widgets::choose(ui, &mut options.picture.look.quality, &QUALITIES));
+    choice_row(ui, "Quality", &mut options.picture.look.quality, &QUALITIES);
     row(ui, "Title", |ui| {
         let field = TextEdit::multiline(&mut options.title).desired_rows(2).char_limit(200).hint_text("None");
         ui.add(field).on_hover_text("It shows before the music. A second line is smaller");

@@ -9,4 +9,4 @@ mod preview;
 mod questions;
 mod work;
 
-pub use work::Files;
+pub use work::{Files, Leave, Question};

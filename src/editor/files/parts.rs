@@ -70,10 +70,10 @@ fn switches(ui: &mut Ui, wanted: &mut Arrangement) {
         (false, "Expressive", "Play ornaments, staccato, hairpins, fermatas and tempo words"),
         (true, "Plain", "Play the written notes at their written lengths"),
     ];
-    widgets::row(ui, "Ornaments and expression", |ui| _ = widgets::choose(ui, &mut wanted.is_plain, &signs));
+    widgets::choice_row(ui, "Ornaments and expression", &mut wanted.is_plain, &signs);
     let repeats =
         [(false, "Played", "Play each repeat"), (true, "Skipped", "Play each passage once, with its last ending")];
-    widgets::row(ui, "Repeats", |ui| _ = widgets::choose(ui, &mut wanted.skips_repeats, &repeats));
+    widgets::choice_row(ui, "Repeats", &mut wanted.skips_repeats, &repeats);
 }
 
 /// One line on who plays what.

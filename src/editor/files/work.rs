@@ -10,7 +10,7 @@ use super::parts;
 use super::questions::{self, Answer};
 use crate::document::{self, Direction, Draft, Entry, Project, SaveOutcome};
 use crate::editor::dialog::Dialog;
-use crate::editor::file_request::FileRequest;
+use crate::editor::host::FileRequest;
 use crate::editor::session::Session;
 use crate::editor::task::Task;
 use crate::error::Error;
@@ -38,7 +38,7 @@ pub enum Leave {
 
 /// A save that is under way.
 #[derive(Clone)]
-struct Save {
+pub struct Save {
     draft: Box<Draft>,
     /// The step that the user was about to take.
     then: Option<Leave>,
@@ -62,7 +62,7 @@ enum Done {
 }
 
 /// What the user is being asked.
-enum Question {
+pub enum Question {
     Unsaved(Leave),
     ClosingStep(Direction),
     /// The window is to close, and the work could not be stored.
@@ -82,7 +82,8 @@ pub struct Files {
     tasks: Vec<Task<Done>>,
     /// Only one save runs at a time, since each must see the file as the last one left it.
     saving: Option<Task<Done>>,
-    question: Option<Question>,
+    /// What the next frame asks, and each one after it until the user answers.
+    pub question: Option<Question>,
     pub(super) export: ExportPanel,
     /// While the Parts window is open, the piece that it is for and the choices in it.
     parts: Option<(Entry, Arrangement)>,
@@ -95,16 +96,6 @@ pub fn file_name(path: &Path) -> String {
 }
 
 impl Files {
-    /// Has the next frame ask what to do with unsaved work before the window closes.
-    pub fn ask_before_closing(&mut self) {
-        self.question = Some(Question::Unsaved(Leave::CloseWindow));
-    }
-
-    /// Has the next frame ask whether to close the window although the work could not be stored.
-    pub fn ask_about_unstored(&mut self, error: Error) {
-        self.question = Some(Question::Unstored(error));
-    }
-
     /// Takes in what dialogs and background tasks have brought, and shows the windows that are open.
     pub fn update(&mut self, ui: &Ui, session: &mut Session) {
         if let Some(path) = self.to_open.take() {
@@ -149,11 +140,7 @@ impl Files {
         self.saving.is_some()
     }
 
-    pub fn recover(&mut self, offer: Arc<Offer>, session: &mut Session) {
-        self.ask_to_leave(Leave::Recover(offer), session);
-    }
-
-    pub(super) fn ask_to_leave(&mut self, step: Leave, session: &mut Session) {
+    pub fn ask_to_leave(&mut self, step: Leave, session: &mut Session) {
         if session.project(Project::has_unsaved_work) {
             self.question = Some(Question::Unsaved(step));
         } else {

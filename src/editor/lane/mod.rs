@@ -4,7 +4,6 @@
 //! and the buttons for playing and practising work on a [`Practice`](crate::playback::Practice).
 
 mod assignment;
-mod assignment_window;
 mod bar_menu;
 mod correct;
 mod notes;
@@ -17,7 +16,6 @@ mod scrollbar;
 mod shortcuts;
 mod staff;
 mod staff_paint;
-mod staff_state;
 mod tempo;
 mod transport;
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use egui::{Label, Pos2, RichText, Ui};
 
-use super::assignment_window::AssignmentWindow;
+use super::assignment::AssignmentWindow;
 use super::notes::{Change, Notes};
 use super::roll::Roll;
-use super::staff_state::StaffView;
+use super::staff::StaffView;
 use super::{assignment, bar_menu, results, tempo, transport};
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};

@@ -16,13 +16,6 @@ const UNSURE_CONFIDENCE: f32 = 0.45;
 const BAR_LINE: Color32 = Color32::from_gray(84);
 const BEAT_LINE: Color32 = Color32::from_gray(46);
 
-/// The colours of one note.
-struct Style {
-    fill: Color32,
-    edge: Color32,
-    ink: Color32,
-}
-
 /// The rows of the white keys, and in the `gutter` the name of each C.
 pub fn paint_rows(painter: &Painter, axes: &Axes, gutter: Rect) {
     painter.rect_filled(axes.rect, 3.0, theme::BACKGROUND);
@@ -86,7 +79,7 @@ pub fn paint_notes(
 ) {
     let selected = Stroke::new(2.0, theme::GOOD);
     for glyph in glyphs {
-        let Style { fill, edge, .. } = style(&notes.script, glyph.index, hands);
+        let [fill, edge, _] = style(&notes.script, glyph.index, hands);
         painter.rect(glyph.bar, 2.0, fill, Stroke::new(1.0, edge), StrokeKind::Inside);
         if notes.selected.contains(&glyph.index) {
             painter.rect_stroke(glyph.bar, 2.0, selected, StrokeKind::Outside);
@@ -94,7 +87,7 @@ pub fn paint_notes(
     }
     for glyph in glyphs {
         let Some(tag) = glyph.tag else { continue };
-        let Style { fill, edge, ink } = style(&notes.script, glyph.index, hands);
+        let [fill, edge, ink] = style(&notes.script, glyph.index, hands);
         painter.rect(tag, 2.5, fill, Stroke::new(1.0, edge), StrokeKind::Inside);
         painter.text(tag.center(), Align2::CENTER_CENTER, &glyph.label, FontId::monospace(10.5), ink);
     }
@@ -109,18 +102,17 @@ pub fn paint_notes(
     }
 }
 
-/// A note that is not for `hands` is faded.
-fn style(script: &Script, index: usize, hands: Hands) -> Style {
+/// The colours of a note's fill, edge and ink. A note that is not for `hands` is faded.
+fn style(script: &Script, index: usize, hands: Hands) -> [Color32; 3] {
     let choice = script.choice(index);
     let colour = choice.map_or(theme::MUTED, |choice| theme::of_hand(choice.hand));
     let is_given = script.note(index).finger.is_some() || script.is_near_correction(index, 0);
-    let [fill, edge, ink] = match choice {
+    let colours = match choice {
         _ if script.is_unplayable(index) => [theme::ALERT, Color32::WHITE, Color32::BLACK],
         _ if is_given => [colour, Color32::WHITE, Color32::BLACK],
         Some(choice) if choice.confidence < UNSURE_CONFIDENCE => [theme::BACKGROUND, colour, colour],
         _ => [colour.lerp_to_gamma(theme::BACKGROUND, 0.2), theme::BACKGROUND, Color32::BLACK],
     };
     let is_muted = choice.is_some() && !script.is_for(index, hands);
-    let faded = |colour: Color32| colour.gamma_multiply(if is_muted { 0.25 } else { 1.0 });
-    Style { fill: faded(fill), edge: faded(edge), ink: faded(ink) }
+    colours.map(|colour| colour.gamma_multiply(if is_muted { 0.25 } else { 1.0 }))
 }

@@ -47,7 +47,7 @@ impl Paper {
         }
     }
 
-    pub fn paint_shape(self, painter: &Painter, shape: &Shape, colour: Color32) {
+    fn paint_shape(self, painter: &Painter, shape: &Shape, colour: Color32) {
         let pixel = 1.0 / painter.pixels_per_point();
         let write = |text: String, font: FontId, at: Pos2| {
             let galley = painter.layout_no_wrap(text, font, Color32::PLACEHOLDER);

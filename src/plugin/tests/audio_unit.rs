@@ -37,8 +37,7 @@ fn it_hears_notes_and_has_no_midi_output_for_the_wrapper_to_copy_them_to() {
 fn it_opens_what_the_instrument_saved() {
     let mut instrument = Plugin::new(INSTRUMENT, 48_000.0);
     instrument.set("Hand span", c"195");
-    instrument.roll(&super::daw::clip(), 0.0..2.0, 120.0);
-    instrument.stop();
+    instrument.play_clip(&super::daw::clip(), 0.0..2.0);
     let notes = instrument.take_script().len();
     let mut plugin = Plugin::new(AUDIO_UNIT, 48_000.0);
     plugin.load(&instrument.save());

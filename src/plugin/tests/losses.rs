@@ -40,10 +40,6 @@ fn recorded(song: &Song) -> Plugin {
     plugin
 }
 
-fn piece(plugin: &Plugin) -> Piece {
-    plugin.document().take.unwrap().lesson.piece.clone()
-}
-
 /// The bar that a note is meant for, from 0.
 fn bar_of(beat: f64) -> i64 {
     ((beat + 0.12) / 4.0).floor() as i64
@@ -82,7 +78,7 @@ fn nothing_changes_outside_the_bars_that_were_played_anew() {
         let take = plugin.take();
         let indices: Vec<usize> = (0..song.notes.len()).filter(|_| rng.u8(..3) == 0).collect();
         plugin.solver.edit(|project| project.correct(&take, &indices, Correction::Finger(Finger::Index)));
-        let whole = piece(&plugin);
+        let whole = plugin.piece();
         assert_eq!(whole.notes.len(), song.notes.len());
 
         let mut played_anew = Vec::new();
@@ -113,7 +109,7 @@ fn nothing_changes_outside_the_bars_that_were_played_anew() {
                 }
             }
             let ((notes, pedals), (old_notes, old_pedals)) =
-                (outside(&piece(&plugin), &played_anew), outside(&whole, &played_anew));
+                (outside(&plugin.piece(), &played_anew), outside(&whole, &played_anew));
             let what = format!("seed {seed}, step {step}, action {action} on {beats:?}, chasing: {}", song.chases);
             assert!(notes == old_notes, "{what}: {:?}", difference(&notes, &old_notes));
             assert!(pedals == old_pedals, "{what}: {:?}", difference(&pedals, &old_pedals));
@@ -124,7 +120,7 @@ fn nothing_changes_outside_the_bars_that_were_played_anew() {
         let facts = |piece: &Piece| {
             piece.notes.iter().map(|note| (note.onset_beat.round(), note.pitch, note.correction)).collect::<Vec<_>>()
         };
-        let (now, before) = (facts(&piece(&plugin)), facts(&whole));
+        let (now, before) = (facts(&plugin.piece()), facts(&whole));
         assert_eq!((now.len(), difference(&now, &before)), (before.len(), Default::default()), "seed {seed}");
     }
 }
@@ -147,11 +143,11 @@ fn bars_that_have_become_empty_stay_until_the_user_clears_them() {
             .collect::<Vec<_>>()
     };
     emptied.play(&mut plugin, 0.0..END);
-    assert_eq!((piece(&plugin).notes.len(), silent_notes(&plugin)), (24, (8..16).collect()));
+    assert_eq!((plugin.piece().notes.len(), silent_notes(&plugin)), (24, (8..16).collect()));
     song.play(&mut plugin, 12.0..END);
     assert_eq!(silent_notes(&plugin), Vec::from_iter(8..12));
     plugin.solver.edit(Project::clear_silent_bars);
-    assert_eq!((piece(&plugin).notes.len(), silent_notes(&plugin)), (20, vec![]));
+    assert_eq!((plugin.piece().notes.len(), silent_notes(&plugin)), (20, vec![]));
     assert_eq!(plugin.solver.read(|project| project.next_step(Direction::Undo)), Some("the deletion"));
 }
 
@@ -164,7 +160,7 @@ fn an_edit_at_either_end_of_a_loop_reaches_the_take() {
     edited.notes.remove(4);
     edited.play_loop(&mut plugin, 4.0, 4.0..8.0, 6.0, Wrapping::AtBlock);
     let places =
-        piece(&plugin).notes.iter().map(|note| ((4.0 * note.onset_beat).round() / 4.0, note.pitch)).collect::<Vec<_>>();
+        plugin.piece().notes.iter().map(|note| ((4.0 * note.onset_beat).round() / 4.0, note.pitch)).collect::<Vec<_>>();
     assert_eq!(places, edited.notes);
 }
 
@@ -173,14 +169,14 @@ fn updating_the_take_after_a_stop_in_a_chord_keeps_its_lengths() {
     let song = played_song(&mut fastrand::Rng::with_seed(1), 0.03);
     for semitones in [0, 1] {
         let mut plugin = recorded(&song);
-        let whole = piece(&plugin);
+        let whole = plugin.piece();
         plugin.set("Mode", c"Script");
         let mut edited = song.clone();
         edited.notes.iter_mut().for_each(|note| note.1 += semitones);
         edited.notes[3].1 = 90;
         edited.play(&mut plugin, 0.0..13.4);
         plugin.solver.update_take();
-        let updated = piece(&plugin);
+        let updated = plugin.piece();
         assert!(updated.notes.iter().any(|note| note.pitch == 90));
         let ends = |piece: &Piece| piece.notes.iter().map(|note| note.offset_beat).collect::<Vec<_>>();
         assert!(ends(&updated).iter().zip(ends(&whole)).all(|(a, b)| (a - b).abs() < 0.01), "{:?}", ends(&updated));
@@ -200,7 +196,7 @@ fn a_first_recording_that_pauses_in_a_chord_goes_on_with_the_same_notes() {
             .map(|note| [note.onset_beat, note.offset_beat].map(|it| (10.0 * it).round()))
             .collect::<Vec<_>>()
     };
-    assert_eq!(tenths(piece(&plugin)), tenths(piece(&recorded(&song))));
+    assert_eq!(tenths(plugin.piece()), tenths(recorded(&song).piece()));
 }
 
 #[test]

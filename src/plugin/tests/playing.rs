@@ -116,8 +116,7 @@ fn a_panic_in_the_solver_leaves_the_sound_running_the_take_saved_and_its_cause_i
     let log = crate::system::log::read();
     let line = log.lines().find(|line| line.contains(&cause)).unwrap();
     assert!(line.contains("panic in the solver") && line.contains("playing.rs:"), "{line}");
-    plugin.roll(&clip(), 4.0..25.0, 120.0);
-    plugin.stop();
+    plugin.play_clip(&clip(), 4.0..25.0);
     assert_eq!(plugin.take_script().len(), clip().len());
     strike(&mut plugin, &[60]);
     plugin.holding(&[60]);
@@ -139,8 +138,7 @@ fn the_metronome_is_heard_only_through_the_instruments_monitor() {
         if has_monitor {
             plugin.set("Monitor", c"On");
         }
-        plugin.roll(&clip(), 0.0..4.0, 120.0);
-        plugin.stop();
+        plugin.play_clip(&clip(), 0.0..4.0);
         plugin.take();
         plugin.reset();
         let options = PlaybackOptions { has_metronome: true, ..PlaybackOptions::default() };

@@ -21,8 +21,7 @@ fn project() -> Plugin {
     let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
     plugin.set("Hand span", c"195");
     plugin.set("Look-ahead", c"250");
-    plugin.roll(&clip(), 0.0..4.4, 120.0);
-    plugin.stop();
+    plugin.play_clip(&clip(), 0.0..4.4);
     let take = plugin.take();
     let lesson = Lesson::new(String::new(), Piece::from_notes(files::demo_piece().notes()[..12].to_vec()));
     let loaded = Loaded { lesson, span: None, warnings: Vec::new(), digest: Digest::of(b"") };
@@ -108,8 +107,7 @@ fn a_save_holds_every_pass_while_the_solver_is_stuck() {
     plugin.solver.send(crate::solver::Command::PlayDemo);
     is_stuck.recv().unwrap();
     for span_s in [12.0..25.0, 0.0..6.0, 6.0..12.0] {
-        plugin.roll(&clip(), span_s, 120.0);
-        plugin.stop();
+        plugin.play_clip(&clip(), span_s);
     }
     let saved = plugin.save();
     drop(release);
@@ -124,8 +122,7 @@ fn a_bounce_of_more_notes_than_the_queue_and_the_backlog_hold_keeps_them_all() {
         |index: u32| Note::new(0.01 * f64::from(index), 0.01 * f64::from(index) + 0.005, 40 + (index % 50) as u8);
     let notes: Vec<Note> = (0..90_000).map(note).collect();
     let mut plugin = Plugin::new(INSTRUMENT, 8000.0);
-    plugin.roll(&notes, 0.0..901.0, 120.0);
-    plugin.stop();
+    plugin.play_clip(&notes, 0.0..901.0);
     assert_eq!(plugin.document().take.unwrap().lesson.piece.notes.len(), notes.len());
     assert_eq!(plugin.solver.notices.list(), []);
 }

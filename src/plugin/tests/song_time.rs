@@ -5,7 +5,7 @@ use super::song::{Song, Wrapping};
 use super::watched::{Plugin, eventually};
 use crate::document::{self, Project};
 use crate::files::{ReadOptions, musicxml};
-use crate::piano::{Finger, Hand, Piece};
+use crate::piano::{Finger, Hand};
 use crate::script::Correction;
 
 fn recorded(song: &Song) -> Plugin {
@@ -14,21 +14,17 @@ fn recorded(song: &Song) -> Plugin {
     plugin
 }
 
-fn piece(plugin: &Plugin) -> Piece {
-    plugin.document().take.unwrap().lesson.piece.clone()
-}
-
 fn hundredths(value: f64) -> f64 {
     (100.0 * value).round() / 100.0
 }
 
 fn notes(plugin: &Plugin) -> Vec<(f64, u8)> {
-    piece(plugin).notes.iter().map(|note| (hundredths(note.onset_beat), note.pitch)).collect()
+    plugin.piece().notes.iter().map(|note| (hundredths(note.onset_beat), note.pitch)).collect()
 }
 
 /// Each change of tempo, as a beat and beats a minute.
 fn tempos(plugin: &Plugin) -> Vec<(f64, f64)> {
-    let piece = piece(plugin);
+    let piece = plugin.piece();
     let timeline = piece.timeline();
     timeline
         .tempos()
@@ -43,7 +39,7 @@ fn correct(plugin: &Plugin, index: usize, correction: Correction) {
 }
 
 fn corrected(plugin: &Plugin) -> Vec<(f64, u8)> {
-    let notes = piece(plugin).notes;
+    let notes = plugin.piece().notes;
     notes.iter().filter_map(|note| Some((hundredths(note.onset_beat), note.correction?.finger?.number()))).collect()
 }
 
@@ -64,7 +60,7 @@ fn a_loop_leaves_the_take_as_it_is_however_the_host_wraps() {
                 "{case}: {:?}",
                 notes(&plugin)
             );
-            assert!(piece(&plugin).notes.iter().all(|note| note.offset_beat - note.onset_beat > 0.8), "{case}");
+            assert!(plugin.piece().notes.iter().all(|note| note.offset_beat - note.onset_beat > 0.8), "{case}");
             assert_eq!(tempos(&plugin), *map, "{case}");
         }
     }
@@ -127,7 +123,7 @@ fn a_changed_tempo_or_metre_is_taken_from_any_playing_and_holds_beyond_it() {
     }
     song.beats_a_bar = 3;
     song.play(&mut plugin, 12.0..14.0);
-    assert_eq!(piece(&plugin).bar_beats()[..7], [0.0, 3.0, 6.0, 9.0, 12.0, 15.0, 18.0]);
+    assert_eq!(plugin.piece().bar_beats()[..7], [0.0, 3.0, 6.0, 9.0, 12.0, 15.0, 18.0]);
     // None of that was a step of undo.
     plugin.solver.edit(Project::undo);
     assert!(plugin.document().take.is_none());

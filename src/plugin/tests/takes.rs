@@ -14,8 +14,7 @@ use super::watched::Plugin;
 
 fn recorded(clip: &[Note]) -> Plugin {
     let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
-    plugin.roll(clip, 0.0..25.0, 120.0);
-    plugin.stop();
+    plugin.play_clip(clip, 0.0..25.0);
     plugin
 }
 
@@ -81,8 +80,7 @@ fn ten_faulty_practice_loops_and_a_silent_one_leave_the_take_alone() {
     }
     plugin.stop();
     plugin.set("Mode", c"Live guess");
-    plugin.roll(&[], 0.0..25.0, 120.0);
-    plugin.stop();
+    plugin.play_clip(&[], 0.0..25.0);
     assert_eq!(plugin.take(), take);
 }
 
@@ -111,8 +109,7 @@ fn playing_over_a_range_replaces_that_range_at_any_tempo() {
 fn a_note_that_the_host_chases_after_a_seek_is_no_new_stroke() {
     let clip = [Note::new(1.0, 5.0, 48), Note::new(4.0, 4.5, 72)];
     let mut plugin = recorded(&clip);
-    plugin.roll(&[Note::new(3.0, 5.0, 48), clip[1], Note::new(4.5, 5.0, 74)], 3.0..6.0, 120.0);
-    plugin.stop();
+    plugin.play_clip(&[Note::new(3.0, 5.0, 48), clip[1], Note::new(4.5, 5.0, 74)], 3.0..6.0);
     assert_eq!(places(&plugin.take()), [(2000, 48), (8000, 72), (9000, 74)]);
 }
 
@@ -132,8 +129,7 @@ fn corrections_survive_quantising_and_the_user_hears_of_one_that_is_lost() {
     plugin.solver.edit(|project| project.correct(&entry, &indices, Correction::Finger(Finger::Index)));
 
     let quantised: Vec<Note> = clip.iter().copied().filter(|note| note.onset_s != 6.0 || note.pitch != 84).collect();
-    plugin.roll(&quantised, 0.0..25.0, 120.0);
-    plugin.stop();
+    plugin.play_clip(&quantised, 0.0..25.0);
     let corrected: Vec<Note> =
         plugin.take_script().notes().iter().copied().filter(|note| note.finger == Some(Finger::Index)).collect();
     assert_eq!(places_of(&corrected), [(2500, 67), (4000, 79)]);
@@ -160,8 +156,7 @@ fn record_works_in_script_mode_with_the_transport_stopped_and_clearing_can_be_un
 #[test]
 fn a_host_that_stalls_in_mid_pass_neither_shifts_nor_erases_notes() {
     let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
-    plugin.roll(&clip(), 0.0..8.0, 120.0);
-    plugin.stop();
+    plugin.play_clip(&clip(), 0.0..8.0);
     let whole = plugin.take();
     let louder: Vec<_> = clip().into_iter().map(|note| Note { velocity: 99, ..note }).collect();
     plugin.roll(&louder, 0.0..2.0, 120.0);
@@ -170,8 +165,7 @@ fn a_host_that_stalls_in_mid_pass_neither_shifts_nor_erases_notes() {
     std::thread::sleep(std::time::Duration::from_millis(1200));
     plugin.view(|view| view.frame.time_s > stalled_s + 0.5);
     assert_eq!(places(&plugin.document().take.unwrap()).len(), places(&whole).len());
-    plugin.roll(&louder, 2.0..8.0, 120.0);
-    plugin.stop();
+    plugin.play_clip(&louder, 2.0..8.0);
     let places =
         |take: &Entry| take.lesson.piece.notes.iter().map(|note| (note.onset_beat * 96.0).round()).collect::<Vec<_>>();
     assert_eq!(places(&plugin.take()), places(&whole));

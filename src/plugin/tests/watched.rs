@@ -2,14 +2,14 @@
 
 use std::cell::Cell;
 use std::ffi::CStr;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
 use super::host::ClapHost;
 pub use super::host::eventually;
 use crate::document::{Document, Entry};
 use crate::instance::Instance;
-use crate::piano::{Hand, Key};
+use crate::piano::{Hand, Key, Note, Piece};
 use crate::script::Script;
 use crate::solver::{SolverHandle, ViewState};
 
@@ -31,6 +31,12 @@ impl Plugin {
         Self { host, solver: Arc::clone(&shared.solver), shared }
     }
 
+    /// Plays `span_s` of `clip` at 120 beats a minute, and stops.
+    pub fn play_clip(&mut self, clip: &[Note], span_s: Range<f64>) {
+        self.roll(clip, span_s, 120.0);
+        self.stop();
+    }
+
     /// The first view that `wanted` accepts.
     pub fn view(&self, wanted: impl Fn(&ViewState) -> bool) -> ViewState {
         eventually("the view", || self.solver.view().filter(&wanted))
@@ -47,6 +53,11 @@ impl Plugin {
     /// The document, with all that has been heard.
     pub fn document(&self) -> Document {
         self.solver.project_to_save().document().clone()
+    }
+
+    /// The take's piece as it is now.
+    pub fn piece(&self) -> Piece {
+        self.document().take.unwrap().lesson.piece.clone()
     }
 
     /// The take, once it has been fingered.

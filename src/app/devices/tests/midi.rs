@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::app::devices::echo::EchoFilter;
-use crate::app::devices::live::LiveNotes;
+use crate::app::devices::live::{EchoFilter, LiveNotes};
 use crate::app::devices::midi_in::{self, InputChoice, InputState, MidiIn};
 use crate::app::devices::midi_out::OutputPort;
 use crate::app::devices::midi_system::{MidiSystem, OnMessage, PortError, SendMessage};
