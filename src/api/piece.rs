@@ -46,21 +46,18 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     fn to_internal(&self) -> Result<files::ReadOptions, Error> {
-        let Self { tracks, channels, keep_drums, ignore_track_hands, finger_channels, plain, skip_repeats } =
-            self.clone();
-        if let Some(channel) = channels.iter().find(|channel| !(1..=16).contains(*channel)) {
+        if let Some(channel) = self.channels.iter().find(|channel| !(1..=16).contains(*channel)) {
             return Err(Error::bad_options(format!("the channel, {channel}, is not from 1 to 16")));
         }
-        let usual = files::ReadOptions::default();
         Ok(files::ReadOptions {
-            tracks,
-            channels,
-            keep_drums,
-            ignore_track_hands,
-            finger_channels,
-            plain,
-            skip_repeats,
-            ..usual
+            tracks: self.tracks.clone(),
+            channels: self.channels.clone(),
+            keep_drums: self.keep_drums,
+            ignore_track_hands: self.ignore_track_hands,
+            finger_channels: self.finger_channels,
+            plain: self.plain,
+            skip_repeats: self.skip_repeats,
+            ..files::ReadOptions::default()
         })
     }
 }

@@ -12,7 +12,7 @@ use crate::engine::Settings;
 use crate::export::limits::{MOTION_FPS, OFFSETS_S, PAUSES_S, VIDEO_FPS};
 use crate::export::{MotionOptions, Preset};
 use crate::notation::Numbers;
-use crate::piano::HandSpan;
+use crate::piano::{HandSpan, Hands};
 use crate::render::SkinTone;
 use crate::rig::Rig;
 
@@ -75,7 +75,11 @@ pub enum Command {
         path: PathBuf,
     },
     /// Open the window playing the built-in demo, or write that piece to a file
-    Demo(Demo),
+    Demo {
+        /// A .mid, .tsv or other file that `finger` writes, to try the other commands on
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+    },
     /// Learn a fingering model from labelled pieces
     Train(Train),
     /// Measure agreement with labelled pieces
@@ -183,13 +187,6 @@ pub struct Render {
 }
 
 #[derive(Args)]
-pub struct Demo {
-    /// A .mid, .tsv or other file that `finger` writes, to try the other commands on
-    #[arg(short, long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-}
-
-#[derive(Args)]
 pub struct Train {
     /// Folders of pieces with hands, and with fingers on at least some notes
     #[arg(required = true, value_name = "FOLDER")]
@@ -285,11 +282,4 @@ pub enum Mode {
     Script,
     /// Nothing: it is heard note by note, as the plugin hears it
     Live,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Hands {
-    Both,
-    Left,
-    Right,
 }

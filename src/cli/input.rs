@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::export::{ExportSource, Mode};
 use crate::files::{Loaded, ReadOptions};
 use crate::fingering::{Fingerer, Player, Settings};
-use crate::piano::{Hand, HandSpan, Hands};
+use crate::piano::HandSpan;
 
 /// Reads a piece, and prints its warnings.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
@@ -79,14 +79,8 @@ impl args::Reading {
 impl args::Player {
     /// The fingerer that the arguments choose. What they leave open is as for the `usual` player.
     pub fn fingerer(&self, usual: Player) -> Result<Fingerer, Error> {
-        let hands = match self.hands {
-            None => usual.hands,
-            Some(args::Hands::Both) => Hands::Both,
-            Some(args::Hands::Left) => Hands::Only(Hand::Left),
-            Some(args::Hands::Right) => Hands::Only(Hand::Right),
-        };
         let span = self.hand_span.map_or(usual.span, |mm| HandSpan::clamped(mm as f32));
-        let player = Player { span, hands, ..Player::default() };
+        let player = Player { span, hands: self.hands.unwrap_or(usual.hands), ..Player::default() };
         let own_model = self.model.as_deref().map(document::open_model).transpose()?;
         Ok(Fingerer { chosen: Settings { player, look_ahead_s: self.look_ahead / 1000.0 }, character: None, own_model })
     }

@@ -52,23 +52,6 @@ pub fn train(arguments: &args::Train) -> Result<(), Error> {
     })
 }
 
-/// How many of a piece's labels the model meets.
-#[derive(Clone, Copy, Default)]
-struct Agreement {
-    met: usize,
-    labels: usize,
-}
-
-impl Agreement {
-    fn of(matches: impl Iterator<Item = bool>) -> Self {
-        matches.fold(Self::default(), |sum, is_met| Self { met: sum.met + usize::from(is_met), labels: sum.labels + 1 })
-    }
-
-    fn percent(self) -> f64 {
-        100.0 * self.met as f64 / self.labels as f64
-    }
-}
-
 pub fn eval(arguments: &args::Eval) -> Result<(), Error> {
     let pieces = pieces(&music_files(&arguments.folder)?)?;
     let player = &arguments.player;
@@ -83,9 +66,9 @@ pub fn eval(arguments: &args::Eval) -> Result<(), Error> {
     let measured = console::with_bar(|progress| {
         pieces.iter().enumerate().try_for_each(|(index, notes)| {
             let with_hands = notes.iter().zip(choices(notes, |note| Note { finger: None, ..note }));
-            fingers.push(Agreement::of(with_hands.filter_map(|(note, choice)| Some(note.finger? == choice?.finger))));
+            fingers.push(with_hands.filter_map(|(note, choice)| Some(note.finger? == choice?.finger)).collect());
             let unlabelled = notes.iter().zip(choices(notes, |note| Note { hand: None, finger: None, ..note }));
-            hands.push(Agreement::of(unlabelled.filter_map(|(note, choice)| Some(note.hand? == choice?.hand))));
+            hands.push(unlabelled.filter_map(|(note, choice)| Some(note.hand? == choice?.hand)).collect());
             progress.report(index, pieces.len())
         })
     });
@@ -96,17 +79,17 @@ pub fn eval(arguments: &args::Eval) -> Result<(), Error> {
     })?)
 }
 
-/// The agreement over all labels, and its mean over the pieces that have any.
-fn summary(mut pieces: Vec<Agreement>) -> String {
-    pieces.retain(|piece| piece.labels > 0);
+/// The agreement over all labels, and its mean over the pieces that have any. Each piece lists whether the model meets
+/// each of its labels.
+fn summary(mut pieces: Vec<Vec<bool>>) -> String {
+    pieces.retain(|piece| !piece.is_empty());
     if pieces.is_empty() {
         return "no labels".into();
     }
-    let total = Agreement {
-        met: pieces.iter().map(|piece| piece.met).sum(),
-        labels: pieces.iter().map(|piece| piece.labels).sum(),
-    };
-    let mean = pieces.iter().map(|piece| piece.percent()).sum::<f64>() / pieces.len() as f64;
-    let labels = counted(total.labels, "label");
-    format!("{:.1}% of {labels}; {mean:.1}% as the mean of {}", total.percent(), counted(pieces.len(), "piece"))
+    let percent =
+        |labels: &[bool]| 100.0 * labels.iter().filter(|&&is_met| is_met).count() as f64 / labels.len() as f64;
+    let all = pieces.concat();
+    let mean = pieces.iter().map(|piece| percent(piece)).sum::<f64>() / pieces.len() as f64;
+    let labels = counted(all.len(), "label");
+    format!("{:.1}% of {labels}; {mean:.1}% as the mean of {}", percent(&all), counted(pieces.len(), "piece"))
 }

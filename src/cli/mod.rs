@@ -24,9 +24,9 @@ pub fn run() -> ExitCode {
         Some(Command::Render(arguments)) => perform::render(&arguments),
         Some(Command::Train(arguments)) => learn::train(&arguments),
         Some(Command::Eval(arguments)) => learn::eval(&arguments),
-        Some(Command::Demo(args::Demo { output: Some(path) })) => perform::demo(&path),
+        Some(Command::Demo { output: Some(path) }) => perform::demo(&path),
         #[cfg(feature = "gui")]
-        Some(Command::Demo(_)) => app::run(Start::Demo),
+        Some(Command::Demo { output: None }) => app::run(Start::Demo),
         #[cfg(feature = "gui")]
         Some(Command::Open { path }) => app::run(Start::With(path)),
         #[cfg(feature = "gui")]

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::export::limits::{self, TIMES_S};
 use crate::export::{Direction, Preset};
 use crate::notation::Numbers;
-use crate::piano::Hand;
+use crate::piano::{Hand, Hands};
 use crate::render::{Background, Keyboard, Palette, Quality, Shown, SkinTone, View};
 use crate::rig::Rig;
 
@@ -25,10 +25,10 @@ pub enum Backdrop {
 /// Gives each variant of another module's enum its name on the command line, and its line of help. A variant that is
 /// left out cannot be chosen there.
 macro_rules! command_line_values {
-    ($type:ty { $($variant:ident = $name:literal $(: $help:literal)?),* $(,)? }) => {
+    ($type:ty { $($variant:ident $(($inner:path))? = $name:literal $(: $help:literal)?),* $(,)? }) => {
         impl ValueEnum for $type {
             fn value_variants<'a>() -> &'a [Self] {
-                &[$(Self::$variant),*]
+                &[$(Self::$variant $(($inner))?),*]
             }
 
             fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -60,6 +60,7 @@ command_line_values!(Numbers {
     Given = "given": "Only yours and the score's own",
 });
 command_line_values!(Hand { Left = "left", Right = "right" });
+command_line_values!(Hands { Both = "both", Only(Hand::Left) = "left", Only(Hand::Right) = "right" });
 command_line_values!(Sex { Man = "man", Woman = "woman" });
 command_line_values!(SkinTone { Fair = "fair", Light = "light", Tan = "tan", Brown = "brown", Dark = "dark" });
 command_line_values!(Shown { Piano = "piano", Keys = "keys": "The keys, with no case", Hands = "hands": "Nothing else" });

@@ -2,7 +2,6 @@
 
 mod clock;
 mod demo;
-mod digest;
 pub mod lesson;
 mod limits;
 mod marked;
@@ -19,9 +18,8 @@ pub mod table;
 pub mod text;
 
 pub use demo::{DEMO_TITLE, demo_piece};
-pub use digest::Digest;
 pub use limits::{MAX_DURATION_S, check_bytes, check_notes, read_bytes};
 pub use musescore::MuseScore;
-pub use open::{EXTENSIONS, Loaded, parse, warn_of_missing_keys};
+pub use open::{Digest, EXTENSIONS, Loaded, parse, warn_of_missing_keys};
 pub use options::ReadOptions;
 pub use rearrange::rearranged;

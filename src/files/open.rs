@@ -1,6 +1,7 @@
 //! Reading a music file. The reader is chosen by the file's content, never by its name.
 
-use super::digest::Digest;
+use serde::{Deserialize, Serialize};
+
 use super::lesson::{self, LessonFile};
 use super::marked::MarkedPiece;
 use super::options::ReadOptions;
@@ -28,6 +29,17 @@ pub const EXTENSIONS: [&str; 14] = [
     "txt",
     "json",
 ];
+
+/// The XXH3 hash of a file's bytes, which tells whether it still holds what was last read from it or written to it.
+/// Projects store it, so the algorithm never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Digest(pub u64);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(bytes))
+    }
+}
 
 /// What a file holds, and what the user should know about how it was read.
 #[derive(Clone, Debug)]

@@ -186,7 +186,7 @@ impl Instance {
             state.unwrap_or_else(|| Err(Error::new(ErrorKind::Internal, "a fault in Handoscope stopped the reading")));
         // A state of an earlier release names no project, and neither does a damaged one.
         let project_id = project_id.or_else(|| state.as_ref().ok()?.preferences.project_id);
-        let identity = Identity::opening(project_id.unwrap_or_else(|| Digest::of(text.as_bytes()).into()));
+        let identity = Identity::opening(project_id.unwrap_or_else(|| Digest::of(text.as_bytes()).0));
         // No copy may be written between the two projects, and the old one's is free to be offered.
         let mut copy = self.copy.lock();
         *copy = None;

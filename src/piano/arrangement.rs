@@ -7,11 +7,12 @@ use super::note::Given;
 use super::performer::Performer;
 
 /// Who plays a part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PlayedBy {
     /// This hand, wherever it can reach.
     Hand(Hand),
     /// The hands are guessed.
+    #[default]
     Either,
     Nobody(Omission),
 }

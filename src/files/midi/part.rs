@@ -8,11 +8,12 @@ use crate::system::message::quoted;
 const MAX_NAME_CHARACTERS: usize = 80;
 
 /// What one track plays on one channel.
+#[derive(Default)]
 pub struct MidiPart {
     pub track: usize,
     pub channel: u8,
     pub name: String,
-    is_alone_in_track: bool,
+    shares_track: bool,
     pub program: Option<u8>,
     pub notes: Vec<Note>,
     /// One for each note.
@@ -25,30 +26,18 @@ pub struct MidiPart {
 
 impl MidiPart {
     pub fn new(track: usize, channel: u8, name: &str) -> Self {
-        Self {
-            track,
-            channel,
-            name: name.chars().take(MAX_NAME_CHARACTERS).collect(),
-            is_alone_in_track: true,
-            program: None,
-            notes: Vec::new(),
-            marks: Vec::new(),
-            pedal: Vec::new(),
-            controls: Vec::new(),
-            played_by: PlayedBy::Either,
-            performer: Performer::Primo,
-        }
+        Self { track, channel, name: name.chars().take(MAX_NAME_CHARACTERS).collect(), ..Self::default() }
     }
 
     pub fn share_track(&mut self) {
-        self.is_alone_in_track = false;
+        self.shares_track = true;
         if !names::is_only_piano_words(&self.name) {
             self.name.clear();
         }
     }
 
     pub fn label(&self) -> String {
-        if !self.is_alone_in_track {
+        if self.shares_track {
             return format!("{} on channel {}", self.track, self.channel + 1);
         }
         if self.name.is_empty() { self.track.to_string() } else { format!("{} {}", self.track, quoted(&self.name)) }

@@ -15,6 +15,7 @@ use crate::piano::{Hand, Omission, Part, Performer, PlayedBy, Spelling};
 use crate::system::message::{quoted, title};
 
 /// A staff that has notes.
+#[derive(Default)]
 pub struct PartStaff {
     pub played_by: PlayedBy,
     pub performer: Performer,
@@ -133,16 +134,7 @@ impl ScorePart {
 fn staves_of(part: &WrittenPart, is_ossia: bool) -> BTreeMap<u8, PartStaff> {
     let mut staves: BTreeMap<u8, PartStaff> = BTreeMap::new();
     let played_by = PlayedBy::Nobody(if is_ossia { Omission::Ossia } else { Omission::OtherInstrument });
-    let new = || PartStaff {
-        played_by,
-        performer: Performer::Primo,
-        pitch_sum: 0.0,
-        has_changed_hands: false,
-        notes: 0,
-        bars: BTreeSet::new(),
-        is_ossia,
-        clefs: [false; 2],
-    };
+    let new = || PartStaff { played_by, is_ossia, ..PartStaff::default() };
     for (index, bar) in part.bars.iter().enumerate() {
         for note in bar.written_notes().filter(|note| note.has_pitch()) {
             let staff = staves.entry(note.staff).or_insert_with(new);

@@ -60,8 +60,9 @@ impl Column {
 }
 
 /// What a time is counted in.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Unit {
+    #[default]
     Seconds,
     Milliseconds,
     /// Beats or ticks, which mean nothing without a tempo.
@@ -85,6 +86,7 @@ fn letters(cell: &str) -> String {
 }
 
 /// What a table's header line says.
+#[derive(Default)]
 pub struct TableLayout {
     /// A space stands for any run of spaces and tabs.
     pub separator: u8,

@@ -36,20 +36,11 @@ pub fn read(text: &str, warnings: &mut Vec<String>) -> Result<MarkedPiece, Error
     let mut builder = ReaderBuilder::new();
     let mut records =
         builder.has_headers(false).flexible(true).delimiter(layout.separator).from_reader(body.as_bytes());
-    let mut rows = RowReader {
-        layout: &layout,
-        units: layout.units,
-        notes: Vec::new(),
-        marks: Vec::new(),
-        next_s: 0.0,
-        decimal_mark: None,
-        has_whole_milliseconds: false,
-        grouped_time: None,
-    };
+    let mut rows = RowReader { layout, ..RowReader::default() };
     let mut record = StringRecord::new();
     let mut open_quote = None;
     while records.read_record(&mut record).map_err(Error::invalid)? {
-        let line = layout.line as u64 + record.position().map_or(0, csv::Position::line);
+        let line = rows.layout.line as u64 + record.position().map_or(0, csv::Position::line);
         rows.add(&record).map_err(|cause| Error::invalid_at(format!("line {line}"), cause))?;
         limits::check_notes(rows.notes.len())?;
         open_quote = record.iter().any(|cell| !cell.trim().is_empty()).then_some(line);
@@ -57,7 +48,8 @@ pub fn read(text: &str, warnings: &mut Vec<String>) -> Result<MarkedPiece, Error
     if let Some(line) = open_quote {
         return Err(Error::invalid_at(format!("line {line}"), "a quote is opened and never closed"));
     }
-    if rows.notes.is_empty() {
+    let RowReader { layout, notes, marks, .. } = rows;
+    if notes.is_empty() {
         return Err(Error::invalid_at(format!("line {}", layout.line), "no notes follow the header"));
     }
     let is_made_up = |&column: &Column| !layout.has(column) && !layout.has(Column::Duration);
@@ -70,12 +62,12 @@ pub fn read(text: &str, warnings: &mut Vec<String>) -> Result<MarkedPiece, Error
         )
     });
     warnings.extend(warning);
-    Ok(MarkedPiece::in_source_order(Piece::from_notes(rows.notes), rows.marks))
+    Ok(MarkedPiece::in_source_order(Piece::from_notes(notes), marks))
 }
 
-struct RowReader<'a> {
-    layout: &'a TableLayout,
-    units: [Unit; Column::ALL.len()],
+#[derive(Default)]
+struct RowReader {
+    layout: TableLayout,
     notes: Vec<Note>,
     /// One for each note.
     marks: Vec<Option<OwnMark>>,
@@ -88,7 +80,7 @@ struct RowReader<'a> {
     grouped_time: Option<String>,
 }
 
-impl RowReader<'_> {
+impl RowReader {
     fn add(&mut self, record: &StringRecord) -> Result<(), String> {
         let filled = record.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).last();
         let Some((last, _)) = filled else { return Ok(()) };
@@ -110,7 +102,7 @@ impl RowReader<'_> {
             let units = Column::TIMES.into_iter().filter_map(|column| Some((column, cell(column)?)));
             for (column, text) in units.filter(|(_, text)| !is_unknown(text.trim_matches(['(', ')', '[', ']']))) {
                 let unknown = || format!("the {} {} is neither a time nor a unit of time", column.name(), quoted(text));
-                self.units[column as usize] = Unit::named(text).ok_or_else(unknown)?;
+                self.layout.units[column as usize] = Unit::named(text).ok_or_else(unknown)?;
             }
             // This is a row of units, unless it is a note whose pitch is mistyped.
             if Column::TIMES.iter().any(|&column| self.layout.has(column)) {
@@ -167,7 +159,7 @@ impl RowReader<'_> {
         let (digits, own_unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
         let own_unit = Unit::named(own_unit);
         let text = if own_unit.is_some() { digits.trim_end() } else { text };
-        let per_second = match own_unit.unwrap_or(self.units[column as usize]) {
+        let per_second = match own_unit.unwrap_or(self.layout.units[column as usize]) {
             Unit::Seconds => 1.0,
             Unit::Milliseconds => 1000.0,
             Unit::Musical => {
