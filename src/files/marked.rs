@@ -41,7 +41,7 @@ impl MarkedPiece {
     }
 
     /// The lesson with the marked corrections. The marked guesses stay as they are until it is fingered anew.
-    pub fn into_lesson(self, fingerer: &Fingerer) -> Lesson {
+    pub fn into_lesson(self) -> Lesson {
         let Self { mut piece, marks } = self;
         if marks.iter().all(Option::is_none) {
             return Lesson::new(String::new(), piece);
@@ -51,7 +51,7 @@ impl MarkedPiece {
             piece.notes[index].correction = mark.correction;
             shown.notes[index].correction = Some(mark.shown);
         }
-        let guesses = Guesses::none(shown.notes.len()).updated(&shown, fingerer);
+        let guesses = Guesses::none(shown.notes.len()).updated(&shown, &Fingerer::default());
         Lesson { guesses, ..Lesson::new(String::new(), piece) }
     }
 }

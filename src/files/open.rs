@@ -82,7 +82,7 @@ pub fn parse(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Error> {
         let marked = read_piece(bytes, options, &mut warnings)?;
         limits::check_piece(&marked.piece)?;
         warnings.extend(marked.piece.arrangement.iter().flat_map(|arrangement| arrangement.warnings()));
-        marked.into_lesson(&options.fingerer)
+        marked.into_lesson()
     };
     let loaded = Loaded::checked(lesson, bytes)?;
     Ok(Loaded { span, warnings: [warnings, loaded.warnings].concat(), ..loaded })

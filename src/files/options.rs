@@ -1,6 +1,5 @@
 //! How a file is read.
 
-use crate::fingering::Fingerer;
 use crate::piano::{Performer, PlayedBy};
 
 /// Which of a file's notes to play, and how. The default finds the piano by itself, and performs a score.
@@ -27,6 +26,4 @@ pub struct ReadOptions {
     pub skip_repeats: bool,
     /// The text of the `.synthesia` file that lies beside a MIDI file.
     pub synthesia: Option<std::sync::Arc<str>>,
-    /// It completes the guesses that one of Handoscope's own exports shows, and counts as their maker.
-    pub fingerer: Fingerer,
 }
