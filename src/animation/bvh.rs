@@ -42,7 +42,7 @@ impl BvhWriter {
         }
         for figure in first {
             writer.joints.push(Vec::new());
-            for root in rig.roots() {
+            for root in rig.joints().filter(|&joint| rig.parent(joint).is_none()) {
                 writer.describe(output, root, figure, has_keyboard.into())?;
             }
         }

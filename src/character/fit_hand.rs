@@ -58,16 +58,6 @@ fn first_rotation(usual: &HandSkeleton, finger: Finger, along: Vec3) -> Rotation
     pose.apply_to(usual).bones[Bone::Phalanx { finger, index: 0 }.index()].rotation
 }
 
-/// The distance from the thumb's pad to the little finger's that the hand can play.
-fn span_mm(skeleton: &HandSkeleton) -> f32 {
-    let mut pose = Pose::relaxed(skeleton, 1.0);
-    let limits = |finger: Finger| skeleton.digit(finger).limits;
-    pose.digits[0] = [limits(Finger::Thumb)[0][0], 0.2, 0.0];
-    pose.digits[4] = [limits(Finger::Little)[0][1], 0.2, limits(Finger::Little)[2][0]];
-    let pads = pose.apply_to(skeleton).pads;
-    (pads[0] - pads[4]).norm() / 1.02
-}
-
 /// Measures a hand, which must have a finger besides its thumb, and puts its joints' frames into `all_binds`.
 pub fn fit(landmarks: &Landmarks, side: Hand, all_binds: &mut [Transform]) -> HandSkeleton {
     let usual = Skeleton::built_in().hands[side];
@@ -139,7 +129,7 @@ pub fn fit(landmarks: &Landmarks, side: Hand, all_binds: &mut [Transform]) -> Ha
     let drop_mm = |hand: &HandSkeleton| Pose::relaxed(hand, 1.0).apply_to(hand).pads[model].z;
     skeleton.wrist_height_mm =
         (usual.wrist_height_mm * drop_mm(&skeleton) / drop_mm(&usual)).max(skeleton.heel_radius_mm + 12.0);
-    skeleton.span_mm = span_mm(&skeleton);
+    skeleton.span_mm = skeleton.widest_mm() / 1.02;
     for (bone, Transform { translation, rotation }) in Bone::all().zip(binds) {
         all_binds[Joint::of_hand(side, bone).number()] =
             Transform::from_parts(world::direction(side, translation.vector).into(), world::rotation(side, rotation));

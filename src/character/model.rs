@@ -56,23 +56,6 @@ impl SkinVertex {
     pub fn shares(&self) -> impl Iterator<Item = (usize, f32)> + use<> {
         self.bones.map(|bone| bone as usize).into_iter().zip(self.weights)
     }
-
-    /// Where the renderer draws it, when each bone has its deformation in `palette`.
-    #[cfg(feature = "unstable-internals")]
-    pub fn skinned(&self, palette: &[Deformation]) -> Vec3 {
-        let bones = || self.shares().map(|(bone, share)| (palette[bone], share));
-        let first = palette[self.bones[0] as usize].motion.real;
-        let motions = bones().map(|(it, share)| *it.motion * share.copysign(it.motion.real.dot(&first)));
-        let motion =
-            nalgebra::UnitDualQuaternion::new_normalize(motions.reduce(|sum, it| sum + it).unwrap_or_default());
-        let stretched = |it: Deformation| Vec3::from(self.position) * it.scale + it.shift;
-        let whole = motion.transform_point(&bones().map(|(it, share)| stretched(it) * share).sum::<Vec3>().into());
-        let linear: Vec3 =
-            bones().map(|(it, share)| it.motion.transform_point(&stretched(it).into()).coords * share).sum();
-        let is_finger = |bone: usize| SkinBone::all().nth(bone).is_some_and(|it| it.joint().finger().is_some());
-        let of_fingers: f32 = self.shares().filter(|it| is_finger(it.0)).map(|it| it.1).sum();
-        linear.lerp(&whole.coords, (of_fingers / Deformation::KNUCKLE_WEIGHT).min(1.0))
-    }
 }
 
 /// Triangles of one material.

@@ -42,7 +42,7 @@ impl<'a> Finishing<'a> {
         let (picture, title, size) = (&clip.options.picture, &clip.options.title, clip.options.picture.size);
         let score = clip.whole.piece.score.as_deref();
         let staff = picture.staff.map(|numbers| StaffBand::new(script, score, numbers, size)).transpose()?;
-        let scene_size = [size[0], size[1] - staff.as_ref().map_or(0, StaffBand::height)];
+        let scene_size = [size[0], size[1] - staff.as_ref().map_or(0, |staff| staff.size[1])];
         let backdrop = picture.backdrop.as_deref().map(|path| backdrop(path, scene_size)).transpose()?;
         let staff_share = 1.0 - scene_size[1] as f32 / size[1] as f32;
         let letter = |text: &str, [letters, top]: [f32; 2]| Lettering::new(text, size, letters, staff_share + top);

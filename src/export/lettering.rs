@@ -1,20 +1,16 @@
 //! Text over a picture: a title, or the number of a count-in.
 
-use ab_glyph::{Font, FontRef, ScaleFont, point};
+use ab_glyph::{Font, ScaleFont, point};
 
+use crate::notation::TEXT_FONT;
 use crate::render::Image;
 
 /// Lines after the first are this much smaller.
 const LATER_LINES: f32 = 0.52;
 
-fn font() -> FontRef<'static> {
-    FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the embedded font is valid")
-}
-
 /// The characters of `text` that the font has no letter for.
 pub fn missing_letters(text: &str) -> String {
-    let font = font();
-    text.chars().filter(|&character| !character.is_whitespace() && font.glyph_id(character).0 == 0).collect()
+    text.chars().filter(|&character| !character.is_whitespace() && TEXT_FONT.glyph_id(character).0 == 0).collect()
 }
 
 /// Centred lines of white text, as the pixels that they cover.
@@ -31,7 +27,7 @@ impl Lettering {
     /// `size_share` is the first line's size, of the picture's shorter side, and `top_share` its place from the top.
     /// A line that is too long is broken between words, and made smaller if that is not enough.
     pub fn new(text: &str, [width, height]: [u32; 2], size_share: f32, top_share: f32) -> Self {
-        let font = font();
+        let font = &*TEXT_FONT;
         let room_px = 0.88 * width as f32;
         let width_of = |line: &str, size_px: f32| -> f32 {
             line.chars().map(|character| font.as_scaled(size_px).h_advance(font.glyph_id(character))).sum()

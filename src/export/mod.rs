@@ -4,7 +4,6 @@
 //! [`limits`] and writes it. Motion and pictures get their frames from a `Staging`. A `Clip` adds what only pictures have.
 
 mod clip;
-mod codec;
 mod container;
 mod director;
 mod drawing;

@@ -15,7 +15,7 @@ const MIN_SIDE_SPACES: f32 = 110.0;
 
 pub struct StaffBand {
     engraving: Engraving,
-    size: [u32; 2],
+    pub size: [u32; 2],
     /// The pixels of a staff space.
     scale: f32,
 }
@@ -28,10 +28,6 @@ impl StaffBand {
         let scale = (MAX_HEIGHT_SHARE * height / engraving.spacing.height()).min(width / MIN_WIDTH_SPACES);
         let scale = scale.min(width.max(height) / MIN_SIDE_SPACES);
         Ok(Self { size: [size[0], (scale * engraving.spacing.height()).ceil() as u32], engraving, scale })
-    }
-
-    pub fn height(&self) -> u32 {
-        self.size[1]
     }
 
     /// RGBA, with the top row first.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::clip::Clip;
+use super::container;
 use super::drawing::draw;
 use super::format::Format;
 use super::options::Soundtrack;
-use super::{codec, container};
 use crate::error::Error;
 use crate::render::Background;
 use crate::sound::{Font, write_wav};
@@ -19,6 +19,12 @@ use crate::system::progress::Progress;
 
 /// The most channels that ffmpeg's AAC encoder takes.
 const MAX_CHANNELS: usize = 16;
+/// For encoders that have no measure of quality. It is generous for a picture that mostly stands still.
+const BITS_PER_PIXEL: f64 = 0.15;
+/// Players assume HD colours, and ffmpeg by default converts to those of SD. From 7.1 it takes the file's tags
+/// from the frames, and before that from the options.
+const COLOURS: &str = "-vf scale=out_color_matrix=bt709:out_range=tv,setparams=color_primaries=bt709:color_trc=bt709 \
+                       -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 const MISSING: &str = "A video needs ffmpeg, which was not found. Install it (Windows: winget install ffmpeg; macOS: brew \
                        install ffmpeg; Linux: the ffmpeg package), or set HANDOSCOPE_FFMPEG to where it is. GIF and \
                        PNG work without it";
@@ -38,7 +44,7 @@ impl Ffmpeg {
         let listing = program::command(&path).arg("-encoders").stdout(Stdio::piped()).output();
         let listing = listing.map_err(|error| unusable(format!("did not start: {error}")))?.stdout;
         let listing = String::from_utf8_lossy(&listing);
-        let (coding, encoders) = codec::encoders(format);
+        let (coding, encoders) = encoders(format);
         let encoder = encoders.iter().copied().find(|&name| listing.split_whitespace().any(|word| word == name));
         let encoder = encoder
             .ok_or_else(|| unusable(format!("has no {coding} encoder; install an ffmpeg with {}", encoders[0])))?;
@@ -113,14 +119,50 @@ impl Ffmpeg {
         if let Some(sound) = sound {
             let filter = sound_filter(clip);
             command.arg("-i").arg(as_file(sound));
-            command.args(format!("-map 0:v -map 1:a:0 -af {filter} {}", codec::sound_options(self.format)).split(' '));
+            command.args(format!("-map 0:v -map 1:a:0 -af {filter} {}", sound_options(self.format)).split(' '));
         }
         let has_alpha = clip.options.picture.look.background == Background::Transparent;
-        let output =
-            codec::picture_options(self.format, self.encoder, f64::from(width) * f64::from(height) * fps, has_alpha);
+        let output = picture_options(self.format, self.encoder, f64::from(width) * f64::from(height) * fps, has_alpha);
         command.args(output.split(' ')).arg("-y").arg(as_file(path)).stdin(Stdio::piped());
         command
     }
+}
+
+/// The name of the picture's coding in `format`, and the encoders that write it, best first. Builds of ffmpeg without x264
+/// have one of the others for H.264.
+fn encoders(format: Format) -> (&'static str, &'static [&'static str]) {
+    match format {
+        Format::WebM => ("VP9", &["libvpx-vp9"]),
+        Format::ProRes => ("ProRes", &["prores_ks"]),
+        _ => ("H.264", &["libx264", "h264_videotoolbox", "h264_mf", "libopenh264"]),
+    }
+}
+
+fn sound_options(format: Format) -> &'static str {
+    match format {
+        Format::WebM => "-c:a libopus -b:a 160k -ar 48000",
+        Format::ProRes => "-c:a pcm_s24le -ar 48000",
+        _ => "-c:a aac -b:a 192k -ar 48000",
+    }
+}
+
+fn picture_options(format: Format, encoder: &str, pixels_a_second: f64, has_alpha: bool) -> String {
+    let own = match format {
+        Format::WebM => {
+            let pixels = if has_alpha { "yuva420p" } else { "yuv420p" };
+            format!(
+                "-crf 22 -b:v 0 -deadline good -cpu-used 5 -auto-alt-ref 0 -pix_fmt {pixels} -fflags +bitexact -f webm"
+            )
+        }
+        Format::ProRes => "-profile:v 4444 -qscale:v 4 -alpha_bits 8 -vendor apl0 -pix_fmt yuva444p10le -f mov".into(),
+        _ => {
+            let bits_a_second = (BITS_PER_PIXEL * pixels_a_second).ceil();
+            let quality =
+                if encoder == "libx264" { "-crf 17 -preset veryfast".into() } else { format!("-b:v {bits_a_second}") };
+            format!("{quality} -pix_fmt yuv420p -movflags +faststart -f mp4")
+        }
+    };
+    format!("-c:v {encoder} {COLOURS} -map_metadata -1 {own}")
 }
 
 /// Cuts the sound, or pads it with silence, at both ends to the picture's length. The piano's is made for the clip. An

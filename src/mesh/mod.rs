@@ -6,7 +6,6 @@
 
 mod bind;
 mod complexion;
-mod grand;
 mod hand;
 mod piano;
 mod room;
@@ -16,9 +15,8 @@ mod triangles;
 
 pub use bind::bind_transform;
 pub use complexion::{HandVertex, SkinTone, linear};
-pub use grand::{LID_NODE, PEDAL_NODES, ROOM_NODES, STAGE_NODE, TAIL_MM, pedal_hinge};
 pub use hand::{Detail, hand};
 pub use piano::{CASE_NODE, FALLBOARD_FACE_MM, key_angle, keys, piano};
-pub use room::{bench_box_mm, room};
+pub use room::{LID_NODE, PEDAL_NODES, ROOM_NODES, STAGE_NODE, TAIL_MM, bench_box_mm, pedal_hinge, room};
 pub use solid::{Material, SolidVertex};
 pub use triangles::{Mesh, strongest_bones};

@@ -36,7 +36,7 @@ pub fn keys(keyboard: KeyRange) -> Mesh<SolidVertex> {
         [0.0, 0.7, 0.7, 1.0],
     ];
     const GAP_MM: f32 = 0.8;
-    let mut mesh = Mesh::empty();
+    let mut mesh = Mesh::default();
     // Black keys first: they hide part of the white ones, which then need no shading there.
     for key in keyboard.keys().filter(|key| key.is_black()).chain(keyboard.keys().filter(|key| !key.is_black())) {
         let (material, width_mm, front_mm, corner_mm, sections) = if key.is_black() {

@@ -9,7 +9,7 @@ use crate::rig::{Transform, Vec2, Vec3};
 
 /// A vertex of a rigid mesh, laid out as the shaders read it.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct SolidVertex {
     pub position: [f32; 3],
     pub normal: [f32; 3],

@@ -1,7 +1,7 @@
 //! The indexed triangle mesh that every shape is made into, and the tying of a vertex to its bones.
 
 /// Triangles that share vertices of type `V`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Mesh<V> {
     pub vertices: Vec<V>,
     /// Indices of vertices, counter-clockwise from outside.
@@ -9,8 +9,9 @@ pub struct Mesh<V> {
 }
 
 impl<V> Mesh<V> {
-    pub fn empty() -> Self {
-        Self { vertices: Vec::new(), triangles: Vec::new() }
+    /// The `value` of each vertex.
+    pub fn each<T>(&self, value: impl Fn(&V) -> T) -> Vec<T> {
+        self.vertices.iter().map(value).collect()
     }
 
     /// Adds a tube of rings, closed at the last. Each runs counter-clockwise seen from that end.

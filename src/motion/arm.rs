@@ -3,14 +3,15 @@
 //! At each tick it times the strokes, plans the wrist, steers the fingertips, adds the arm's weight, solves the
 //! joint angles and moves the elbow, in that order.
 
+use super::banded::Banded;
 use super::clearance::{self, Obstacles};
 use super::costs::PlanInput;
 use super::curve::{Spring, TICK_S, ease};
 use super::drift::Drift;
 use super::forearm::{ElbowLead, Forearm};
 use super::geometry::{HandGeometry, PITCH};
-use super::path::{LAP_MM, Level, OtherPath, WristPath};
-use super::planner::Planner;
+use super::path::{LAP_MM, Level, OtherPath, TICKS, WristPath};
+use super::planner;
 use super::rest::Resting;
 use super::strokes::{PLANNING_HORIZON_S, Stroke, Strokes};
 use super::tips::{FingerStrokes, Tip, TipContext};
@@ -40,7 +41,7 @@ pub struct Arm {
     posed: PosedHand,
     scale: Spring,
     geometry: HandGeometry,
-    planner: Planner,
+    plan_system: Banded<TICKS>,
     pub resting: Resting,
     drift: Drift,
     weight: ArmWeight,
@@ -84,7 +85,7 @@ impl Arm {
             posed: pose.apply_to(skeleton),
             scale: Spring::at(geometry.scale),
             geometry,
-            planner: Planner::new(),
+            plan_system: Banded::new(),
             resting: Resting::default(),
             drift: Drift::default(),
             weight: ArmWeight::default(),
@@ -128,9 +129,10 @@ impl Arm {
     /// What the other arm needs to know of this one. `upper` is the hand on top, if the hands meet, and `way` is
     /// that of an [`OtherPath`].
     pub fn as_neighbour(&self, upper: Option<Hand>, way: f32) -> Neighbour {
+        let other_level = |upper: Hand| if self.hand == upper { Level::Lower } else { Level::Upper };
         Neighbour {
             path: OtherPath { path: self.path, way },
-            obstacles: upper.map(|upper| Obstacles::of_other(&self.posed, Level::of(self.hand, upper))),
+            obstacles: upper.map(|upper| Obstacles::of_other(&self.posed, other_level(upper))),
         }
     }
 
@@ -142,7 +144,7 @@ impl Arm {
             self.geometry = HandGeometry::new(&self.geometry.skeleton, self.scale.value);
         }
         self.strokes.schedule(Reach::new(span), time_s - TICK_S);
-        let level = neighbour.obstacles.as_ref().map(|obstacles| obstacles.level.other());
+        let level = neighbour.obstacles.as_ref().map(|obstacles| obstacles.level);
         self.resting.step(time_s, self.strokes.all(), hands.include(self.hand), other);
         self.plan_wrist(time_s, neighbour, level);
         self.add_weight(time_s, neighbour, level);
@@ -174,7 +176,7 @@ impl Arm {
             |finger: Finger| (finger.index() as f32 - 2.0) * size::WHITE_PITCH_MM * self.geometry.scale;
         let idle_x_mm = returns_to
             .map(|(key, finger)| key.spot(self.hand).x_mm() - from_middle_mm(finger))
-            .or(self.drift.goal_mm())
+            .or(self.drift.goal_mm)
             .filter(|_| !has_next);
         let input = PlanInput {
             time_s,
@@ -188,7 +190,7 @@ impl Arm {
             stretch: self.stretch.value,
             glide: self.glide.value,
         };
-        self.planner.step(&mut self.path, &input);
+        planner::step(&mut self.plan_system, &mut self.path, &input);
     }
 
     fn add_weight(&mut self, time_s: f64, neighbour: &Neighbour, level: Option<Level>) {
@@ -243,8 +245,8 @@ impl Arm {
         let flexion_mm = self.weight.flexion_mm() * geometry.scale;
         let pitch = (PITCH.sin() - flexion_mm / knuckle_mm).clamp(-0.35, 0.45).asin();
         let wrist = wrist_pose.to_hand_space(Vec2::y() * knuckle_mm * (PITCH.cos() - pitch.cos()));
-        let wrist = wrist.push(wrist_pose.wrist.z + self.weight.lift_mm() + flexion_mm);
-        let angles = Vec3::new(self.path.yaw(), pitch, self.weight.roll());
+        let wrist = wrist.push(wrist_pose.wrist.z + self.weight.lift_mm.value + flexion_mm);
+        let angles = Vec3::new(self.path.yaw(), pitch, self.weight.roll.value);
         self.pose.wrist = wrist + self.position_correction * CORRECTION_KEPT;
         self.pose.wrist_angles = angles + self.angle_correction * CORRECTION_KEPT;
         self.pose.scale = geometry.scale;
@@ -271,7 +273,7 @@ impl Arm {
         const NEAR_S: f64 = 0.1;
         const NEAR_MM: f32 = 16.0;
         let wrist_pose = self.path.wrist_pose(0.0);
-        for stroke in self.strokes.all_mut() {
+        for stroke in &mut self.strokes.list {
             let point = self.tips[stroke.mark.finger.index()].target(&wrist_pose, &self.weight).point;
             let spot = stroke.area.spot;
             let is_near = (stroke.land_s - NEAR_S..stroke.leave_s + NEAR_S).contains(&time_s)

@@ -102,12 +102,12 @@ fn separate(tips: &mut [Tip; 5], a: Finger, b: Finger, push: Vec2) {
 /// Points along the other hand's fingers, in this hand's space.
 pub struct Obstacles {
     points: [Vec3; 25],
-    /// Whether that hand lies over this one or under it.
+    /// Whether this hand lies over that one or under it.
     pub level: Level,
 }
 
 impl Obstacles {
-    /// Samples the other hand, which is `posed` in its own hand space.
+    /// Samples the other hand, which is `posed` in its own hand space. `level` is this hand's.
     pub fn of_other(posed: &PosedHand, level: Level) -> Self {
         let points = Finger::ALL.map(|finger| posed.chain(finger)).map(|[base, middle, last, pad]| {
             [base.lerp(&middle, 0.6), middle, middle.lerp(&last, 0.6), last.lerp(&pad, 0.3), pad]
@@ -126,7 +126,7 @@ impl Obstacles {
                 for apart in self.points.iter().map(|obstacle| point - obstacle) {
                     let square = apart.norm_squared();
                     if square < clearance_mm * clearance_mm {
-                        let away = (apart + Vec3::new(2.0, 0.0, if self.level == Level::Lower { 6.0 } else { 0.0 }))
+                        let away = (apart + Vec3::new(2.0, 0.0, if self.level == Level::Upper { 6.0 } else { 0.0 }))
                             .try_normalize(1e-3)
                             .unwrap_or_else(Vec3::x);
                         push += away * (clearance_mm - square.sqrt());

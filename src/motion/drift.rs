@@ -21,7 +21,8 @@ const MAX_DRIFT_MM: f32 = 115.0;
 pub struct Drift {
     /// The wrist's x at each, latest first.
     places_mm: [Option<f32>; REMEMBERED],
-    goal_mm: Option<f32>,
+    /// Where the wrist should go once the keys are up.
+    pub goal_mm: Option<f32>,
 }
 
 impl Drift {
@@ -44,10 +45,5 @@ impl Drift {
         let move_mm = sum_mm / total;
         let drift_mm = (move_mm.abs() - MIN_DRIFT_MM).clamp(0.0, MAX_DRIFT_MM);
         self.goal_mm = (!was_foreseen && drift_mm > 0.0).then_some(x_mm + drift_mm.copysign(move_mm));
-    }
-
-    /// Where the wrist should go once the keys are up.
-    pub fn goal_mm(&self) -> Option<f32> {
-        self.goal_mm
     }
 }

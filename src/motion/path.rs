@@ -45,17 +45,6 @@ pub enum Level {
     Lower,
 }
 
-impl Level {
-    /// The level of `hand` while `upper` is on top.
-    pub fn of(hand: Hand, upper: Hand) -> Self {
-        if hand == upper { Self::Upper } else { Self::Lower }
-    }
-
-    pub fn other(self) -> Self {
-        if self == Self::Upper { Self::Lower } else { Self::Upper }
-    }
-}
-
 impl WristPath {
     /// A path that stays at the starting position, before a seat that is `seat_mm` outward of the middle.
     pub fn at_home(geometry: &HandGeometry, seat_mm: f32) -> Self {

@@ -164,7 +164,7 @@ fn comfortable_s(distance_mm: f32) -> f64 {
 
 /// One hand's strokes, in order of onset.
 pub struct Strokes {
-    list: Vec<Stroke>,
+    pub(super) list: Vec<Stroke>,
 }
 
 impl Strokes {
@@ -174,10 +174,6 @@ impl Strokes {
 
     pub fn all(&self) -> &[Stroke] {
         &self.list
-    }
-
-    pub(super) fn all_mut(&mut self) -> &mut [Stroke] {
-        &mut self.list
     }
 
     /// Whether the next notes are known to be quick steps with a pass of the thumb, as in a scale.

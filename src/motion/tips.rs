@@ -109,8 +109,8 @@ impl Tip {
         let free = 1.0 - self.anchor;
         let room_mm = (MAX_DEPTH_MM - wrist_pose.to_hand_space(self.position()).y).max(0.0);
         let local = self.position() + Vec2::y() * (KNUCKLE_ARC * self.raised.value * free).min(room_mm);
-        let rolled_mm = (-local.x * (weight.roll() - ROLL) - 3.0).max(0.0) * free;
-        let height_mm = self.height.value + weight.lift_mm() + rolled_mm;
+        let rolled_mm = (-local.x * (weight.roll.value - ROLL) - 3.0).max(0.0) * free;
+        let height_mm = self.height.value + weight.lift_mm.value + rolled_mm;
         IkTarget { point: wrist_pose.to_hand_space(local).push(height_mm), anchor: self.anchor }
     }
 

@@ -113,10 +113,12 @@ pub struct ArmWeight {
     /// When the last key that has landed is left. It is infinite until that is known.
     release_s: f64,
     flexion: Spring,
-    lift: Spring,
+    /// How far the knuckles are above their plan.
+    pub lift_mm: Spring,
     /// The share of the lift that the wrist makes too: little in a staccato, and more than all from the arm.
     wrist_share: Spring,
-    roll: Spring,
+    /// The forearm's roll in radians, towards the little finger.
+    pub roll: Spring,
     /// From 0 to 1, how far the fingers go back and forth between the hand's two sides.
     rocking: Spring,
     /// From 0 to 1, how far the latest strokes have come from the arm.
@@ -135,7 +137,7 @@ impl Default for ArmWeight {
             past: [Attack::NONE; 2],
             release_s: Attack::NONE.land_s,
             flexion: Spring::default(),
-            lift: Spring::default(),
+            lift_mm: Spring::default(),
             wrist_share: Spring::at(1.0),
             roll: Spring::at(ROLL),
             rocking: Spring::default(),
@@ -148,24 +150,14 @@ impl Default for ArmWeight {
 }
 
 impl ArmWeight {
-    /// How far the knuckles are above their plan.
-    pub fn lift_mm(&self) -> f32 {
-        self.lift.value
-    }
-
     /// How far the wrist is above the knuckles' level.
     pub fn flexion_mm(&self) -> f32 {
-        self.flexion.value + self.lift.value * (self.wrist_share.value - 1.0)
+        self.flexion.value + self.lift_mm.value * (self.wrist_share.value - 1.0)
     }
 
     /// How far the elbow swings out from the body. It opens as the arm lifts, and stays wider in loud playing.
     pub fn elbow_mm(&self) -> f32 {
-        ELBOW_PER_LIFT * self.lift.value * self.wrist_share.value + LOUD_ELBOW_MM * self.breadth.value
-    }
-
-    /// The forearm's roll in radians, towards the little finger.
-    pub fn roll(&self) -> f32 {
-        self.roll.value
+        ELBOW_PER_LIFT * self.lift_mm.value * self.wrist_share.value + LOUD_ELBOW_MM * self.breadth.value
     }
 
     /// Moves on by a tick, and returns the attack that has just landed.
@@ -177,8 +169,8 @@ impl ArmWeight {
         if let Some(attack) = landed {
             self.past = [attack, self.past[0]];
             // The keys stop the knuckles, and the arm's fall goes on in the wrist.
-            self.flexion.speed += self.lift.speed * self.wrist_share.value;
-            self.lift.speed = 0.0;
+            self.flexion.speed += self.lift_mm.speed * self.wrist_share.value;
+            self.lift_mm.speed = 0.0;
         }
         let next = Attack::of(struck.filter(|stroke| stroke.land_s >= self.past[0].land_s + TOGETHER_S));
         let release_s = input.strokes.iter().filter(|it| it.has_landed(time_s)).map(|it| it.leave_s).reduce(f64::max);
@@ -253,23 +245,23 @@ impl ArmWeight {
         let arm_share = ease(0.2, 0.6, near.unwrap_or(last).arm_share());
         self.wrist_share.follow(1.15 - 0.95 * staccato * (1.0 - arm_share), 0.08);
         match near {
-            _ if since_s <= 0.0 => self.lift.follow(0.0, 0.015),
+            _ if since_s <= 0.0 => self.lift_mm.follow(0.0, 0.015),
             Some(next) => {
                 let until_s = (next.land_s - input.time_s).max(0.0);
                 let free_s = since_s + until_s;
                 let fall_s = MAX_FALL_S.min(0.45 * free_s);
                 let top_mm = height_mm(next).min(MAX_LIFT_MM_S2 * (fall_s * fall_s) as f32 / 6.0);
                 if until_s > fall_s && next.is_foreseen {
-                    self.lift.arrive(Spring::at(top_mm), until_s - fall_s);
+                    self.lift_mm.arrive(Spring::at(top_mm), until_s - fall_s);
                 } else {
                     let speed = if next.is_foreseen && !next.is_expected { -0.9 * top_mm / fall_s as f32 } else { 0.0 };
-                    self.lift.arrive(Spring { value: 0.0, speed }, until_s);
+                    self.lift_mm.arrive(Spring { value: 0.0, speed }, until_s);
                 }
             }
             // With no note in sight it stays low enough to answer one at once.
-            None => self.lift.follow(0.4 * height_mm(last) * ease(0.7, 0.15, since_s as f32), 0.07),
+            None => self.lift_mm.follow(0.4 * height_mm(last) * ease(0.7, 0.15, since_s as f32), 0.07),
         }
-        self.lift.value = self.lift.value.max(0.0);
+        self.lift_mm.value = self.lift_mm.value.max(0.0);
     }
 
     /// The forearm rocks towards the side that plays, and stays level under a chord.

@@ -19,7 +19,7 @@ mod slips;
 mod transcribe;
 
 pub use engraving::{Engraving, Position, RULER, Spacing};
-pub use font::{LELAND, STAFF_SPACES, Symbol};
+pub use font::{LELAND, STAFF_SPACES, Symbol, TEXT_FONT};
 pub use labels::{Label, LabelKind, Numbers, Reader};
 pub use music::Music;
 pub use picture::{Highlights, Picture};

@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use ab_glyph::{Font, FontRef, ScaleFont, point};
+use ab_glyph::{Font, ScaleFont, point};
+
+use crate::notation::TEXT_FONT;
 
 const CHARACTERS: &str = "0123456789ABCDEFG#bXPedal";
 /// The side of a cell.
@@ -26,7 +28,7 @@ impl Atlas {
     pub const CELLS: usize = CHARACTERS.len();
 
     fn new() -> Self {
-        let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the embedded font is valid");
+        let font = &*TEXT_FONT;
         let scaled = font.as_scaled(FONT_PX);
         let width = Self::CELLS * CELL_PX;
         let mut atlas = Self { coverage: vec![0; width * CELL_PX], advances: Vec::new() };

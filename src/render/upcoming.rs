@@ -3,12 +3,11 @@
 use crate::engine::Mark;
 use crate::piano::{CHORD_S, Key, Spelling};
 use crate::playback::Flow;
+use crate::script::ROUNDING_S;
 
 /// Notes are drawn up to this height, of which 1 is the top of the picture at its middle.
 pub const HIGHEST: f32 = 1.25;
 const MAX_NOTES: usize = 600;
-/// A note on a bar line belongs to the bar that it begins.
-const ROUNDING_S: f64 = 1e-4;
 
 /// All that falls towards the keys. Heights run from 0 at the keys to 1 at the top of the picture.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,6 +40,7 @@ impl Falling {
         for (span_s, position_s) in stretches.take_while(|(span_s, at_s)| span_s.start < at_s + ahead_s).take(MAX_NOTES)
         {
             let height = |time_s: f64| ((time_s - position_s) / fall_s).min(2.0) as f32;
+            // A note on a bar line belongs to the bar that it begins.
             let is_played = |time_s: f64| span_s.contains(&(time_s + ROUNDING_S));
             let note = |index: usize| {
                 let note = Some(script.note(index)).filter(|note| is_played(note.onset_s))?;

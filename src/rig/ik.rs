@@ -204,11 +204,6 @@ mod tests {
 
     #[test]
     fn the_stretched_hand_has_the_span_that_its_skeleton_states() {
-        let mut pose = Pose::relaxed(&HAND, 1.0);
-        let limits = |finger: Finger| HAND.digit(finger).limits;
-        pose.digits[0] = [limits(Finger::Thumb)[0][0], 0.2, 0.0];
-        pose.digits[4] = [limits(Finger::Little)[0][1], 0.2, limits(Finger::Little)[2][0]];
-        let pads = pose.apply_to(&HAND).pads;
-        assert!((1.0..1.025).contains(&((pads[0] - pads[4]).norm() / HAND.span_mm)), "{}", (pads[0] - pads[4]).norm());
+        assert!((1.0..1.025).contains(&(HAND.widest_mm() / HAND.span_mm)), "{}", HAND.widest_mm());
     }
 }

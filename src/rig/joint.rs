@@ -92,11 +92,6 @@ impl Rig {
         (first as u8..Joint::COUNT as u8).map(Joint)
     }
 
-    /// Its joints that have no parent.
-    pub(crate) fn roots(self) -> impl Iterator<Item = Joint> {
-        self.joints().filter(move |&joint| self.parent(joint).is_none())
-    }
-
     /// The parent of `joint`, if this rig has it.
     pub(crate) fn parent(self, joint: Joint) -> Option<Joint> {
         joint.parent().filter(|parent| self == Self::Body || parent.number() >= Joint::IN_BODY)

@@ -134,3 +134,15 @@ impl Pose {
         }
     }
 }
+
+impl HandSkeleton {
+    /// The distance from the thumb's pad to the little finger's, with both at the limits of their spread.
+    pub fn widest_mm(&self) -> f32 {
+        let mut pose = Pose::relaxed(self, 1.0);
+        let limits = |finger: Finger| self.digit(finger).limits;
+        pose.digits[0] = [limits(Finger::Thumb)[0][0], 0.2, 0.0];
+        pose.digits[4] = [limits(Finger::Little)[0][1], 0.2, limits(Finger::Little)[2][0]];
+        let pads = pose.apply_to(self).pads;
+        (pads[0] - pads[4]).norm()
+    }
+}

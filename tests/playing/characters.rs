@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use handoscope::ErrorKind;
 use handoscope::internals::body::Expression;
-use handoscope::internals::character::{self, Build, Character, Sex, SkinBone, SkinVertex};
+use handoscope::internals::character::{self, Build, Character, Deformation, Sex, SkinBone, SkinVertex};
 use handoscope::internals::engine::{BodyEvent, Event, Frame, Presence, Settings};
 use handoscope::internals::export::Mode;
 use handoscope::internals::fingering::{Fingerer, Player};
@@ -25,6 +25,20 @@ fn changed(change: impl FnOnce(&mut Value)) -> Vec<u8> {
     let length = |bytes: usize| (bytes as u32).to_le_bytes();
     [&file[..8], &length(20 + text.len() + file.len() - end), &length(text.len()), b"JSON", &text, &file[end..]]
         .concat()
+}
+
+/// Where the renderer draws `vertex`, when each bone has its deformation in `palette`.
+fn skinned(vertex: &SkinVertex, palette: &[Deformation]) -> Vec3 {
+    let bones = || vertex.shares().map(|(bone, share)| (palette[bone], share));
+    let first = palette[vertex.bones[0] as usize].motion.real;
+    let motions = bones().map(|(it, share)| *it.motion * share.copysign(it.motion.real.dot(&first)));
+    let motion = nalgebra::UnitDualQuaternion::new_normalize(motions.reduce(|sum, it| sum + it).unwrap_or_default());
+    let stretched = |it: Deformation| Vec3::from(vertex.position) * it.scale + it.shift;
+    let whole = motion.transform_point(&bones().map(|(it, share)| stretched(it) * share).sum::<Vec3>().into());
+    let linear: Vec3 = bones().map(|(it, share)| it.motion.transform_point(&stretched(it).into()).coords * share).sum();
+    let is_finger = |bone: usize| SkinBone::all().nth(bone).is_some_and(|it| it.joint().finger().is_some());
+    let of_fingers: f32 = vertex.shares().filter(|it| is_finger(it.0)).map(|it| it.1).sum();
+    linear.lerp(&whole.coords, (of_fingers / Deformation::KNUCKLE_WEIGHT).min(1.0))
 }
 
 fn rename(description: &mut Value, name: impl Fn(&str) -> String) {
@@ -102,7 +116,7 @@ fn a_characters_own_fingertips_hold_the_keys_down_and_its_skin_is_not_torn() {
                 continue;
             }
             let at_rest_mm = (Vec3::from(a.position) - Vec3::from(b.position)).norm();
-            let posed_mm = (a.skinned(&palette) - b.skinned(&palette)).norm();
+            let posed_mm = (skinned(&a, &palette) - skinned(&b, &palette)).norm();
             assert!(posed_mm < 3.0 * at_rest_mm + 60.0, "{at_rest_mm} to {posed_mm} mm from {a:?} to {b:?}");
         }
     }
@@ -119,7 +133,7 @@ fn a_characters_bent_knuckle_keeps_its_thickness() {
     let position = character.binds[second].transform_point(&[0.0, 9.0, 0.0].into()).into();
     let (bones, weights) = ([first as f32, second as f32, 0.0, 0.0], [0.5, 0.5, 0.0, 0.0]);
     let vertex = SkinVertex { position, bones, weights, ..character.parts[0].mesh.vertices[0] };
-    let from_joint = vertex.skinned(&character.palette(&figure)) - figure.transforms()[second].translation.vector;
+    let from_joint = skinned(&vertex, &character.palette(&figure)) - figure.transforms()[second].translation.vector;
     assert!((from_joint.norm() - 9.0).abs() < 0.3, "{from_joint:?}");
 }
 
@@ -281,7 +295,7 @@ fn each_built_in_pianist_sits_with_soles_on_the_ground_and_sleeves_at_the_wrists
         let figure = performance.with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive))).frame_at(1.5).figure;
         let palette = character.palette(&figure);
         let skin = || character.parts.iter().flat_map(|part| &part.mesh.vertices);
-        let lowest_mm = skin().map(|vertex| vertex.skinned(&palette).y).fold(0.0, f32::min);
+        let lowest_mm = skin().map(|vertex| skinned(vertex, &palette).y).fold(0.0, f32::min);
         assert!(
             (lowest_mm + 720.0 - character.skeleton.seat.extender.y).abs() < 12.0,
             "{}: {lowest_mm}",
@@ -291,7 +305,7 @@ fn each_built_in_pianist_sits_with_soles_on_the_ground_and_sleeves_at_the_wrists
         let forearm = SkinBone::Joint(Joint::of_hand(Hand::Left, Bone::Forearm)).index() as f32;
         let wrist = figure.transforms()[Joint::of_hand(Hand::Left, Bone::Hand).number()].translation.vector;
         let cuff =
-            skin().filter(|vertex| vertex.bones[0] == forearm).map(|vertex| (vertex.skinned(&palette) - wrist).norm());
+            skin().filter(|vertex| vertex.bones[0] == forearm).map(|vertex| (skinned(vertex, &palette) - wrist).norm());
         // The hand's own skin ends 62 mm up the arm.
         assert!(
             (35.0..62.0).contains(&(cuff.fold(f32::MAX, f32::min) / figure.hands[Hand::Left].scale)),

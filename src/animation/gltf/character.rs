@@ -7,7 +7,7 @@ use serde_json::json;
 use super::builder::{GltfBuilder, M_PER_MM};
 use super::skeleton::FigureNodes;
 use crate::body::{Expression, Figure};
-use crate::character::{Alpha, Character, Material, Part, Shading, SkinBone, SkinVertex};
+use crate::character::{Alpha, Character, Material, Part, Shading, SkinBone};
 use crate::error::Error;
 use crate::mesh::{SkinTone, linear};
 use crate::rig::Vec3;
@@ -80,21 +80,18 @@ fn add_mesh(
     part: &Part,
     material: Index<gltf_json::Material>,
 ) -> Result<Index<gltf_json::Mesh>, Error> {
-    fn each<T>(part: &Part, value: impl Fn(&SkinVertex) -> T) -> Vec<T> {
-        part.mesh.vertices.iter().map(value).collect()
-    }
     let mut attributes = vec![
-        (Semantic::Positions, builder.attribute(&each(part, |vertex| vertex.position.map(|mm| mm * M_PER_MM)))),
-        (Semantic::Normals, builder.attribute(&each(part, |vertex| vertex.normal))),
-        (Semantic::Joints(0), builder.joints(&each(part, |vertex| vertex.bones.map(|bone| bone as u8)))),
-        (Semantic::Weights(0), builder.attribute(&each(part, |vertex| vertex.weights))),
+        (Semantic::Positions, builder.attribute(&part.mesh.each(|vertex| vertex.position.map(|mm| mm * M_PER_MM)))),
+        (Semantic::Normals, builder.attribute(&part.mesh.each(|vertex| vertex.normal))),
+        (Semantic::Joints(0), builder.joints(&part.mesh.each(|vertex| vertex.bones.map(|bone| bone as u8)))),
+        (Semantic::Weights(0), builder.attribute(&part.mesh.each(|vertex| vertex.weights))),
     ];
     if part.material.texture.is_some() {
-        attributes.push((Semantic::TexCoords(0), builder.attribute(&each(part, |vertex| vertex.uv))));
+        attributes.push((Semantic::TexCoords(0), builder.attribute(&part.mesh.each(|vertex| vertex.uv))));
     }
     if part.mesh.vertices.iter().any(|vertex| vertex.colour != [1.0; 3]) {
         attributes
-            .push((Semantic::Colors(0), builder.attribute(&each(part, |it| it.colour.map(|c| c.clamp(0.0, 1.0))))));
+            .push((Semantic::Colors(0), builder.attribute(&part.mesh.each(|it| it.colour.map(|c| c.clamp(0.0, 1.0))))));
     }
     let mut primitive = builder.primitive(attributes, &part.mesh.triangles, material);
     let mut target = |moves: &Vec<(u32, Vec3)>| {

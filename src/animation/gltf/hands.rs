@@ -42,9 +42,7 @@ fn add_mesh(
     tone: SkinTone,
     material: Index<Material>,
 ) -> Index<Mesh> {
-    fn each<T>(value: impl Fn(&HandVertex) -> T) -> Vec<T> {
-        mesh::hand(Detail::Smooth).vertices.iter().map(value).collect()
-    }
+    let mesh = mesh::hand(Detail::Smooth);
     let first_joint = hand as u8 * Bone::COUNT as u8;
     let scale = figure.hands[hand].scale;
     let position = |vertex: &HandVertex| (world::point(hand, Vec3::from(vertex.position) * scale) * M_PER_MM).into();
@@ -52,18 +50,18 @@ fn add_mesh(
         std::array::from_fn(|i| if vertex.weights[i] > 0.0 { first_joint + vertex.bones[i] as u8 } else { 0 })
     };
     let attributes = [
-        (Semantic::Positions, builder.attribute::<3>(&each(position))),
+        (Semantic::Positions, builder.attribute::<3>(&mesh.each(position))),
         (
             Semantic::Normals,
-            builder.attribute::<3>(&each(|vertex| world::direction(hand, vertex.normal.into()).into())),
+            builder.attribute::<3>(&mesh.each(|vertex| world::direction(hand, vertex.normal.into()).into())),
         ),
-        (Semantic::Colors(0), builder.attribute(&each(|vertex| colour(vertex, tone)))),
-        (Semantic::Joints(0), builder.joints(&each(joints))),
-        (Semantic::Weights(0), builder.attribute(&each(|vertex| vertex.weights))),
+        (Semantic::Colors(0), builder.attribute(&mesh.each(|vertex| colour(vertex, tone)))),
+        (Semantic::Joints(0), builder.joints(&mesh.each(joints))),
+        (Semantic::Weights(0), builder.attribute(&mesh.each(|vertex| vertex.weights))),
     ];
-    let mut triangles = mesh::hand(Detail::Smooth).triangles.clone();
+    let mut triangles = mesh.triangles.clone();
     // A pianist has sleeves of their own.
-    let is_sleeve = |vertex: u32| mesh::hand(Detail::Smooth).vertices[vertex as usize].complexion[2] > 0.5;
+    let is_sleeve = |vertex: u32| mesh.vertices[vertex as usize].complexion[2] > 0.5;
     triangles.retain(|triangle| figure.body.is_none() || !is_sleeve(triangle[0]));
     if hand == Hand::Left {
         for triangle in &mut triangles {
