@@ -130,7 +130,7 @@ impl Piece {
 
     /// The title. It is empty if the source names none.
     pub fn title(&self) -> &str {
-        self.lesson.piece.title()
+        &self.lesson.piece.title
     }
 
     /// The notes with repeats played out. A written note is one note, whatever its ornament. Those of a note table or of [`Self::from_notes`] keep their order, and

@@ -42,8 +42,8 @@ pub enum Direction {
 #[derive(Default)]
 pub struct UndoHistory {
     /// The latest is last.
-    done: VecDeque<Step>,
-    undone: Vec<Undone>,
+    pub done: VecDeque<Step>,
+    pub undone: Vec<Undone>,
 }
 
 impl UndoHistory {
@@ -56,10 +56,6 @@ impl UndoHistory {
         }
     }
 
-    pub fn pop(&mut self) -> Option<Step> {
-        self.done.pop_back()
-    }
-
     pub fn push_undone(&mut self, undone: Undone) {
         self.undone.push(undone);
         // Passes and undos in turn would add to the list without end.
@@ -68,24 +64,12 @@ impl UndoHistory {
         }
     }
 
-    pub fn pop_undone(&mut self) -> Option<Undone> {
-        self.undone.pop()
-    }
-
-    pub fn clear_redo(&mut self) {
-        self.undone.clear();
-    }
-
     /// The step that would be undone or redone next.
     pub fn next(&self, direction: Direction) -> Option<&Step> {
         match direction {
             Direction::Undo => self.done.back(),
             Direction::Redo => self.undone.last().map(|undone| &undone.step),
         }
-    }
-
-    pub fn latest_mut(&mut self) -> Option<&mut Step> {
-        self.done.back_mut()
     }
 
     /// Every lesson that undo or redo can bring back.

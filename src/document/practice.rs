@@ -24,9 +24,8 @@ impl Project {
 
     /// Adds an attempt to the current piece's history. That is no step of undo.
     pub fn add_attempt(&mut self, attempt: Attempt) {
-        let Some(current) = self.document.current().cloned() else { return };
-        let history = current.lesson.history_with([&attempt]);
-        self.document = self.document.with(self.document.current_slot(), Some(current.with_history(&history)));
+        let Some(current) = self.document.slot_mut(self.document.current_slot()) else { return };
+        *current = current.clone().with_history(&current.lesson.history_with([&attempt]));
         self.edit_count += 1;
     }
 
@@ -38,7 +37,7 @@ impl Project {
 
     /// Notes that the history of `draft` is in its file, unless the piece has been saved otherwise meanwhile.
     pub fn set_history_saved(&mut self, draft: &Draft, file: FileLink) {
-        if self.info(draft.id()).and_then(|info| info.file.as_ref()) == draft.link.as_ref() {
+        if self.file_of(draft.id()) == draft.link.as_ref() {
             self.set_file(draft.id(), file);
         }
     }

@@ -80,16 +80,14 @@ impl Project {
         for revision in loaded.pieces.values_mut().filter_map(|info| info.file.as_mut()?.revision.as_mut()) {
             revision.0 += shift;
         }
+        let document =
+            Document { take: loaded.document.take.map(shifted), opened: loaded.document.opened.map(shifted) };
+        let pieces = loaded.pieces.into_iter().map(|(id, info)| (PieceId(id.0 + shift), info)).collect();
         *self = Self {
-            document: Document { take: loaded.document.take.map(shifted), opened: loaded.document.opened.map(shifted) },
-            history: UndoHistory::default(),
-            pieces: loaded.pieces.into_iter().map(|(id, info)| (PieceId(id.0 + shift), info)).collect(),
             fingerer: self.fingerer.after_load(),
             track_name: self.track_name.take(),
-            heard: Vec::new(),
-            silent_bars: Bars::default(),
             edit_count: self.edit_count,
-            last_number: loaded.last_number + shift,
+            ..Self::new(document, pieces, loaded.last_number + shift)
         };
     }
 
@@ -100,10 +98,6 @@ impl Project {
     /// A number that grows with each change that is worth saving.
     pub fn edit_count(&self) -> u64 {
         self.edit_count
-    }
-
-    pub(super) fn info(&self, id: PieceId) -> Option<&PieceInfo> {
-        self.pieces.get(&id)
     }
 
     /// What fingers the pieces. They are saved for its player.
@@ -120,7 +114,7 @@ impl Project {
     pub fn resize(&mut self, span: HandSpan, goes_on: bool) {
         let from = self.hand_span();
         self.fingerer.request(span);
-        if let Some(Step { change: Change::Resize { to, .. }, .. }) = self.history.latest_mut().filter(|_| goes_on) {
+        if let Some(Step { change: Change::Resize { to, .. }, .. }) = self.history.done.back_mut().filter(|_| goes_on) {
             *to = span;
         } else {
             let entry = self.document.current().cloned().map(|current| self.revised(&current));
@@ -218,11 +212,10 @@ impl Project {
     /// Stores guesses that were made for `made_for`, unless its notes have changed since. This is no
     /// step of undo and no unsaved change.
     pub fn set_guesses(&mut self, made_for: &Entry, guesses: Guesses) {
-        let Some(current) = self.document.current().filter(|current| current.revision == made_for.revision) else {
-            return;
-        };
-        let lesson = Arc::new(Lesson { guesses, ..Lesson::clone(&current.lesson) });
-        self.document = self.document.with(self.document.current_slot(), Some(Entry { lesson, ..current.clone() }));
+        let current = self.document.slot_mut(self.document.current_slot()).as_mut();
+        if let Some(current) = current.filter(|current| current.revision == made_for.revision) {
+            current.lesson = Arc::new(Lesson { guesses, ..Lesson::clone(&current.lesson) });
+        }
     }
 
     /// The file of the current piece.
@@ -256,8 +249,8 @@ impl Project {
         self.edit_count += 1;
     }
 
-    fn file_of(&self, id: PieceId) -> Option<&FileLink> {
-        self.info(id)?.file.as_ref()
+    pub(super) fn file_of(&self, id: PieceId) -> Option<&FileLink> {
+        self.pieces.get(&id)?.file.as_ref()
     }
 
     /// A new revision of the piece `id`, or of a new piece.
@@ -288,7 +281,7 @@ impl Project {
             Change::Replace => self.document.get(slot).map_or(0, |old| old.lesson.piece.notes.len()),
             Change::SetLoop(_) | Change::Assign(_) | Change::Resize { .. } | Change::Record(_) => 0,
         };
-        self.history.clear_redo();
+        self.history.undone.clear();
         self.apply(slot, entry, change, weight);
     }
 
@@ -308,13 +301,13 @@ impl Project {
             None => entry,
         });
         self.edit_count += 1;
-        let next = self.document.with(slot, entry);
-        let old = std::mem::replace(&mut self.document, next);
-        let [left, entered] = [&old, &self.document].map(|document| document.current().map(|entry| entry.id));
+        let left = self.document.current().map(|entry| entry.id);
+        let old = std::mem::replace(self.document.slot_mut(slot), entry);
+        let entered = self.document.current().map(|entry| entry.id);
         if left != entered {
             self.switch_hand_size(left, entered);
         }
-        old.get(slot).cloned()
+        old
     }
 
     /// A lesson has a hand size of its own, so coming to one or leaving one brings back the size that
@@ -325,7 +318,7 @@ impl Project {
         }
         let involves_lesson =
             [left, entered].into_iter().flatten().any(|id| self.file_of(id).is_some_and(FileLink::is_lesson));
-        if let Some(span) = entered.and_then(|id| self.info(id)?.span).filter(|_| involves_lesson) {
+        if let Some(span) = entered.and_then(|id| self.pieces.get(&id)?.span).filter(|_| involves_lesson) {
             self.fingerer.request(span);
         }
     }

@@ -4,22 +4,17 @@
 //! transport stopped, Record counts time from the first note, which it puts at the cursor. In Script
 //! mode a rolling transport makes passes too, which are not written.
 
+use crate::engine::Timed;
 use crate::piano::{Input, Key, Pedal};
 use crate::script::{HostTransport, Pass, Recorder, SongPosition};
 
-/// What the host said about its transport, and when.
-#[derive(Clone, Copy)]
-struct Report {
-    time_s: f64,
-    transport: HostTransport,
-}
-
 /// What becomes of a pass.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Fate {
     /// It is only compared with the take.
     Compared,
     /// It goes into the take, and ends when the switches no longer ask for that.
+    #[default]
     Written,
     /// The user has asked for it to go into the take, whatever the switches say.
     Kept,
@@ -35,12 +30,13 @@ struct Current {
 
 /// Turns timed input into passes. A method that ends a pass returns it, and the caller gives it to
 /// [`Project::record`](super::Project::record).
+#[derive(Default)]
 pub struct Recording {
     is_record_on: bool,
     /// What becomes of the passes of a rolling transport while Record is off.
     usual_fate: Fate,
-    /// It is `None` while the transport is stopped.
-    report: Option<Report>,
+    /// What the host last said about its transport, and when. It is `None` while that is stopped.
+    report: Option<Timed<HostTransport>>,
     /// Where a pass without the transport begins.
     cursor: SongPosition,
     /// The depth of each [`Pedal`], which a pass begins with.
@@ -48,20 +44,6 @@ pub struct Recording {
     /// How many keys and pedal moves have been recorded, in all passes.
     heard_count: u64,
     current: Option<Current>,
-}
-
-impl Default for Recording {
-    fn default() -> Self {
-        Self {
-            is_record_on: false,
-            usual_fate: Fate::Written,
-            report: None,
-            cursor: SongPosition::START,
-            depths: [0; 3],
-            heard_count: 0,
-            current: None,
-        }
-    }
 }
 
 impl Recording {
@@ -118,7 +100,7 @@ impl Recording {
 
     /// Takes a new tempo or position from a transport that is playing on.
     pub fn follow(&mut self, transport: HostTransport, time_s: f64) -> Option<Pass> {
-        self.report = Some(Report { time_s, transport });
+        self.report = Some(Timed { time_s, event: transport });
         self.start_or_stop(time_s)
     }
 
@@ -126,7 +108,7 @@ impl Recording {
     pub fn jump(&mut self, transport: Option<HostTransport>, time_s: f64) -> Option<Pass> {
         let is_seamless = self.is_rolling() && transport.is_some();
         let ended = self.end(time_s).map(|pass| Pass { ends_in_jump: is_seamless, ..pass });
-        self.report = transport.map(|transport| Report { time_s, transport });
+        self.report = transport.map(|transport| Timed { time_s, event: transport });
         self.start_or_stop(time_s);
         if let Some((current, ended)) = self.current.as_mut().zip(ended.as_ref()).filter(|_| is_seamless) {
             current.recorder.set_jumped_from(ended.beats.end);
@@ -182,7 +164,7 @@ impl Recording {
 
     pub fn position(&self, time_s: f64) -> SongPosition {
         match self.report {
-            Some(report) => report.transport.position.after(time_s - report.time_s),
+            Some(report) => report.event.position.after(time_s - report.time_s),
             None => self.cursor.after(self.current.as_ref().map_or(0.0, |current| time_s - current.since_s)),
         }
     }
@@ -217,7 +199,7 @@ impl Recording {
         let ended = if goes_on { None } else { self.end(time_s) };
         if let Some(report) = self.report {
             let mut current = self.current.take().unwrap_or_else(|| self.begin(time_s));
-            current.recorder.follow(HostTransport { position: self.position(time_s), ..report.transport });
+            current.recorder.follow(HostTransport { position: self.position(time_s), ..report.event });
             self.current = Some(current);
         }
         ended

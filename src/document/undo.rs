@@ -22,7 +22,7 @@ impl Project {
     }
 
     pub fn undo(&mut self) {
-        let Some(step) = self.history.pop() else { return };
+        let Some(step) = self.history.done.pop_back() else { return };
         if let Change::Resize { from, .. } = step.change {
             self.fingerer.request(from);
         }
@@ -34,7 +34,7 @@ impl Project {
     /// Does the latest undone step again. If a pass has changed the take since, the step is applied to
     /// the new take, so that the pass stays.
     pub fn redo(&mut self) -> Losses {
-        let Some(Undone { step, left }) = self.history.pop_undone() else { return Losses::default() };
+        let Some(Undone { step, left }) = self.history.undone.pop() else { return Losses::default() };
         let Step { slot, other, change, weight } = step;
         if let Change::Resize { to, .. } = change {
             self.fingerer.request(to);
@@ -69,7 +69,7 @@ impl Project {
         for slot in [Slot::Take, Slot::Opened] {
             let Some(kept) = self.document.lacking(slot, &copy.document) else { continue };
             let entry = self.new_entry(None, Lesson::clone(&kept.lesson));
-            let mut info = copy.info(kept.id).cloned().unwrap_or_default();
+            let mut info = copy.pieces.get(&kept.id).cloned().unwrap_or_default();
             if let Some(file) = &mut info.file {
                 file.revision = (file.revision == Some(kept.revision)).then_some(entry.revision);
             }

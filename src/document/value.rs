@@ -86,11 +86,10 @@ impl Document {
         }
     }
 
-    /// This document with `entry` in `slot`.
-    pub(super) fn with(&self, slot: Slot, entry: Option<Entry>) -> Self {
+    pub(super) fn slot_mut(&mut self, slot: Slot) -> &mut Option<Entry> {
         match slot {
-            Slot::Take => Self { take: entry, opened: self.opened.clone() },
-            Slot::Opened => Self { take: self.take.clone(), opened: entry },
+            Slot::Take => &mut self.take,
+            Slot::Opened => &mut self.opened,
         }
     }
 

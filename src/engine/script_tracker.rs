@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::event::ScriptEvent;
+use super::event::{ScriptEvent, Timed};
 use crate::fingering::Expectation;
 use crate::motion::{Certainty, Mark, Motion, PLANNING_HORIZON_S};
 use crate::piano::{Choice, Finger, Hand, Note};
@@ -13,13 +13,6 @@ const FIRST_EXPECTED_ID: usize = usize::MAX / 2;
 /// The DAW is taken to be playing the take while its song position is this close to the follower's position.
 const MAX_SONG_DISTANCE_S: f64 = 2.0;
 
-/// A song position, and the engine's time at which the transport was there.
-#[derive(Clone, Copy)]
-struct SongAnchor {
-    time_s: f64,
-    position: SongPosition,
-}
-
 /// The player's position in the script, and the notes that come after it.
 #[derive(Default)]
 pub struct ScriptTracker {
@@ -27,8 +20,8 @@ pub struct ScriptTracker {
     used: Use,
     /// How many beats the script was ahead of the song, when a note was last found with the transport rolling.
     pub song_offset_beats: Option<f64>,
-    /// It is `None` while the transport is stopped.
-    song: Option<SongAnchor>,
+    /// A song position, and the engine's time at which the transport was there. It is `None` while that is stopped.
+    song: Option<Timed<SongPosition>>,
     /// The notes that a practice waits for.
     awaited: Vec<(Note, Choice)>,
 }
@@ -40,7 +33,7 @@ impl ScriptTracker {
             ScriptEvent::Follow(script) => self.set_script(script, Use::Everything, time_s),
             ScriptEvent::Corrections(script) => self.set_script(Some(script), Use::Corrections, time_s),
             ScriptEvent::Song { position, jumped } => {
-                self.song = position.map(|position| SongAnchor { time_s, position });
+                self.song = position.map(|position| Timed { time_s, event: position });
                 if jumped {
                     self.go_to_song_position(time_s);
                 }
@@ -78,7 +71,7 @@ impl ScriptTracker {
     }
 
     fn song_beat(&self, time_s: f64) -> Option<f64> {
-        self.song.map(|anchor| anchor.position.after(time_s - anchor.time_s).beat)
+        self.song.map(|anchor| anchor.event.after(time_s - anchor.time_s).beat)
     }
 
     /// The follower, unless it only looks for corrections.

@@ -82,8 +82,10 @@ struct Extension {
 }
 
 /// The beam search over one list of notes.
+#[derive(Default)]
 pub struct Arbiter {
-    done: usize,
+    /// The number of notes that have been searched.
+    pub done: usize,
     /// The hypotheses, cheapest first.
     beam: Vec<GripHypothesis>,
     backpointers: Backpointers<Assignment>,
@@ -99,20 +101,7 @@ impl Arbiter {
     /// A search that starts from the `grips` that the past notes have left.
     pub fn new(grips: &PerHand<Grip>) -> Self {
         let hands = PerHand::from_fn(|hand| Arc::new(HandState { grip: grips[hand], signature: 0 }));
-        Self {
-            done: 0,
-            beam: vec![GripHypothesis { hands, cost: 0.0, is_impossible: false, node: 0 }],
-            backpointers: Backpointers::new(),
-            next_beam: Vec::new(),
-            candidates: Vec::new(),
-            extensions: Vec::new(),
-            candidate_ranges: Vec::new(),
-        }
-    }
-
-    /// The number of notes that have been searched.
-    pub fn done(&self) -> usize {
-        self.done
+        Self { beam: vec![GripHypothesis { hands, cost: 0.0, is_impossible: false, node: 0 }], ..Self::default() }
     }
 
     /// The best hypothesis's assignment for each note that has been searched.

@@ -19,11 +19,13 @@ pub struct Backpointers<T> {
     best: Vec<NodeId>,
 }
 
-impl<T: Copy> Backpointers<T> {
-    pub fn new() -> Self {
+impl<T> Default for Backpointers<T> {
+    fn default() -> Self {
         Self { nodes: Vec::new(), best: Vec::new() }
     }
+}
 
+impl<T: Copy> Backpointers<T> {
     /// Adds a choice after `parent`. The first note's `parent` is ignored.
     pub fn push(&mut self, parent: NodeId, choice: T) -> NodeId {
         self.nodes.push(ChoiceNode { parent, choice });

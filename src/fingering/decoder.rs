@@ -94,11 +94,11 @@ impl<S: Scorer> Decoder<S> {
             *scores = self.scorer.advance(scoring, excerpt, &mut self.memory, &mut budget);
         }
         let Some(scores) = scores else { return false };
-        let limit = scores.len().min(arbiter.done().saturating_add(budget.saturating_mul(ARBITER_NOTES_PER_STEP)));
-        while arbiter.done() < limit {
+        let limit = scores.len().min(arbiter.done.saturating_add(budget.saturating_mul(ARBITER_NOTES_PER_STEP)));
+        while arbiter.done < limit {
             arbiter.step(excerpt.reach, scores, excerpt.window);
         }
-        arbiter.done() == scores.len()
+        arbiter.done == scores.len()
     }
 
     /// Takes the pending notes out of the memory again, and fills in their decisions.

@@ -102,9 +102,9 @@ impl Model {
                 for layer in &network.layers {
                     bytes.extend(count_bytes(layer.inputs() + 1));
                     bytes.extend(count_bytes(layer.width));
-                    for row in layer.rows() {
-                        bytes.extend(row.scale.to_le_bytes());
-                        bytes.extend(row.weights.iter().map(|&weight| weight as u8));
+                    for (scale, weights) in layer.rows() {
+                        bytes.extend(scale.to_le_bytes());
+                        bytes.extend(weights.iter().map(|&weight| weight as u8));
                     }
                 }
             }

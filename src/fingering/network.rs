@@ -25,12 +25,6 @@ pub struct QuantisedLayer {
     bias: Vec<f32>,
 }
 
-/// The weights from one input to all outputs. Each is its byte times `scale`.
-pub struct QuantisedRow<'a> {
-    pub scale: f32,
-    pub weights: &'a [i8],
-}
-
 impl QuantisedLayer {
     /// `scales` must have one value for each row of `weights`, and there must be at least one row.
     pub fn new(width: usize, weights: &[i8], scales: Vec<f32>) -> Self {
@@ -53,9 +47,9 @@ impl QuantisedLayer {
         self.scales.len() - 1
     }
 
-    /// The row of each input, then the row of biases.
-    pub fn rows(&self) -> impl Iterator<Item = QuantisedRow<'_>> {
-        self.scales.iter().zip(self.weights.chunks(self.width)).map(|(&scale, weights)| QuantisedRow { scale, weights })
+    /// The scale and the bytes of each input's row, then those of the biases. A weight is its byte times the scale.
+    pub fn rows(&self) -> impl Iterator<Item = (f32, &[i8])> {
+        self.scales.iter().copied().zip(self.weights.chunks(self.width))
     }
 
     /// Adds the rows of `inputs` to `sums`. `scaled` is a scratch buffer.

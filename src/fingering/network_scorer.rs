@@ -120,11 +120,11 @@ impl NetworkScoring {
     ) -> Option<Vec<HandPrediction>> {
         let Excerpt { strikes, window, reach, .. } = excerpt;
         let first_in_track = excerpt.memory_lengths.both;
-        while let Some(strike) = excerpt.pending().get(self.hands.done()) {
+        while let Some(strike) = excerpt.pending().get(self.hands.done) {
             *budget = budget.checked_sub(1)?;
             let recall = match strike.fixed_hand() {
                 Some(_) => None,
-                None => memory.recall_hand(first_in_track + self.hands.done(), first_in_track, *window),
+                None => memory.recall_hand(first_in_track + self.hands.done, first_in_track, *window),
             };
             self.hands.step(&model.hands, *reach, strikes, recall, *window);
         }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::hand::Hand;
-use super::note::Given;
-use super::performer::Performer;
+use super::note::{Given, Performer};
 
 /// Who plays a part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,7 @@
 //! A choice among the hands at the keyboard.
 
 use super::hand::Hand;
-use super::note::Note;
-use super::performer::Performer;
+use super::note::{Note, Performer};
 
 /// Which hands may play.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

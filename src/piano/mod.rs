@@ -8,10 +8,8 @@ mod hands;
 mod input;
 mod key;
 mod key_finding;
-mod key_range;
 mod midi_state;
 mod note;
-mod performer;
 mod piece;
 mod reach;
 mod signature;
@@ -26,13 +24,14 @@ pub use free_time::{found_grid, is_in_free_time};
 pub use hand::{Finger, FingerSet, Hand, HandSpan, PerHand};
 pub use hands::Hands;
 pub use input::{Input, Pedal};
-pub use key::{Key, KeySet, Spot, size};
+pub use key::{Key, KeyRange, KeySet, Spot, size};
 pub use key_finding::{estimate_key, find_keys};
-pub use key_range::KeyRange;
 pub use midi_state::{MidiState, NoteAddress, controller};
-pub use note::{CHORD_S, Choice, Given, Handover, KeyMove, Note, Origin, as_played, key_moves, key_strokes};
-pub use performer::Performer;
-pub use piece::{Bar, EARLY_START_BEATS, MAX_BARS, Piece, PieceNote, rows_by_onset};
+pub use note::{
+    CHORD_S, Choice, Given, Handover, KeyMove, Note, Origin, Performer, as_played, key_moves, key_strokes,
+    rows_by_onset,
+};
+pub use piece::{Bar, EARLY_START_BEATS, MAX_BARS, Piece, PieceNote};
 pub use reach::{Fit, Reach};
 pub use signature::{KeySignature, Metre};
 pub use spelling::Spelling;

@@ -1,8 +1,7 @@
-//! Notes in seconds, and what is chosen for each.
+//! Notes in seconds, who plays them, and what is chosen for each.
 
 use super::hand::{Finger, Hand};
 use super::key::Key;
-use super::performer::Performer;
 
 /// Notes that begin within this time of each other are struck together. It is 30 ms, and a little
 /// more so that times rounded in a file still count.
@@ -105,7 +104,31 @@ impl Note {
     }
 }
 
+/// Who plays a note. A soloist counts as the primo.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Performer {
+    /// The player on the treble side.
+    #[default]
+    Primo,
+    /// The player on the bass side, who works the pedals.
+    Secondo,
+}
+
 impl Performer {
+    pub const BOTH: [Self; 2] = [Self::Primo, Self::Secondo];
+    /// Two pianists share one keyboard if their mean pitches are this far apart. Otherwise they are at two pianos.
+    pub const APART_SEMITONES: f64 = 7.0;
+
+    /// "Primo" or "Secondo".
+    pub fn name(self) -> &'static str {
+        ["Primo", "Secondo"][self as usize]
+    }
+
+    /// +1 on the treble side, and -1 on the bass side.
+    pub fn side(self) -> f32 {
+        [1.0, -1.0][self as usize]
+    }
+
     /// Those who play `notes`: the primo, and in a duet the secondo.
     pub fn of(notes: &[Note]) -> &'static [Self] {
         let plays = |performer: Self| notes.iter().any(|note| note.performer == performer);
@@ -179,12 +202,17 @@ pub fn key_moves(notes: &[Note]) -> Vec<KeyMove> {
     moves
 }
 
+/// The indices of `notes` in order of onset. Notes that begin together keep their order.
+pub fn rows_by_onset(notes: &[Note]) -> Vec<usize> {
+    let mut rows: Vec<usize> = (0..notes.len()).collect();
+    rows.sort_by(|&a, &b| notes[a].onset_s.total_cmp(&notes[b].onset_s));
+    rows
+}
+
 /// The notes as a keyboard can play them: a key that is struck again has risen by then, and voices
 /// that strike one key together share it until the last lets go.
 pub fn as_played(notes: &[Note]) -> Vec<Note> {
     let mut played = notes.to_vec();
-    let mut order: Vec<usize> = (0..notes.len()).collect();
-    order.sort_by(|&a, &b| notes[a].onset_s.total_cmp(&notes[b].onset_s));
     let mut sounding: Vec<Vec<usize>> = vec![Vec::new(); 256];
     let mut end = |unison: &mut Vec<usize>, latest_s: f64| {
         let offset_s = unison.iter().map(|&index| notes[index].offset_s).fold(f64::MIN, f64::max);
@@ -192,7 +220,7 @@ pub fn as_played(notes: &[Note]) -> Vec<Note> {
             played[index].offset_s = offset_s.min(latest_s);
         }
     };
-    for index in order {
+    for index in rows_by_onset(notes) {
         let note = &notes[index];
         let unison = &mut sounding[usize::from(note.pitch)];
         if unison.first().is_some_and(|&first| note.onset_s - notes[first].onset_s > CHORD_S) {

@@ -9,8 +9,7 @@ use imbl::Vector;
 
 use super::arrangement::Arrangement;
 use super::hand::{Finger, Hand};
-use super::note::{Given, Note, Origin};
-use super::performer::Performer;
+use super::note::{Given, Note, Origin, Performer, rows_by_onset};
 use super::signature::Metre;
 use super::tempo_map::{AtBeat, TempoMap, Timeline};
 use super::timed::{Control, KeyChange, MetreChange, PedalMove, Tempo, TimedControl, TimedPiece, pedal_moves};
@@ -132,11 +131,6 @@ impl Piece {
     /// A piece of notes that are timed in seconds, in any order. Their hands and fingers are kept.
     pub fn from_notes(notes: Vec<Note>) -> Self {
         Self::from_timed(TimedPiece::of_notes(notes))
-    }
-
-    /// The title. It is empty if the source names none.
-    pub fn title(&self) -> &str {
-        &self.title
     }
 
     /// Every stroke in seconds, in the order of the source.
@@ -270,13 +264,6 @@ impl Piece {
             None => by_onset,
         }
     }
-}
-
-/// The indices of `notes` in order of onset. Notes that begin together keep their order.
-pub fn rows_by_onset(notes: &[Note]) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..notes.len()).collect();
-    rows.sort_by(|&a, &b| notes[a].onset_s.total_cmp(&notes[b].onset_s));
-    rows
 }
 
 fn tempos_in_beats(tempos: &[Tempo]) -> Vector<AtBeat<f64>> {

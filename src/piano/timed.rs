@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::hand::Hand;
 use super::input::{Input, Pedal};
-use super::key_range::KeyRange;
+use super::key::KeyRange;
 use super::note::{Choice, Note};
 use super::signature::{KeySignature, Metre};
 use super::written::{WrittenNote, WrittenRow, written_rows};

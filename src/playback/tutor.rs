@@ -22,6 +22,7 @@ const MIN_ORNAMENT_SHARE: f64 = 0.75;
 const BEYOND_CHORD_S: f64 = 1e-3;
 
 /// Holds a script at each of the pupil's chords until they have played it.
+#[derive(Default)]
 pub struct Tutor {
     script: Arc<Script>,
     options: PlaybackOptions,
@@ -56,23 +57,7 @@ impl Tutor {
     pub fn new(script: Arc<Script>, options: PlaybackOptions, now_s: f64) -> Self {
         let options = options.within_loop();
         let from_s = options.from_s;
-        let mut tutor = Self {
-            script,
-            options,
-            chord: Vec::new(),
-            first_unplayed: 0,
-            ornament_s: f64::MIN,
-            undecided: None,
-            played: KeySet::default(),
-            wrong: KeySet::default(),
-            resumed_s: now_s,
-            resumed_script_s: from_s,
-            accompaniment: 0..0,
-            has_jumped: false,
-            played_s: None,
-            slips: Vec::new(),
-            has_finished_once: false,
-        };
+        let mut tutor = Self { script, options, ornament_s: f64::MIN, ..Self::default() };
         tutor.begin_at(from_s, now_s);
         tutor
     }

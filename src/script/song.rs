@@ -36,6 +36,12 @@ impl SongPosition {
     }
 }
 
+impl Default for SongPosition {
+    fn default() -> Self {
+        Self::START
+    }
+}
+
 /// What a host says about its transport while that rolls.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HostTransport {

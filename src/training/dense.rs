@@ -50,7 +50,8 @@ impl DenseNetwork {
 
     pub fn dequantise(network: &Network) -> Self {
         let dense = |layer: &QuantisedLayer| {
-            let weights = layer.rows().flat_map(|row| row.weights.iter().map(move |&byte| f32::from(byte) * row.scale));
+            let weights =
+                layer.rows().flat_map(|(scale, bytes)| bytes.iter().map(move |&byte| f32::from(byte) * scale));
             DenseLayer { width: layer.width, weights: AVec::from_iter(CACHELINE_ALIGN, weights) }
         };
         Self { layers: network.layers.iter().map(dense).collect() }

@@ -6,6 +6,7 @@ use multiversion::multiversion;
 use super::backprop::Backprop;
 use super::dataset::Dataset;
 use super::dense::DenseNetwork;
+use crate::fingering::network::Network;
 
 /// Each step runs this many batches, on a thread each. The number is fixed, so that the result does
 /// not depend on the machine.
@@ -30,14 +31,15 @@ struct Moments {
     squares: Vec<f32>,
 }
 
-/// Trains `network` on `dataset`. `on_step` is called after each step, and an error from it ends the training.
+/// Trains `network` on excerpts of its own from `dataset`. `on_step` is called after each step, and an error from it
+/// ends the training.
 pub fn train<D: Dataset, E>(
-    network: &mut DenseNetwork,
+    mut network: DenseNetwork,
     dataset: &D,
     schedule: Schedule,
     rng: &mut Rng,
     on_step: &mut impl FnMut() -> Result<(), E>,
-) -> Result<(), E> {
+) -> Result<Network, E> {
     let zeros: Vec<Vec<f32>> = network.layers.iter().map(|layer| vec![0.0; layer.weights.len()]).collect();
     let mut thread_gradients: [_; THREADS] = std::array::from_fn(|_| zeros.clone());
     let mut moments: Vec<Moments> =
@@ -46,7 +48,7 @@ pub fn train<D: Dataset, E>(
         let progress = step as f32 / schedule.steps as f32;
         std::thread::scope(|scope| {
             for gradients in &mut thread_gradients {
-                let mut backprop = Backprop::new(network, D::DROPOUT, gradients, rng.fork());
+                let mut backprop = Backprop::new(&network, D::DROPOUT, gradients, rng.fork());
                 scope.spawn(move || dataset.run_batch(&mut backprop, progress));
             }
         });
@@ -58,7 +60,7 @@ pub fn train<D: Dataset, E>(
         }
         on_step()?;
     }
-    Ok(())
+    Ok(network.quantise())
 }
 
 /// Updates one layer's `weights` by the sum of the threads' `gradients`, and sets those back to zero.

@@ -8,8 +8,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::backprop::{Activations, Backprop, Dropout};
-use super::dataset::{self, Dataset};
-use super::sampling::{self, NotePool};
+use super::dataset::{self, Dataset, NotePool};
 use super::{augment, finger_loss};
 use crate::fingering::features::Features;
 use crate::fingering::fingers::chain::{Normalisation, Transition};
@@ -159,7 +158,7 @@ impl Dataset for FingerDataset {
         let mut features = Features::default();
         let mut activations = vec![Activations::default(); LOSS_NOTES + 2 * MARGIN_NOTES];
         for _ in 0..EXCERPTS_PER_BATCH {
-            let source = sampling::choose_pool(&self.pools, SOURCE_SHARES, &mut backprop.rng);
+            let source = dataset::choose_pool(&self.pools, SOURCE_SHARES, &mut backprop.rng);
             let excerpt = self.random_excerpt(source, &mut backprop.rng);
             let scored = excerpt.scored_range(&mut backprop.rng);
             let normalisation = Normalisation::for_window(excerpt.options.window);

@@ -9,8 +9,7 @@ use fastrand::Rng;
 
 use super::augment;
 use super::backprop::{Activations, Backprop, Dropout};
-use super::dataset::{self, Dataset};
-use super::sampling::{self, NotePool};
+use super::dataset::{self, Dataset, NotePool};
 use crate::fingering::features::Features;
 use crate::fingering::hands::{HandHistory, Orientation, encode_hands, encode_music, find_repeats};
 use crate::fingering::network::LANES;
@@ -52,7 +51,8 @@ pub struct HandDataset {
     pieces: Vec<Vec<Note>>,
     /// For each source, the notes at which an excerpt's loss may begin.
     starts: [NotePool; 3],
-    label_count: usize,
+    /// The number of notes in the real pieces.
+    pub label_count: usize,
 }
 
 impl HandDataset {
@@ -87,13 +87,8 @@ impl HandDataset {
         Some(Self { pieces, starts, label_count })
     }
 
-    /// The number of notes in the real pieces.
-    pub fn label_count(&self) -> usize {
-        self.label_count
-    }
-
     fn random_excerpt(&self, rng: &mut Rng) -> HandExcerpt {
-        let source = sampling::choose_pool(&self.starts, SOURCE_SHARES, rng);
+        let source = dataset::choose_pool(&self.starts, SOURCE_SHARES, rng);
         let (list, start) = self.starts[source].draw(rng);
         let piece = &self.pieces[list];
         let is_real = source != SYNTHETIC;

@@ -16,7 +16,6 @@ mod descent;
 mod finger_dataset;
 mod finger_loss;
 mod hand_dataset;
-mod sampling;
 mod synthetic;
 mod trainer;
 

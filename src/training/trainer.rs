@@ -2,14 +2,13 @@
 
 use fastrand::Rng;
 
-use super::dataset::Dataset;
 use super::dense::DenseNetwork;
 use super::descent::{self, Schedule};
 use super::finger_dataset::FingerDataset;
 use super::hand_dataset::HandDataset;
 use super::synthetic;
 use crate::error::Error;
-use crate::fingering::network::{LANES, Network};
+use crate::fingering::network::LANES;
 use crate::fingering::{Model, fingers, hands};
 use crate::piano::Note;
 
@@ -106,7 +105,7 @@ impl Trainer {
             Some(model) => model.fingers.iter().map(DenseNetwork::dequantise).collect(),
             None => FINGERS.random_ensemble(fingers::input_count(), fingers::OUTPUTS, &mut finger_rng),
         };
-        let hand_schedule = self.schedule(&HANDS, self.hands.as_ref().map_or(0, HandDataset::label_count));
+        let hand_schedule = self.schedule(&HANDS, self.hands.as_ref().map_or(0, |hands| hands.label_count));
         let finger_schedule = self.schedule(&FINGERS, self.fingers.label_count());
         let total_steps = hand_networks.len() * hand_schedule.steps + finger_networks.len() * finger_schedule.steps;
         let mut done = 0;
@@ -114,11 +113,13 @@ impl Trainer {
             done += 1;
             report(done, total_steps)
         };
-        let hands = match &self.hands {
-            Some(dataset) => train_ensemble(hand_networks, dataset, hand_schedule, &mut hand_rng, &mut on_step)?,
-            None => hand_networks.iter().map(DenseNetwork::quantise).collect(),
-        };
-        let fingers = train_ensemble(finger_networks, &self.fingers, finger_schedule, &mut finger_rng, &mut on_step)?;
+        let hands = hand_networks.into_iter().map(|network| match &self.hands {
+            Some(dataset) => descent::train(network, dataset, hand_schedule, &mut hand_rng, &mut on_step),
+            None => Ok(network.quantise()),
+        });
+        let hands = hands.collect::<Result<_, E>>()?;
+        let train = |network| descent::train(network, &self.fingers, finger_schedule, &mut finger_rng, &mut on_step);
+        let fingers = finger_networks.into_iter().map(train).collect::<Result<_, E>>()?;
         Ok(Model::new(hands, fingers))
     }
 
@@ -131,19 +132,4 @@ impl Trainer {
             weight_decay: if is_adapting { 0.0 } else { settings.weight_decay },
         }
     }
-}
-
-/// Trains each network in turn, on excerpts of its own.
-fn train_ensemble<E>(
-    networks: Vec<DenseNetwork>,
-    dataset: &impl Dataset,
-    schedule: Schedule,
-    rng: &mut Rng,
-    on_step: &mut impl FnMut() -> Result<(), E>,
-) -> Result<Vec<Network>, E> {
-    let train = |mut network: DenseNetwork| {
-        descent::train(&mut network, dataset, schedule, rng, on_step)?;
-        Ok(network.quantise())
-    };
-    networks.into_iter().map(train).collect()
 }

@@ -53,7 +53,7 @@ struct SavedLessonFile {
 
 pub fn encode<P: Serialize>(project: &Project, preferences: &P) -> String {
     let saved_entry = |entry: &Entry| {
-        let info = project.info(entry.id).cloned().unwrap_or_default();
+        let info = project.pieces.get(&entry.id).cloned().unwrap_or_default();
         SavedEntry {
             file: info.file.map(|file| saved_file(file, entry)),
             hand_span_mm: info.span.map(HandSpan::mm),

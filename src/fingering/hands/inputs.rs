@@ -265,11 +265,6 @@ impl<'a> HandEncoder<'a> {
 }
 
 fn mean(values: impl Iterator<Item = f32>) -> Option<f32> {
-    let mut sum = 0.0;
-    let mut count = 0.0;
-    for value in values {
-        sum += value;
-        count += 1.0;
-    }
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     (count > 0.0).then(|| sum / count)
 }

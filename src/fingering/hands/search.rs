@@ -44,9 +44,11 @@ struct HandExtension {
 }
 
 /// The search for the hands of the pending notes, which follow past notes whose hands are fixed.
+#[derive(Default)]
 pub struct HandSearch {
     first_pending: usize,
-    done: usize,
+    /// The number of pending notes that have been searched.
+    pub done: usize,
     /// The hypotheses, cheapest first.
     beam: Vec<HandHypothesis>,
     backpointers: Backpointers<HandPrediction>,
@@ -60,21 +62,8 @@ pub struct HandSearch {
 
 impl HandSearch {
     pub fn new(past: &[Strike]) -> Self {
-        Self {
-            first_pending: past.len(),
-            done: 0,
-            beam: vec![HandHypothesis { history: HandHistory::of(past), cost: 0.0, node: 0 }],
-            backpointers: Backpointers::new(),
-            extensions: Vec::new(),
-            features: Features::default(),
-            scratch: Scratch::default(),
-            music_sums: Vec::new(),
-        }
-    }
-
-    /// The number of pending notes that have been searched.
-    pub fn done(&self) -> usize {
-        self.done
+        let start = HandHypothesis { history: HandHistory::of(past), cost: 0.0, node: 0 };
+        Self { first_pending: past.len(), beam: vec![start], ..Self::default() }
     }
 
     /// The best hypothesis's hand for each note that has been searched.

@@ -5,8 +5,16 @@ use super::onsets::{Onset, standing_out};
 /// What it costs to have one bar with a beat more or less than the others.
 const ODD_BAR: f64 = 5.0;
 
+/// The indices of the beats of `beats_s` that begin bars, and the beats of most bars, which are `even_count` or three.
+/// The beats before the first bar are a pickup.
+pub fn find_bars(onsets: &[Onset], beats_s: &[f64], even_count: usize) -> (Vec<usize>, usize) {
+    let weights = downbeat_weights(onsets, beats_s);
+    let [(even, even_fit), (triple, triple_fit)] = [even_count, 3].map(|count| downbeats(&weights, count));
+    if triple_fit > even_fit + 0.01 * weights.len() as f64 { (triple, 3) } else { (even, even_count) }
+}
+
 /// How much each beat of `beats_s` sounds like the first of a bar.
-pub fn downbeat_weights(onsets: &[Onset], beats_s: &[f64]) -> Vec<f64> {
+fn downbeat_weights(onsets: &[Onset], beats_s: &[f64]) -> Vec<f64> {
     const SLACK_S: f64 = 0.03;
     let at = |time_s: f64| onsets.partition_point(|onset| onset.time_s < time_s - SLACK_S);
     let within = |from: usize, to: usize| &onsets[at(beats_s[from])..at(beats_s[to.min(beats_s.len() - 1)])];
@@ -29,7 +37,7 @@ pub fn downbeat_weights(onsets: &[Onset], beats_s: &[f64]) -> Vec<f64> {
 }
 
 /// The indices of the beats that begin bars of mostly `count` beats, and how well those fit the `weights`.
-pub fn downbeats(weights: &[f64], count: usize) -> (Vec<usize>, f64) {
+fn downbeats(weights: &[f64], count: usize) -> (Vec<usize>, f64) {
     // For each beat, the best fit of the bars up to one that begins there, and where the bar before that begins.
     let mut best: Vec<(f64, Option<usize>)> = Vec::new();
     for (beat, weight) in weights.iter().enumerate() {

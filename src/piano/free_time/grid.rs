@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use super::beats::Division;
+use super::bars::find_bars;
+use super::beats::{Division, track};
 use super::onsets::onsets;
-use super::search::find_bars;
 use crate::piano::bar_grid::BarGrid;
 use crate::piano::note::Note;
 use crate::piano::signature::Metre;
@@ -38,20 +38,24 @@ pub fn is_in_free_time(notes: &[Note], timeline: &Timeline) -> bool {
 
 /// The beats and bars of `notes` that are [in free time](is_in_free_time).
 pub fn found_grid(notes: &[Note]) -> BarGrid {
-    let found = find_bars(&onsets(notes));
-    let (quarters, unit, units) = if found.division == Division::Compound { (1.5, 8, 3) } else { (1.0, 4, 1) };
+    let onsets = onsets(notes);
+    let [simple, compound] = [Division::Simple, Division::Compound].map(|division| track(&onsets, division));
+    let is_compound = compound.1 + 0.1 * (onsets.len() as f64) < simple.1;
+    let (beats_s, _) = if is_compound { compound } else { simple };
+    let (downbeats, usual_count) = find_bars(&onsets, &beats_s, if is_compound { 2 } else { 4 });
+    let (quarters, unit, units) = if is_compound { (1.5, 8, 3) } else { (1.0, 4, 1) };
     let tempo = |(beat, pair): (u32, &[f64])| AtBeat {
         beat: quarters * f64::from(beat),
         value: (pair[1] - pair[0]) / quarters,
     };
-    let map = TempoMap { tempos: (0..).zip(found.beats_s.windows(2)).map(tempo).collect(), ..TempoMap::default() };
-    let timeline = Timeline::new(&map, -found.beats_s[0] / map.quarter_s_at(0.0));
+    let map = TempoMap { tempos: (0..).zip(beats_s.windows(2)).map(tempo).collect(), ..TempoMap::default() };
+    let timeline = Timeline::new(&map, -beats_s[0] / map.quarter_s_at(0.0));
     let bar = |beat: usize, count: usize| AtBeat {
         beat: quarters * beat as f64,
         value: Metre { count: units * count as u8, unit },
     };
-    let whole = found.downbeats.windows(2).map(|pair| bar(pair[0], pair[1] - pair[0]));
-    let last = bar(found.downbeats.last().copied().unwrap_or(0), found.count);
+    let whole = downbeats.windows(2).map(|pair| bar(pair[0], pair[1] - pair[0]));
+    let last = bar(downbeats.last().copied().unwrap_or(0), usual_count);
     let mut quarters_s: Vec<f64> = map.tempos.iter().map(|tempo| tempo.value).collect();
     quarters_s.sort_by(f64::total_cmp);
     BarGrid::of_found(timeline, &whole.chain([last]).collect::<Vec<_>>(), quarters_s[quarters_s.len() / 2])

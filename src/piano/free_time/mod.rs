@@ -4,6 +4,5 @@ mod bars;
 mod beats;
 mod grid;
 mod onsets;
-mod search;
 
 pub use grid::{found_grid, is_in_free_time};
