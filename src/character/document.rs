@@ -82,7 +82,8 @@ impl<'a> Document<'a> {
         check_limit(root.nodes.len(), MAX_NODES, "bones and other nodes")?;
         // Clips are not played, so a fault in one must not count.
         root.animations.clear();
-        let gltf = gltf::Document::from_json(root).map_err(|error| damaged(title(&error.to_string())))?;
+        let gltf =
+            gltf::Document::from_json(root).map_err(|error| damaged(title(&error.to_string())).because(error))?;
         let buffer = |buffer: gltf::Buffer| match buffer.source() {
             gltf::buffer::Source::Bin => blob.clone().ok_or_else(|| damaged("its binary chunk is missing")),
             gltf::buffer::Source::Uri(uri) => embedded(uri).map(Cow::Owned),

@@ -104,8 +104,9 @@ fn fade(image: &mut Image, colour: [u8; 4], share: f32) {
 /// The picture at `path`, scaled and cropped to fill `size`.
 fn backdrop(path: &Path, [width, height]: [u32; 2]) -> Result<Vec<u8>, Error> {
     let unreadable = |cause: String| Error::invalid_at(format!("the background {}", path.display()), cause);
-    let bytes = read_bytes(path).map_err(|error| unreadable(error.cause().into()))?;
-    let picture = image::load_from_memory(&bytes)
-        .map_err(|cause| unreadable(format!("it is not a PNG or JPEG picture that can be read: {cause}")))?;
+    let bytes = read_bytes(path).map_err(|error| unreadable(error.cause().into()).because(error))?;
+    let picture = image::load_from_memory(&bytes).map_err(|cause| {
+        unreadable(format!("it is not a PNG or JPEG picture that can be read: {cause}")).because(cause)
+    })?;
     Ok(picture.resize_to_fill(width, height, FilterType::CatmullRom).into_rgba8().into_raw())
 }

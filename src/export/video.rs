@@ -42,7 +42,7 @@ impl Ffmpeg {
         let path = program::find("HANDOSCOPE_FFMPEG", &["ffmpeg"]).ok_or_else(|| Error::of_program(MISSING))?;
         let unusable = |cause: String| Error::of_program(format!("{} {cause}", path.display()));
         let listing = program::command(&path).arg("-encoders").stdout(Stdio::piped()).output();
-        let listing = listing.map_err(|error| unusable(format!("did not start: {error}")))?.stdout;
+        let listing = listing.map_err(|error| unusable(format!("did not start: {error}")).because(error))?.stdout;
         let listing = String::from_utf8_lossy(&listing);
         let (coding, encoders) = encoders(format);
         let encoder = encoders.iter().copied().find(|&name| listing.split_whitespace().any(|word| word == name));
@@ -60,7 +60,7 @@ impl Ffmpeg {
     /// Fails unless ffmpeg finds sound in the file at `path`.
     fn check_sound(&self, path: &Path, progress: &Progress) -> Result<(), Error> {
         let unreadable = |cause: String| Error::invalid_at(format!("the sound {}", path.display()), cause);
-        std::fs::metadata(path).map_err(|error| unreadable(error.to_string()))?;
+        std::fs::metadata(path).map_err(|error| unreadable(error.to_string()).because(error))?;
         let mut command = self.command();
         command.arg("-i").arg(as_file(path)).args("-map 0:a:0 -t 0.1 -f null -".split(' '));
         let mut ffmpeg = RunningProgram::start(&mut command)?;

@@ -51,6 +51,7 @@ impl MarkedPiece {
             piece.notes[index].correction = mark.correction;
             shown.notes[index].correction = Some(mark.shown);
         }
+        // An export does not say whom its guesses were for, so they count as the usual fingerer's.
         let guesses = Guesses::none(shown.notes.len()).updated(&shown, &Fingerer::default());
         Lesson { guesses, ..Lesson::new(String::new(), piece) }
     }

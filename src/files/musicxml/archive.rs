@@ -59,12 +59,12 @@ fn score_name(archive: &mut Archive) -> Result<String, Error> {
 
 fn entry(archive: &mut Archive, name: &str) -> Result<Vec<u8>, Error> {
     let place = format!("{} in the archive", quoted(name));
-    let file = archive.by_name(name).map_err(|error| Error::invalid_at(&place, error))?;
+    let file = archive.by_name(name).map_err(|error| Error::invalid_at(&place, &error).because(error))?;
     let mut bytes = Vec::new();
     // The size that an archive states may be false, so the bytes are counted.
     file.take(limits::MAX_FILE_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
-        .map_err(|error| Error::invalid_at(&place, error))?;
+        .map_err(|error| Error::invalid_at(&place, &error).because(error))?;
     limits::check_bytes(bytes.len()).map_err(|error| error.at(&place))?;
     Ok(bytes)
 }

@@ -11,7 +11,7 @@ use crate::files::limits;
 pub fn parse(text: &str) -> Result<Document<'_>, Error> {
     check_shape(text)?;
     let options = ParsingOptions { allow_dtd: true, nodes_limit: limits::MAX_XML_NODES, ..ParsingOptions::default() };
-    Document::parse_with_options(text, options).map_err(|error| match error {
+    let worded = |error: &roxmltree::Error| match error {
         roxmltree::Error::NodesLimitReached => {
             Error::over_limit(format!("it has more than the limit of {} XML nodes", limits::MAX_XML_NODES))
         }
@@ -19,7 +19,8 @@ pub fn parse(text: &str) -> Result<Document<'_>, Error> {
             error_at(text, text.len(), "the XML is cut short")
         }
         _ => Error::invalid_at(format!("line {}", error.pos().row), format!("the XML is damaged: {error}")),
-    })
+    };
+    Document::parse_with_options(text, options).map_err(|error| worded(&error).because(error))
 }
 
 /// The place of a byte in `text`, such as "line 3".
