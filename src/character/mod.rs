@@ -23,5 +23,7 @@ pub use cast::{Build, Cast, Casting, Sex};
 #[cfg(feature = "unstable-internals")]
 pub use load::parse;
 pub use load::{EXTENSIONS, open};
-pub use model::{Alpha, Character, Material, Part, Shading, SkinVertex, Texture};
+#[cfg(feature = "unstable-internals")]
+pub use model::SkinVertex;
+pub use model::{Alpha, Character, Material, Part, Shading, Texture};
 pub use skinning::{Deformation, SKIN_BONES, SkinBone, bone_frames, hands_palette};
