@@ -208,7 +208,10 @@ fn accept(offer: Offer, session: &mut Session, lane: &mut Lane) {
         Offer::Stop => session.send(Command::Playback(PlaybackCommand::Stop)),
         Offer::UpdateTake => {
             session.instance.solver.update_take();
-            session.announce("The take has what the DAW played".into());
+            // News would hide the offer to clear the bars that a moved clip has left behind.
+            if session.project(Project::silent_bars).is_empty() {
+                session.announce("The take has what the DAW played".into());
+            }
         }
         Offer::ClearSilentBars => session.edit(Project::clear_silent_bars),
         Offer::KeepSilentBars => session.edit(Project::keep_silent_bars),

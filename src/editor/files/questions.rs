@@ -33,7 +33,7 @@ pub fn ask_about_unsaved(ui: &Ui, piece_name: &str, is_quitting: bool) -> Option
 pub fn ask_about_unstored(ui: &Ui, error: &Error) -> Option<Answer> {
     widgets::modal(ui.ctx(), "Quit and lose your latest work?", |ui| {
         ui.label(format!("It could not be stored: {error}."));
-        ui.label("Go back and make room, or save it elsewhere with File, Save lesson as.");
+        ui.label("Go back and make room. Or keep it on another disk with File, Save lesson as, and then quit.");
         let answers = [
             (Answer::GoBack, Action::new("Go back", "Handoscope keeps trying to store it")),
             (Answer::GoOn, Action::new("Quit", "Try once more, and quit even if that fails")),

@@ -31,6 +31,7 @@ fn played_song(rng: &mut fastrand::Rng, spread: f64) -> Song {
         song.controls.extend(moves.map(|(beat, number, value)| (start + beat + off(), number, value)));
     }
     song.controls.push((END - 3.0, 64, 0));
+    song.controls.sort_by(|a, b| a.0.total_cmp(&b.0));
     song
 }
 
@@ -69,7 +70,7 @@ fn random_beats(rng: &mut fastrand::Rng) -> Range<f64> {
 
 #[test]
 fn nothing_changes_outside_the_bars_that_were_played_anew() {
-    let seeds = std::env::var("SEEDS").map_or(12, |count| count.parse().unwrap());
+    let seeds = std::env::var("SEEDS").map_or(30, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut song = played_song(&mut rng, [0.1, 0.03, 0.0][seed as usize % 3]);
