@@ -182,7 +182,9 @@ impl Comparison {
             };
             let model = own.or_else(|| replaced.min_by_key(unlikeness)).map(|index| self.old[index]);
             if let Some(old) = model.filter(|old| old.offset_beat > heard_until) {
-                note.offset_beat = note.offset_beat.max(old.offset_beat + (note.onset_beat - old.onset_beat));
+                let old_end = old.offset_beat + (note.onset_beat - old.onset_beat);
+                // A release just before a wrap is heard at the wrap, which is later than it was.
+                note.offset_beat = if pass.ends_in_jump { old_end } else { note.offset_beat.max(old_end) };
             }
         }
     }

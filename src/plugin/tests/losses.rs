@@ -18,9 +18,9 @@ fn played_song(rng: &mut fastrand::Rng, spread: f64) -> Song {
     let mut song = Song { block: 256, ..Song::new(0) };
     for bar in 1..=BARS {
         let (start, root) = (4.0 * bar as f64, 43 + [0, 2, 5, 7][rng.usize(..4)]);
-        let chord = [0, 7, 12].map(|step| (start, 3.8, root + step));
-        let tune = [0.0, 1.0, 2.0, 3.0].map(|beat| (start + beat, 0.8, 67 + rng.u8(..10)));
-        // Most are very close to the beat, where a host's rounding matters.
+        let chord = [0, 7, 12].map(|step| (start, 3.6, root + step));
+        let tune = [0.0, 1.0, 2.0, 3.0].map(|beat| (start + beat, 0.6, 67 + rng.u8(..10)));
+        // No note overlaps the next on its key. Most are very close to the beat, where a host's rounding matters.
         let mut off = || spread * (2.0 * rng.f64() - 1.0).powi(3);
         for (beat, length, pitch) in chord.into_iter().chain(tune) {
             song.notes.push((beat + off(), pitch));
