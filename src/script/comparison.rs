@@ -147,7 +147,7 @@ impl Comparison {
     fn sure_beats_of(&self, take: &Piece, pass: &Pass) -> Range<f64> {
         let is_free = pass.metres.is_empty();
         // A note that lies on the start is sent, and one that a person played a hair earlier is not.
-        let has_start = is_free || is_quantised_at(take, pass.beats.start);
+        let has_start = is_free || (is_on_grid(pass.beats.start) && is_quantised_at(take, pass.beats.start));
         let start = pass.beats.start + if has_start { -SAME_PLACE_BEATS } else { SAME_PLACE_BEATS };
         let doubt_s = if pass.ends_in_jump { WRAP_S } else { STOP_S };
         let last_new = self.heard.iter().rfind(|heard| heard.own.is_none());
