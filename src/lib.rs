@@ -5,7 +5,7 @@
 //!
 //! - [`Piece`] opens a MIDI file, a score or a note table, and [`Piece::finger`] fingers it for a [`Player`].
 //! - [`Fingerer`] fingers it live or against a script, with your own model or for a character.
-//! - [`Fingering`] has the result, and exports it as a table, a score, a motion file or a video.
+//! - [`Fingering`] has the result with its reasons and [`Alternative`]s, and exports it as a table, a score, a motion file or a video.
 //!   An [`Export`] has every option of one of those jobs.
 //! - [`Engine`] turns key presses into [`Frame`]s of moving hands, live or for a fingered piece.
 //! - [`Error`] has a kind, a place and a cause.
@@ -79,6 +79,7 @@ pub use export::{
     VideoOptions,
 };
 pub use files::musicxml::Heading;
+pub use fingering::{Alternative, Term};
 pub use notation::Numbers;
 pub use piano::{Finger, Hand};
 pub use render::{Background, Keyboard, Look, Orbit, Palette, Quality, Shown, SkinTone, View};

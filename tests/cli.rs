@@ -372,13 +372,19 @@ fn a_model_is_trained_measured_and_used() {
 }
 
 #[test]
-fn a_model_of_format_1_still_fingers() {
+fn models_of_earlier_formats_still_choose_hands_and_fingers() {
     let desk = Desk::new();
-    fs::write(desk.0.path().join("old.model"), include_bytes!("fixtures/model-1.model")).unwrap();
-    desk.write("scale.tsv", "pitch hand\nC4 R\nD4 R\nE4 R\nF4 R\nG4 R\nA4 R\nB4 R\nC5 R\n");
-    let table = desk.run("finger scale.tsv --model old.model");
-    let fingers: String = table.lines().skip(1).map(|row| row.split('\t').nth(5).unwrap()).collect();
-    assert_eq!(fingers, "12312345");
+    desk.write("scale.tsv", "pitch\nC4\nD4\nE4\nF4\nG4\nA4\nB4\nC5\n");
+    desk.write("bass.tsv", "pitch\nC2\nG2\nC3\n");
+    for model in [&include_bytes!("fixtures/model-1.model")[..], include_bytes!("fixtures/model-2.model")] {
+        fs::write(desk.0.path().join("old.model"), model).unwrap();
+        let column =
+            |table: &str, index| table.lines().skip(1).flat_map(|row| row.split('\t').nth(index)).collect::<String>();
+        let table = desk.run("finger scale.tsv --model old.model");
+        assert_eq!([column(&table, 4), column(&table, 5)], ["RRRRRRRR", "12312345"]);
+        assert_eq!(column(&desk.run("finger bass.tsv --model old.model --mode live"), 4), "LLL");
+        assert_ne!(table, desk.run("finger scale.tsv"));
+    }
 }
 
 #[test]

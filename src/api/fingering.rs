@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::export::{
     self, Export, ExportSource, Format, Job, MotionOptions, Passage, Preset, StillOptions, VideoOptions, limits,
 };
+use crate::fingering::{Alternative, Term};
 use crate::piano::{self, Choice};
 use crate::system::progress::Progress;
 
@@ -51,9 +52,43 @@ impl Fingering {
         piece.written_notes().iter().zip(&piece.written_choices(self.source.choices())).map(fingered).collect()
     }
 
-    /// An English sentence for each pair of given fingers that no hand can play together.
+    /// An English sentence that names the bars that two hands cannot play, if there are any, and one for each pair of
+    /// given fingers that no hand can play together.
     pub fn warnings(&self) -> Vec<String> {
         self.source.conflicts()
+    }
+
+    /// Up to three other fingerings of a `phrase` that really differ, the best first. A phrase is the indices of some
+    /// neighbouring [notes](Self::notes), or of one. Hands and given fingers stay, and the nearest notes may change
+    /// to make way. They are weighed with the whole piece known, so one may be better than a live guess.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the piece has no note at one of the indices.
+    ///
+    /// ```
+    /// use handoscope::{Piece, Player};
+    ///
+    /// let fingering = Piece::from_bytes(b"pitch\nC4\nD4\nE4\nF4\nG4\n")?.finger(Player::default());
+    /// for alternative in fingering.alternatives(&[0, 1, 2, 3, 4])? {
+    ///     println!("{:?} costs {:?}", alternative.changes, alternative.costs);
+    /// }
+    /// # Ok::<(), handoscope::Error>(())
+    /// ```
+    pub fn alternatives(&self, phrase: &[usize]) -> Result<Vec<Alternative>, Error> {
+        const COUNT: usize = 3;
+        self.source.alternatives(phrase, COUNT)
+    }
+
+    /// The terms that decided the fingers of a `phrase`, the weightiest first: those that speak against its best
+    /// [alternative](Self::alternatives), each with how much. There are none if its fingers are given.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Self::alternatives`] does.
+    pub fn reasons(&self, phrase: &[usize]) -> Result<Vec<(Term, f32)>, Error> {
+        let best = self.alternatives(phrase)?.into_iter().next();
+        Ok(best.into_iter().flat_map(|best| best.costs).filter(|&(_, cost)| cost > 0.0).collect())
     }
 
     /// An engine that plays this piece. It knows every note in advance, so the hands prepare.

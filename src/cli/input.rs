@@ -57,7 +57,7 @@ fn warn_of_conflicts(path: &Path, source: &ExportSource) {
         console::warn(path, &conflict);
     }
     if conflicts.len() > 0 {
-        console::warn(path, &format!("and {} more given fingers that contradict each other", conflicts.len()));
+        console::warn(path, &format!("and {} more such places", conflicts.len()));
     }
 }
 

@@ -8,13 +8,14 @@ use crate::character::{Cast, Casting, Character, Sex};
 use crate::engine::{Event, Performance, ScriptEvent, Source, Timed, events};
 use crate::error::Error;
 use crate::files::table;
-use crate::fingering::{Fingerer, Player, settle_hints};
+use crate::fingering::{Alternative, Fingerer, Player, settle_hints};
 use crate::piano::{
     BarGrid, Choice, Hand, Handover, Hands, Note, PedalMove, Performer, Piece, Place, TimedControl, TimedPiece,
-    rows_by_onset,
+    rows_by_onset, written_rows,
 };
 use crate::rig::Skeleton;
 use crate::script::{Follower, Lesson, ROUNDING_S, Script, Use};
+use crate::system::message::counted;
 
 /// What the hands know of the piece in advance.
 #[derive(Clone, Debug)]
@@ -93,13 +94,30 @@ impl ExportSource {
         })
     }
 
-    /// A warning for each pair of given fingers that no hand can play together.
+    /// A warning of the bars that two hands cannot play, and one for each pair of given fingers that contradict each other.
     pub fn conflicts(&self) -> Vec<String> {
-        if self.piece.notes.iter().all(|note| note.finger.is_none()) {
-            return Vec::new();
+        let script =
+            Script::new(self.piece.notes.clone(), self.choices().to_vec()).for_span(self.fingerer.player().span);
+        script.beyond_two_hands(&self.grid).into_iter().chain(script.conflicts(&self.grid)).collect()
+    }
+
+    /// Up to `count` other fingerings of a `phrase`. All indices are those of the written notes.
+    pub fn alternatives(&self, phrase: &[usize], count: usize) -> Result<Vec<Alternative>, Error> {
+        let rows = written_rows(&self.piece.notes, &self.piece.written);
+        let no_such_note = |row: usize| {
+            Error::bad_options(format!(
+                "there is no note at index {row}; the piece has {}",
+                counted(rows.len(), "note")
+            ))
+        };
+        let strokes = phrase.iter().map(|&row| Ok(rows.get(row).ok_or_else(|| no_such_note(row))?.index));
+        let strokes = strokes.collect::<Result<Vec<usize>, Error>>()?;
+        let mut alternatives = self.fingerer.alternatives(&self.piece.notes, self.choices(), &strokes, count);
+        for alternative in &mut alternatives {
+            let written = |&(stroke, finger)| Some((rows.iter().position(|row| row.index == stroke)?, finger));
+            alternative.changes = alternative.changes.iter().filter_map(written).collect();
         }
-        let script = Script::new(self.piece.notes.clone(), self.choices().to_vec());
-        script.for_span(self.fingerer.player().span).conflicts(&self.grid)
+        Ok(alternatives)
     }
 
     /// Writes the note table, with a row for each written note.

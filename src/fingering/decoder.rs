@@ -1,23 +1,26 @@
 //! Fingers new notes in the light of the past ones.
 //!
-//! *Decoding* finds hands and fingers for the notes that follow the past: the scorer scores them, and the arbiter
-//! searches among the scores. It leaves the decoder as it was, so the same notes can be decoded again when more has
-//! been heard. *Retiring* then makes decoded notes part of the past.
+//! *Decoding* finds hands and fingers for the notes that follow the past: the scorer and the memory score them, and the
+//! search chooses. It leaves the decoder as it was, so the same notes can be decoded again when more has been heard.
+//! *Retiring* then makes decoded notes part of the past.
 
-use super::arbiter::Arbiter;
-use super::decision::{Decision, Update};
 use super::fingerer::{Fingerer, Player};
-use super::glissando;
-use super::grip::Grip;
 use super::look_ahead::LookAheadWindow;
-use super::memory::{HindsightRevision, PassageMemory};
+use super::memory::{HindsightRevision, PassageMemory, RecallSource, TrackLengths, pool_figures, pool_hands};
 use super::network_scorer::NetworkScorer;
-use super::scorer::{Excerpt, NoteScores, Scorer};
-use super::strike::{NoteId, Strike, forget_oldest};
-use crate::piano::{Hand, PerHand};
+use super::scorer::{Excerpt, FingerScores, LineNote, NoteScores, Scorer};
+use super::search::{self, HandBeam, Terms};
+use super::strike::{Assignment, NoteId, Strike, Update, forget_oldest, latest};
+use super::{glissando, repeats};
+use crate::piano::{Finger, Hand, PerHand};
 
-/// The arbiter searches this many notes in the time of one step of the scorer.
-const ARBITER_NOTES_PER_STEP: usize = 3;
+/// A key is expected to be held as long as before, if its passage is recalled with this weight.
+const MIN_RELEASE_WEIGHT: f32 = 0.5;
+/// The log odds that are remembered of a given hand, and of one that the search has preferred to the predicted.
+const GIVEN_LOG_ODDS: f32 = 12.0;
+const OVERRULED_LOG_ODDS: f32 = 2.0;
+/// A hand with these log odds needs no earlier playing, with the whole piece known and in a later decoding.
+const SURE_LOG_ODDS: [f32; 2] = [11.0, 7.0];
 
 /// What was known when some notes were decided.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,14 +31,58 @@ pub enum Decided {
     InHindsight,
 }
 
-/// The work on some pending notes, which can be done all at once or a few steps at a time.
+/// A note with its hand and finger, and how sure the scorer is of them.
+#[derive(Clone, Copy, Debug)]
+pub struct Decision {
+    pub strike: Strike,
+    pub assignment: Assignment,
+    pub right_log_odds: f32,
+    /// The probability of the assigned hand times that of the assigned finger.
+    pub confidence: f32,
+    /// The probability of each finger of the assigned hand.
+    pub probabilities: [f32; 5],
+}
+
+impl Decision {
+    fn new(note: &NoteScores, assignment: Assignment) -> Self {
+        let Assignment { hand, finger } = assignment;
+        let peaked = |share: f32| Finger::ALL.map(|each| if each == finger { share } else { (1.0 - share) / 4.0 });
+        let probabilities = match note.strike.finger {
+            Some(_) => peaked(1.0),
+            None if hand == note.hand => note.fingers.probabilities,
+            // The scorer has not seen the note in this hand's line.
+            None => peaked(0.5),
+        };
+        let log_odds = note.right_log_odds * hand.outward();
+        let confidence = (probabilities[finger.index()] / (1.0 + (-log_odds).exp())).min(1.0);
+        let right_log_odds = hand.outward() * if log_odds > 0.0 { log_odds } else { OVERRULED_LOG_ODDS };
+        Self { strike: note.strike, assignment, right_log_odds, confidence, probabilities }
+    }
+
+    /// The update that reports this hand and finger.
+    pub fn chosen(&self) -> Update {
+        Update::Chosen { hand: self.assignment.hand, finger: self.assignment.finger, confidence: self.confidence }
+    }
+}
+
+/// The part of a decoding that is done next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Hands,
+    Fingers(Hand),
+    Search,
+    Done,
+}
+
+/// The work on some pending notes, which can be done all at once or a stage at a time.
 pub struct Decoding<S: Scorer = NetworkScorer> {
     excerpt: Excerpt,
+    /// The lengths of the memory's tracks without the pending notes.
+    past: TrackLengths,
     scoring: S::Scoring,
-    /// It is `None` until the scorer is done.
-    scores: Option<Vec<NoteScores>>,
-    arbiter: Arbiter,
-    /// The result, once it is finished: chord by chord, the left hand first, and each hand from its thumb outward.
+    stage: Stage,
+    /// This and the result are in decoding order.
+    pub scores: Vec<NoteScores>,
     pub decisions: Vec<Decision>,
 }
 
@@ -46,19 +93,14 @@ pub struct Decoder<S = NetworkScorer> {
     /// The latest past notes, in decoding order. Each one's `settled` holds the hand that played it, or the hand
     /// that hindsight has since preferred.
     past: Vec<Strike>,
-    grips: PerHand<Grip>,
+    hands: PerHand<HandBeam>,
     pub memory: PassageMemory,
 }
 
 impl Decoder {
     pub fn new(fingerer: &Fingerer) -> Self {
-        Self {
-            scorer: NetworkScorer::new(fingerer.model()),
-            player: fingerer.player(),
-            past: Vec::new(),
-            grips: PerHand::default(),
-            memory: PassageMemory::default(),
-        }
+        let (past, hands, memory) = Default::default();
+        Self { scorer: NetworkScorer::new(fingerer.model()), player: fingerer.player(), past, hands, memory }
     }
 }
 
@@ -66,52 +108,143 @@ impl<S: Scorer> Decoder<S> {
     /// Fingers the `pending` notes, which follow the past in decoding order.
     pub fn decode(&mut self, pending: &[Strike], window: LookAheadWindow) -> Decoding<S> {
         let mut decoding = self.begin(pending, window);
-        self.advance(&mut decoding, usize::MAX);
+        while !self.advance(&mut decoding) {}
         self.finish(decoding)
     }
 
-    /// Begins a [`Self::decode`] that is done in parts. The memory holds the pending notes until
+    /// Begins a [`Self::decode`] that is done in stages. The memory holds the pending notes until
     /// [`Self::finish`], so nothing else may be decoded or retired before that.
     pub fn begin(&mut self, pending: &[Strike], window: LookAheadWindow) -> Decoding<S> {
         let only_hand = self.player.hands.only();
         let pending = pending.iter().map(|&strike| Strike { hand: strike.hand.or(only_hand), ..strike });
-        let mut strikes: Vec<Strike> = self.past.iter().copied().chain(pending).collect();
-        let first_pending = self.past.len();
+        let mut strikes: Vec<Strike> = latest(&self.past).iter().copied().chain(pending).collect();
+        let first_pending = latest(&self.past).len();
         glissando::mark(&mut strikes, first_pending, window.now_s);
-        let memory_lengths = self.memory.lengths();
-        let excerpt = Excerpt { strikes, first_pending, memory_lengths, window, reach: self.player.reach() };
+        let (excerpt, past) = (Excerpt { strikes, first_pending, window }, self.memory.lengths());
         for strike in excerpt.pending() {
             self.memory.push(strike);
         }
-        let scoring = self.scorer.begin(&excerpt);
-        Decoding { excerpt, scoring, scores: None, arbiter: Arbiter::new(&self.grips), decisions: Vec::new() }
+        let (scoring, scores, decisions) = Default::default();
+        Decoding { excerpt, past, scoring, stage: Stage::Hands, scores, decisions }
     }
 
-    /// Does up to `budget` steps, and returns whether the decoding is ready to be finished.
-    pub fn advance(&mut self, decoding: &mut Decoding<S>, mut budget: usize) -> bool {
-        let Decoding { excerpt, scoring, scores, arbiter, .. } = decoding;
-        if scores.is_none() {
-            *scores = self.scorer.advance(scoring, excerpt, &mut self.memory, &mut budget);
-        }
-        let Some(scores) = scores else { return false };
-        let limit = scores.len().min(arbiter.done.saturating_add(budget.saturating_mul(ARBITER_NOTES_PER_STEP)));
-        while arbiter.done < limit {
-            arbiter.step(excerpt.reach, scores, excerpt.window);
-        }
-        arbiter.done == scores.len()
+    /// Does the next stage, and returns whether the decoding is ready to be finished.
+    pub fn advance(&mut self, decoding: &mut Decoding<S>) -> bool {
+        decoding.stage = match decoding.stage {
+            Stage::Hands => {
+                self.score_hands(decoding);
+                Stage::Fingers(Hand::Left)
+            }
+            Stage::Fingers(hand) => {
+                self.score_fingers(decoding, hand);
+                if hand == Hand::Left { Stage::Fingers(Hand::Right) } else { Stage::Search }
+            }
+            Stage::Search | Stage::Done => {
+                self.search(decoding);
+                Stage::Done
+            }
+        };
+        decoding.stage == Stage::Done
     }
 
-    /// Takes the pending notes out of the memory again, and fills in their decisions.
+    fn score_hands(&mut self, Decoding { excerpt, past, scoring, scores, .. }: &mut Decoding<S>) {
+        let (pending, memory) = (excerpt.pending(), &self.memory);
+        let mut odds = self.scorer.hands(scoring, excerpt);
+        for (odds, strike) in odds.iter_mut().zip(pending) {
+            *odds = strike.hand.map_or(*odds, |hand| hand.outward() * GIVEN_LOG_ODDS);
+        }
+        let sure = SURE_LOG_ODDS[usize::from(past.both > 0)];
+        let recalls = memory.recall(None, *past, excerpt.window, |index| odds[index].abs() < sure);
+        let figures = repeats::in_figures(&pending.iter().map(|strike| strike.key).collect::<Vec<_>>());
+        pool_hands(&mut odds, &recalls, &figures, excerpt.window);
+        scores.extend(pending.iter().zip(odds).map(|(&strike, right_log_odds)| {
+            let hand = strike.fixed_hand().unwrap_or(Hand::by_odds(right_log_odds));
+            NoteScores {
+                strike,
+                hand,
+                right_log_odds,
+                fingers: FingerScores::default(),
+                recall: None,
+                figure_chords: None,
+            }
+        }));
+        self.memory.assign_hands(past.both, scores.iter().map(|note| note.hand));
+    }
+
+    fn score_fingers(&self, Decoding { excerpt, past, scoring, scores, .. }: &mut Decoding<S>, hand: Hand) {
+        let (window, memory) = (excerpt.window, &self.memory);
+        // The index in the scores of each pending note of the hand's track, which has each chord from the bass up.
+        let track: Vec<usize> = (0..scores.len()).filter(|&index| scores[index].hand == hand).collect();
+        if track.is_empty() {
+            return;
+        }
+        // The order of a line differs only by turning each chord round, so this leads from either to the other.
+        let mut order: Vec<usize> = (0..track.len()).collect();
+        if hand == Hand::Left {
+            order
+                .chunk_by_mut(|&a, &b| scores[track[a]].strike.same_chord(&scores[track[b]].strike))
+                .for_each(<[_]>::reverse);
+        }
+        let recalls = memory.recall(Some(hand), *past, window, |_| true);
+        let line_note = |(place, &index): (usize, &usize)| LineNote {
+            strike: scores[track[index]].strike.for_hand(hand),
+            votes: if window.is_whole_piece() {
+                [0.0; 5]
+            } else {
+                memory.pattern_votes(hand, past.hands[hand] + index)
+            },
+            same_as: match recalls[index].filter(|recall| recall.is_exact).map(|recall| recall.source) {
+                Some(RecallSource::Pending(earlier)) => Some(order[earlier]).filter(|&earlier| earlier < place),
+                _ => None,
+            },
+        };
+        let line: Vec<LineNote> = order.iter().enumerate().map(line_note).collect();
+        for (&index, fingers) in order.iter().zip(self.scorer.fingers(scoring, hand, &line, window)) {
+            let note = &mut scores[track[index]];
+            (note.fingers, note.recall) = (fingers, recalls[index]);
+            if let Some(recall) = &mut note.recall {
+                if let RecallSource::Pending(earlier) = &mut recall.source {
+                    *earlier = track[*earlier];
+                }
+                if recall.weight >= MIN_RELEASE_WEIGHT {
+                    note.strike.expected_offset_s = note.strike.onset_s + recall.held_s;
+                }
+            }
+        }
+        pool_figures(scores, &track);
+    }
+
+    /// Fills in the decisions from the scores.
+    pub fn search(&self, decoding: &mut Decoding<S>) {
+        let assignments = search::search(&self.hands, &decoding.scores, self.player.reach(), decoding.excerpt.window);
+        decoding.decisions =
+            decoding.scores.iter().zip(assignments).map(|(note, assignment)| Decision::new(note, assignment)).collect();
+    }
+
+    /// Takes the pending notes out of the memory again.
     pub fn finish(&mut self, decoding: Decoding<S>) -> Decoding<S> {
-        self.memory.truncate(decoding.excerpt.memory_lengths);
-        let assigned = decoding.scores.as_deref().unwrap_or_default().iter().zip(decoding.arbiter.assignments());
-        let decisions = assigned.map(|(scores, assignment)| scores.decided(assignment)).collect();
-        Decoding { decisions, ..decoding }
+        self.memory.truncate(decoding.past);
+        decoding
     }
 
-    /// Makes the first `count` notes of a finished `decoding` part of the past, and reports the keys that change
-    /// finger or are let go. Nothing may have been retired since it began. Their decisions are left in decoding
-    /// order, which is the order in which the memory has them.
+    /// Settles the first `count` notes of a finished `decoding` and has the hands play them. It reports the keys that
+    /// change finger or are let go, and returns the amount of each term.
+    pub fn play(
+        &mut self,
+        decoding: &mut Decoding<S>,
+        count: usize,
+        on_update: &mut impl FnMut(NoteId, Update),
+    ) -> Terms {
+        let notes = &mut decoding.scores[..count];
+        for (note, decision) in notes.iter_mut().zip(&decoding.decisions) {
+            note.strike =
+                Strike { settled: Some(decision.assignment), offset_s: decision.strike.offset_s, ..note.strike };
+        }
+        search::play(&mut self.hands, notes, self.player.reach(), decoding.excerpt.window, on_update)
+    }
+
+    /// [Plays](Self::play) the first `count` notes, and makes them part of the past. Nothing may have been retired
+    /// since the `decoding` began.
     pub fn retire(
         &mut self,
         decoding: &mut Decoding<S>,
@@ -119,15 +252,11 @@ impl<S: Scorer> Decoder<S> {
         decided: Decided,
         on_update: &mut impl FnMut(NoteId, Update),
     ) {
-        let decisions = &mut decoding.decisions[..count];
-        self.scorer.retire(&decoding.scoring, decisions);
-        for chord in decisions.chunk_by_mut(|a, b| a.strike.same_chord(&b.strike)) {
-            for decision in chord.iter() {
-                decision.play(self.player.reach(), &mut self.grips, on_update);
-            }
-            chord.sort_by_key(|decision| decision.strike.key);
+        self.play(decoding, count, on_update);
+        self.scorer.retire(&decoding.scoring, &decoding.scores[..count]);
+        for chord in decoding.decisions[..count].chunk_by(|a, b| a.strike.same_chord(&b.strike)) {
             let first = self.memory.lengths().both;
-            for decision in chord.iter() {
+            for decision in chord {
                 self.past.push(Strike { settled: Some(decision.assignment), ..decision.strike });
                 self.memory.push(&decision.strike);
             }
@@ -163,7 +292,7 @@ impl<S: Scorer> Decoder<S> {
         }
         // After a revision, the hand that holds the key may differ from `played_by`, so both are told.
         for hand in Hand::BOTH {
-            self.grips[hand].release(id, time_s, overlap_s.filter(|_| played_by == Some(hand)));
+            self.hands[hand].release(id, time_s, overlap_s.filter(|_| played_by == Some(hand)));
         }
         self.scorer.release(id, time_s);
         self.memory.release(id, time_s);

@@ -39,11 +39,6 @@ impl Features {
         self.next = index as u32;
     }
 
-    /// Keeps the list. The next block begins at `index`.
-    pub fn continue_at(&mut self, index: usize) {
-        self.next = index as u32;
-    }
-
     /// The index after the last block.
     pub fn end(&self) -> usize {
         self.next as usize

@@ -1,13 +1,11 @@
 //! Finds glissandi: keys of one colour in a row, faster than fingers could play them.
 
-use super::grip::Hold;
-use super::memory::Recalled;
 use super::strike::{Glissando, Strike};
-use crate::piano::{Finger, Key};
+use crate::piano::Key;
 
 /// The limits of the time from one key to the next. Anything closer is a cluster.
 const MIN_GAP_S: f64 = 0.012;
-const MAX_GAP_S: f64 = 0.08;
+pub const MAX_GAP_S: f64 = 0.08;
 /// A glissando has about 18 keys a second or more.
 const MAX_MEAN_GAP_S: f64 = 0.056;
 /// A run with fewer keys is an ornament.
@@ -18,8 +16,6 @@ const MIN_LIVE_KEYS: usize = 3;
 const MAX_DISTANCE: usize = 8;
 /// How many past notes are searched for the beginning of a run.
 const MAX_PAST_NOTES: usize = 24;
-/// A fast hop that is recalled with this weight is taken for a glissando.
-const MIN_RECALL_WEIGHT: f32 = 0.7;
 
 /// The run of neighbouring keys that ends in one note.
 #[derive(Clone, Copy)]
@@ -69,15 +65,6 @@ pub fn mark(strikes: &mut [Strike], first: usize, now_s: f64) {
     }
 }
 
-/// Whether `finger` slides from `last` to `note`, as it did when the passage was played before. Live,
-/// this recognises a repeated glissando before it has enough keys to be [marked](mark).
-#[inline]
-pub fn is_recalled_slide(recalled: Option<Recalled<Finger>>, last: &Hold, note: &Strike, finger: Finger) -> bool {
-    let is_recalled =
-        recalled.is_some_and(|recalled| recalled.choice == finger && recalled.weight >= MIN_RECALL_WEIGHT);
-    is_recalled && finger == last.finger && note.onset_s - last.onset_s < MAX_GAP_S
-}
-
 /// The run that ends in each note of `by_time`, which holds indices into `strikes` in order of time.
 fn find_runs(strikes: &[Strike], by_time: &[usize]) -> Vec<KeyRun> {
     let mut runs: Vec<KeyRun> = Vec::with_capacity(by_time.len());
@@ -90,7 +77,11 @@ fn find_runs(strikes: &[Strike], by_time: &[usize]) -> Vec<KeyRun> {
             let rises = strike.key > earlier.key;
             let pair = KeyRun { previous: Some(before), rises, keys: 2, start_s: earlier.onset_s };
             let longer = KeyRun { keys: run.keys + 1, start_s: run.start_s, ..pair };
-            are_neighbours(earlier.key, strike.key).then_some(if run.rises == rises { longer } else { pair })
+            (earlier.may_slide && are_neighbours(earlier.key, strike.key)).then_some(if run.rises == rises {
+                longer
+            } else {
+                pair
+            })
         });
         runs.push(continued.unwrap_or(KeyRun { previous: None, rises: true, keys: 1, start_s: strike.onset_s }));
     }

@@ -7,18 +7,19 @@
 //! Settled notes go on to [`Hindsight`], which revises them in the decoder's memory. A passage that
 //! returns takes its fingers from there, and the memory also tells which notes to expect next.
 
-use super::decision::Update;
 use super::decoder::{Decided, Decoder, Decoding};
 use super::fingerer::{Fingerer, Settings};
 use super::hindsight::Hindsight;
 use super::look_ahead::LookAheadWindow;
-use super::memory::{self, Expectation, PassageMemory};
-use super::strike::{NoteId, Strike};
+use super::memory::{self, Expectation, PAUSE_S, PassageMemory};
+use super::strike::{MAX_SPREAD_S, NoteId, Strike, Update};
 use crate::piano::{CHORD_S, Note, PerHand};
 
 /// More notes than this in the look-ahead are not piano music. The oldest are then settled early,
 /// which bounds the work for each note.
 const MAX_PENDING: usize = 96;
+/// More notes than this in a chord are a cluster.
+const MAX_CHORD_NOTES: usize = 14;
 
 /// Fingers a stream of presses and releases, which must come in order of time.
 ///
@@ -66,18 +67,17 @@ impl Live {
         self.invalidate();
     }
 
-    /// Records that a key went down. The note's offset is ignored, and so is a pitch that a piano lacks.
+    /// Records that a key went down. How the note will end is ignored, and so is a pitch that a piano lacks.
     pub fn press(&mut self, id: NoteId, note: &Note, on_update: &mut impl FnMut(NoteId, Update)) {
         self.advance(note.onset_s, on_update);
         let Some(mut strike) = Strike::new(id, note) else { return };
         if self.pending.len() >= MAX_PENDING {
             self.settle(self.pending[MAX_PENDING / 2].chord_s + CHORD_S, note.onset_s, on_update);
         }
-        let pause_s = if self.pending.is_empty() { self.decoder.memory.pause_s(note.onset_s) } else { 0.0 };
-        if let Some(revision) = self.hindsight.work(note.onset_s, pause_s) {
+        if let Some(revision) = self.hindsight.work(note.onset_s) {
             self.decoder.revise(&revision);
         }
-        strike.offset_s = f64::INFINITY;
+        (strike.offset_s, strike.is_pedalled) = (f64::INFINITY, false);
         if let Some(previous) = self.pending.iter().max_by(|a, b| a.onset_s.total_cmp(&b.onset_s)) {
             strike.join_chord_if_close(previous);
         }
@@ -100,7 +100,7 @@ impl Live {
         self.invalidate();
     }
 
-    /// Settles each note whose deadline is before `now_s`.
+    /// Settles each note whose deadline is before `now_s`. In a pause, hindsight catches up.
     pub fn advance(&mut self, now_s: f64, on_update: &mut impl FnMut(NoteId, Update)) {
         /// An event exactly at a deadline is still heard before it, whatever the rounding.
         const TOLERANCE_S: f64 = 2e-5;
@@ -108,7 +108,15 @@ impl Live {
         while let Some(onset_s) = self.first_unsettled_onset_s()
             && onset_s + look_ahead_s + TOLERANCE_S < now_s
         {
-            self.settle(onset_s, onset_s + look_ahead_s, on_update);
+            // A cluster is settled as far as it has been heard, since no order of its notes means anything.
+            let is_cluster = self.pending.get(MAX_CHORD_NOTES).is_some_and(|note| note.same_chord(&self.pending[0]));
+            let last_s = if is_cluster { self.pending[0].chord_s + MAX_SPREAD_S } else { onset_s };
+            self.settle(last_s.max(onset_s), onset_s + look_ahead_s, on_update);
+        }
+        if self.pending.is_empty() && self.decoder.memory.pause_s(now_s) >= PAUSE_S {
+            while let Some(revision) = self.hindsight.catch_up(now_s) {
+                self.decoder.revise(&revision);
+            }
         }
     }
 
@@ -122,7 +130,7 @@ impl Live {
             return;
         }
         let mut decoding = self.decoder.begin(&self.pending, window);
-        self.decoder.advance(&mut decoding, usize::MAX);
+        while !self.decoder.advance(&mut decoding) {}
         // The memory holds the pending notes only until the decoding is finished.
         self.update_expected(window);
         for decision in

@@ -2,10 +2,10 @@
 //!
 //! A [`Fingerer`] is a model and a player. It fingers in three phases:
 //!
-//! 1. A small network predicts each note's hand ([`hands`]).
+//! 1. Small networks predict each note's hand ([`hands`]).
 //! 2. Other networks predict its finger, within that hand's notes ([`fingers`]).
-//! 3. The [`arbiter`] searches for the cheapest choices that a [`grip`] of five fingers can really
-//!    play. It starts from the predictions, and may overrule them.
+//! 3. The [`search`] finds the cheapest hands and fingers that this player can really play. It starts from the
+//!    predictions, and may overrule them. The [`reasons`] for a choice are its terms.
 //!
 //! The first two are the [`network_scorer`], which the rest knows only as a [`scorer`]. One [`decoder`] runs the
 //! phases, either over a whole piece at once ([`Fingerer::finger`]) or over the notes that [`Live`] has heard and
@@ -24,37 +24,33 @@
 //! - Costs and scores are in *nats*, the unit of a natural logarithm: one nat more of cost makes a
 //!   choice e times less likely.
 
-mod arbiter;
-mod backpointers;
-mod costs;
-mod decision;
 mod decoder;
 pub(crate) mod features;
 mod fingerer;
 pub(crate) mod fingers;
 mod glissando;
-mod grip;
 pub(crate) mod hands;
 mod hindsight;
 mod hints;
-mod letting_go;
 mod live;
 pub(crate) mod look_ahead;
 mod memory;
 mod model;
 pub(crate) mod network;
 mod network_scorer;
+mod parallel;
 mod piece;
+mod reasons;
 mod repeats;
-mod rules;
 mod scorer;
+pub(crate) mod search;
 pub(crate) mod strike;
-mod written;
 
-pub use decision::Update;
 pub use fingerer::{CharacterHands, Fingerer, FingererId, Player, Settings};
 pub use hints::settle_hints;
 pub use live::Live;
 pub use memory::Expectation;
 pub use model::Model;
-pub use strike::NoteId;
+pub use reasons::Alternative;
+pub use search::Term;
+pub use strike::{NoteId, Update};

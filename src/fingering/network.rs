@@ -1,8 +1,8 @@
 //! Inference in a small network of dense layers, with ReLU between them.
 //!
 //! Every layer reads a list of non-zero inputs and adds up their rows of weights. That suits the
-//! sparse features, and skips the hidden units that are off. Each sum runs in a fixed order without
-//! fused multiplies, so wider instructions change the speed and not the result.
+//! sparse features, and skips the hidden units that are off. The sums are of 16-bit integers, so wider
+//! instructions change the speed and not the result.
 
 use aligned_vec::AVec;
 use multiversion::multiversion;
@@ -11,6 +11,8 @@ use super::features::SparseInput;
 
 /// The number of `f32` values in an AVX2 register. Layer widths are multiples of it.
 pub const LANES: usize = 8;
+/// Added to a small number, this leaves the nearest integer in its lowest bits.
+const ROUNDER: f32 = (3 << 22) as f32;
 
 /// A layer in which each weight is a signed byte times its row's scale. Bytes keep the rows in the
 /// processor's cache, and the cache is what limits the speed.
@@ -18,8 +20,9 @@ pub const LANES: usize = 8;
 pub struct QuantisedLayer {
     /// The number of outputs.
     pub width: usize,
-    /// One row of `width` weights for each input, then a row of biases. They begin on a cache line.
-    weights: AVec<i8>,
+    /// One row for each input, then a row of biases. They begin on a cache line. Each number is an even weight plus
+    /// 256 times the odd weight after it, so that one load brings twice as many.
+    pairs: AVec<i16>,
     scales: Vec<f32>,
     /// The last row, already scaled.
     bias: Vec<f32>,
@@ -30,7 +33,9 @@ impl QuantisedLayer {
     pub fn new(width: usize, weights: &[i8], scales: Vec<f32>) -> Self {
         let scale = scales[scales.len() - 1];
         let bias = weights[weights.len() - width..].iter().map(|&weight| f32::from(weight) * scale).collect();
-        Self { width, weights: AVec::from_slice(aligned_vec::CACHELINE_ALIGN, weights), scales, bias }
+        let pair = |&[even, odd]: &[i8; 2]| i16::from(even) + 256 * i16::from(odd.max(-i8::MAX));
+        let pairs = AVec::from_iter(aligned_vec::CACHELINE_ALIGN, weights.as_chunks().0.iter().map(pair));
+        Self { width, pairs, scales, bias }
     }
 
     /// Rounds each row of `weights` to bytes, with its largest magnitude at 127.
@@ -48,73 +53,52 @@ impl QuantisedLayer {
     }
 
     /// The scale and the bytes of each input's row, then those of the biases. A weight is its byte times the scale.
-    pub fn rows(&self) -> impl Iterator<Item = (f32, &[i8])> {
-        self.scales.iter().copied().zip(self.weights.chunks(self.width))
+    pub fn rows(&self) -> impl Iterator<Item = (f32, impl Iterator<Item = i8>)> {
+        let weights = |&pair: &i16| [pair as i8, ((pair - i16::from(pair as i8)) >> 8) as i8];
+        self.scales.iter().copied().zip(self.pairs.chunks(self.width / 2).map(move |row| row.iter().flat_map(weights)))
     }
 
-    /// Adds the rows of `inputs` to `sums`. `scaled` is a scratch buffer.
-    fn add(&self, inputs: &[SparseInput], scaled: &mut Vec<SparseInput>, sums: &mut [f32]) {
-        let scale = |&SparseInput { index, value }: &SparseInput| SparseInput {
-            index,
-            value: value * self.scales[index as usize],
-        };
-        scaled.clear();
-        scaled.extend(inputs.iter().map(scale));
-        add_rows(&self.weights, scaled, sums);
+    /// The layer with each weight changed by `edit`, which gets its column. Rows of zeros are added until
+    /// there are `inputs`.
+    pub fn edited(&self, inputs: usize, edit: impl Fn(usize, i8) -> i8) -> Self {
+        let mut weights: Vec<i8> =
+            self.rows().flat_map(|(_, row)| row.enumerate().map(|(column, weight)| edit(column, weight))).collect();
+        let mut scales = self.scales.clone();
+        let (known, added) = (self.inputs(), inputs - self.inputs());
+        weights.splice(known * self.width..known * self.width, vec![0; added * self.width]);
+        scales.splice(known..known, vec![0.0; added]);
+        Self::new(self.width, &weights, scales)
     }
-}
-
-/// A trained network. It has at least one layer, and the last layer has no ReLU.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Network {
-    pub layers: Vec<QuantisedLayer>,
 }
 
 /// Buffers for a network's intermediate values, which are reused from one run to the next.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
     active: Vec<SparseInput>,
-    scaled: Vec<SparseInput>,
+    factors: Vec<f32>,
     sums: Vec<f32>,
 }
 
-impl Network {
-    /// Appends inputs with weights of zero until there are `count`, which must not be fewer than now.
-    pub fn with_inputs(mut self, count: usize) -> Self {
-        let QuantisedLayer { width, weights, scales, .. } = &self.layers[0];
-        let known = scales.len() - 1;
-        let added = count - known;
-        let weights = [&weights[..known * width], &vec![0; added * width], &weights[known * width..]].concat();
-        let scales = [&scales[..known], &vec![0.0; added], &scales[known..]].concat();
-        self.layers[0] = QuantisedLayer::new(*width, &weights, scales);
-        self
-    }
+/// A trained network's layers.
+pub type Network = Vec<QuantisedLayer>;
 
-    /// The network's outputs for `inputs`.
-    pub fn run<'a>(&self, inputs: &[SparseInput], scratch: &'a mut Scratch) -> &'a [f32] {
-        self.run_from(&self.layers[0].bias, inputs, scratch)
+/// The outputs of `layers` for `inputs`. There must be at least one layer, and the last has no ReLU.
+pub fn run<'a>(layers: &[QuantisedLayer], inputs: &[SparseInput], scratch: &'a mut Scratch) -> &'a [f32] {
+    let Scratch { active, factors, sums } = scratch;
+    apply(&layers[0], inputs, factors, sums);
+    for layer in &layers[1..] {
+        relu(sums, active);
+        apply(layer, active, factors, sums);
     }
+    sums
+}
 
-    /// Sets `sums` to the first layer's sums for some of the inputs. Runs that share those inputs can
-    /// all start from them, with [`Self::run_from`].
-    pub fn partial_sums(&self, inputs: &[SparseInput], sums: &mut Vec<f32>, scratch: &mut Scratch) {
-        sums.clone_from(&self.layers[0].bias);
-        self.layers[0].add(inputs, &mut scratch.scaled, sums);
-    }
-
-    /// The network's outputs for the inputs in `partial_sums` together with the `rest`.
-    pub fn run_from<'a>(&self, partial_sums: &[f32], rest: &[SparseInput], scratch: &'a mut Scratch) -> &'a [f32] {
-        let Scratch { active, scaled, sums } = scratch;
-        sums.clear();
-        sums.extend_from_slice(partial_sums);
-        self.layers[0].add(rest, scaled, sums);
-        for layer in &self.layers[1..] {
-            relu(sums, active);
-            sums.clone_from(&layer.bias);
-            layer.add(active, scaled, sums);
-        }
-        sums
-    }
+/// The mean of the first `N` outputs of an `ensemble`.
+pub fn mean<const N: usize>(ensemble: &[Network], inputs: &[SparseInput], scratch: &mut Scratch) -> [f32; N] {
+    ensemble.iter().fold([0.0; N], |means, layers| {
+        let outputs = &run(layers, inputs, scratch)[..N];
+        std::array::from_fn(|index| means[index] + outputs[index] / ensemble.len() as f32)
+    })
 }
 
 /// Sets `active` to the positive `sums`. It has no branch, which would be mispredicted half the time.
@@ -128,35 +112,57 @@ pub fn relu(sums: &[f32], active: &mut Vec<SparseInput>) {
     active.truncate(count);
 }
 
-/// Adds to `sums` the row of `weights` for each of `inputs`, times its value. Rows are as long as
-/// `sums`, and that length must be a multiple of [`LANES`].
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
-pub fn add_rows<W: Copy + Into<f32>>(weights: &[W], inputs: &[SparseInput], sums: &mut [f32]) {
-    let mut done = add_columns::<W, 96>(weights, inputs, sums, 0);
-    done = add_columns::<W, 64>(weights, inputs, sums, done);
-    done = add_columns::<W, 32>(weights, inputs, sums, done);
-    add_columns::<W, LANES>(weights, inputs, sums, done);
+/// Sets `sums` to the outputs of `layer` for `inputs`. `factors` is a scratch buffer.
+#[multiversion(targets("x86_64+avx2"))]
+fn apply(layer: &QuantisedLayer, inputs: &[SparseInput], factors: &mut Vec<f32>, sums: &mut Vec<f32>) {
+    factors.clear();
+    factors.extend(inputs.iter().map(|input| input.value * layer.scales[input.index as usize]));
+    factors.resize(inputs.len().next_multiple_of(LANES), 0.0);
+    let add = |totals: [f32; LANES], lanes: &[f32; LANES]| std::array::from_fn(|lane| totals[lane] + lanes[lane].abs());
+    let totals = factors.as_chunks().0.iter().fold([1e-20; LANES], add);
+    // The factors share out 16 bits, so that no sum can overflow.
+    let gain = 32_000.0 / totals.iter().sum::<f32>();
+    factors.iter_mut().for_each(|factor| *factor = *factor * gain + ROUNDER);
+    sums.clone_from(&layer.bias);
+    let (rows, unit, sums) = (inputs.iter().zip(factors.iter()), 256.0 / gain, sums.as_chunks_mut().0);
+    let mut done = add_columns::<80>(&layer.pairs, rows.clone(), unit, sums, 0);
+    done = add_columns::<64>(&layer.pairs, rows.clone(), unit, sums, done);
+    done = add_columns::<48>(&layer.pairs, rows.clone(), unit, sums, done);
+    done = add_columns::<32>(&layer.pairs, rows.clone(), unit, sums, done);
+    done = add_columns::<16>(&layer.pairs, rows.clone(), unit, sums, done);
+    add_columns::<{ LANES / 2 }>(&layer.pairs, rows, unit, sums, done);
 }
 
-/// Sums as many groups of `N` columns from `start` as fit, and returns the first column that is left.
-/// A group stays in registers while all inputs are added to it.
+/// Sums as many groups of `N` pairs of columns from `start` as fit, and returns the first pair that is left.
+/// A group stays in registers while all rows are added to it.
 #[inline(always)]
-fn add_columns<W: Copy + Into<f32>, const N: usize>(
-    weights: &[W],
-    inputs: &[SparseInput],
-    sums: &mut [f32],
+fn add_columns<'a, const N: usize>(
+    pairs: &[i16],
+    rows: impl ExactSizeIterator<Item = (&'a SparseInput, &'a f32)> + Clone,
+    unit: f32,
+    sums: &mut [[f32; 2]],
     mut start: usize,
 ) -> usize {
-    let width = sums.len();
+    let high_half = |a: i16, b: i16| ((i32::from(a) * i32::from(b)) >> 16) as i16;
+    // Each product is rounded down, by a half on average.
+    let lost = 0.5 * rows.len() as f32;
+    let row_length = sums.len();
     while let Some(group) = sums[start..].first_chunk_mut::<N>() {
-        let mut registers = *group;
-        for &SparseInput { index, value } in inputs {
-            let row = &weights[index as usize * width + start..][..N];
+        let (mut even, mut odd) = ([0_i16; N], [0_i16; N]);
+        for (input, factor) in rows.clone() {
+            let (row, factor) = (&pairs[input.index as usize * row_length + start..][..N], factor.to_bits() as i16);
             for lane in 0..N {
-                registers[lane] += value * row[lane].into();
+                even[lane] = even[lane].wrapping_add(high_half(row[lane] << 8, factor));
+                // The even weight stays in, where it is less than the odd one's rounding.
+                odd[lane] = odd[lane].wrapping_add(high_half(row[lane], factor));
             }
         }
-        *group = registers;
+        // Without this, the compiler interleaves the two in the loop above, which takes twice as long.
+        let [even, odd] = std::hint::black_box([even, odd]);
+        for lane in 0..N {
+            group[lane][0] += (f32::from(even[lane]) + lost) * unit;
+            group[lane][1] += (f32::from(odd[lane]) + lost) * unit;
+        }
         start += N;
     }
     start

@@ -1,13 +1,12 @@
 //! Fingers a finished list of notes, with the whole piece known or as if it were heard live.
 
-use super::decision::Update;
 use super::decoder::Decoder;
 use super::fingerer::Fingerer;
 use super::hints::settle_hints;
 use super::live::Live;
 use super::look_ahead::LookAheadWindow;
-use super::strike::{NoteId, Strike};
-use crate::piano::{CHORD_S, Choice, KeyMove, Note, PerHand, Performer, as_played, key_moves};
+use super::strike::{NoteId, Strike, Update};
+use crate::piano::{CHORD_S, Choice, KeyMove, Note, Performer, as_played, key_moves};
 
 impl Fingerer {
     /// A choice for each of `notes`, which may come in any order, with all of them known in advance. It is `None`
@@ -63,12 +62,13 @@ impl Fingerer {
 
     /// Decodes all notes in one run, and then plays them to find the keys that change finger or are let go.
     fn decode_at_once(&self, notes: &[Note], mut on_update: &mut dyn FnMut(NoteId, Update)) {
-        let window = LookAheadWindow::WHOLE_PIECE;
-        let mut grips = PerHand::default();
-        for decision in Decoder::new(self).decode(&Strike::sequence(notes), window).decisions {
+        let mut decoder = Decoder::new(self);
+        let mut decoding = decoder.decode(&Strike::sequence(notes), LookAheadWindow::WHOLE_PIECE);
+        for decision in &decoding.decisions {
             on_update(decision.strike.id, decision.chosen());
-            decision.play(self.player().reach(), &mut grips, &mut on_update);
         }
+        let count = decoding.decisions.len();
+        decoder.play(&mut decoding, count, &mut on_update);
     }
 
     /// Feeds every press and release to the live guess, in order of time.
@@ -88,7 +88,7 @@ impl Fingerer {
 /// A way to finger one player's notes, which reports on each by its index.
 type Method = fn(&Fingerer, &[Note], &mut dyn FnMut(NoteId, Update));
 
-/// Voices that strike one key together are one stroke, but the grip reports only on the last of
+/// Voices that strike one key together are one stroke, but the search reports only on the last of
 /// them. This copies its release and its change of finger to the others.
 fn copy_between_unisons(notes: &[Note], choices: &mut [Option<Choice>]) {
     let mut order: Vec<usize> = (0..notes.len()).collect();

@@ -5,6 +5,8 @@
 
 use multiversion::multiversion;
 
+use crate::piano::Key;
+
 /// How many notes back a repeat is looked for.
 const MAX_DISTANCE: usize = 120;
 /// A repeat of more notes counts as this long.
@@ -69,4 +71,21 @@ pub fn find(index: usize, values: &RecentValues<i16>, are_alike: impl Fn(i16, i1
     let lanes = (0..PADDED_DISTANCES as i16).zip(lengths);
     let nearest = lanes.map(|(lane, length)| if length == longest { lane } else { i16::MAX }).fold(i16::MAX, i16::min);
     (longest > 0).then(|| Repeat { index: index - 1 - nearest as usize, length: longest as usize })
+}
+
+/// For each of `notes` that lies in a figure which is played three times running, the same note of the playing before.
+pub fn in_figures(notes: &[Key]) -> Vec<Option<usize>> {
+    const MAX_FIGURE_NOTES: usize = 24;
+    let mut sources = vec![None; notes.len()];
+    for period in (2..=MAX_FIGURE_NOTES).rev() {
+        let mut run = 0;
+        for index in period..=notes.len() {
+            let goes_on = notes.get(index) == Some(&notes[index - period]);
+            if !goes_on && run >= 2 * period {
+                (index - run..index).for_each(|index| sources[index] = Some(index - period));
+            }
+            run = (run + 1) * usize::from(goes_on);
+        }
+    }
+    sources
 }

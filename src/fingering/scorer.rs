@@ -1,45 +1,40 @@
 //! What the search needs to know of each note, and the interface of whatever works that out.
 
-use super::decision::Decision;
 use super::look_ahead::LookAheadWindow;
-use super::memory::{PassageMemory, Recall, TrackLengths};
-use super::strike::{Assignment, NoteId, Strike};
-use crate::piano::{Finger, Hand, Reach};
+use super::memory::Recall;
+use super::strike::{NoteId, Strike};
+use crate::piano::Hand;
 
 /// Says how likely each hand and finger is. It keeps what it needs of the past notes in a state of its own.
 pub trait Scorer {
     /// The work on one excerpt. Several may exist at once, and none changes the scorer until it is retired.
-    type Scoring;
+    type Scoring: Default;
 
-    fn begin(&self, excerpt: &Excerpt) -> Self::Scoring;
+    /// For each pending note, the natural log of the odds of the right hand against the left.
+    fn hands(&self, scoring: &mut Self::Scoring, excerpt: &Excerpt) -> Vec<f32>;
 
-    /// Takes steps out of `budget`, each about as long as a network's run, and returns the pending notes' scores
-    /// once they are complete. They come chord by chord, the left hand first, and each hand from its thumb outward.
-    /// By then the notes have their predicted hands in `memory`.
-    fn advance(
+    /// The scores of the pending notes that are predicted for `hand`, which come in the order of its line.
+    fn fingers(
         &self,
         scoring: &mut Self::Scoring,
-        excerpt: &Excerpt,
-        memory: &mut PassageMemory,
-        budget: &mut usize,
-    ) -> Option<Vec<NoteScores>>;
+        hand: Hand,
+        line: &[LineNote],
+        window: LookAheadWindow,
+    ) -> Vec<FingerScores>;
 
-    /// Adds the first notes of a complete `scoring` to the past. `decisions` are in the order of its scores.
-    fn retire(&mut self, scoring: &Self::Scoring, decisions: &[Decision]);
+    /// Adds the first `notes` of a complete `scoring` to the past. Each is settled.
+    fn retire(&mut self, scoring: &Self::Scoring, notes: &[NoteScores]);
 
     /// Records that the key of a past note rose at `time_s`.
     fn release(&mut self, id: NoteId, time_s: f64);
 }
 
-/// The notes of one decoding, and the hand that they are for.
+/// The notes of one decoding.
 pub struct Excerpt {
     /// The latest past notes and then the pending ones, in decoding order.
     pub strikes: Vec<Strike>,
     pub first_pending: usize,
-    /// The lengths of the memory's tracks without the pending notes.
-    pub memory_lengths: TrackLengths,
     pub window: LookAheadWindow,
-    pub reach: Reach,
 }
 
 impl Excerpt {
@@ -48,51 +43,38 @@ impl Excerpt {
     }
 }
 
-/// The hand that is predicted for a note.
-#[derive(Clone, Copy, Debug)]
-pub struct HandPrediction {
-    pub hand: Hand,
-    /// The natural log of the odds of this hand against the other. It is infinite if the hand is fixed,
-    /// and negative if later notes have outweighed this note's own score.
-    pub log_odds: f32,
+/// A pending note of one hand's line, and what the memory adds to it.
+pub struct LineNote {
+    pub strike: Strike,
+    /// A score for each finger, in nats, from figures of the same shape.
+    pub votes: [f32; 5],
+    /// An earlier one of these notes that has the same music around it.
+    pub same_as: Option<usize>,
 }
 
-/// A note, with what the scorer and the memory predict for it. The fields after `predicted`
-/// describe the note in the predicted hand's line, and say nothing about the other hand.
+/// What is predicted for a note in one hand's line.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FingerScores {
+    /// The probability of each finger.
+    pub probabilities: [f32; 5],
+    /// The negative log of that for each finger that the `previous` note may have, which is the first index.
+    pub after_finger: [[f32; 5]; 5],
+    pub previous: Option<NoteId>,
+    /// The [regret](super::search::regrets) to expect of each finger. It is 0 if the line's next note is known.
+    pub regrets: [f32; 5],
+}
+
+/// A note, with what the scorer and the memory predict for it.
 #[derive(Clone, Copy, Debug)]
 pub struct NoteScores {
     pub strike: Strike,
-    pub predicted: HandPrediction,
-    /// The probability of each finger.
-    pub probabilities: [f32; 5],
-    /// The same for each finger that the `previous` note may have, which is the first index.
-    pub after_finger: [[f32; 5]; 5],
-    /// The note before this one in the line.
-    pub previous: Option<NoteId>,
-    /// The finger that the note had when the passage was played before. A pending source is an index
-    /// into the list of scores.
-    pub recall: Option<Recall<Finger>>,
-    /// Whether the line's next note is struck together with this one.
-    pub chord_continues: bool,
-    /// Whether the line's next note has been heard.
-    pub has_next: bool,
-}
-
-impl NoteScores {
-    /// The note with the `assignment` that the search has found, and how likely that is.
-    pub fn decided(&self, assignment: Assignment) -> Decision {
-        let is_predicted_hand = assignment.hand == self.predicted.hand;
-        let log_odds = if is_predicted_hand { self.predicted.log_odds } else { -self.predicted.log_odds };
-        let peaked = |share: f32| {
-            Finger::ALL.map(|finger| if finger == assignment.finger { share } else { (1.0 - share) / 4.0 })
-        };
-        let probabilities = match self.strike.finger {
-            Some(_) => peaked(1.0),
-            None if is_predicted_hand => self.probabilities,
-            // The scorer has not seen the note in this hand's line.
-            None => peaked(0.5),
-        };
-        let confidence = (probabilities[assignment.finger.index()] / (1.0 + (-log_odds).exp())).min(1.0);
-        Decision { strike: self.strike, assignment, confidence, probabilities }
-    }
+    /// The fixed or else the likelier hand. The fields after the odds say nothing about the other.
+    pub hand: Hand,
+    pub right_log_odds: f32,
+    pub fingers: FingerScores,
+    /// The note in an earlier playing of this hand's line. A pending source is an index into the list of scores.
+    pub recall: Option<Recall>,
+    /// If it is in a figure of that line which is known to come round once more, the figure's number of chords.
+    /// A first playing has none.
+    pub figure_chords: Option<usize>,
 }

@@ -5,16 +5,18 @@
 
 use std::ops::Range;
 
-use crate::piano::{CHORD_S, Finger, Hand, Key, Note, Spot};
+use crate::piano::{CHORD_S, Finger, Hand, Handover, Key, Note, Spot};
 
 /// A chord whose notes follow each other closely may be spread over this long.
-const MAX_SPREAD_S: f64 = 0.07;
-/// A given finger disturbs the fingering of this many notes on each side.
-const NEAR_GIVEN_NOTES: usize = 8;
+pub const MAX_SPREAD_S: f64 = 0.07;
 /// A silence of this length ends a phrase.
 pub const REST_S: f64 = 0.35;
+/// One finger cannot well strike a key twice within this time.
+pub const QUICK_REPEAT_S: f64 = 0.19;
 /// The number of past notes that are kept. It is a little more than the networks ever look back.
-const KEPT_NOTES: usize = 160;
+const KEPT_NOTES: usize = 136;
+/// A key that rises within this time after the next onset was not held over it.
+const RELEASE_TOLERANCE_S: f64 = 0.005;
 
 /// The number by which the caller identifies a note. No two notes may have the same one.
 pub type NoteId = usize;
@@ -34,9 +36,7 @@ pub struct Strike {
     pub hand: Option<Hand>,
     /// The given finger, or in training the label.
     pub finger: Option<Finger>,
-    /// Whether this note or one near it has a given finger. It is known only with the whole piece.
-    pub is_near_given: bool,
-    /// A choice that has been reported as final. It binds the arbiter, but unlike a given finger it
+    /// A choice that has been reported as final. It binds the search, but unlike a given finger it
     /// is no evidence of what a pianist would do.
     pub settled: Option<Assignment>,
     /// The onset of the first note of its chord, which identifies the chord.
@@ -47,6 +47,8 @@ pub struct Strike {
     /// As in [`Note`].
     pub is_slurred: bool,
     pub continues_ornament: bool,
+    pub may_slide: bool,
+    pub is_pedalled: bool,
 }
 
 /// The hand and finger that play a note.
@@ -54,15 +56,17 @@ pub struct Strike {
 pub struct Assignment {
     pub hand: Hand,
     pub finger: Finger,
-    /// A change of finger on a held key, which clears the way just before this note.
-    pub substitution: Option<Substitution>,
 }
 
-/// A finger substitution: one finger takes over a held key from another, without striking it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Substitution {
-    pub from: Finger,
-    pub to: Finger,
+/// A change in how one note is played. It is always reported together with that note's [`NoteId`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Update {
+    /// The note's hand and finger, which replace any that were reported for it before, and their probability.
+    Chosen { hand: Hand, finger: Finger, confidence: f32 },
+    /// Another finger takes over the held key without striking it.
+    Handover(Handover),
+    /// The hand leaves the key to play another note.
+    LetGo { time_s: f64 },
 }
 
 /// A note's role in a glissando.
@@ -78,6 +82,7 @@ impl Strike {
     /// The note as a chord of its own, or `None` if a piano does not have its pitch.
     pub fn new(id: NoteId, note: &Note) -> Option<Self> {
         let &Note { onset_s, offset_s, velocity, hand, finger, is_slurred, continues_ornament, .. } = note;
+        let &Note { may_slide, is_pedalled, .. } = note;
         let key = note.key()?;
         Some(Self {
             id,
@@ -88,13 +93,14 @@ impl Strike {
             velocity,
             hand,
             finger,
-            is_near_given: false,
             settled: None,
             chord_s: onset_s,
             glissando: None,
             expected_offset_s: f64::INFINITY,
             is_slurred,
             continues_ornament,
+            may_slide,
+            is_pedalled,
         })
     }
 
@@ -110,10 +116,6 @@ impl Strike {
         for chord in strikes.chunk_by_mut(Self::same_chord) {
             chord.sort_by_key(|strike| strike.key);
         }
-        for index in 0..strikes.len() {
-            let near = index.saturating_sub(NEAR_GIVEN_NOTES)..strikes.len().min(index + 1 + NEAR_GIVEN_NOTES);
-            strikes[index].is_near_given = strikes[near].iter().any(|strike| strike.finger.is_some());
-        }
         strikes
     }
 
@@ -127,6 +129,20 @@ impl Strike {
 
     pub fn same_chord(&self, other: &Self) -> bool {
         self.chord_s == other.chord_s
+    }
+
+    /// Whether the two onsets are too close for the arm to roll from one key to the other.
+    pub fn is_simultaneous(&self, other: &Self) -> bool {
+        (self.onset_s - other.onset_s).abs() <= CHORD_S
+    }
+
+    /// Whether the two are in one chord, which may be spread, or are simultaneous.
+    pub fn is_struck_with(&self, other: &Self) -> bool {
+        self.same_chord(other) || self.is_simultaneous(other)
+    }
+
+    pub fn is_down_at(&self, time_s: f64) -> bool {
+        self.offset_s > time_s + RELEASE_TOLERANCE_S
     }
 
     /// The hand that must play the note, because it is settled or given.
@@ -152,11 +168,16 @@ impl Strike {
     }
 }
 
-/// Bounds a list of past notes, so that a copy stays cheap. It drops them in batches, so the rest are seldom moved.
+/// Bounds a list of past notes. It drops them in batches, so the rest are seldom moved.
 pub fn forget_oldest(past: &mut Vec<Strike>) {
-    if past.len() >= 2 * KEPT_NOTES {
+    if past.len() >= 4 * KEPT_NOTES {
         past.drain(..past.len() - KEPT_NOTES);
     }
+}
+
+/// As many of the `past` notes as the networks look at.
+pub fn latest(past: &[Strike]) -> &[Strike] {
+    &past[past.len().saturating_sub(KEPT_NOTES)..]
 }
 
 /// The indices of the item at `index` and of the adjacent items that are `together` with it. The

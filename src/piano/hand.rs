@@ -23,6 +23,11 @@ impl Hand {
         }
     }
 
+    /// The likelier hand, by the log odds of the right.
+    pub(crate) fn by_odds(right_log_odds: f32) -> Self {
+        Self::BOTH[usize::from(right_log_odds > 0.0)]
+    }
+
     /// +1 if the little finger is on the treble side, else -1. This sign is the whole difference
     /// between the hands: everything else is written for the right one.
     #[doc(hidden)]

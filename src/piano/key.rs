@@ -34,6 +34,18 @@ const MIRROR_PITCH: i32 = 62;
 const CENTRES_MM: [f32; 12] = [11.75, 21.15, 35.25, 49.35, 58.75, 82.25, 90.64, 105.75, 117.5, 129.25, 144.36, 152.75];
 /// Half white keys above C, as if there were black keys between E and F and between B and C.
 const HALF_STEPS: [i32; 12] = [0, 1, 2, 3, 4, 6, 7, 8, 9, 10, 11, 12];
+/// [`Spot::x_mm`] and [`Spot::half_steps`] of each pitch, which the fingering asks for hundreds of times a note.
+static PLACES: [(f32, i32); 128] = {
+    let mut places = [(0.0, 0); 128];
+    let mut pitch = 0;
+    while pitch < places.len() {
+        let (octave, class) = (pitch as i32 / 12, pitch % 12);
+        let x_mm = (octave - 5) as f32 * size::OCTAVE_MM + CENTRES_MM[class] - CENTRES_MM[2];
+        places[pitch] = (x_mm, 14 * octave + HALF_STEPS[class]);
+        pitch += 1;
+    }
+    places
+};
 const NAMES: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
 
 /// One of the 88 keys.
@@ -55,6 +67,11 @@ impl Key {
     /// All keys, from bass to treble.
     pub fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
         (Self::LOWEST_PITCH..Self::LOWEST_PITCH + Self::COUNT as u8).map(Self)
+    }
+
+    /// The last key on the side of `hand`, as that hand sees it.
+    pub(crate) fn outmost(hand: Hand) -> Spot {
+        Self(Self::LOWEST_PITCH + u8::from(hand == Hand::Right) * (Self::COUNT as u8 - 1)).spot(hand)
     }
 
     /// The MIDI note number.
@@ -111,13 +128,12 @@ impl Spot {
 
     /// The key's middle, outward from the middle of D4.
     pub fn x_mm(self) -> f32 {
-        let octaves = f32::from(self.0 / 12) - 5.0;
-        octaves * size::OCTAVE_MM + CENTRES_MM[self.class()] - CENTRES_MM[2]
+        PLACES[usize::from(self.0) % PLACES.len()].0
     }
 
     /// The key's place in half white keys: whole numbers that are close to true distances.
     pub fn half_steps(self) -> i32 {
-        14 * i32::from(self.0 / 12) + HALF_STEPS[self.class()]
+        PLACES[usize::from(self.0) % PLACES.len()].1
     }
 
     /// The height of the key's top at rest, above the white keys.

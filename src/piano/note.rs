@@ -57,6 +57,10 @@ pub struct Note {
     pub is_slurred: bool,
     /// Whether it is a stroke of a trill, a mordent, a turn or a tremolo, other than the first.
     pub continues_ornament: bool,
+    /// Whether a glissando may lead on from it. In a score, that takes the sign.
+    pub may_slide: bool,
+    /// Whether the pedal would hold its sound to its end, if the key were let go.
+    pub is_pedalled: bool,
 }
 
 impl Note {
@@ -73,6 +77,8 @@ impl Note {
             performer: Performer::Primo,
             is_slurred: false,
             continues_ornament: false,
+            may_slide: true,
+            is_pedalled: false,
         }
     }
 

@@ -11,9 +11,9 @@ use super::arrangement::Arrangement;
 use super::hand::{Finger, Hand};
 use super::note::{Given, Note, Origin, Performer, rows_by_onset};
 use super::signature::Metre;
-use super::tempo_map::{AtBeat, TempoMap, Timeline};
+use super::tempo_map::{AtBeat, TempoMap, Timeline, index_at};
 use super::timed::{Control, KeyChange, MetreChange, PedalMove, Tempo, TimedControl, TimedPiece, pedal_moves};
-use super::written::WrittenNote;
+use super::written::{Ornament, WrittenNote};
 
 /// The most bars that a piece has, written or played out.
 pub const MAX_BARS: usize = 100_000;
@@ -71,7 +71,7 @@ impl PieceNote {
     }
 
     /// This note in seconds.
-    pub fn timed(&self, timeline: &Timeline) -> Note {
+    fn timed(&self, timeline: &Timeline) -> Note {
         let Given { hand, finger } = self.given();
         Note {
             onset_s: timeline.seconds(self.onset_beat),
@@ -88,6 +88,8 @@ impl PieceNote {
             performer: self.performer,
             is_slurred: self.written.is_some_and(|written| written.is_slurred),
             continues_ornament: self.written.is_some_and(|written| written.continues_ornament),
+            may_slide: self.written.is_none_or(|written| written.ornament == Some(Ornament::Glissando)),
+            is_pedalled: false,
         }
     }
 }
@@ -227,7 +229,20 @@ impl Piece {
     }
 
     pub fn notes_by_onset(&self, timeline: &Timeline) -> Vec<Note> {
-        self.notes.iter().map(|note| note.timed(timeline)).collect()
+        self.notes.iter().map(|note| self.timed_note(note, timeline)).collect()
+    }
+
+    /// One of its notes in seconds, which knows of the pedal.
+    pub fn timed_note(&self, note: &PieceNote, timeline: &Timeline) -> Note {
+        /// A pedal that is changed with a note comes down this soon after it, and may rise this long before its end.
+        const CHANGE_S: f64 = 0.2;
+        let timed = note.timed(timeline);
+        let moves_by = |time_s: f64| index_at(&self.pedal, timeline.beat(time_s), |pedal| pedal.beat);
+        let is_pedalled = !self.pedal.is_empty() && {
+            let count = moves_by(timed.onset_s + CHANGE_S);
+            count > 0 && self.pedal[count - 1].value && moves_by(timed.offset_s - CHANGE_S) <= count
+        };
+        Note { is_pedalled, ..timed }
     }
 
     pub fn timed_pedal(&self, timeline: &Timeline) -> Vec<PedalMove> {

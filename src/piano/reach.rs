@@ -52,6 +52,11 @@ impl Reach {
         Self { missing, ..self }
     }
 
+    /// This hand's size as a multiple of the default hand's.
+    pub fn scale(self) -> f32 {
+        self.scale
+    }
+
     pub fn has(self, finger: Finger) -> bool {
         !self.missing.contains(finger)
     }

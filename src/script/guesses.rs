@@ -115,7 +115,7 @@ impl Guesses {
         let context = free.start.saturating_sub(ANCHOR_NOTES)..count.min(free.end + ANCHOR_NOTES);
         let timeline = piece.timeline();
         let input_note = |index: usize| {
-            let note = piece.notes[index].timed(&timeline);
+            let note = piece.timed_note(&piece.notes[index], &timeline);
             match self.notes[index].filter(|_| !free.contains(&index)) {
                 Some(anchor) => note.with_given(Given { hand: Some(anchor.hand), finger: Some(anchor.finger) }),
                 None => note,

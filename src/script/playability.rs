@@ -1,8 +1,9 @@
 //! The one judge of what a hand can play. It looks only at the notes and their fingers, so its verdict is the same
 //! whether they were chosen just now or stored in a lesson.
 
-use super::fingered::Script;
+use super::fingered::{ROUNDING_S, Script};
 use crate::piano::{BarGrid, CHORD_S, Finger, Fit, Hand, Reach, Spot};
+use crate::system::message::counted;
 
 /// Keys that overlap for less than this are played legato, and need not be held together.
 const MAX_LEGATO_OVERLAP_S: f64 = 0.08;
@@ -74,6 +75,42 @@ impl Script {
         conflicts.into_iter().map(|(_, warning)| warning).collect()
     }
 
+    /// A warning that names the bars of `grid` in which two hands cannot hold every note, if there are any.
+    pub fn beyond_two_hands(&self, grid: &BarGrid) -> Option<String> {
+        /// A key that has less than this left to sound is not missed.
+        const MISSED_S: f64 = 0.25;
+        const MAX_PLACES: usize = 12;
+        let is_lost = |&index: &usize| {
+            let (note, let_go_s) = (self.note(index), self.choice(index).and_then(|choice| choice.let_go_s));
+            let_go_s.is_some_and(|time_s| {
+                let is_rolled = time_s <= note.onset_s + ROUNDING_S
+                    && self.around(index).any(|other| self.clash(index, other).is_some());
+                note.finger.is_none()
+                    && (is_rolled || note.offset_s - time_s > MISSED_S && self.out_of_reach_of(index).is_some())
+            })
+        };
+        let times_s: Vec<f64> = (0..self.len()).filter(is_lost).map(|index| self.note(index).onset_s).collect();
+        let has_bars = grid.place(*times_s.first()?).is_some();
+        let name =
+            |time_s: f64| grid.place(time_s).map_or_else(|| grid.describe(time_s), |place| place.bar.to_string());
+        let stretches = times_s.chunk_by(|&a, &b| grid.bar_at(b) <= grid.bar_at(a) + 1).map(|stretch| {
+            let [first, last] = [stretch[0], stretch[stretch.len() - 1]].map(name);
+            if first == last { first } else { format!("{first} to {}", last.trim_start_matches("bar ")) }
+        });
+        let mut places: Vec<String> = stretches
+            .map(|place| place.replacen("bar ", if place.contains(" to ") { "bars " } else { "bar " }, 1))
+            .collect();
+        if places.len() > MAX_PLACES {
+            places.splice(MAX_PLACES.., [format!("and {}", counted(places.len() - MAX_PLACES, "more place"))]);
+        }
+        Some(format!(
+            "two hands of {:.0} mm cannot hold every note {} {}; there, chords are rolled or keys are let go early",
+            self.span?.mm(),
+            if has_bars { "in" } else { "at" },
+            places.join(", ")
+        ))
+    }
+
     pub fn is_unplayable(&self, index: usize) -> bool {
         self.unplayable.binary_search(&index).is_ok()
     }
@@ -128,7 +165,7 @@ impl Script {
     }
 
     /// A note that the same hand must strike while the one at `index` is down, or must hold while that is struck,
-    /// and that is further from it than the hand can stretch.
+    /// and that is further from it than the hand can stretch. A key that the pedal holds needs no finger.
     pub fn out_of_reach_of(&self, index: usize) -> Option<usize> {
         /// Keys that overlap for less than this are played legato.
         const MIN_OVERLAP_S: f64 = 0.12;
@@ -138,7 +175,9 @@ impl Script {
         let is_too_far = |&other: &usize| {
             let far = self.note(other);
             let overlap_s = note.offset_s.min(far.offset_s) - note.onset_s.max(far.onset_s);
-            let is_together = overlap_s > MIN_OVERLAP_S || (note.onset_s - far.onset_s).abs() <= CHORD_S;
+            let is_pedalled = if index < other { note.is_pedalled } else { far.is_pedalled };
+            let is_together =
+                overlap_s > MIN_OVERLAP_S && !is_pedalled || (note.onset_s - far.onset_s).abs() <= CHORD_S;
             let is_wide =
                 note.key().zip(far.key()).is_some_and(|(a, b)| (a.centre_mm() - b.centre_mm()).abs() > widest_mm);
             is_together && is_wide && self.are_in_one_hand(index, other)

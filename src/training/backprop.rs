@@ -1,25 +1,13 @@
 //! Backpropagation through a network with sparse inputs, ReLU and dropout.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use multiversion::multiversion;
 
 use super::dense::DenseNetwork;
 use crate::fingering::features::SparseInput;
 use crate::fingering::network::{LANES, relu};
-
-/// The shares of values that are set to zero at random in each forward pass.
-#[derive(Clone, Copy)]
-pub struct Dropout {
-    pub inputs: f32,
-    pub first_hidden_layer: f32,
-}
-
-impl Dropout {
-    /// The share that is dropped from the inputs of the layer at `depth`, if that layer has dropout.
-    fn before_layer(self, depth: usize) -> Option<f32> {
-        [self.inputs, self.first_hidden_layer].get(depth).copied()
-    }
-}
 
 /// The inputs of each layer in one forward pass, which its backward pass needs.
 #[derive(Clone, Default)]
@@ -28,7 +16,8 @@ pub struct Activations(Vec<Vec<SparseInput>>);
 /// Computes one thread's gradient for one step. It does not change the network.
 pub struct Backprop<'a> {
     network: &'a DenseNetwork,
-    dropout: Dropout,
+    /// For the first layers, the share of their inputs that is set to zero at random in each forward pass.
+    dropout: &'a [f32],
     /// The sum of the gradients so far, with the layout of each layer's weights.
     gradients: &'a mut [Vec<f32>],
     /// The thread's generator, for both the dropout and the choice of examples.
@@ -40,46 +29,52 @@ pub struct Backprop<'a> {
 
 impl<'a> Backprop<'a> {
     /// Each backward pass adds to `gradients`, which must have the layout of the network's weights.
-    pub fn new(network: &'a DenseNetwork, dropout: Dropout, gradients: &'a mut [Vec<f32>], rng: Rng) -> Self {
+    pub fn new(network: &'a DenseNetwork, dropout: &'a [f32], gradients: &'a mut [Vec<f32>], rng: Rng) -> Self {
         Self { network, dropout, gradients, rng, sums: Vec::new(), deltas: Vec::new() }
     }
 
-    /// Returns the network's outputs for `inputs`, with dropout, and records the pass in `activations`.
-    pub fn forward(&mut self, inputs: &[SparseInput], activations: &mut Activations) -> &[f32] {
-        activations.0.resize(self.network.layers.len(), Vec::new());
-        for (depth, (layer, active)) in self.network.layers.iter().zip(&mut activations.0).enumerate() {
-            if depth == 0 {
+    /// Returns the outputs of some `layers` for `inputs`, with dropout, and records the pass in `activations`.
+    pub fn forward(&mut self, layers: Range<usize>, inputs: &[SparseInput], activations: &mut Activations) -> &[f32] {
+        activations.0.resize(layers.len(), Vec::new());
+        for (depth, active) in layers.clone().zip(&mut activations.0) {
+            if depth == layers.start {
                 active.clear();
                 active.extend_from_slice(inputs);
             } else {
                 relu(&self.sums, active);
             }
-            if let Some(share) = self.dropout.before_layer(depth) {
+            if let Some(&share) = self.dropout.get(depth).filter(|&&share| share > 0.0) {
                 drop_out(active, share, &mut self.rng);
             }
-            layer.apply(active, &mut self.sums);
+            self.network.layers[depth].apply(active, &mut self.sums);
         }
         &self.sums
     }
 
-    /// Adds one example's gradient. `output_gradient` is the loss's derivative in each output of the
-    /// forward pass that `activations` recorded.
-    pub fn backward(&mut self, activations: &Activations, output_gradient: &[f32]) {
+    /// Adds one example's gradient. `output_gradient` is the loss's derivative in each output of the forward pass
+    /// that `activations` recorded. Unless `layers` begin the network, it returns the derivative in each of their inputs.
+    pub fn backward(&mut self, layers: Range<usize>, activations: &Activations, output_gradient: &[f32]) -> &[f32] {
         self.deltas.clear();
         self.deltas.extend_from_slice(output_gradient);
-        for (depth, (layer, active)) in self.network.layers.iter().zip(&activations.0).enumerate().rev() {
-            let gradient = &mut self.gradients[depth];
+        for (depth, active) in layers.zip(&activations.0).rev() {
+            let (layer, gradient) = (&self.network.layers[depth], &mut self.gradients[depth]);
             let bias_input = SparseInput { index: layer.inputs() as u32, value: 1.0 };
             add_outer_product(gradient, active, &self.deltas);
             add_outer_product(gradient, &[bias_input], &self.deltas);
             if depth > 0 {
-                let dropout_gain = 1.0 / (1.0 - self.dropout.before_layer(depth).unwrap_or(0.0));
+                let dropout_gain = 1.0 / (1.0 - self.dropout.get(depth).unwrap_or(&0.0));
                 self.sums.clear();
                 self.sums.resize(layer.inputs(), 0.0);
                 backward_through_layer(&layer.weights, active, &self.deltas, dropout_gain, &mut self.sums);
                 std::mem::swap(&mut self.sums, &mut self.deltas);
             }
         }
+        &self.deltas
+    }
+
+    /// All the layers of the network.
+    pub fn layers(&self) -> Range<usize> {
+        0..self.network.layers.len()
     }
 }
 

@@ -3,12 +3,13 @@
 
 use fastrand::Rng;
 
-use super::backprop::{Backprop, Dropout};
+use super::backprop::Backprop;
 use crate::piano::Note;
 
 /// Training examples together with their loss. Several threads draw from one dataset at once.
 pub trait Dataset: Sync {
-    const DROPOUT: Dropout;
+    /// The share of each layer's inputs that is dropped.
+    const DROPOUT: &[f32];
 
     /// Draws one batch of examples with `backprop`'s random generator, and adds the gradient of their
     /// loss. `progress` runs from 0 to 1 over the training.

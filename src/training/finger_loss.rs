@@ -55,30 +55,56 @@ pub fn gradients(
         let all = triples(&beliefs[i], transition, &messages[i + 1]);
         let labelled =
             triples(&labelled_beliefs[i], transition, &chain::ending_in(&labelled_messages[i + 1], labels[i]));
-        let mut gradient = [0.0; OUTPUTS];
-        for (a, b) in (0..25).map(|pair| (pair / 5, pair % 5)) {
-            let mut derivatives: [f32; 5] = from_fn(|c| {
-                let reward = past_reward[a][b] + rewards[i][c] + future_rewards[i + 1][b][c];
-                (1.0 - MARGINAL_SHARE) * (all[a][b][c] - labelled[a][b][c]) - MARGINAL_SHARE * all[a][b][c] * reward
-            });
-            if normalisation == Normalisation::Local {
-                // The chain rule through the softmax over `c`.
-                let total: f32 = derivatives.iter().sum();
-                derivatives = from_fn(|c| derivatives[c] - total * transition.weight(a, b, c));
-            }
-            for (c, derivative) in derivatives.into_iter().enumerate() {
-                gradient[ADJACENT_SCORES + 5 * b + c] += derivative;
-                gradient[SKIP_SCORES + 5 * a + c] += derivative;
-                gradient[UNARY_SCORES + c] += derivative;
-            }
-        }
-        gradients.push(gradient);
+        gradients.push(in_scores(transition, normalisation, |a, b, c| {
+            let reward = past_reward[a][b] + rewards[i][c] + future_rewards[i + 1][b][c];
+            (1.0 - MARGINAL_SHARE) * (all[a][b][c] - labelled[a][b][c]) - MARGINAL_SHARE * all[a][b][c] * reward
+        }));
 
         let weighted = chain::pairs(|a, b| beliefs[i][a][b] * past_reward[a][b]);
         let carried = divide(&transition.propagate_forward(&weighted), &transition.propagate_forward(&beliefs[i]));
         past_reward = chain::pairs(|b, c| carried[b][c] + rewards[i][c]);
     }
     gradients
+}
+
+/// The same for the cross entropy of a pupil's paths against its teachers', which needs no labels.
+pub fn imitation_gradients(
+    pupil: &[Transition],
+    teachers: &[Transition],
+    normalisation: Normalisation,
+) -> Vec<[f32; OUTPUTS]> {
+    let no_labels = vec![None; pupil.len()];
+    let [own, taught] = [pupil, teachers].map(|transitions| {
+        let (beliefs, messages) =
+            (chain::forward(&UNIFORM, transitions, &no_labels), chain::backward(transitions, &no_labels));
+        (0..pupil.len()).map(|i| triples(&beliefs[i], &transitions[i], &messages[i + 1])).collect::<Vec<_>>()
+    });
+    (0..pupil.len())
+        .map(|i| in_scores(&pupil[i], normalisation, |a, b, c| own[i][a][b][c] - taught[i][a][b][c]))
+        .collect()
+}
+
+/// Turns the `derivative` in the log weight of each three fingers into that in each score.
+fn in_scores(
+    transition: &Transition,
+    normalisation: Normalisation,
+    derivative: impl Fn(usize, usize, usize) -> f32,
+) -> [f32; OUTPUTS] {
+    let mut gradient = [0.0; OUTPUTS];
+    for (a, b) in (0..25).map(|pair| (pair / 5, pair % 5)) {
+        let mut derivatives: [f32; 5] = from_fn(|c| derivative(a, b, c));
+        if normalisation == Normalisation::Local {
+            // The chain rule through the softmax over `c`.
+            let total: f32 = derivatives.iter().sum();
+            derivatives = from_fn(|c| derivatives[c] - total * transition.weight(a, b, c));
+        }
+        for (c, derivative) in derivatives.into_iter().enumerate() {
+            gradient[ADJACENT_SCORES + 5 * b + c] += derivative;
+            gradient[SKIP_SCORES + 5 * a + c] += derivative;
+            gradient[UNARY_SCORES + c] += derivative;
+        }
+    }
+    gradient
 }
 
 /// The reward for each finger on one note. Meeting the `label` earns one over its probability, and the

@@ -1,17 +1,17 @@
 //! Training examples for the hand network: excerpts of both hands, with a logistic loss on each note.
 //!
 //! The network's inputs include the hands of the earlier notes. With the whole piece known, these are
-//! mostly the true hands (teacher forcing), as the beam's best hypothesis will have them. Live there is
+//! mostly the true hands (teacher forcing). Live there is
 //! no second chance, so they are mostly the network's own predictions, and it learns to recover from
 //! its mistakes.
 
 use fastrand::Rng;
 
 use super::augment;
-use super::backprop::{Activations, Backprop, Dropout};
+use super::backprop::{Activations, Backprop};
 use super::dataset::{self, Dataset, NotePool};
 use crate::fingering::features::Features;
-use crate::fingering::hands::{HandHistory, Orientation, encode_hands, encode_music, find_repeats};
+use crate::fingering::hands::{self, HandHistory, Orientation};
 use crate::fingering::network::LANES;
 use crate::fingering::strike::Strike;
 use crate::piano::{Hand, Note};
@@ -26,7 +26,7 @@ const NOTES_AFTER: usize = 36;
 const SCORES: usize = 0;
 const PERFORMANCES: usize = 1;
 const SYNTHETIC: usize = 2;
-const SOURCE_SHARES: [f32; 3] = [0.25, 0.625, 0.125];
+const SOURCE_SHARES: [f32; 3] = [0.24, 0.58, 0.18];
 /// The shares of the real excerpts that keep only one hand, and that are mirrored.
 const SOLO_SHARE: f32 = 0.04;
 const MIRRORED_SHARE: f32 = 0.15;
@@ -39,11 +39,11 @@ const TRUE_HISTORY_PROGRESS: f32 = 0.1;
 const MIN_ERROR: f32 = 1e-3;
 
 /// An augmented excerpt of one piece.
-struct HandExcerpt {
-    notes: Vec<Note>,
+pub struct HandExcerpt {
+    pub notes: Vec<Note>,
     /// The number of notes that come before those that count in the loss.
-    notes_before: usize,
-    orientation: Orientation,
+    pub notes_before: usize,
+    pub orientation: Orientation,
 }
 
 /// The real pieces that have both hands, and the synthetic ones.
@@ -87,7 +87,8 @@ impl HandDataset {
         Some(Self { pieces, starts, label_count })
     }
 
-    fn random_excerpt(&self, rng: &mut Rng) -> HandExcerpt {
+    /// An excerpt with up to `max_before` notes before those that count.
+    pub fn random_excerpt(&self, max_before: usize, rng: &mut Rng) -> HandExcerpt {
         let source = dataset::choose_pool(&self.starts, SOURCE_SHARES, rng);
         let (list, start) = self.starts[source].draw(rng);
         let piece = &self.pieces[list];
@@ -95,7 +96,7 @@ impl HandDataset {
         let is_solo = is_real && rng.f32() < SOLO_SHARE;
         // Now and then nothing comes before, as when a player starts in the middle of a piece.
         let has_no_past = is_real && rng.u8(..if is_solo { 2 } else { 16 }) == 0;
-        let notes_before = if has_no_past { 0 } else { start.min(NOTES_BEFORE) };
+        let notes_before = if has_no_past { 0 } else { start.min(max_before) };
         let mut notes = piece[start - notes_before..piece.len().min(start + LOSS_NOTES + NOTES_AFTER)].to_vec();
         augment::change_tempo(&mut notes, if is_real { 1.4 } else { 1.1 }, rng);
         if !is_real {
@@ -125,19 +126,16 @@ impl HandDataset {
 }
 
 impl Dataset for HandDataset {
-    const DROPOUT: Dropout = Dropout { inputs: 0.05, first_hidden_layer: 0.1 };
+    const DROPOUT: &[f32] = &[0.05, 0.1];
 
     fn run_batch(&self, backprop: &mut Backprop, progress: f32) {
         let mut features = Features::default();
         let mut activations = Activations::default();
         for _ in 0..EXCERPTS_PER_BATCH {
             let rng = &mut backprop.rng;
-            let HandExcerpt { notes, notes_before, orientation } = self.random_excerpt(rng);
+            let HandExcerpt { notes, notes_before, orientation } = self.random_excerpt(NOTES_BEFORE, rng);
             let strikes = Strike::sequence(&notes);
             let window = augment::random_window(rng);
-            // This draw is unused on purpose. The built-in model was trained with it, and without it the
-            // same pieces and seed would no longer reproduce that model.
-            let _ = rng.f32();
             let predicted_share = if window.is_whole_piece() {
                 WHOLE_PIECE_PREDICTED_HISTORY_SHARE
             } else {
@@ -147,21 +145,24 @@ impl Dataset for HandDataset {
             let first = notes_before.min(strikes.len().saturating_sub(LOSS_NOTES));
             let mut history = HandHistory::of(&strikes[..first]);
             for (index, strike) in strikes.iter().enumerate().skip(first).take(LOSS_NOTES) {
-                let label = strike.hand.unwrap_or(Hand::Right);
-                encode_music(&strikes, index, window, orientation, &mut features);
-                encode_hands(&strikes, index, find_repeats(&strikes, index), history, window, &mut features);
-                // Only the first output is used. The others pad the layer to a whole vector register.
-                let right_log_odds = backprop.forward(&features.inputs, &mut activations)[0];
-                let mut gradient = [0.0; LANES];
-                gradient[0] = 1.0 / (1.0 + (-right_log_odds).exp()) - f32::from(label == Hand::Right);
-                if gradient[0].abs() > MIN_ERROR {
-                    backprop.backward(&activations, &gradient);
+                hands::encode(&strikes, index, history, window, orientation, &mut features);
+                let right_log_odds = backprop.forward(backprop.layers(), &features.inputs, &mut activations)[0];
+                if let Some(gradient) = loss_gradient(right_log_odds, strike) {
+                    backprop.backward(backprop.layers(), &activations, &gradient);
                 }
-                let predicted = if right_log_odds > 0.0 { Hand::Right } else { Hand::Left };
+                let (predicted, label) = (Hand::by_odds(right_log_odds), strike.hand.unwrap_or(Hand::Right));
                 history = history.then(if uses_predictions { predicted } else { label });
             }
         }
     }
+}
+
+/// The logistic loss's derivative in a network's outputs, if it is worth a backward pass. Only the first output is
+/// used, and the others pad the layer to a whole vector register.
+pub fn loss_gradient(right_log_odds: f32, note: &Strike) -> Option<[f32; LANES]> {
+    let mut gradient = [0.0; LANES];
+    gradient[0] = 1.0 / (1.0 + (-right_log_odds).exp()) - f32::from(note.hand == Some(Hand::Right));
+    (gradient[0].abs() > MIN_ERROR).then_some(gradient)
 }
 
 /// Leaves `hand` playing alone, as in practice or in a melody. With nothing else to go by, such a part

@@ -1,6 +1,6 @@
 //! Trains the fingering networks from partly labelled pieces.
 //!
-//! A [`Trainer`] has one [`dataset`] for hands and one for fingers. At each step of gradient
+//! A [`Trainer`] has a [`dataset`] for each kind of network. At each step of gradient
 //! [`descent`], a dataset draws short excerpts of the pieces, varies them as performances vary
 //! ([`augment`]), and backpropagates their loss. [`synthetic`] pieces add the everyday music that the
 //! real ones lack. The trained weights are quantised to make a model.
@@ -16,6 +16,7 @@ mod descent;
 mod finger_dataset;
 mod finger_loss;
 mod hand_dataset;
+mod recurrent_dataset;
 mod synthetic;
 mod trainer;
 

@@ -2,19 +2,21 @@
 
 use fastrand::Rng;
 
+use super::dataset::Dataset;
 use super::dense::DenseNetwork;
 use super::descent::{self, Schedule};
-use super::finger_dataset::FingerDataset;
+use super::finger_dataset::{FingerDataset, Imitation};
 use super::hand_dataset::HandDataset;
+use super::recurrent_dataset::RecurrentDataset;
 use super::synthetic;
 use crate::error::Error;
-use crate::fingering::network::LANES;
+use crate::fingering::network::{LANES, Network};
 use crate::fingering::{Model, fingers, hands};
 use crate::piano::Note;
 
 /// The number of synthetic pieces is the number of real notes, within these limits.
 const MIN_SYNTHETIC_PIECES: usize = 300;
-const MAX_SYNTHETIC_PIECES: usize = 16_000;
+const MAX_SYNTHETIC_PIECES: usize = 24_000;
 /// A small collection gets this many steps, or one for each label if it has fewer.
 const MIN_STEPS: usize = 200;
 /// The factor on the learning rate when a model is adapted.
@@ -23,8 +25,8 @@ const ADAPTATION_RATE_FACTOR: f32 = 0.2;
 /// The settings of one ensemble and of its training.
 struct Hyperparameters {
     networks: usize,
-    /// The widths of the hidden layers. Wider ones are slower, and agree with pianists no more often.
-    hidden_units: [usize; 2],
+    /// The inputs and the width of each layer. Wider ones are slower, and agree with pianists no more often.
+    shapes: fn() -> Vec<[usize; 2]>,
     /// The steps grow with the labels, so that a small collection is not seen far more often than a large one.
     labels_per_step: f32,
     max_steps: f32,
@@ -35,28 +37,36 @@ struct Hyperparameters {
 /// A second hand network would add nothing.
 const HANDS: Hyperparameters = Hyperparameters {
     networks: 1,
-    hidden_units: [96, 32],
+    shapes: || vec![[hands::input_count(), 96], [96, 32], [32, LANES]],
     labels_per_step: 10.0,
     max_steps: 10000.0,
     peak_learning_rate: 0.003,
     weight_decay: 0.05,
 };
-/// Two finger networks agree with pianists more often than one does, and more add little.
-const FINGERS: Hyperparameters = Hyperparameters {
-    networks: 2,
-    hidden_units: [320, 96],
+const RECURRENT: Hyperparameters = Hyperparameters {
+    shapes: || hands::recurrent::shapes().into(),
+    labels_per_step: 20.0,
+    max_steps: 12000.0,
+    ..HANDS
+};
+/// Several finger networks agree with pianists more often than one does. They teach the one that is kept.
+const TEACHERS: Hyperparameters = Hyperparameters {
+    networks: 5,
+    shapes: || vec![[fingers::input_count(), 320], [320, 96], [96, fingers::OUTPUTS]],
     labels_per_step: 3.0,
-    max_steps: 7000.0,
+    max_steps: 10000.0,
     peak_learning_rate: 0.002,
     weight_decay: 0.2,
 };
 
-impl Hyperparameters {
-    fn random_ensemble(&self, inputs: usize, outputs: usize, rng: &mut Rng) -> Vec<DenseNetwork> {
-        let sizes = [inputs, self.hidden_units[0], self.hidden_units[1], outputs];
-        (0..self.networks).map(|_| DenseNetwork::random(&sizes, rng)).collect()
-    }
-}
+const PUPIL: Hyperparameters = Hyperparameters {
+    networks: 1,
+    shapes: || vec![[fingers::input_count(), 256], [256, 96], [96, fingers::OUTPUTS]],
+    labels_per_step: 3.5,
+    max_steps: 22000.0,
+    peak_learning_rate: 0.002,
+    weight_decay: 0.02,
+};
 
 /// A training run that is ready to start.
 pub struct Trainer {
@@ -94,33 +104,60 @@ impl Trainer {
     /// Trains the model. After each step, `report` gets the number of steps done and their total. An
     /// error from it stops the run, and is returned.
     pub fn run<E>(self, mut report: impl FnMut(usize, usize) -> Result<(), E>) -> Result<Model, E> {
-        let mut rng = Rng::with_seed(self.seed);
-        let mut hand_rng = rng.fork();
-        let mut finger_rng = rng.fork();
-        let hand_networks = match &self.start {
-            Some(model) => model.hands.iter().map(DenseNetwork::dequantise).collect(),
-            None => HANDS.random_ensemble(hands::input_count(), LANES, &mut hand_rng),
-        };
-        let finger_networks = match &self.start {
-            Some(model) => model.fingers.iter().map(DenseNetwork::dequantise).collect(),
-            None => FINGERS.random_ensemble(fingers::input_count(), fingers::OUTPUTS, &mut finger_rng),
-        };
-        let hand_schedule = self.schedule(&HANDS, self.hands.as_ref().map_or(0, |hands| hands.label_count));
-        let finger_schedule = self.schedule(&FINGERS, self.fingers.label_count());
-        let total_steps = hand_networks.len() * hand_schedule.steps + finger_networks.len() * finger_schedule.steps;
+        let hand_labels = self.hands.as_ref().map_or(0, |hands| hands.label_count);
+        let finger_labels = self.fingers.label_count();
+        let steps = |settings: &Hyperparameters, labels| settings.networks * self.schedule(settings, labels).steps;
+        let total_steps = steps(&HANDS, hand_labels) + steps(&RECURRENT, hand_labels) + steps(&PUPIL, finger_labels);
+        let total_steps = total_steps + if self.start.is_some() { 0 } else { steps(&TEACHERS, finger_labels) };
         let mut done = 0;
         let mut on_step = || {
             done += 1;
             report(done, total_steps)
         };
-        let hands = hand_networks.into_iter().map(|network| match &self.hands {
-            Some(dataset) => descent::train(network, dataset, hand_schedule, &mut hand_rng, &mut on_step),
-            None => Ok(network.quantise()),
-        });
-        let hands = hands.collect::<Result<_, E>>()?;
-        let train = |network| descent::train(network, &self.fingers, finger_schedule, &mut finger_rng, &mut on_step);
-        let fingers = finger_networks.into_iter().map(train).collect::<Result<_, E>>()?;
-        Ok(Model::new(hands, fingers))
+        let mut rng = Rng::with_seed(self.seed);
+        let mut rngs = [(); 4].map(|()| rng.fork());
+        let start = self.start.as_ref();
+        let fingers = match start {
+            Some(model) => {
+                self.train(&PUPIL, &self.fingers, finger_labels, Some(&model.fingers), &mut rngs[0], &mut on_step)?
+            }
+            None => {
+                let teachers = self.train(&TEACHERS, &self.fingers, finger_labels, None, &mut rngs[0], &mut on_step)?;
+                let imitation = Imitation { music: &self.fingers, teachers: &teachers };
+
+                self.train(&PUPIL, &imitation, finger_labels, None, &mut rngs[3], &mut on_step)?
+            }
+        };
+        let Some(dataset) = &self.hands else {
+            let (hands, recurrent) = start.map(|it| (it.hands.clone(), it.recurrent.clone())).unwrap_or_default();
+            return Ok(Model::new(hands, fingers, recurrent));
+        };
+        let hands =
+            self.train(&HANDS, dataset, hand_labels, start.map(|it| &it.hands[..]), &mut rngs[1], &mut on_step)?;
+        let start = start.map(|it| std::slice::from_ref(&it.recurrent));
+        let recurrent =
+            self.train(&RECURRENT, &RecurrentDataset(dataset), hand_labels, start, &mut rngs[2], &mut on_step)?;
+        Ok(Model::new(hands, fingers, recurrent.concat()))
+    }
+
+    /// Trains one ensemble, from the networks of `start` or else from random weights.
+    fn train<E>(
+        &self,
+        settings: &Hyperparameters,
+        dataset: &impl Dataset,
+        labels: usize,
+        start: Option<&[Network]>,
+        rng: &mut Rng,
+        on_step: &mut impl FnMut() -> Result<(), E>,
+    ) -> Result<Vec<Network>, E> {
+        let train = |index: usize| {
+            let network = match start.and_then(|start| start.get(index)) {
+                Some(network) => DenseNetwork::dequantise(network),
+                None => DenseNetwork::random(&(settings.shapes)(), rng),
+            };
+            descent::train(network, dataset, self.schedule(settings, labels), rng, on_step)
+        };
+        (0..settings.networks).map(train).collect()
     }
 
     fn schedule(&self, settings: &Hyperparameters, labels: usize) -> Schedule {

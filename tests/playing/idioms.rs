@@ -140,7 +140,7 @@ fn a_first_note_leans_to_its_side_and_at_the_ends_to_the_little_one() {
     for pitch in (21..=52).chain(60..=108) {
         let found = spelled(&[Note::new(0.0, 0.5, pitch)], LIVE);
         let side = if pitch < 60 { 'L' } else { 'R' };
-        let fingers = if (26..=103).contains(&pitch) { "12345" } else { "5" };
+        let fingers = if (22..=107).contains(&pitch) { "12345" } else { "5" };
         assert!(fingers.chars().any(|finger| found == format!("{side}{finger}")), "{pitch}: {found}");
     }
 }

@@ -1,5 +1,6 @@
 //! The music: fingering, motion, following, pictures, sound, streams and the editor, on small pieces of our own.
 
+mod blunders;
 mod body;
 mod characters;
 mod editor;

@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use super::hands::finger_channel;
 use super::parse::{END, KEY, METRE, NAME, TEMPO, TEXT};
 use crate::files::clock::Clock;
-use crate::piano::{Choice, Control, Finger, Given, Hand, Note, PedalMove, Performer, Tempo, TimedPiece, controller};
+use crate::piano::{
+    Choice, Control, Finger, Given, Hand, Note, Pedal, PedalMove, Performer, Tempo, TimedPiece, controller,
+};
 
 /// The longest wait that one event can state.
 const MAX_DELTA_TICKS: u64 = (1 << 28) - 1;
@@ -146,7 +148,8 @@ fn hand_track(hand: Hand, name: &str, notes: &[(&Note, u8)], piece: &TimedPiece,
 /// stretch of a take that was stored without depths.
 fn sustain_without_depth(piece: &TimedPiece, ticks: &Clock) -> Vec<(f64, Control)> {
     let depths = piece.controls.iter().filter(|timed| timed.control.bytes[..2] == [0xB0, controller::SUSTAIN]);
-    let made: HashSet<_> = depths.map(|timed| (ticks.tick(timed.time_s), timed.control.bytes[2] >= 64)).collect();
+    let made: HashSet<_> =
+        depths.map(|timed| (ticks.tick(timed.time_s), Pedal::is_down(timed.control.bytes[2]))).collect();
     let is_made = |pedal: &PedalMove| made.contains(&(ticks.tick(pedal.time_s), pedal.down));
     // The pedal can rise and fall at one moment, and such moves keep their order.
     let missing = piece.pedal.chunk_by(|a, b| a.time_s == b.time_s).filter(|moves| !moves.iter().all(is_made));

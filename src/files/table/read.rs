@@ -19,7 +19,7 @@ const MAX_CHORD_NOTES: usize = 128;
 
 pub fn read(text: &str, warnings: &mut Vec<String>) -> Result<MarkedPiece, Error> {
     // This turns full-width digits, letters and commas into plain ones.
-    let text: String = text.nfkc().collect();
+    let text: String = if text.is_ascii() { text.into() } else { text.nfkc().collect() };
     let layout = TableLayout::find(&text)?;
     let mut body = String::with_capacity(text.len());
     for line in text.lines().skip(layout.line).map(without_comment) {

@@ -14,7 +14,7 @@ pub type Belief = Pairs;
 /// All 25 pairs are equally probable.
 pub const UNIFORM: Pairs = [[0.04; 5]; 5];
 
-/// The number of a finger network's outputs: the three blocks of scores below, and padding.
+/// The number of a finger network's outputs: the four blocks below, and padding.
 pub const OUTPUTS: usize = 64;
 /// The first of 25 scores for a finger after the previous one, at `5 * b + c`.
 pub const ADJACENT_SCORES: usize = 0;
@@ -22,6 +22,8 @@ pub const ADJACENT_SCORES: usize = 0;
 pub const SKIP_SCORES: usize = 25;
 /// The first of 5 scores for a finger by itself.
 pub const UNARY_SCORES: usize = 50;
+/// The first of 5 regrets that are expected of each finger, where the next notes are not known. The chain ignores them.
+pub const REGRETS: usize = 55;
 /// Scores are clamped to this many nats either way, so that no path's weight underflows or overflows.
 const MAX_SCORE: f32 = 14.0;
 

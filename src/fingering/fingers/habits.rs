@@ -23,7 +23,7 @@ const TOTAL_WEIGHT_KNOTS: [f32; 5] = [1.0, 5.0, 20.0, 80.0, 300.0];
 /// is known, and the inputs that guess at it stay zero.
 pub fn encode(line: &[Strike], index: usize, horizon_s: f64, out: &mut Features) {
     let note = &line[index];
-    let past = &line[index.saturating_sub(MAX_NOTES)..=index];
+    let past = &line[index.saturating_sub(if horizon_s.is_finite() { MAX_NOTES } else { USAGE_NOTES })..=index];
     let mut offsets = [0; MAX_NOTES + 1];
     let offsets = &mut offsets[..past.len()];
     for (offset, other) in offsets.iter_mut().zip(past) {

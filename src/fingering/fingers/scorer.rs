@@ -1,70 +1,57 @@
-//! Runs the finger networks along a line, one note at a time.
+//! Runs the finger networks along a line.
 
-use super::chain::{self, Belief, Normalisation, OUTPUTS, Pairs, Transition};
+use super::chain::{self, Belief, Normalisation, OUTPUTS, REGRETS, Transition, UNARY_SCORES};
 use super::inputs::{LineOptions, encode};
 use crate::fingering::features::Features;
-use crate::fingering::look_ahead::LookAheadWindow;
-use crate::fingering::network::{Network, Scratch};
+use crate::fingering::network::{self, Network, Scratch};
+use crate::fingering::parallel;
+use crate::fingering::scorer::{FingerScores, LineNote};
 use crate::fingering::strike::Strike;
-use crate::fingering::written::Connection;
-use crate::piano::{CHORD_S, Finger, Hand, HandSpan, Reach};
 
-/// One hand's line, and the scores of its pending notes as far as they have been computed.
-pub struct LineScorer {
-    hand: Hand,
-    /// The past notes, to which the caller adds the pending ones before the first step.
-    pub notes: Vec<Strike>,
-    first_pending: usize,
-    transitions: Vec<Transition>,
-    features: Features,
-    scratch: Scratch,
-}
+/// This is added to the probability of each finger after another, so that none is ruled out.
+const MIN_PROBABILITY: f32 = 1e-3;
+/// No training gives a regret near this.
+const MAX_REGRET: f32 = 10.0;
 
-impl LineScorer {
-    pub fn new(hand: Hand, past: Vec<Strike>) -> Self {
-        let (features, scratch) = Default::default();
-        Self { hand, first_pending: past.len(), notes: past, transitions: Vec::new(), features, scratch }
+/// The scores of the `pending` notes of a line, and the chain's belief after each. The `past` has left `start`.
+pub fn score_line(
+    networks: &[Network],
+    past: &[Strike],
+    start: &Belief,
+    pending: &[LineNote],
+    options: LineOptions,
+) -> (Vec<FingerScores>, Vec<Belief>) {
+    let line: Vec<Strike> = past.iter().copied().chain(pending.iter().map(|note| note.strike)).collect();
+    let run = |(features, scratch): &mut (Features, Scratch), index: usize| {
+        encode(&line, past.len() + index, options, features);
+        let mut outputs = network::mean::<OUTPUTS>(networks, &features.inputs, scratch);
+        outputs[UNARY_SCORES..].iter_mut().zip(pending[index].votes).for_each(|(score, vote)| *score += vote);
+        let is_open = !options.window.is_whole_piece() && index + 1 == pending.len();
+        let regrets =
+            std::array::from_fn(|finger| if is_open { outputs[REGRETS + finger].clamp(0.0, MAX_REGRET) } else { 0.0 });
+        (Transition::new(&outputs, Normalisation::for_window(options.window)), regrets)
+    };
+    let own =
+        parallel::map(pending.len(), |buffers, index| pending[index].same_as.is_none().then(|| run(buffers, index)));
+    let mut transitions: Vec<Transition> = Vec::with_capacity(pending.len());
+    for (own, note) in own.iter().zip(pending) {
+        transitions.push(own.map_or_else(|| transitions[note.same_as.unwrap_or(0)], |own| own.0));
     }
-
-    /// Scores the next note, and adds each finger's `votes`, in nats, to the networks' mean.
-    pub fn step(&mut self, networks: &[Network], window: LookAheadWindow, votes: [f32; 5]) {
-        let index = self.first_pending + self.transitions.len();
-        encode(&self.notes, index, LineOptions { hand: self.hand, window, is_reversed: false }, &mut self.features);
-        let mut scores = [0.0; OUTPUTS];
-        for network in networks {
-            let outputs = network.run(&self.features.inputs, &mut self.scratch);
-            for (mean, output) in scores.iter_mut().zip(outputs) {
-                *mean += output / networks.len() as f32;
-            }
+    let given: Vec<_> = pending.iter().map(|note| note.strike.finger).collect();
+    let (beliefs, messages) = parallel::join(
+        given.len(),
+        || chain::forward(start, &transitions, &given),
+        || chain::backward(&transitions, &given),
+    );
+    let scores = parallel::map(pending.len(), |(), index| {
+        let pairs = chain::posterior(&beliefs[index + 1], &messages[index + 1]);
+        let totals = pairs.map(|row| row.iter().sum::<f32>());
+        FingerScores {
+            probabilities: chain::marginal(&pairs),
+            after_finger: chain::pairs(|b, c| -(pairs[b][c] / totals[b] + MIN_PROBABILITY).min(1.0).ln()),
+            previous: (past.len() + index).checked_sub(1).map(|before| line[before].id),
+            regrets: own[index].map_or([0.0; 5], |own| own.1),
         }
-        for (score, vote) in scores[chain::UNARY_SCORES..].iter_mut().zip(votes) {
-            *score += vote;
-        }
-        weigh_connection(&self.notes, index, &mut scores[chain::ADJACENT_SCORES..chain::SKIP_SCORES]);
-        self.transitions.push(Transition::new(&scores, Normalisation::for_window(window)));
-    }
-
-    /// For each scored note, the joint probability of the previous finger and its own given all of them, and the
-    /// belief after it. `start` is the belief that the past notes have left.
-    pub fn predictions(&self, start: &Belief) -> Vec<(Pairs, Belief)> {
-        let given: Vec<_> = self.notes[self.first_pending..].iter().map(|note| note.finger).collect();
-        let beliefs = chain::forward(start, &self.transitions, &given);
-        let messages = chain::backward(&self.transitions, &given);
-        let predict = |(&belief, message)| (chain::posterior(&belief, message), belief);
-        beliefs[1..].iter().zip(&messages[1..]).map(predict).collect()
-    }
-}
-
-/// Lowers the `scores` of the pairs of fingers that would not join the note at `index` to the last as the score does.
-fn weigh_connection(line: &[Strike], index: usize, scores: &mut [f32]) {
-    let [.., last, note] = &line[..=index] else { return };
-    let Some(connection) = Connection::between(last.is_slurred, note.continues_ornament) else { return };
-    let around = &line[index.saturating_sub(2)..line.len().min(index + 2)];
-    if around.array_windows().any(|[a, b]| a.same_chord(b)) || note.onset_s > last.offset_s + CHORD_S {
-        return;
-    }
-    for (pair, score) in scores.iter_mut().enumerate() {
-        let [from, to] = [pair / 5, pair % 5].map(|finger| Finger::ALL[finger]);
-        *score -= connection.cost(Reach::new(HandSpan::DEFAULT), (from, last.spot), (to, note.spot));
-    }
+    });
+    (scores, beliefs)
 }

@@ -1,4 +1,4 @@
-//! Which hand played each of the latest notes, in a form that a hypothesis can copy cheaply.
+//! Which hand played each of the latest notes.
 
 use crate::fingering::strike::Strike;
 use crate::piano::Hand;
@@ -18,12 +18,6 @@ impl HandHistory {
     #[inline]
     pub fn then(self, hand: Hand) -> Self {
         Self(self.0 << 1 | hand as u128)
-    }
-
-    /// Whether the two have the same hands for the latest `count` notes.
-    #[inline]
-    pub fn agrees(self, other: Self, count: u32) -> bool {
-        (self.0 ^ other.0).trailing_zeros() >= count
     }
 
     /// The bit of the note that lies `back` notes before the latest. `back` must be under 128.

@@ -1,8 +1,9 @@
-//! The hand network's inputs for one note.
+//! The hand networks' inputs for one note.
 //!
-//! They have two parts. [`encode_music`] describes the notes around it, and is the same for every
-//! hypothesis. [`encode_hands`] describes what each hand has played in one hypothesis. Distances are in
-//! semitones, upward from the note. The order of the blocks is part of the model's format.
+//! The recurrent network reads the note and its nearest neighbours. The other reads much of the music around it, and
+//! what each hand has played. Distances are in semitones, upward from the note. The order of the blocks is part of the model's format.
+
+use std::ops::Range;
 
 use super::history::HandHistory;
 use super::register::{self, PITCH_KNOTS};
@@ -47,18 +48,25 @@ pub fn input_count() -> usize {
     features.end()
 }
 
-/// Replaces the contents of `out` with the inputs for the music around `strikes[index]`.
-pub fn encode_music(
+/// The number of the recurrent network's inputs.
+pub fn nearest_input_count() -> usize {
+    let mut features = Features::default();
+    let strikes = Strike::sequence(&[Note::new(0.0, 1.0, 60)]);
+    encode_nearest(&strikes, 0, LookAheadWindow::WHOLE_PIECE, Orientation::Normal, &mut features);
+    features.end()
+}
+
+/// Replaces the contents of `out` with the inputs for `strikes[index]` and its chord, whose indices it returns.
+fn encode_chord(
     strikes: &[Strike],
     index: usize,
     window: LookAheadWindow,
     orientation: Orientation,
     out: &mut Features,
-) {
+) -> Range<usize> {
     let note = &strikes[index];
     let encoder = HandEncoder::new(note, window);
     let is_heard = |other: &&Strike| other.onset_s <= encoder.heard_s;
-    let is_release_heard = note.offset_s <= encoder.heard_s;
 
     out.restart(0);
     out.horizon(window.horizon_s(note.onset_s));
@@ -66,7 +74,7 @@ pub fn encode_music(
     out.flag(note.key.is_black());
     out.interpolated(&PITCH_KNOTS, Some(f32::from(note.key.pitch())));
     out.interpolated(&VELOCITY_KNOTS, Some(f32::from(note.velocity)));
-    out.interpolated(&GAP_KNOTS_S, is_release_heard.then_some((note.offset_s - note.onset_s) as f32));
+    out.interpolated(&GAP_KNOTS_S, (note.offset_s <= encoder.heard_s).then_some((note.offset_s - note.onset_s) as f32));
 
     let chord = chord_around(strikes, index, Strike::same_chord);
     let below = strikes[chord.start..index].iter().rev().filter(is_heard);
@@ -75,7 +83,54 @@ pub fn encode_music(
     encoder.bounds(below.clone().chain(above.clone()), out);
     encoder.chord_side(below, out);
     encoder.chord_side(above, out);
+    chord
+}
 
+/// Replaces the contents of `out` with the recurrent network's inputs for `strikes[index]`.
+pub fn encode_nearest(
+    strikes: &[Strike],
+    index: usize,
+    window: LookAheadWindow,
+    orientation: Orientation,
+    out: &mut Features,
+) {
+    let chord = encode_chord(strikes, index, window, orientation, out);
+    let note = &strikes[index];
+    let encoder = HandEncoder::new(note, window);
+    let earlier = strikes[..chord.start].iter().rev().take(12);
+    encoder.listed(earlier.clone(), 4, out);
+    encoder.listed(strikes[chord.end..].iter().take_while(|other| other.onset_s <= encoder.heard_s), 2, out);
+    let silence_s = earlier.clone().map(|other| note.onset_s - other.offset_s).reduce(f64::min);
+    out.interpolated(&GAP_KNOTS_S, silence_s.map(|seconds| seconds as f32));
+    // The nearest keys that stay down on either side, and the nearest that has just been played.
+    let is_held = |other: &&Strike| other.offset_s > encoder.heard_s.min(note.onset_s + 2.0 * CHORD_S);
+    let held = earlier.clone().filter(is_held).map(|other| encoder.semitones(other));
+    for nearest in
+        [held.clone().filter(|&semitones| semitones < 0).max(), held.filter(|&semitones| semitones > 0).min()]
+    {
+        out.interpolated(&DISTANCE_KNOTS, nearest.map(|semitones| semitones as f32));
+    }
+    let nearest = earlier.take(6).min_by_key(|other| encoder.semitones(other).abs());
+    encoder.listed(nearest.into_iter(), 1, out);
+    out.interpolated(&LOUDER_KNOTS, nearest.map(|other| encoder.louder(other)));
+    out.interpolated(&LONGER_KNOTS_S, nearest.and_then(|other| encoder.lasts_longer_s(other)));
+}
+
+/// Replaces the contents of `out` with the inputs for the music around `strikes[index]`, and for what each
+/// hand has played before it according to `history`.
+pub fn encode(
+    strikes: &[Strike],
+    index: usize,
+    history: HandHistory,
+    window: LookAheadWindow,
+    orientation: Orientation,
+    out: &mut Features,
+) {
+    let chord = encode_chord(strikes, index, window, orientation, out);
+    let note = &strikes[index];
+    let encoder = HandEncoder::new(note, window);
+    let is_heard = |other: &&Strike| other.onset_s <= encoder.heard_s;
+    let is_release_heard = note.offset_s <= encoder.heard_s;
     let later = strikes[chord.end..].iter().take(MAX_NOTES).take_while(is_heard);
     encoder.side(strikes[..chord.start].iter().rev().take(MAX_NOTES), 2, out);
     encoder.side(later.clone(), 5, out);
@@ -86,26 +141,7 @@ pub fn encode_music(
     let nearest = successors.map(|other| encoder.distance(other)).min_by(|a, b| a.abs().total_cmp(&b.abs()));
     out.interpolated(&DISTANCE_KNOTS, nearest);
 
-    // The inputs that format 2 added lie after those of the hands.
-    let first_hand_input = out.end();
-    out.continue_at(FORMAT_1_INPUTS);
-    register::encode(strikes, index, encoder.heard_s, out);
-    out.continue_at(first_hand_input);
-}
-
-/// Appends the inputs for what each hand has played before `strikes[index]`, according to `history`.
-/// The next block of `out` must begin where [`encode_music`] left it.
-pub fn encode_hands(
-    strikes: &[Strike],
-    index: usize,
-    repeats: Repeats,
-    history: HandHistory,
-    window: LookAheadWindow,
-    out: &mut Features,
-) {
-    let note = &strikes[index];
     let past = &strikes[..index];
-    let encoder = HandEncoder::new(note, window);
     for hand in Hand::BOTH {
         encoder.hand(history.notes_of(hand, past).take(12), out);
     }
@@ -115,21 +151,15 @@ pub fn encode_hands(
     let same_key = past.iter().rev().take(96).enumerate().find(|(_, other)| other.key == note.key);
     let age_class = |other: &Strike| [0.3, 1.0, 3.0].iter().filter(|&&age_s| encoder.gap_s(other) > age_s).count();
     out.one_hot(8, same_key.map(|(back, other)| 2 * age_class(other) + history.bit(back)));
-    for repeat in [repeats.same_keys, repeats.same_shape] {
+    for repeat in find_repeats(strikes, index) {
         out.one_hot(20, repeat.map(|repeat| 2 * (repeat.length - 1) + history.bit(index - 1 - repeat.index)));
     }
+    register::encode(strikes, index, encoder.heard_s, out);
 }
 
-/// Where the notes that lead up to a note were last played.
-#[derive(Clone, Copy)]
-pub struct Repeats {
-    same_keys: Option<Repeat>,
-    /// With about the same intervals and the same chords, on any keys.
-    same_shape: Option<Repeat>,
-}
-
-/// The repeats that end in `strikes[index]`. They do not depend on the hypothesis.
-pub fn find_repeats(strikes: &[Strike], index: usize) -> Repeats {
+/// Where the notes up to `strikes[index]` were last played: first on the same keys, then with about the same
+/// intervals and the same chords on any keys.
+fn find_repeats(strikes: &[Strike], index: usize) -> [Option<Repeat>; 2] {
     let pitches = repeats::recent_values(&strikes[..=index], |strike| i16::from(strike.key.pitch()));
     let chords_s = repeats::recent_values(&strikes[..=index], |strike| strike.chord_s);
     let intervals = repeats::differences(&pitches, |a, b| a - b);
@@ -142,10 +172,7 @@ pub fn find_repeats(strikes: &[Strike], index: usize) -> Repeats {
         let b = b >> 1;
         is_same_grouping & ((a - b).abs() <= 2 + (a.abs() >> 2)) & ((a > 0) == (b > 0)) & ((a < 0) == (b < 0))
     };
-    Repeats {
-        same_keys: repeats::find(index, &pitches, |a, b| a == b),
-        same_shape: repeats::find(index, &shapes, is_same_shape),
-    }
+    [repeats::find(index, &pitches, |a, b| a == b), repeats::find(index, &shapes, is_same_shape)]
 }
 
 /// Encodes other notes relative to one `note`.
@@ -209,15 +236,19 @@ impl<'a> HandEncoder<'a> {
         }
     }
 
-    /// Encodes the `notes` before or after the chord, which come nearest first. The first `listed` are
-    /// given one by one, and then all are summarised by period.
-    fn side(&self, notes: impl Iterator<Item = &'a Strike> + Clone, listed: usize, out: &mut Features) {
-        let mut nearest = notes.clone();
-        for _ in 0..listed {
-            let other = nearest.next();
+    /// Encodes the distance in pitch and in time of the first `count` of `notes`.
+    fn listed(&self, mut notes: impl Iterator<Item = &'a Strike>, count: usize, out: &mut Features) {
+        for _ in 0..count {
+            let other = notes.next();
             out.interpolated(&DISTANCE_KNOTS, other.map(|other| self.distance(other)));
             out.interpolated(&GAP_KNOTS_S, other.map(|other| self.gap_s(other)));
         }
+    }
+
+    /// Encodes the `notes` before or after the chord, which come nearest first. The first `listed` are
+    /// given one by one, and then all are summarised by period.
+    fn side(&self, notes: impl Iterator<Item = &'a Strike> + Clone, listed: usize, out: &mut Features) {
+        self.listed(notes.clone(), listed, out);
         let mut rest = notes.peekable();
         for end_s in PERIOD_ENDS_S {
             let mut histogram = [0.0_f32; BIN_ENDS.len() + 1];

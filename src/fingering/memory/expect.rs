@@ -47,7 +47,7 @@ pub fn expected_notes(memory: &PassageMemory, hand: Hand, window: LookAheadWindo
     // Of equal matches the last wins. That is the track of both hands, which keeps time through one hand's rests.
     let matches = [own_track, &memory.both].into_iter().filter_map(|track| {
         let last = track.notes().len().checked_sub(1)?;
-        Some((track, best_match(track, last, window)?))
+        Some((track, best_match(track, last, None, window)?))
     });
     if let Some((track, (found, weight))) = matches.max_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b))
         && weight >= MIN_WEIGHT

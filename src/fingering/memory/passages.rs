@@ -4,10 +4,10 @@
 //! finds that hand's passage again, whatever the other hand plays with it.
 
 use super::patterns;
-use super::recall::{Recall, RecallSource};
-use super::track::{Match, MatchQuery, MemoryTrack, TrackNote};
-use crate::fingering::decision::Decision;
+use super::track::{EXACT_SCORE, Match, MatchQuery, MemoryTrack, TrackNote};
+use crate::fingering::decoder::Decision;
 use crate::fingering::look_ahead::LookAheadWindow;
+use crate::fingering::parallel;
 use crate::fingering::strike::{NoteId, Strike};
 use crate::piano::{Finger, Hand, PerHand};
 
@@ -25,9 +25,9 @@ struct RecallRules {
 
 const WHOLE_PIECE: RecallRules = RecallRules {
     query: MatchQuery {
-        max_score: 10.0,
+        max_score: 8.0,
         min_exact_score: 4.0,
-        max_places: 96,
+        walked_places: 64,
         is_live: false,
         score: whole_piece_score,
     },
@@ -36,10 +36,30 @@ const WHOLE_PIECE: RecallRules = RecallRules {
 };
 /// Live, matches are followed much further back, to tell one bar of a loop from another that begins alike.
 const LIVE: RecallRules = RecallRules {
-    query: MatchQuery { max_score: 40.0, min_exact_score: 2.0, max_places: 64, is_live: true, score: live_score },
-    no_weight_score: 1.0,
-    full_weight_score: 6.0,
+    query: MatchQuery { max_score: 40.0, min_exact_score: 2.0, walked_places: 16, is_live: true, score: live_score },
+    no_weight_score: 1.5,
+    full_weight_score: 7.0,
 };
+
+/// An earlier playing of a note.
+#[derive(Clone, Copy, Debug)]
+pub struct Recall {
+    pub source: RecallSource,
+    /// How sure it is that the passage is the same, above 0 and up to 1.
+    pub weight: f32,
+    /// Whether the music agrees so far on both sides that the networks would say the same of both notes.
+    pub is_exact: bool,
+    /// For how long the earlier key was held, scaled to the present tempo.
+    pub held_s: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum RecallSource {
+    /// The earlier note is past, and this was decided for it in hindsight.
+    Known { finger: Finger, right_log_odds: f32 },
+    /// The earlier note is being decoded too, and has this index among the pending notes of its track.
+    Pending(usize),
+}
 
 /// Better hands and fingers for some of the latest notes.
 pub struct HindsightRevision {
@@ -117,6 +137,7 @@ impl PassageMemory {
         for (note, decision) in self.both.notes_mut()[first..].iter_mut().zip(decisions) {
             note.finger = Some(decision.assignment.finger);
             note.probabilities = decision.probabilities;
+            note.right_log_odds = decision.right_log_odds;
         }
         self.assign_hands(first, decisions.iter().map(|decision| decision.assignment.hand));
     }
@@ -134,27 +155,41 @@ impl PassageMemory {
 
     /// Records that the key of note `id` rose at `time_s`.
     pub fn release(&mut self, id: NoteId, time_s: f64) {
-        for track in self.hands.0.iter_mut().chain([&mut self.both]) {
-            if let Some(note) = track.notes_mut().iter_mut().rev().take(MAX_HELD_DISTANCE).find(|note| note.id == id) {
-                note.offset_s = time_s;
-            }
-        }
+        let release = |track: &mut MemoryTrack| {
+            let note = track.notes_mut().iter_mut().rev().take(MAX_HELD_DISTANCE).find(|note| note.id == id)?;
+            note.offset_s = time_s;
+            Some(note.hand)
+        };
+        release(&mut self.both).and_then(|hand| release(&mut self.hands[hand]));
     }
 
-    /// The earlier hand of the note at `index`. Both indices are into the track of both hands.
-    pub fn recall_hand(&self, index: usize, first_pending: usize, window: LookAheadWindow) -> Option<Recall<Hand>> {
-        recall(&self.both, index, first_pending, window, |note| Some(note.hand))
-    }
-
-    /// The earlier finger of the note at `index`. Both indices are into the track of `hand`.
-    pub fn recall_finger(
+    /// An earlier playing of each pending note that `is_wanted`, in the track of `hand` or else of both. `past` are the
+    /// tracks' lengths without the pending notes.
+    pub fn recall(
         &self,
-        hand: Hand,
-        index: usize,
-        first_pending: usize,
+        hand: Option<Hand>,
+        past: TrackLengths,
         window: LookAheadWindow,
-    ) -> Option<Recall<Finger>> {
-        recall(&self.hands[hand], index, first_pending, window, |note| note.finger)
+        is_wanted: impl Fn(usize) -> bool + Sync,
+    ) -> Vec<Option<Recall>> {
+        let (track, first_pending) = hand.map_or((&self.both, past.both), |hand| (&self.hands[hand], past.hands[hand]));
+        parallel::map(track.notes().len() - first_pending, |distance: &mut Option<usize>, pending| {
+            let index = first_pending + pending;
+            // Which thread has done the run before must make no difference.
+            distance.take_if(|_| pending % parallel::RUN == 0);
+            let led_to = distance.map(|distance| index - distance);
+            let found = is_wanted(pending)
+                .then(|| best_match(track, index, led_to.filter(|_| window.is_whole_piece()), window))?;
+            *distance = found.map(|(found, _)| index - found.index);
+            let (found, weight) = found.filter(|&(_, weight)| weight > 0.0)?;
+            let earlier = &track.notes()[found.index];
+            let source = match found.index.checked_sub(first_pending) {
+                Some(pending) => RecallSource::Pending(pending),
+                None => RecallSource::Known { finger: earlier.finger?, right_log_odds: earlier.right_log_odds },
+            };
+            let held_s = (earlier.offset_s - earlier.onset_s) * track.time_ratio(index, &found);
+            Some(Recall { source, weight, is_exact: found.before.score.min(found.after.score) >= EXACT_SCORE, held_s })
+        })
     }
 
     /// A score for each finger, in nats, from figures shaped like the one at `index` of `hand`'s track.
@@ -165,10 +200,15 @@ impl PassageMemory {
 
 /// The best earlier place for the note at `index` of `track`, and how sure it is, from 0 to 1, that the passage is
 /// the same.
-pub fn best_match(track: &MemoryTrack, index: usize, window: LookAheadWindow) -> Option<(Match, f32)> {
+pub fn best_match(
+    track: &MemoryTrack,
+    index: usize,
+    led_to: Option<usize>,
+    window: LookAheadWindow,
+) -> Option<(Match, f32)> {
     let RecallRules { query, no_weight_score, full_weight_score } =
         if window.is_whole_piece() { &WHOLE_PIECE } else { &LIVE };
-    let found = track.find(index, query)?;
+    let found = track.find(index, led_to, query)?;
     let weight = ((query.score)(&found) - no_weight_score) / (full_weight_score - no_weight_score);
     Some((found, weight.clamp(0.0, 1.0)))
 }
@@ -186,22 +226,4 @@ fn live_score(found: &Match) -> f32 {
     let before = found.before.score;
     let after = found.after.score;
     if found.after.diverges { (before + after).min(1.0 + 1.2 * after + 0.01 * before) } else { before + after }
-}
-
-/// Recalls the `choice` of the best earlier place for the note at `index` of `track`.
-fn recall<T>(
-    track: &MemoryTrack,
-    index: usize,
-    first_pending: usize,
-    window: LookAheadWindow,
-    choice: fn(&TrackNote) -> Option<T>,
-) -> Option<Recall<T>> {
-    let (found, weight) = best_match(track, index, window)?;
-    let earlier = &track.notes()[found.index];
-    let source = match found.index.checked_sub(first_pending) {
-        Some(pending) => RecallSource::Pending(pending),
-        None => RecallSource::Known(choice(earlier)?),
-    };
-    let held_s = (earlier.offset_s - earlier.onset_s) * track.time_ratio(index, &found);
-    (weight > 0.0).then_some(Recall { source, weight, held_s })
 }

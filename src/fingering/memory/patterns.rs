@@ -7,7 +7,7 @@ use super::track::{Match, Similarity, TrackNote};
 use crate::piano::Hand;
 
 /// How many notes back a pattern is looked for.
-const MAX_DISTANCE: usize = 256;
+const MAX_DISTANCE: usize = 192;
 /// How many notes are compared on each side.
 const MAX_NOTES: usize = 16;
 /// A vote's weight is multiplied by this for each note of the same shape, and again for each same key.
@@ -15,7 +15,7 @@ const WEIGHT_PER_NOTE: f32 = 1.45;
 /// A vote's weight is multiplied by this if the music is heard to go another way.
 const DIVERGING_WEIGHT: f32 = 0.3;
 /// The largest factor on the votes' log probabilities, where the networks' scores have a factor of 1.
-const MAX_STRENGTH: f32 = 1.1;
+const MAX_STRENGTH: f32 = 2.0;
 /// The total weight at which the votes have half of [`MAX_STRENGTH`].
 const HALF_STRENGTH_WEIGHT: f32 = 15.0;
 

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::fingering::strike::{NoteId, Strike, chord_around};
+use crate::fingering::strike::{NoteId, QUICK_REPEAT_S, Strike, chord_around};
 use crate::piano::{Finger, Hand, Key};
 
 /// How many notes back a passage is looked for. Between one and two times as many are kept.
@@ -17,6 +17,11 @@ pub const PAUSE_S: f64 = 0.6;
 const TOGETHER_S: f64 = 0.07;
 /// The number of notes before a place whose pitches are checked before the place is walked.
 const CONTEXT_NOTES: usize = 3;
+/// A match with this score on both sides is exact.
+pub const EXACT_SCORE: f32 = 6.0;
+/// The most places that are looked at, and how many of their contexts are compared to choose which to walk.
+const MAX_PLACES: usize = 128;
+const MAX_CONTEXTS: usize = 16;
 /// The score of each note of a chord after the first.
 const CHORD_NOTE_SCORE: f32 = 0.35;
 /// The score of the first pause that both places have.
@@ -38,6 +43,8 @@ pub struct TrackNote {
     pub velocity: u8,
     /// It is the right hand until a hand has been assigned.
     pub hand: Hand,
+    /// The log odds of the right hand, in hindsight and over all playings so far.
+    pub right_log_odds: f32,
     /// It is `None` until the note has been fingered in hindsight.
     pub finger: Option<Finger>,
     /// How probable each finger was then.
@@ -49,7 +56,18 @@ pub struct TrackNote {
 impl TrackNote {
     pub fn new(strike: &Strike, pause_s: f64) -> Self {
         let &Strike { id, onset_s, offset_s, key, velocity, .. } = strike;
-        Self { id, onset_s, offset_s, key, velocity, hand: Hand::Right, finger: None, probabilities: [0.0; 5], pause_s }
+        Self {
+            id,
+            onset_s,
+            offset_s,
+            key,
+            velocity,
+            hand: Hand::Right,
+            right_log_odds: 0.0,
+            finger: None,
+            probabilities: [0.0; 5],
+            pause_s,
+        }
     }
 
     pub fn is_struck_with(&self, other: &Self) -> bool {
@@ -80,8 +98,8 @@ pub struct MatchQuery {
     pub max_score: f32,
     /// Until a walk has this score, it tolerates no wrong note.
     pub min_exact_score: f32,
-    /// How many places are compared at most, latest first.
-    pub max_places: usize,
+    /// How many of the latest places are walked in any case.
+    pub walked_places: usize,
     /// Whether more notes will follow the track's last. If so, only notes with a finger can match.
     pub is_live: bool,
     /// Ranks the matches. The search ends at one that reaches `max_score` backwards and does not
@@ -100,8 +118,8 @@ struct TrackChord {
 #[derive(Default)]
 pub struct MemoryTrack {
     notes: Vec<TrackNote>,
-    /// Each note's pitch, as bytes that `memchr` can scan.
-    pitches: Vec<u8>,
+    /// For each key, the indices of its notes with their contexts.
+    places: Vec<Vec<(usize, u64)>>,
     /// For each note, the [`context_bits`] of the notes before it. Just after a pause all bits are
     /// set, since a playing may begin after anything.
     contexts: Vec<u64>,
@@ -122,45 +140,71 @@ impl MemoryTrack {
         let latest = &self.notes[start..];
         let follows_pause = latest.iter().skip(1).chain([&note]).any(|note| note.pause_s >= PAUSE_S);
         let has_context = !follows_pause && latest.len() == CONTEXT_NOTES;
-        self.contexts.push(if has_context { context_bits(&self.pitches[start..]) } else { u64::MAX });
-        self.pitches.push(note.key.pitch());
+        let context = if has_context { context_bits(latest) } else { u64::MAX };
+        self.places.resize_with(Key::COUNT, Vec::new);
+        self.places[note.key.index()].push((self.notes.len(), context));
+        self.contexts.push(context);
         self.notes.push(note);
     }
 
     pub fn truncate(&mut self, length: usize) {
-        self.notes.truncate(length);
-        self.pitches.truncate(length);
+        for note in self.notes.drain(length..) {
+            self.places[note.key.index()].pop();
+        }
         self.contexts.truncate(length);
     }
 
     /// Drops the notes that are too old to be searched, in batches so that the rest are seldom moved.
     pub fn forget_oldest(&mut self) {
         if self.notes.len() >= 2 * MAX_DISTANCE {
-            let count = self.notes.len() - MAX_DISTANCE;
-            self.notes.drain(..count);
-            self.pitches.drain(..count);
-            self.contexts.drain(..count);
+            let kept = self.notes[self.notes.len() - MAX_DISTANCE..].to_vec();
+            self.truncate(0);
+            kept.into_iter().for_each(|note| self.push(note));
         }
     }
 
     /// The best earlier place on the same keys for the note at `index`. Of equal ones it is the latest.
-    pub fn find(&self, index: usize, query: &MatchQuery) -> Option<Match> {
+    /// The search is spared if the music agrees fully at a place that it is `led_to` by the note before.
+    pub fn find(&self, index: usize, led_to: Option<usize>, query: &MatchQuery) -> Option<Match> {
         let note = &self.notes[index];
-        let first = index.saturating_sub(MAX_DISTANCE);
-        let context = context_bits(&self.pitches[index.saturating_sub(CONTEXT_NOTES)..index]);
-        let places = memchr::memrchr_iter(note.key.pitch(), &self.pitches[first..index]).map(|place| first + place);
-        let likely = places.filter(|&place| {
-            // One of the pitches before the note may be missing at the place, unless it is the only one.
-            let missing = context & !self.contexts[place];
-            missing & missing.wrapping_sub(1) == 0 && (missing != context || context == 0)
-        });
-        let eligible = likely.filter(|&place| {
-            !self.notes[place].is_struck_with(note) && (!query.is_live || self.notes[place].finger.is_some())
-        });
         let chord = self.chord(index);
+        // A key that is repeated quickly changes its finger, so the stroke before is no earlier playing.
+        let is_earlier = |place: usize| {
+            note.onset_s - self.notes[place].onset_s >= if place + 1 == index { QUICK_REPEAT_S } else { TOGETHER_S }
+        };
+        if let Some(place) = led_to.filter(|&place| self.notes[place].key == note.key && is_earlier(place)) {
+            let found = self.compare(index, &chord, place, query);
+            if found.before.score.min(found.after.score) >= EXACT_SCORE {
+                return Some(found);
+            }
+        }
+        let first = index.saturating_sub(MAX_DISTANCE);
+        // One of the pitches beside the note may be missing at the place, unless it is the only one.
+        let are_alike = |own: u64, other: u64| {
+            let missing = own & !other;
+            (missing & missing.wrapping_sub(1) == 0) & ((missing != own) | (own == 0))
+        };
+        let context = context_bits(&self.notes[index.saturating_sub(CONTEXT_NOTES)..index]);
+        let context_after = |index: usize| self.contexts.get(index + 1 + CONTEXT_NOTES).copied().unwrap_or(u64::MAX);
+        let after = Some(context_after(index)).filter(|&after| after != u64::MAX && !query.is_live).unwrap_or(0);
+        let places = &self.places[note.key.index()];
+        let [first, end] = [first, index].map(|index| places.partition_point(|&(place, _)| place < index));
+        let likely = places[first..end].iter().rev().filter(|&&(_, before)| are_alike(context, before));
+        let eligible = likely.map(|&(place, _)| place).filter(|&place| {
+            let earlier = &self.notes[place];
+            are_alike(after, context_after(place)) && is_earlier(place) && (!query.is_live || earlier.finger.is_some())
+        });
         let mut best = None;
         let mut best_score = f32::NEG_INFINITY;
-        for place in eligible.take(query.max_places) {
+        // Beyond the latest places, one is walked only if the notes before it agree further back than at any other.
+        let mut deepest = 0;
+        for (rank, place) in eligible.take(MAX_PLACES).enumerate() {
+            let earlier = |end: usize| self.contexts[..=end].iter().rev().step_by(CONTEXT_NOTES).take(MAX_CONTEXTS);
+            let depth = earlier(index).zip(earlier(place)).take_while(|(own, other)| own == other).count();
+            if depth <= deepest && rank >= query.walked_places {
+                continue;
+            }
+            deepest = deepest.max(depth);
             let found = self.compare(index, &chord, place, query);
             let score = (query.score)(&found);
             if score > best_score {
@@ -191,7 +235,7 @@ impl MemoryTrack {
 
     fn chord(&self, index: usize) -> TrackChord {
         let indices = chord_around(&self.notes, index, TrackNote::is_struck_with);
-        let pitches = self.pitches[indices.clone()].iter().fold(0, |bits, pitch| bits | 1 << pitch);
+        let pitches = self.notes[indices.clone()].iter().fold(0, |bits, note| bits | 1 << note.key.pitch());
         TrackChord { pitches, indices }
     }
 
@@ -288,8 +332,8 @@ impl MemoryTrack {
     }
 }
 
-/// A bit for each of `pitches`. Pitches that are 64 apart share a bit, which only costs a needless walk.
+/// A bit for the pitch of each of `notes`. Pitches that are 64 apart share a bit, which only costs a needless walk.
 #[inline]
-fn context_bits(pitches: &[u8]) -> u64 {
-    pitches.iter().fold(0, |bits, pitch| bits | 1 << (pitch % 64))
+fn context_bits(notes: &[TrackNote]) -> u64 {
+    notes.iter().fold(0, |bits, note| bits | 1 << (note.key.pitch() % 64))
 }

@@ -28,7 +28,7 @@ impl Progression {
     }
 
     /// Each bar's first beat and its chord.
-    fn bars(&self) -> impl Iterator<Item = (f64, &Chord)> {
+    pub fn bars(&self) -> impl Iterator<Item = (f64, &Chord)> {
         self.chords.iter().enumerate().map(|(bar, chord)| ((bar * self.metre) as f64, chord))
     }
 
@@ -53,13 +53,15 @@ impl Progression {
     /// Writes one of the left hand's patterns, with its roots in the octave from `floor`.
     pub fn write_bass(&self, score: &mut GeneratedScore, floor: i32, rng: &mut Rng) {
         type Pattern = fn(&Progression, &mut GeneratedScore, i32, &mut Rng);
-        let patterns: [(Pattern, u32); 8] = [
+        let patterns: [(Pattern, u32); 10] = [
             (Self::held_bass, 5),
             (Self::broken_bass, 7),
             (Self::oom_pah, 4),
             (Self::boogie, 3),
             (Self::shuffle, 1),
             (Self::bass_line, 2),
+            (Self::riff, 3),
+            (Self::driving_bass, 2),
             (|progression, score, floor, rng| progression.write_block_chords(score, Left, floor + 10, rng), 3),
             (|progression, score, floor, rng| progression.write_broken_chords(score, Left, floor + 8, rng), 3),
         ];
@@ -87,10 +89,14 @@ impl Progression {
 
     /// Open figures on the root, fifth, octave and tenth.
     fn broken_bass(&self, score: &mut GeneratedScore, floor: i32, rng: &mut Rng) {
+        const NINTH: i32 = -1;
         /// Each pair is a tone of the chord (0 for its root, 3 for the octave) and its finger.
-        const FIGURES: [&[(i32, u8)]; 9] = [
+        const FIGURES: [&[(i32, u8)]; 12] = [
             &[(0, 5), (3, 1)],
             &[(0, 5), (2, 1)],
+            &[(0, 5), (2, 2), (NINTH, 1), (2, 2)],
+            &[(0, 5), (2, 2), (NINTH, 1), (4, 2)],
+            &[(0, 5), (2, 3), (3, 1), (NINTH, 2)],
             &[(0, 5), (2, 2), (3, 1), (2, 2)],
             &[(0, 5), (2, 2), (3, 1)],
             &[(0, 5), (2, 2), (4, 1), (2, 2)],
@@ -103,7 +109,10 @@ impl Progression {
         let beats = pick(rng, &[1.0, 0.5]);
         let holds_last = figure.len() == 3 && (self.metre == 4 || rng.bool());
         let keys = |chord: &Chord| -> Vec<FingeredKey> {
-            let pitch = |tone: i32| method_book::degree_pitch(chord.root_from(floor), &chord.steps[..3], tone);
+            let root = chord.root_from(floor);
+            let pitch = |tone: i32| {
+                if tone == NINTH { root + 14 } else { method_book::degree_pitch(root, &chord.steps[..3], tone) }
+            };
             figure.iter().map(|&(tone, finger)| fingered(pitch(tone), finger)).collect()
         };
         if !holds_last {
@@ -190,6 +199,30 @@ impl Progression {
         });
     }
 
+    /// A riff between the root and its octave, under a hand that stays open.
+    fn riff(&self, score: &mut GeneratedScore, floor: i32, rng: &mut Rng) {
+        // Each pair is the semitones above the root and a finger, or `None` for a rest.
+        let tones = [(Some((0, 5)), 6), (Some((12, 1)), 5), (Some((10, 2)), 2), (Some((7, 3)), 1), (None, 2)];
+        let mut riff = vec![Some((0, 5)); 8];
+        riff[1..].fill_with(|| weighted(rng, &tones));
+        riff[rng.usize(1..4)] = Some((12, 1));
+        self.fill(score, Left, 0.5, |chord| {
+            let keys = |tone: &Option<(i32, u8)>| {
+                tone.iter().map(|&(step, finger)| fingered(chord.root_from(floor) + step, finger)).collect()
+            };
+            riff.iter().map(keys).collect()
+        });
+    }
+
+    /// The root in sixteenths, on strong fingers that take turns.
+    fn driving_bass(&self, score: &mut GeneratedScore, floor: i32, rng: &mut Rng) {
+        (score.min_beat_s, score.max_beat_s) = (0.36, 0.68);
+        let fingers: &[u8] = pick(rng, &[&[3, 2], &[3, 2], &[3, 1], &[2, 1]]);
+        self.fill(score, Left, 0.25, |chord| {
+            fingers.iter().map(|&finger| vec![fingered(chord.root_from(floor), finger)]).collect()
+        });
+    }
+
     /// Chooses one way to voice and finger every chord, from about `floor` up.
     fn voicing(hand: Hand, floor: i32, rng: &mut Rng) -> impl Fn(&Chord) -> Vec<FingeredKey> + use<> {
         let in_root_position = chance(rng, 0.3);
@@ -202,6 +235,18 @@ impl Progression {
             let floor = if in_root_position { chord.root_from(floor - 3) } else { floor };
             method_book::chord(hand, &chord.close_voicing(floor, chord.steps.len() + usize::from(fills_octave)))
         }
+    }
+
+    /// Writes close chords of four notes around middle C, as a jazz player's left hand has them under a line.
+    pub fn write_left_voicings(&self, score: &mut GeneratedScore, rng: &mut Rng) {
+        let floor = rng.i32(48..=56);
+        self.fill(score, Left, 4.0, |chord| {
+            let seventh = self.key.chord(self.key.degree_from(chord.root_from(60)), 4);
+            vec![method_book::chord(
+                Left,
+                &pick(rng, &[Chord::clone, Chord::rootless_with_ninth])(&seventh).close_voicing(floor, 4),
+            )]
+        });
     }
 
     /// Writes chords that are held, repeated, or struck between rests.

@@ -13,6 +13,7 @@ mod random;
 mod score;
 mod songs;
 mod technique;
+mod textures;
 mod tunes;
 
 use fastrand::Rng;
@@ -24,23 +25,30 @@ use score::GeneratedScore;
 /// Writes one random piece of some kind. The piece may be too wide for the keyboard.
 type Generator = fn(&mut Rng) -> GeneratedScore;
 
-/// Each generator, with its percentage of the pieces.
-const GENERATORS: [(Generator, u32); 15] = [
-    (technique::scale, 20),
+/// Each generator, with its weight in the number of the pieces.
+const GENERATORS: [(Generator, u32); 22] = [
+    (technique::scale, 18),
     (technique::arpeggio, 14),
     (technique::chromatic_scale, 2),
     (technique::sequence, 5),
-    (technique::broken_chords, 4),
+    (technique::broken_chords, 5),
     (technique::double_notes, 3),
     (technique::repeated_keys, 2),
-    (songs::lone_tune, 12),
-    (songs::lone_accompaniment, 7),
+    (songs::lone_tune, 22),
+    (songs::lone_accompaniment, 14),
     (songs::tune_with_bass, 11),
     (songs::chords_with_bass, 11),
     (songs::shared_arpeggios, 4),
+    (songs::tune_over_voicings, 3),
     (songs::hymn, 2),
     (songs::crossing_hands, 1),
     (songs::tune_in_unison, 2),
+    (textures::tune_in_octaves, 5),
+    (textures::two_lines, 7),
+    (textures::open_voicings, 8),
+    (textures::changing_positions, 6),
+    (textures::arpeggiator, 4),
+    (textures::sections, 4),
 ];
 
 /// Generates and performs `count` pieces. Each has its notes in order of time, and all on the keyboard.
@@ -72,7 +80,10 @@ mod tests {
                 for (index, a) in score.notes.iter().enumerate() {
                     for b in score.notes[..index].iter().filter(|b| b.hand == a.hand && b.beat == a.beat) {
                         let fit = touch(a).zip(touch(b)).map(|(a, b)| reach.fit(a, b));
-                        assert!(fit.is_none_or(|fit| fit == Fit::Easy), "{a:?} and {b:?}");
+                        assert!(
+                            fit.is_none_or(|fit| fit == Fit::Easy || (a.pitch - b.pitch).abs() > 14),
+                            "{a:?} and {b:?}"
+                        );
                     }
                     checked += 1;
                 }

@@ -50,11 +50,19 @@ pub fn perform(score: &GeneratedScore, rng: &mut Rng) -> Vec<Note> {
     let rest_s = if is_in_bars && !ends_as_it_begins && chance(rng, 0.4) { 0.0 } else { 0.4 * 7_f64.powf(rng.f64()) };
     let period_s = score.end_beat() * beat_s + rest_s;
 
+    // Now and then, slow chords are spread from the bass up.
+    let spread_s = if beat_s > 0.4 && chance(rng, score.spread_share) { 0.008 * 9_f64.powf(rng.f64()) } else { 0.0 };
+
     let mut notes = Vec::with_capacity(playings * score.notes.len());
     for start_s in (0..playings).map(|playing| playing as f64 * period_s) {
         for written in &score.notes {
             let due_s = start_s + written.beat * beat_s;
-            let onset_s = due_s + style.jitter_s.min(beat_s / 6.0) * (rng.f64() - rng.f64());
+            let below = score
+                .notes
+                .iter()
+                .filter(|other| spread_s > 0.0 && other.beat == written.beat && other.pitch < written.pitch);
+            let onset_s =
+                due_s + spread_s * below.count() as f64 + style.jitter_s.min(beat_s / 6.0) * (rng.f64() - rng.f64());
             let held_beats = written.beats + written.beats.min(1.0) * (style.gate - 1.0);
             let offset_s = due_s + held_beats * beat_s + style.overlap_s * rng.f64();
             notes.push(Note {
@@ -66,7 +74,7 @@ pub fn perform(score: &GeneratedScore, rng: &mut Rng) -> Vec<Note> {
         }
     }
     notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
-    if style.jitter_s > 0.0 {
+    if style.jitter_s + spread_s > 0.0 {
         lift_before_repeats(&mut notes, 0.03 + 0.07 * rng.f64());
     }
     as_played(&notes)

@@ -43,11 +43,13 @@ pub struct GeneratedScore {
     /// The limits of the tempo that suits the music, as the length of a beat.
     pub min_beat_s: f64,
     pub max_beat_s: f64,
+    /// How often its chords are spread.
+    pub spread_share: f64,
 }
 
 impl GeneratedScore {
     pub fn new(min_beat_s: f64, max_beat_s: f64) -> Self {
-        Self { notes: Vec::new(), min_beat_s, max_beat_s }
+        Self { notes: Vec::new(), min_beat_s, max_beat_s, spread_share: 0.04 }
     }
 
     /// Adds `keys` that one hand strikes together at `beat`, and holds for `beats`.

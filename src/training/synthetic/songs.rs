@@ -10,11 +10,11 @@ use super::tunes::Tune;
 use crate::piano::Hand::{self, Left, Right};
 
 /// An empty score for 60 to 240 beats a minute.
-fn moderate_score() -> GeneratedScore {
+pub fn moderate_score() -> GeneratedScore {
     GeneratedScore::new(0.25, 1.0)
 }
 
-fn random_tune(progression: &Progression, rng: &mut Rng) -> Tune {
+pub fn random_tune(progression: &Progression, rng: &mut Rng) -> Tune {
     Tune::random(progression.key, progression.chords.len(), progression.metre, rng)
 }
 
@@ -42,9 +42,10 @@ pub fn tune_in_unison(rng: &mut Rng) -> GeneratedScore {
 pub fn lone_accompaniment(rng: &mut Rng) -> GeneratedScore {
     let progression = Progression::random(rng);
     let mut score = moderate_score();
-    match rng.u8(..10) {
+    match rng.u8(..13) {
         0..2 => progression.write_block_chords(&mut score, Right, rng.i32(59..70), rng),
-        2..4 => progression.write_broken_chords(&mut score, Right, rng.i32(60..74), rng),
+        2 => progression.write_broken_chords(&mut score, Right, rng.i32(60..74), rng),
+        3..5 => progression.write_left_voicings(&mut score, rng),
         _ => progression.write_bass(&mut score, rng.i32(29..=42), rng),
     }
     score
@@ -70,6 +71,7 @@ fn add_bass(progression: &Progression, score: &mut GeneratedScore, rng: &mut Rng
         _ => {}
     }
     score.notes.extend(bass.notes);
+    (score.min_beat_s, score.max_beat_s) = (bass.min_beat_s, bass.max_beat_s);
 }
 
 /// A tune over a bass pattern. Now and then it is doubled in thirds, sixths or octaves.
@@ -80,6 +82,17 @@ pub fn tune_with_bass(rng: &mut Rng) -> GeneratedScore {
     let floor = rng.i32(58..=68) + doubled.unwrap_or(0);
     random_tune(&progression, rng).write(&mut score, Right, floor, doubled);
     add_bass(&progression, &mut score, rng);
+    score
+}
+
+/// A tune that comes in over the left hand's close chords.
+pub fn tune_over_voicings(rng: &mut Rng) -> GeneratedScore {
+    let progression = Progression::random(rng);
+    let mut score = moderate_score();
+    random_tune(&progression, rng).write(&mut score, Right, rng.i32(66..=72), None);
+    let entry = pick(rng, &[0.0, 0.5, 1.0, 2.0]);
+    score.notes.retain(|note| note.beat >= entry);
+    progression.write_left_voicings(&mut score, rng);
     score
 }
 

@@ -53,7 +53,11 @@ impl Tune {
     /// A tune of `bars` with `metre` beats each, 3 or 4. Half of them lie under five fingers.
     pub fn random(key: Tonality, bars: usize, metre: usize, rng: &mut Rng) -> Self {
         let width = weighted(rng, &[(4, 10), (5, 2), (7, 4), (9, 2), (11, 1)]);
-        let lowest = weighted(rng, &[(0, 7), (-3, 2), (1, 1)]);
+        Self::within(key, weighted(rng, &[(0, 7), (-3, 2), (1, 1)]), width, bars, metre, rng)
+    }
+
+    /// A tune that uses the degrees from `lowest` to `width` above it.
+    pub fn within(key: Tonality, lowest: i32, width: i32, bars: usize, metre: usize, rng: &mut Rng) -> Self {
         loop {
             let notes = random_walk(width, bars, metre, rng);
             if [0, width].iter().all(|end| notes.iter().any(|note| note.degree == *end)) {
