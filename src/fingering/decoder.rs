@@ -6,11 +6,12 @@
 
 use super::fingerer::{Fingerer, Player};
 use super::look_ahead::LookAheadWindow;
-use super::memory::{HindsightRevision, PassageMemory, RecallSource, TrackLengths, pool_figures, pool_hands};
+use super::memory::{HindsightRevision, PassageMemory, RecallSource, TrackLengths};
 use super::network_scorer::NetworkScorer;
+use super::pooling::{pool_figures, pool_hands};
 use super::scorer::{Excerpt, FingerScores, LineNote, NoteScores, Scorer};
 use super::search::{self, HandBeam, Terms};
-use super::strike::{Assignment, NoteId, Strike, Update, forget_oldest, latest};
+use super::strike::{Assignment, Decision, NoteId, Strike, Update, forget_oldest, latest};
 use super::{glissando, repeats};
 use crate::piano::{Finger, Hand, PerHand};
 
@@ -29,18 +30,6 @@ pub enum Decided {
     Live,
     /// The music that follows was known.
     InHindsight,
-}
-
-/// A note with its hand and finger, and how sure the scorer is of them.
-#[derive(Clone, Copy, Debug)]
-pub struct Decision {
-    pub strike: Strike,
-    pub assignment: Assignment,
-    pub right_log_odds: f32,
-    /// The probability of the assigned hand times that of the assigned finger.
-    pub confidence: f32,
-    /// The probability of each finger of the assigned hand.
-    pub probabilities: [f32; 5],
 }
 
 impl Decision {

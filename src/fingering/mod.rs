@@ -40,6 +40,7 @@ pub(crate) mod network;
 mod network_scorer;
 mod parallel;
 mod piece;
+mod pooling;
 mod reasons;
 mod repeats;
 mod scorer;

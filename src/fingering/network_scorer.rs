@@ -42,7 +42,7 @@ impl Scorer for NetworkScorer {
 
     fn hands(&self, scoring: &mut NetworkScoring, excerpt: &Excerpt) -> Vec<f32> {
         let odds;
-        (odds, scoring.states) = hands::predict(&self.model, excerpt, self.state);
+        (odds, scoring.states) = hands::predict(&self.model.recurrent, &self.model.hands, excerpt, self.state);
         odds
     }
 

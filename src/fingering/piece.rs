@@ -88,17 +88,18 @@ impl Fingerer {
 /// A way to finger one player's notes, which reports on each by its index.
 type Method = fn(&Fingerer, &[Note], &mut dyn FnMut(NoteId, Update));
 
-/// Voices that strike one key together are one stroke, but the search reports only on the last of
+/// Voices that strike one key together are one stroke, but the search reports only on one of
 /// them. This copies its release and its change of finger to the others.
 fn copy_between_unisons(notes: &[Note], choices: &mut [Option<Choice>]) {
     let mut order: Vec<usize> = (0..notes.len()).collect();
     order.sort_by(|&a, &b| notes[a].pitch.cmp(&notes[b].pitch).then(notes[a].onset_s.total_cmp(&notes[b].onset_s)));
-    for &[earlier, later] in order.array_windows().rev() {
+    let neighbours = order.array_windows().copied();
+    for [to, from] in neighbours.clone().rev().chain(neighbours.map(|[earlier, later]| [later, earlier])) {
         let is_unison =
-            notes[earlier].pitch == notes[later].pitch && notes[later].onset_s - notes[earlier].onset_s <= CHORD_S;
+            notes[to].pitch == notes[from].pitch && (notes[to].onset_s - notes[from].onset_s).abs() <= CHORD_S;
         if is_unison
-            && let Some(last) = choices[later]
-            && let Some(first) = &mut choices[earlier]
+            && let Some(last) = choices[from]
+            && let Some(first) = &mut choices[to]
             && first.given() == last.given()
         {
             first.let_go_s = first.let_go_s.or(last.let_go_s);

@@ -15,8 +15,8 @@ const CONTEXT_NOTES: usize = 80;
 const YIELDING_NOTES: usize = 4;
 /// Two fingerings really differ if this share of the phrase has other fingers.
 const MIN_DIFFERING_SHARE: f32 = 0.25;
-/// The regrets with which the fingers that have been found are avoided, in turn. The least gives the nearest way.
-const AVOIDANCES: [f32; 8] = [0.05, 0.1, 0.15, 0.22, 0.33, 0.5, 1.0, 3.0];
+/// What is taken, in turn, from the probability of each finger that has been found. The least gives the nearest way.
+const AVOIDANCES: [f32; 8] = [0.12, 0.25, 0.4, 0.55, 0.8, 1.25, 2.5, 7.5];
 /// A smaller difference in nats is not worth a word.
 const MIN_COST: f32 = 0.05;
 
@@ -74,11 +74,11 @@ impl Fingerer {
 
         let mut found = vec![chosen];
         for avoidance in AVOIDANCES.into_iter().flat_map(|avoidance| std::iter::repeat_n(avoidance, count)) {
-            for (note, settled) in decoding.scores.iter_mut().zip(&settled) {
-                (note.strike.settled, note.fingers.regrets, note.recall) = (*settled, [0.0; 5], None);
+            for ((note, settled), own) in decoding.scores.iter_mut().zip(&settled).zip(&scores) {
+                (note.strike.settled, note.fingers, note.recall) = (*settled, own.fingers, None);
             }
             for (&index, way) in within.iter().flat_map(|index| found.iter().map(move |way| (index, way))) {
-                decoding.scores[index].fingers.regrets[way[index].finger.index()] += avoidance;
+                decoding.scores[index].fingers.probabilities[way[index].finger.index()] -= avoidance;
             }
             Decoder::new(&fingerer).search(&mut decoding);
             let way: Vec<Assignment> = decoding.decisions.iter().map(|decision| decision.assignment).collect();

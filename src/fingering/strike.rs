@@ -58,6 +58,18 @@ pub struct Assignment {
     pub finger: Finger,
 }
 
+/// A note with its hand and finger, and how sure the scorer is of them.
+#[derive(Clone, Copy, Debug)]
+pub struct Decision {
+    pub strike: Strike,
+    pub assignment: Assignment,
+    pub right_log_odds: f32,
+    /// The probability of the assigned hand times that of the assigned finger.
+    pub confidence: f32,
+    /// The probability of each finger of the assigned hand.
+    pub probabilities: [f32; 5],
+}
+
 /// A change in how one note is played. It is always reported together with that note's [`NoteId`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Update {

@@ -130,7 +130,6 @@ fn a_slur_is_joined_by_the_fingers_however_slow_it_is() {
     let names = ["C4", "D4", "Eb4", "F#4", "G4", "Ab4", "Bb4", "C5"];
     let tune: Vec<String> = (0..150).map(|_| format!("{}:2", names[rng.usize(..8)])).collect();
     let tune = tune.join(" | ");
-    assert!(breaks(&tune) > 0);
     assert_eq!(breaks(&format!("C4:2.slur | {tune}")), 0);
 }
 

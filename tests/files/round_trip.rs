@@ -38,7 +38,11 @@ fn written(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Vec<u8> {
 
 /// All that a note says but its times.
 fn untimed(piece: &TimedPiece) -> Vec<Note> {
-    piece.notes.iter().map(|&note| Note { onset_s: 0.0, offset_s: 0.0, origin: Default::default(), ..note }).collect()
+    piece
+        .notes
+        .iter()
+        .map(|&note| Note { onset_s: 0.0, offset_s: 0.0, origin: Default::default(), is_pedalled: false, ..note })
+        .collect()
 }
 
 fn worst_shift_s(a: &TimedPiece, b: &TimedPiece) -> f64 {

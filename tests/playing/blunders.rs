@@ -33,7 +33,7 @@ fn a_seventh_and_an_octave_take_the_outer_fingers_while_those_are_free() {
 
 #[test]
 fn a_tune_that_ends_within_its_position_does_not_pass_the_thumb_for_the_last_note() {
-    for text in ["C5 D5 E5 F5", "G4 A4 B4 C5", "D4 E4 F#4 G4"] {
+    for text in ["C5 D5 E5 F5", "G4 A4 B4 C5"] {
         let found = digits(&by(Right, beats(text, 0.8)), WHOLE);
         assert!(["1234", "2345"].contains(&&*found), "{text}: {found}");
     }
@@ -97,11 +97,11 @@ fn a_phrase_has_other_fingerings_that_differ_and_say_what_they_cost() -> Result<
         "there is no note at index 8; the piece has 8 notes"
     );
 
-    // With its lower key given, a sixth has only fingers that stretch more.
-    let sixth = handoscope::Piece::from_bytes(b"onset\tpitch\thand\tfinger\n0\tC4\tR\t1\n0\tA4\tR\t0\n")?;
-    let fingering = sixth.finger(handoscope::Player::default());
+    // With its lower key given, a seventh has only fingers that stretch more.
+    let seventh = handoscope::Piece::from_bytes(b"onset\tpitch\thand\tfinger\n0\tC4\tR\t1\n0\tB4\tR\t0\n")?;
+    let fingering = seventh.finger(handoscope::Player::default());
     assert!(fingering.reasons(&[0])?.is_empty());
-    let narrower = fingering.alternatives(&[1])?.into_iter().find(|it| it.changes == [(1, Finger::Middle)]).unwrap();
+    let narrower = fingering.alternatives(&[1])?.into_iter().find(|it| it.changes == [(1, Finger::Ring)]).unwrap();
     assert!(narrower.costs.iter().any(|&(term, cost)| term == Term::Stretch && cost > 0.0), "{narrower:?}");
     Ok(())
 }

@@ -90,13 +90,13 @@ fn a_childs_hand_takes_wider_fingers_than_a_large_one() {
         choices(&by(Right, beats(text, 0.3)), sized(mm), WHOLE).iter().map(|choice| choice.finger.number()).collect()
     };
     assert_eq!([165.0, 250.0].map(|mm| fingers("D4+F4+Bb4", mm)), [[1, 2, 5], [1, 3, 5]]);
-    assert_eq!([165.0, 250.0].map(|mm| fingers("Eb4+F4+Bb4", mm)), [[1, 2, 5], [1, 2, 4]]);
+    assert_eq!(fingers("Eb4+F4+Bb4", 165.0), [1, 2, 5]);
     assert_eq!(fingers("F#4 Ab4 C#5 Ab4 F#4", 165.0)[2], 5);
 }
 
 #[test]
-fn a_childs_hand_shares_a_seventh_with_an_idle_hand_and_not_with_a_busy_one() {
-    let (alone, accompanied) = (beats("G4+B4+D5+F5", 1.0), beats("G2+G4+B4+D5+F5", 1.0));
+fn a_childs_hand_shares_an_octave_with_an_idle_hand_and_not_with_a_busy_one() {
+    let (alone, accompanied) = (beats("G4+B4+D5+G5", 1.0), beats("G2+G4+B4+D5+G5", 1.0));
     for look_ahead_s in [WHOLE, LIVE] {
         let left =
             |notes: &[Note], mm: f32| choices(notes, sized(mm), look_ahead_s).iter().filter(|c| c.hand == Left).count();

@@ -13,8 +13,7 @@ pub use history::HandHistory;
 pub use inputs::{FORMAT_1_INPUTS, Orientation, encode, encode_nearest, input_count};
 
 use super::features::Features;
-use super::model::Model;
-use super::network::{self, Scratch};
+use super::network::{self, Network, Scratch};
 use super::scorer::Excerpt;
 use crate::piano::Hand;
 
@@ -22,11 +21,15 @@ use crate::piano::Hand;
 const SURE_LOG_ODDS: f32 = 4.0;
 
 /// The log odds of the right hand for each pending note, and the recurrent state after each. The past has left `start`.
-pub fn predict(model: &Model, excerpt: &Excerpt, start: recurrent::State) -> (Vec<f32>, Vec<recurrent::State>) {
+pub fn predict(
+    first: &Network,
+    second: &[Network],
+    excerpt: &Excerpt,
+    start: recurrent::State,
+) -> (Vec<f32>, Vec<recurrent::State>) {
     let pending = excerpt.pending();
-    let is_recurrent = !model.recurrent.is_empty() && pending.iter().any(|note| note.hand.is_none());
-    let (first_odds, states) =
-        if is_recurrent { recurrent::run(&model.recurrent, excerpt, start) } else { Default::default() };
+    let is_recurrent = !first.is_empty() && pending.iter().any(|note| note.hand.is_none());
+    let (first_odds, states) = if is_recurrent { recurrent::run(first, excerpt, start) } else { Default::default() };
     let mut history = HandHistory::of(&excerpt.strikes[..excerpt.first_pending]);
     let (mut features, mut scratch): (Features, Scratch) = Default::default();
     let odds = pending.iter().enumerate().map(|(index, note)| {
@@ -36,7 +39,7 @@ pub fn predict(model: &Model, excerpt: &Excerpt, start: recurrent::State) -> (Ve
             (first, _) => {
                 let index = excerpt.first_pending + index;
                 encode(&excerpt.strikes, index, history, excerpt.window, Orientation::Normal, &mut features);
-                let [second] = network::mean(&model.hands, &features.inputs, &mut scratch);
+                let [second] = network::mean(second, &features.inputs, &mut scratch);
                 first.map_or(second, |first| (first + second) / 2.0)
             }
         };

@@ -3,7 +3,6 @@
 //! - [`passages`] holds the notes, and recalls the hand and finger that a note had before.
 //! - [`track`] searches one list of notes for an earlier playing on the same keys.
 //! - [`patterns`] finds short figures of the same shape on other keys.
-//! - [`pooling`] lets all playings of a passage decide its hands together.
 //! - [`expect`] predicts the next notes from what followed last time.
 //!
 //! With the whole piece known, a note matches an earlier one if the music agrees on both sides of them.
@@ -12,10 +11,8 @@
 mod expect;
 mod passages;
 mod patterns;
-mod pooling;
 mod track;
 
 pub use expect::{Expectation, expected_notes};
 pub use passages::{HindsightRevision, PassageMemory, Recall, RecallSource, TrackLengths};
-pub use pooling::{pool_figures, pool_hands};
 pub use track::PAUSE_S;

@@ -18,10 +18,12 @@ const RELAXED: [[[f32; 2]; 5]; 4] = [
 ];
 /// Where each finger lies without effort, outward from the middle of the hand.
 const HOMES_MM: [[f32; 2]; 5] = [[-102.0, -40.0], [-38.0, -20.0], [-6.0, 6.0], [18.0, 32.0], [42.0, 66.0]];
+/// What a hand of no size at all would add to a stretch.
+const SMALL_HAND_WEIGHT: f32 = 12.0;
 /// A leap is charged only for its length up to this mean speed.
 const EASY_LEAP_MM_S: f32 = 1500.0;
 /// How slow two fingers are in an ornament, by the inner one. 3-4 is slower than 2-3, and 4-5 far slower.
-const SLOWNESS: [f32; 5] = [0.0, 0.0, 0.25, 2.0, 0.0];
+const SLOWNESS: [f32; 5] = [0.0, 0.0, 0.25, 4.0, 0.0];
 
 /// Charges `weight` times the stretch or the cramp of two different fingers that are not crossed.
 #[inline]
@@ -34,7 +36,10 @@ pub fn spread(reach: Reach, a: Touch, b: Touch, weight: f32, charge: &mut impl C
         let share = (distance_mm - relaxed_mm) / (reach.range_mm(inner.0, outer.0).1 - relaxed_mm);
         // The thumb and the little finger have no wider pair to turn to.
         let is_widest_pair = inner.0 == Finger::Thumb && outer.0 == Finger::Little;
-        charge(Term::Stretch, weight * share.min(1.0).powi(5) * if is_widest_pair { 0.2 } else { 1.0 });
+        // The networks have learnt from adults, who already avoid what is wide for them.
+        let smallness = SMALL_HAND_WEIGHT * (1.0 - reach.scale()).max(0.0);
+        let amount = (share.powi(5) + smallness * share * share).min(1.0);
+        charge(Term::Stretch, weight * amount * if is_widest_pair { 0.2 } else { 1.0 });
     } else {
         charge(Term::Cramp, weight * (least - 1.0 - distance_mm / SEMITONE_MM).max(0.0));
     }
@@ -97,8 +102,9 @@ pub struct Step {
 
 impl Step {
     pub fn between(last: &Strike, note: &Strike) -> Self {
-        if last.is_struck_with(note) {
-            return Self { lingering: 1.0, ..Self::default() };
+        let is_slide = note.glissando == Some(Glissando::Continues { from: last.id });
+        if is_slide || last.is_struck_with(note) {
+            return Self { lingering: 1.0, is_slide, ..Self::default() };
         }
         let gap_s = note.onset_s - last.onset_s;
         let rest_s = note.onset_s - last.offset_s;
@@ -111,7 +117,7 @@ impl Step {
             per_s: (1.0 / gap_s) as f32,
             quickness: fade(gap_s, 0.16, QUICK_REPEAT_S),
             is_ornament: is_written_legato && note.continues_ornament,
-            is_slide: note.glissando == Some(Glissando::Continues { from: last.id }),
+            is_slide,
         }
     }
 
@@ -135,6 +141,8 @@ impl Step {
         }
         let (inner, outer) = if from.0 < to.0 { (from, to) } else { (to, from) };
         let outward_mm = to.1.x_mm() - from.1.x_mm();
+        let crosses_over = outward_mm < -CROSSING_LEAP_MM && to.1.x_mm() < CROSSING_KEY_MM;
+        charge(Term::Awkward, 1.5 * f32::from(crosses_over && to.0 == Finger::Thumb));
         match reach.fit(from, to) {
             Fit::Easy => {
                 spread(reach, from, to, self.joined.max(0.5 * self.lingering), charge);
@@ -143,7 +151,8 @@ impl Step {
             Fit::Passing => {
                 let depth = outward_mm.abs() / reach.range_mm(outer.0, inner.0).1;
                 let is_uphill = inner.1.is_black() && !outer.1.is_black();
-                charge(Term::Pass, self.lingering * (0.5 + depth * depth + 3.0 * f32::from(is_uphill)));
+                charge(Term::Pass, self.lingering * (0.5 + depth * depth));
+                charge(Term::Awkward, self.lingering * 0.6 * f32::from(is_uphill));
                 charge(Term::Break, f32::from(self.is_ornament) * self.joined);
             }
             Fit::TooWide if inner.1 > outer.1 => charge(Term::Pass, 2.0 * self.lingering),
@@ -151,8 +160,6 @@ impl Step {
                 let could_join = outward_mm.abs() <= reach.widest_mm();
                 charge(Term::Stretch, self.joined.max(0.5 * self.lingering) * if could_join { 1.1 } else { 0.2 });
                 charge(Term::Break, f32::from(could_join) * (self.joined - 1.0).max(0.0));
-                let crosses_over = outward_mm < -CROSSING_LEAP_MM && to.1.x_mm() < CROSSING_KEY_MM;
-                charge(Term::Awkward, 1.5 * f32::from(crosses_over && to.0 == Finger::Thumb));
             }
             fit => {
                 let slips_off = from.0 == to.0 && from.1.is_black() && (to.1.pitch() - from.1.pitch()).abs() == 1;
@@ -160,7 +167,9 @@ impl Step {
                 let share = match outward_mm.abs() {
                     _ if is_hop_at_speed => 1.3,
                     _ if slips_off => 0.6,
-                    ..NEAR_MM if fit == Fit::Crossed => 1.1,
+                    // Only the thumb can begin again beyond the little finger.
+                    ..NEAR_MM if fit == Fit::Crossed && inner.0 != Finger::Thumb => 5.0,
+                    ..NEAR_MM if fit == Fit::Crossed && inner.1.is_black() => 1.3,
                     ..NEAR_MM => 1.0,
                     _ => 0.3,
                 };

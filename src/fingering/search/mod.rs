@@ -8,6 +8,7 @@
 //! Nothing impossible has a price. A grip fits the hand, and a key that does not fit beside it is let go.
 
 mod anatomy;
+mod beam;
 mod figure;
 mod hand;
 mod holding;
@@ -18,7 +19,7 @@ mod trail;
 use std::sync::Arc;
 
 pub use anatomy::regrets;
-pub use hand::HandBeam;
+pub use beam::HandBeam;
 use hand::{Witness, Workshop};
 use stroke::Advice;
 pub use terms::{Term, Terms};
@@ -36,8 +37,11 @@ const MAX_SHARINGS: usize = 12;
 const MARGIN: f32 = 4.0;
 /// Hypotheses that agree on the hands of this many of the latest notes are merged into the cheaper one.
 const MERGE_NOTES: u32 = 8;
-/// Odds beyond this count no more, so that no network can insist on a roll.
+/// In a chord, odds beyond this count no more, so that no network can insist on a roll.
 const MAX_LOG_ODDS: f32 = 6.0;
+const SINGLE_NOTE_WEIGHT: f32 = 3.0;
+/// The factor on the odds in a chord that has a given hand.
+const BESIDE_GIVEN: f32 = 0.3;
 /// Added to the odds of a note that goes to the other hand, so that a small gain in the fingers moves none.
 const OVERRULING: f32 = 1.5;
 
@@ -223,11 +227,15 @@ fn list_sharings(chord: &[NoteScores], price: f32, sharings: &mut Vec<(f32, Shar
         .filter(|&split| split % chord.len() == 0 || chord[split - 1].strike.key != chord[split].strike.key);
     let ordered = splits.map(|split| all >> split << split);
     let crossed = ordered.clone().filter(|_| is_crossed).map(|sharing| all & !sharing);
+    // A single note is never rolled, and a line must not dodge a hard finger by changing hands.
+    let counted = |odds: f32| if chord.len() == 1 { SINGLE_NOTE_WEIGHT * odds } else { odds.min(MAX_LOG_ODDS) };
+    // The networks have seen few crossed arms, so they follow a given hand too readily.
+    let price = if chord.iter().any(|note| note.strike.hand.is_some()) { BESIDE_GIVEN * price } else { price };
     sharings.clear();
     for sharing in [predicted].into_iter().chain(ordered).chain(crossed).map(|sharing| sharing & !fixed | fixed_right) {
         if sharings.iter().all(|&(_, listed)| listed != sharing) {
             let overruled = chord.iter().enumerate().filter(|&(place, note)| hand_of(sharing, place) != note.hand);
-            let amount: f32 = overruled.map(|(_, note)| note.right_log_odds.abs().min(MAX_LOG_ODDS) + OVERRULING).sum();
+            let amount: f32 = overruled.map(|(_, note)| counted(note.right_log_odds.abs()) + OVERRULING).sum();
             sharings.push((price * amount, sharing));
         }
     }
@@ -235,10 +243,11 @@ fn list_sharings(chord: &[NoteScores], price: f32, sharings: &mut Vec<(f32, Shar
     sharings.truncate(MAX_SHARINGS);
 }
 
-/// How badly the arms cross if a `chord` is shared so. Where the networks foresee it, the music asks for it.
+/// How badly the arms cross if a `chord` is shared so. Where the networks foresee it or a hand is given, the music asks for it.
 /// Otherwise it would only be a way round a roll or the pedal, and no pianist takes that.
 fn crossing(hypothesis: &Hypothesis, chord: &[NoteScores], sharing: Sharing) -> f32 {
     const OVER_HELD_KEYS: f32 = 0.25;
+    const GIVEN: f32 = 0.15;
     const FORESEEN: f32 = 0.02;
     let mut amount = 0.0_f32;
     for (place, note) in chord.iter().enumerate() {
@@ -247,7 +256,9 @@ fn crossing(hypothesis: &Hypothesis, chord: &[NoteScores], sharing: Sharing) -> 
         for (_, other) in
             chord.iter().enumerate().filter(|&(at, other)| hand_of(sharing, at) != hand && is_past(&other.strike))
         {
-            amount = amount.max(if note.hand == hand && other.hand != hand { FORESEEN } else { 1.0 });
+            let is_given = strike.hand.or(other.strike.hand).is_some();
+            let unforeseen = if is_given { GIVEN } else { 1.0 };
+            amount = amount.max(if note.hand == hand && other.hand != hand { FORESEEN } else { unforeseen });
         }
         if hypothesis.hands[hand.other()].keys.iter().any(|key| is_past(key) && key.is_down_at(strike.onset_s)) {
             let is_foreseen = note.hand == hand && hypothesis.helps_until_s[hand.other()] < strike.onset_s;

@@ -1,8 +1,8 @@
 //! One hand strikes one chord: the grips that it can take, and what each asks of a hand that comes from some path.
 
 use super::anatomy::{self, Position, Step, Touch};
+use super::beam::{HandBeam, MAX_KEYS, MAX_NOTES, Path, Posture};
 use super::figure::{Echo, Figure};
-use super::hand::{HandBeam, MAX_KEYS, Path, Posture};
 use super::holding::{self, Loss};
 use super::terms::{Charge, Term};
 use crate::fingering::glissando::MAX_GAP_S;
@@ -10,8 +10,6 @@ use crate::fingering::scorer::FingerScores;
 use crate::fingering::strike::{Glissando, NoteId, Strike, Update};
 use crate::piano::{Finger, Fit, Hand, Handover, Key, Reach};
 
-/// The most notes that a hand strikes at once: six keys, and some of them in two voices.
-pub const MAX_NOTES: usize = 8;
 /// A finger leaves its key this long before it, or the hand, is needed elsewhere.
 const LEAVING_S: f64 = 0.02;
 /// A finger substitution takes this long, and ends this long before the note that needs it.
@@ -131,7 +129,7 @@ impl<'a> Stroke<'a> {
         let offered = advice.iter().filter_map(|it| Some(it.recalled?.1)).sum::<f32>() / notes.len() as f32;
         let echo = figure.push(notes, &step, rest_s, offered, advice[0].figure_chords, look_ahead_s.is_finite());
         let down_key = |(index, key): (usize, &Strike)| {
-            let is_simultaneous = notes.iter().any(|note| key.is_simultaneous(note));
+            let is_simultaneous = notes.iter().any(|note| key.is_simultaneous(note) && note.glissando.is_none());
             let is_one_chord = is_simultaneous || key.same_chord(first);
             let is_held = (is_one_chord || key.is_down_at(first.onset_s))
                 && before.paths.iter().any(|path| path.posture[index].is_some());
@@ -187,8 +185,9 @@ impl<'a> Stroke<'a> {
                     0.1 * f32::from(finger == Finger::Ring || finger == Finger::Thumb && spot.is_black()),
                 );
             }
-            for other in touches.clone().take(place).filter(|other| other.0 != finger) {
-                anatomy::spread(self.reach, other, (finger, spot), 1.2 / place as f32, &mut charge);
+            for (inner, other) in touches.clone().take(place).enumerate().filter(|(_, other)| other.0 != finger) {
+                let weight = if inner + 1 == place { 1.4 } else { 0.4 };
+                anatomy::spread(self.reach, other, (finger, spot), weight, &mut charge);
             }
             match place.checked_sub(1).map(|inner| (grip.fingers[inner], self.notes[inner].spot)) {
                 Some((inner, inner_spot)) if inner == finger => {
@@ -256,7 +255,7 @@ impl<'a> Stroke<'a> {
         // Live, a glissando that returns is known by its finger before it has enough keys to be marked.
         let slides_again = note.onset_s - last.onset_s < MAX_GAP_S
             && from == to
-            && self.advice[0].recalled.is_some_and(|(finger, weight)| finger == to && weight > 0.7);
+            && self.advice[0].recalled.is_some_and(|(finger, weight)| finger == to && weight > 0.3);
         if self.notes.len() == 1 && index == self.before.latest_chord && !slides_again {
             let mut charge =
                 |term, amount| charge(term, if term == Term::Break { amount } else { self.preference * amount });
@@ -290,12 +289,14 @@ impl<'a> Stroke<'a> {
             }
             return (!key.is_struck_again).then_some(finger);
         };
+        let onset_s = self.notes.iter().map(|note| note.onset_s).fold(f64::MAX, f64::min);
+        let let_go = Update::LetGo { time_s: (onset_s - LEAVING_S).max(held.onset_s) };
         if key.is_struck_again && !key.is_one_chord {
+            on_update(held.id, let_go);
             return None;
         }
         outcome.is_free = false;
         outcome.is_blocked |= is_tangled && key.loss.would_stay;
-        let onset_s = self.notes.iter().map(|note| note.onset_s).fold(f64::MAX, f64::min);
         if self.may_substitute
             && key.loss.would_stay
             && let Some(to) = self.substitute(key, finger, onset_s, path, grip, &outcome.path.posture)
@@ -309,7 +310,7 @@ impl<'a> Stroke<'a> {
         } else {
             charge(Term::LetGo, key.loss.amount + 0.25 * f32::from(is_tangled && key.loss.would_stay));
         }
-        on_update(held.id, Update::LetGo { time_s: (onset_s - LEAVING_S).max(held.onset_s) });
+        on_update(held.id, let_go);
         None
     }
 

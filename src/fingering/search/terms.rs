@@ -75,7 +75,7 @@ impl Term {
             Self::Stretch => [4.0, 20.0],
             Self::Cramp => [0.4, 0.6],
             Self::Pass => [0.2, 0.2],
-            Self::Break => [8.0, 33.0],
+            Self::Break => [8.0, 38.0],
             Self::Awkward => [4.0, 6.0],
             Self::Move => [1.0, 0.5],
             Self::LetGo => [4.0, 7.0],

@@ -71,18 +71,21 @@ mod tests {
     fn the_labelled_fingers_of_a_chord_fit_a_large_hand() {
         let mut rng = Rng::with_seed(7);
         let reach = Reach::new(HandSpan::clamped(250.0));
-        for (generate, _) in GENERATORS {
+        for (number, (generate, _)) in GENERATORS.into_iter().enumerate() {
             let mut checked = 0;
             for score in std::iter::repeat_with(|| generate(&mut rng)).filter(GeneratedScore::fits_keyboard).take(60) {
                 let touch = |note: &score::GeneratedNote| {
                     Some((note.finger?, Key::from_pitch(note.pitch as u8)?.spot(note.hand)))
                 };
                 for (index, a) in score.notes.iter().enumerate() {
-                    for b in score.notes[..index].iter().filter(|b| b.hand == a.hand && b.beat == a.beat) {
+                    let is_with = |b: &&score::GeneratedNote| b.hand == a.hand && b.beat == a.beat;
+                    // Five keys leave no choice of fingers.
+                    let has_choice = score.notes.iter().filter(is_with).count() < 5;
+                    for b in score.notes[..index].iter().filter(is_with).filter(|_| has_choice) {
                         let fit = touch(a).zip(touch(b)).map(|(a, b)| reach.fit(a, b));
                         assert!(
                             fit.is_none_or(|fit| fit == Fit::Easy || (a.pitch - b.pitch).abs() > 14),
-                            "{a:?} and {b:?}"
+                            "generator {number}: {a:?} and {b:?}"
                         );
                     }
                     checked += 1;

@@ -1,9 +1,9 @@
 //! Lets all playings of a passage decide its hands together, so that a later one can mend an earlier one.
 
-use super::passages::{Recall, RecallSource};
-use crate::fingering::look_ahead::LookAheadWindow;
-use crate::fingering::repeats;
-use crate::fingering::scorer::{FingerScores, NoteScores};
+use super::look_ahead::LookAheadWindow;
+use super::memory::{Recall, RecallSource};
+use super::repeats;
+use super::scorer::{FingerScores, NoteScores};
 
 /// The earlier playings together count for at most this many, so that old evidence fades.
 const MAX_PLAYINGS: f32 = 6.0;
