@@ -38,6 +38,7 @@ mod api;
 #[cfg(feature = "gui")]
 mod app;
 mod body;
+mod capture;
 mod character;
 mod cli;
 mod document;
@@ -75,8 +76,8 @@ pub use character::Sex;
 pub use cli::run;
 pub use error::{Error, ErrorKind};
 pub use export::{
-    Direction, Export, MotionOptions, Passage, Picture, Preset, ScoreOptions, Soundtrack, Stage, StillOptions,
-    VideoOptions,
+    Direction, Export, Mirroring, MotionOptions, Passage, Picture, Preset, ScoreOptions, Soundtrack, Stage,
+    StillOptions, VideoOptions,
 };
 pub use files::musicxml::Heading;
 pub use fingering::{Alternative, Term};
@@ -93,7 +94,7 @@ pub mod internals {
         ($($name:ident),*) => {$(pub mod $name { pub use crate::$name::*; })*};
     }
     open!(animation, body, document, engine, export, files, fingering, mesh, motion, piano, playback, render, rig);
-    open!(character, notation, script, sound, system, training);
+    open!(capture, character, notation, script, sound, system, training);
     #[cfg(feature = "gui")]
     open!(editor, instance, plugin, solver, stream);
 }

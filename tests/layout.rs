@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["export", "stream"],
     &["render", "animation"],
     &["document", "playback"],
-    &["character", "sound"],
+    &["capture", "character", "sound"],
     &["files", "mesh"],
     &["engine", "notation"],
     &["body", "script", "training"],
@@ -36,6 +36,7 @@ const FORBIDDEN: &[(&[&str], &[&str])] = &[
     (&["document", "playback", "engine"], &["thread", "mpsc", "parking_lot", "Instant"]),
     (&["character", "files", "mesh", "notation"], &["glow", "egui"]),
     (&["engine"], &["system", "fs"]),
+    (&["capture"], &["fingering", "engine", "script", "egui"]),
 ];
 
 /// A module's path from the crate's root, such as `["files", "midi"]`.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::device_rows;
-use super::devices::{self, AudioChoice, Devices, InputChoice, InputState, MidiChoice, Port};
+use super::devices::{self, AudioChoice, Devices, InputChoice, InputState, Microphone, MidiChoice, Port};
 use super::setup::Setup;
 use super::store::Store;
 use crate::editor::{FileAnswer, FileRequest, Host};
@@ -16,6 +16,7 @@ pub struct Desktop {
     store: Store,
     pub setup: Setup,
     devices: Devices,
+    pub microphone: Microphone,
     /// A file dialog that belongs to the window.
     pub dialog: rfd::AsyncFileDialog,
     /// Whether the user has just asked to choose a SoundFont.
@@ -35,6 +36,7 @@ impl Desktop {
         let audio = AudioChoice { speaker: setup.output.speaker(), lists_devices: false };
         Self {
             devices: Devices::start(&instance.solver, midi_choice(&setup, true), audio),
+            microphone: devices::watch_microphone(&instance.solver),
             store,
             setup,
             dialog: rfd::AsyncFileDialog::new(),
@@ -67,6 +69,14 @@ impl Host for Desktop {
 
     fn choose_file(&mut self, request: FileRequest) -> FileAnswer {
         request.ask_system(self.dialog.clone())
+    }
+
+    fn voice_input(&self) -> Option<&'static str> {
+        Some("microphone")
+    }
+
+    fn may_open_camera(&self) -> bool {
+        true
     }
 
     fn has_own_keyboard(&self) -> bool {

@@ -155,6 +155,7 @@ impl App for Window {
         if let Some(((), path)) = soundfont_dialog.poll(ui.ctx(), instance) {
             desktop.setup.output.choose_soundfont(&path);
         }
+        desktop.microphone.want(instance.senses().listens);
         desktop.end_frame(ui.input(|input| input.focused));
         if desktop.is_leaving {
             ui.send_viewport_cmd(egui::ViewportCommand::Close);

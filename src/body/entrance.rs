@@ -79,8 +79,7 @@ impl Walker {
         self.way.push(along(count));
         let step = |number: usize| {
             side = side.other();
-            let beside = self.footing.feet[side.other()].aside(side.outward() * self.footing.half_stance_mm);
-            let step = Some(Footwork::Step(side, beside.stride_to(along(number))));
+            let step = Some(Footwork::Step(side, self.footing.closed(side).stride_to(along(number))));
             self.footing = self.footing.after(step);
             step
         };

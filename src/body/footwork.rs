@@ -1,11 +1,17 @@
 //! Where a figure's feet stand, and the moves that change that.
 
+use nalgebra::Rotation2;
+
 use super::room::Place;
-use crate::piano::{Hand, PerHand};
+use crate::piano::{Hand, PerHand, size};
 use crate::rig::{BodyPart, Rotation, Skeleton, Vec2, Vec3};
 
 /// A figure can sit down from this far off the spot where it stood up.
 pub const MAX_SITTING_MM: f32 = 250.0;
+/// From an ankle to the ball of its foot, and half the stance of a dancer. They are the same for all, so that a pair keeps
+/// together whoever dances.
+const BALL_MM: f32 = 125.0;
+const DANCING_HALF_STANCE_MM: f32 = 72.0;
 
 /// A place on the floor, as the world's X and Z, and a heading in radians to the right of the piano's direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,6 +46,16 @@ impl Footprint {
         Self { at: self.at + self.right() * right_mm, ..self }
     }
 
+    /// The point on which a foot here pivots.
+    pub fn ball(self) -> Vec2 {
+        self.at + self.forward() * BALL_MM
+    }
+
+    /// The same after a turn to the right about `centre`.
+    pub fn around(self, centre: Vec2, radians: f32) -> Self {
+        Self { at: centre + Rotation2::new(radians) * (self.at - centre), heading: self.heading + radians }
+    }
+
     pub fn after(self, stride: Stride) -> Self {
         let at = self.at + self.forward() * stride.forward_mm + self.right() * stride.right_mm;
         Self { at, heading: self.heading + stride.degrees.to_radians() }
@@ -61,10 +77,17 @@ impl Footprint {
 pub enum Footwork {
     /// The figure begins on its feet, this far from where it would stand up.
     Start(Stride),
+    /// A dance begins this far from the middle of the keys' front edge. No note interrupts it.
+    Place(Stride),
     Stand,
     Sit,
     /// One foot goes this far from its place beside the other, which stays planted.
     Step(Hand, Stride),
+    /// The figure turns on the ball of one foot by these degrees to the right, and the other foot comes beside it.
+    Pivot(Hand, f32),
+    /// One foot takes the step that brings the figure round its partner by these degrees. Only a whole gesture knows where
+    /// that is, and gives each figure a `Step` for it.
+    Turn(Hand, f32),
 }
 
 /// The place of both feet between two steps of a gesture.
@@ -89,6 +112,11 @@ impl Footing {
         Self { feet: PerHand::from_fn(|side| middle.aside(side.outward() * self.half_stance_mm)), ..self }
     }
 
+    /// Where the figure would stand if one foot came beside the other.
+    pub fn closed(&self, moving: Hand) -> Footprint {
+        self.feet[moving.other()].aside(moving.outward() * self.half_stance_mm)
+    }
+
     pub fn middle(&self) -> Footprint {
         self.feet[Hand::Left].lerp(self.feet[Hand::Right], 0.5)
     }
@@ -102,12 +130,18 @@ impl Footing {
     pub fn after(self, footwork: Option<Footwork>) -> Self {
         match footwork {
             Some(Footwork::Start(stride)) => Self { is_standing: true, ..self.around(self.spot.after(stride)) },
+            Some(Footwork::Place(stride)) => {
+                let keys = Footprint { at: Vec2::x() * size::MIRROR_MM, heading: 0.0 };
+                Self { is_standing: true, half_stance_mm: DANCING_HALF_STANCE_MM, ..self }.around(keys.after(stride))
+            }
+            Some(Footwork::Pivot(side, degrees)) if self.is_standing => {
+                self.around(self.closed(side.other()).around(self.feet[side].ball(), degrees.to_radians()))
+            }
             Some(Footwork::Stand) if !self.is_standing => Self { is_standing: true, ..self.around(self.spot) },
             Some(Footwork::Sit) if self.can_sit() => Self { is_standing: false, ..self },
             Some(Footwork::Step(side, stride)) if self.is_standing => {
                 let mut feet = self.feet;
-                let middle = feet[side.other()].aside(side.outward() * self.half_stance_mm).after(stride);
-                feet[side] = middle.aside(side.outward() * self.half_stance_mm);
+                feet[side] = self.closed(side).after(stride).aside(side.outward() * self.half_stance_mm);
                 Self { feet, ..self }
             }
             _ => self,

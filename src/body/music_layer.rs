@@ -9,8 +9,8 @@ use crate::motion::{Arms, Spring, TICK_S, ease};
 use crate::piano::Hand;
 use crate::rig::{Angles, BodyPart, Joint, Posture, world};
 
-/// How the trunk's lean is shared from the hips up, and the gaze between the neck and the head.
-const SHARES: [f32; 6] = [0.3, 0.3, 0.22, 0.18, 0.5, 0.5];
+/// How the trunk's lean is shared from the hips up.
+pub const TRUNK_SHARES: [f32; 4] = [0.3, 0.3, 0.22, 0.18];
 /// The trunk's roll and yaw for each millimetre that the hands are off the middle.
 const ROLL_DEGREES: f32 = 0.04;
 const YAW_DEGREES: f32 = 0.035;
@@ -104,7 +104,7 @@ impl MusicLayer {
         let looked_mm = self.attention_mm.midpoint(self.gaze_mm.value);
         let gaze = Angles::new(17.0 + 9.0 * self.accent, 0.7 * (looked_mm / SIGHT_MM).atan().to_degrees(), 0.0);
         let mut posture = Posture::default();
-        for (number, share) in SHARES.into_iter().enumerate() {
+        for (number, share) in TRUNK_SHARES.into_iter().chain([0.5; 2]).enumerate() {
             let own = if number < BodyPart::Neck as usize { trunk } else { gaze - 0.6 * trunk };
             posture[number] = own * share * seated;
         }

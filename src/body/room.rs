@@ -1,6 +1,6 @@
 //! Where the floor, the pedals and each player's seat are in the world.
 
-use crate::motion::seat_x_mm;
+use crate::motion::{ease, seat_x_mm};
 use crate::piano::{Performer, size};
 use crate::rig::{Seat, Vec2, Vec3};
 
@@ -19,7 +19,21 @@ pub struct Place {
     pub is_duet: bool,
 }
 
+/// The nearest place to `at` that is clear of the piano and the bench, for a figure that stood up at `spot`. Both are X and Z.
+pub fn clear_of_furniture(at: Vec2, spot: Vec2) -> Vec2 {
+    /// Between these distances from the keyboard's middle, a figure comes clear of the piano, and of the bench.
+    const PIANO_MM: [f32; 2] = [1000.0, 1500.0];
+    const BENCH_MM: [f32; 2] = [650.0, 1150.0];
+    const FREE_MM: f32 = 900.0;
+    let [ahead_mm, back_mm] =
+        [PIANO_MM, BENCH_MM].map(|[from, to]| FREE_MM * ease(from, to, (at.x - size::MIRROR_MM).abs()));
+    Vec2::new(at.x, at.y.clamp(spot.y - ahead_mm, spot.y + back_mm))
+}
+
 impl Place {
+    /// That of a soloist's partner in a dance, who has no seat.
+    pub const GUEST: Self = Self { performer: Performer::Secondo, is_duet: false };
+
     /// Those of one player or two, the primo's first.
     pub fn of_players(count: usize) -> impl Iterator<Item = Self> {
         Performer::BOTH.map(|performer| Self { performer, is_duet: count > 1 }).into_iter().take(count)

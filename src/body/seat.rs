@@ -2,15 +2,17 @@
 
 use std::f32::consts::PI;
 
+use super::arms::{ArmBearing, FreeArm};
 use super::face::Face;
 use super::feet::Pedalling;
+use super::footwork::Footprint;
 use super::limbs::{two_bone_ik, upper_arm_rotation};
 use super::room::{FLOOR_MM, Place};
 use super::stance::{FootPose, Stance};
 use crate::motion::ease;
 use crate::piano::{Hand, PerHand, size};
 use crate::rig::{
-    Angles, Axis, BodyPart, BodySkeleton, Joint, Pose, Posture, Rotation, Skeleton, Transform, Vec3, from_axes, world,
+    Angles, Axis, BodyPart, BodySkeleton, Joint, Pose, Posture, Rotation, Skeleton, Transform, Vec3, world,
 };
 
 /// The shortest and the longest reach of an arm, as shares of its length. Beyond them the trunk moves.
@@ -33,6 +35,7 @@ pub struct Bearing {
     /// The point that the eyes look at.
     pub gaze: Vec3,
     pub face: Face,
+    pub arms: PerHand<ArmBearing>,
 }
 
 /// The pose of the trunk, the head, the upper arms and the legs.
@@ -52,8 +55,8 @@ impl Body {
     /// Poses the body with its wrists at `hands`.
     ///
     /// The trunk's angles in `posture` are kept as far as the arms allow. Those of an upper arm swing its
-    /// elbow, and those of a leg are added to its pose on the floor. Of a seated figure's hands, only the forearms'
-    /// directions change. As it rises, they go to hang at its sides.
+    /// elbow, and those of a leg are added to its pose on the floor. Of hands at the keys, only the forearms'
+    /// directions change. They leave the keys as the figure rises, and as far as its bearing takes them away.
     pub fn new(skeleton: &Skeleton, posture: Posture, bearing: Bearing, hands: &mut PerHand<Pose>) -> Self {
         let hips = bearing.place.seat(&skeleton.seat) + Vec3::new(bearing.shift_mm, skeleton.body.hips_height_mm, 0.0);
         let mut body = Self { hips, rotations: [Rotation::identity(); Joint::IN_BODY], posture, bearing };
@@ -72,9 +75,7 @@ impl Body {
         for side in Hand::BOTH {
             let [collar, shoulder, hip] = [BodyPart::Shoulder, BodyPart::UpperArm, BodyPart::UpperLeg]
                 .map(|part| transforms[Joint::of(part, side).number()]);
-            if let Some(stance) = &bearing.stance {
-                body.hang_arm(skeleton, side, shoulder.translation.vector, stance, &mut hands[side]);
-            }
+            body.free_arm(skeleton, side, shoulder.translation.vector, &mut hands[side]);
             body.solve_arm(skeleton, side, collar.rotation, shoulder.translation.vector, &mut hands[side]);
             body.solve_leg(&skeleton.body, side, hip.translation.vector, &posture, feet[side]);
         }
@@ -99,39 +100,43 @@ impl Body {
             ankle.y - hip.y + (length_mm.powi(2) - apart_mm.powi(2)).sqrt()
         });
         let lowest_mm = left.min(right) - (BLEND_MM - (left - right).abs()).max(0.0).powi(2) / (4.0 * BLEND_MM);
-        let height_mm = self.hips.y + (lowest_mm - self.hips.y) * ease(0.05, 1.0, stance.risen);
+        let height_mm = self.hips.y + (lowest_mm - stance.sunk_mm - self.hips.y) * ease(0.05, 1.0, stance.risen);
         self.hips = Vec3::new(floor.x, height_mm.max(FLOOR_MM), floor.y);
     }
 
-    /// Takes a hand towards the figure's side, where it swings against the leg. The upper arm's angles raise it.
-    fn hang_arm(&mut self, skeleton: &Skeleton, side: Hand, shoulder: Vec3, stance: &Stance, pose: &mut Pose) {
+    /// Takes a hand from the keys. Its arm hangs and swings against the leg, unless a gesture or a tracker moves it.
+    fn free_arm(&mut self, skeleton: &Skeleton, side: Hand, shoulder: Vec3, pose: &mut Pose) {
         /// In radians, for each millimetre that the other foot is ahead.
         const SWING_PER_MM: f32 = 0.0005;
-        let joint = Joint::of(BodyPart::UpperArm, side);
-        let lengths_mm = [skeleton.body.upper_arm_mm[side], skeleton.hands[side].forearm_mm * pose.scale];
-        let arm_mm = lengths_mm[0] + lengths_mm[1];
-        let ahead_mm = (stance.feet[side.other()].print.at - stance.feet[side].print.at).dot(&stance.hips.forward());
-        let swing = SWING_PER_MM * ahead_mm;
+        /// How much more the fingers of a hanging hand curl, and those of one that waves.
+        const CURLS: [f32; 2] = [0.25, -0.35];
+        let (ArmBearing { gestured, tracked }, stance) = (self.bearing.arms[side], self.bearing.stance);
+        let share = stance.map_or(0.0, |stance| ease(0.0, 0.9, stance.risen)).max(gestured.share);
+        if share == 0.0 && tracked.is_none() {
+            return;
+        }
+        let swung = &mut self.rotations[Joint::of(BodyPart::UpperArm, side).number()];
+        let hips = stance.map_or(Footprint::default(), |stance| stance.hips);
+        let arm_mm = skeleton.body.upper_arm_mm[side] + skeleton.hands[side].forearm_mm * pose.scale;
+        let ahead_mm =
+            stance.map_or(0.0, |it| (it.feet[side.other()].print.at - it.feet[side].print.at).dot(&hips.forward()));
         let hip_mm = skeleton.body.offset(BodyPart::UpperLeg, side).x.abs() + skeleton.body.radii.thigh_mm[0] + 50.0;
-        let outward = ((hip_mm - (shoulder - self.hips).xz().dot(&stance.hips.right()).abs()) / arm_mm).max(0.13);
-        let turned = stance.hips.rotation() * self.rotations[joint.number()];
-        let upper = turned * Vec3::new(outward * side.outward(), -1.0, 0.06 - swing).normalize();
-        let lower = turned * Vec3::new(0.8 * outward * side.outward(), -1.0, -0.3 - 1.3 * swing).normalize();
-        let back = turned * Vec3::new(side.outward(), 0.0, -0.55);
-        let [along, back] =
-            [lower, (back - lower * back.dot(&lower)).normalize()].map(|it| world::direction_in_hand(side, it));
-        let mut hanging = Pose {
-            wrist: world::point_in_hand(side, shoulder + upper * lengths_mm[0] + lower * lengths_mm[1]),
-            forearm: along,
-            frame: from_axes([along.cross(&back), along, back]),
-            ..Pose::relaxed(&skeleton.hands[side], pose.scale)
-        };
-        hanging.digits.iter_mut().for_each(|digit| digit[1] += 0.25);
-        hanging.digits[0][0] += 0.15;
-        *pose = pose.blend(&hanging, ease(0.0, 0.9, stance.risen));
-        let reach = (world::point(side, pose.wrist) - shoulder).cap_magnitude(0.995 * arm_mm);
-        pose.wrist = world::point_in_hand(side, shoulder + reach);
-        self.rotations[joint.number()] = Rotation::identity();
+        let outward = ((hip_mm - (shoulder - self.hips).xz().dot(&hips.right()).abs()) / arm_mm).max(0.13);
+        let hanging =
+            FreeArm::hanging(side, outward, SWING_PER_MM * ahead_mm).bent(side, &gestured).map(|it| *swung * it);
+        for (arm, share) in [(hanging, share)].into_iter().chain(tracked) {
+            let curl = CURLS[0] + (CURLS[1] - CURLS[0]) * ease(0.0, 0.7, arm.lower.y);
+            *pose = pose.blend(&arm.facing(hips).pose(skeleton, side, shoulder, pose, curl), share);
+        }
+        *swung = swung.powf(1.0 - share);
+    }
+
+    /// Solves one arm again, after its hand's `pose` has changed.
+    pub(super) fn join_arm(&mut self, skeleton: &Skeleton, side: Hand, pose: &mut Pose) {
+        let transforms = self.transforms(&skeleton.body);
+        let [collar, shoulder] = [BodyPart::Shoulder, BodyPart::UpperArm].map(|part| Joint::of(part, side).number());
+        self.rotations[shoulder] = Rotation::identity();
+        self.solve_arm(skeleton, side, transforms[collar].rotation, transforms[shoulder].translation.vector, pose);
     }
 
     fn set(&mut self, skeleton: &BodySkeleton, joint: Joint, angles: Angles) {
@@ -195,9 +200,13 @@ impl Body {
     /// Solves one arm, with its elbow as near as it can be to where the hand's pose has it.
     fn solve_arm(&mut self, skeleton: &Skeleton, side: Hand, collar: Rotation, shoulder: Vec3, pose: &mut Pose) {
         let joint = Joint::of(BodyPart::UpperArm, side);
-        let wrist = world::point(side, pose.wrist);
         let upper_arm_mm = skeleton.body.upper_arm_mm[side];
         let forearm_mm = skeleton.hands[side].forearm_mm * pose.scale;
+        let (mut wrist, longest_mm) = (world::point(side, pose.wrist), 0.995 * (upper_arm_mm + forearm_mm));
+        if (wrist - shoulder).norm() > longest_mm {
+            wrist = shoulder + (wrist - shoulder).cap_magnitude(longest_mm);
+            pose.wrist = world::point_in_hand(side, wrist);
+        }
         let pole = wrist - world::direction(side, pose.forearm) * forearm_mm - shoulder;
         // The pole is biased down and out, so that a hand beside the hips does not flip it.
         let pole = pole + Vec3::new(side.outward() * 0.1, -0.1, 0.1) * (upper_arm_mm - pole.norm()).max(0.0);

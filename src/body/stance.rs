@@ -13,6 +13,7 @@ const TUCKING_SHARE: f32 = 0.4;
 /// How far a heel rises before a foot swings, in radians for each millimetre that it will go.
 const HEEL_OFF_PER_MM: f32 = 0.00042;
 const MAX_HEEL_OFF: f32 = 0.5;
+const PIVOT_HEEL_OFF: f32 = 0.15;
 
 /// One foot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +51,8 @@ pub struct Stance {
     pub tucked: PerHand<f32>,
     pub feet: PerHand<FootPose>,
     pub hips: Footprint,
+    /// How far the knees let the hips down.
+    pub sunk_mm: f32,
 }
 
 /// One step of a gesture, with the steps before and after it.
@@ -83,6 +86,7 @@ impl StanceStep {
             tucked: PerHand([ease(0.0, half, rising), ease(half, TUCKING_SHARE, rising)]),
             feet: PerHand::from_fn(|side| FootPose::flat(unwound(to.feet[side]))),
             hips: unwound(to.middle()),
+            sunk_mm: 0.0,
         })
     }
 
@@ -108,6 +112,11 @@ impl StanceStep {
                     ..FootPose::flat(from.feet[side])
                 };
             }
+            if (from.feet[side].ball() - to.feet[side].ball()).norm() < 0.1 {
+                let turn = (to.feet[side].heading - from.feet[side].heading) * ease(0.0, 0.92, share);
+                let print = from.feet[side].around(from.feet[side].ball(), turn);
+                return FootPose { pitch: PIVOT_HEEL_OFF * (PI * share).sin(), ..FootPose::flat(print) };
+            }
             sway = from.middle().right() * -side.outward() * 0.3 * from.half_stance_mm * (PI * share).sin();
             let foot = FootPose::flat(from.feet[side]).towards(FootPose::flat(to.feet[side]), ease(0.0, 0.92, share));
             let toes_up = 0.5 * (HEEL_OFF_PER_MM * self.stride_mm(1, side)).min(MAX_HEEL_OFF);
@@ -129,6 +138,7 @@ impl StanceStep {
             tucked: PerHand([1.0; 2]),
             feet,
             hips: Footprint { at: hips.xy() + sway, heading: hips.z },
+            sunk_mm: 0.0,
         }
     }
 }

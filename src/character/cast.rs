@@ -28,10 +28,10 @@ pub struct Cast(pub Vec<Arc<Character>>);
 
 impl Casting {
     /// Loads the built-in pianists that are needed for hands of `span`.
-    pub fn cast(&self, span: HandSpan, is_duet: bool) -> Cast {
+    pub fn cast(&self, span: HandSpan, has_partner: bool) -> Cast {
         let build = Build::new(self.sex, span);
         let primo = self.own.clone().unwrap_or_else(|| build.character());
-        Cast(std::iter::once(primo).chain(is_duet.then(|| build.partner().character())).collect())
+        Cast(std::iter::once(primo).chain(has_partner.then(|| build.partner().character())).collect())
     }
 
     /// The skeletons for motion in which no built-in body shows, so that none is loaded.

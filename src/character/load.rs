@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::document::{Document, damaged};
+use super::expressions::{self, FaceRules};
 use super::humanoid::Humanoid;
 use super::materials::Materials;
 use super::model::{Character, Part};
@@ -111,6 +112,10 @@ fn read(bytes: &[u8]) -> Result<Character, Error> {
     let head = fit.bind(Joint::of(BodyPart::Head, Hand::Right)).translation.vector;
     let eye = |side| landmarks.joints[SkinBone::Eye(side).index()].map_or(Vec3::zeros(), |eye| eye - head);
     let eyes = Hand::BOTH.map(eye);
+    let faces = parts.iter_mut().filter(|part| part.has_morphs());
+    expressions::complete(
+        &mut faces.map(|it| (&mut it.morphs, it.mesh.each(|vertex| vertex.position[0] - head.x))).collect::<Vec<_>>(),
+    );
     let (terms, seat) = (Terms::of(&document), fit_body::seat(&fit.body, &hands[Hand::Right], 1.0));
     Ok(Character {
         name: terms.title.clone(),
@@ -121,6 +126,7 @@ fn read(bytes: &[u8]) -> Result<Character, Error> {
         textures: materials.into_textures()?,
         parts,
         eyes,
+        face_rules: FaceRules::of(&document),
         terms,
         remarks,
     })

@@ -20,6 +20,7 @@ mod skinning;
 mod terms;
 
 pub use cast::{Build, Cast, Casting, Sex};
+pub use expressions::FaceRules;
 #[cfg(feature = "unstable-internals")]
 pub use load::parse;
 pub use load::{EXTENSIONS, open};

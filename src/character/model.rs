@@ -5,9 +5,10 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use nalgebra::Matrix4;
 
+use super::expressions::{FaceRules, Morphs};
 use super::skinning::{Deformation, SKIN_BONES, SkinBone, bone_frames};
 use super::terms::Terms;
-use crate::body::{Expression, Face, Figure};
+use crate::body::{Face, Figure};
 use crate::fingering::CharacterHands;
 use crate::mesh::Mesh;
 use crate::rig::{Skeleton, Transform, Vec3};
@@ -26,6 +27,7 @@ pub struct Character {
     pub stretches: [f32; SKIN_BONES],
     /// Where the left and the right eye are in the head's frame.
     pub eyes: [Vec3; 2],
+    pub face_rules: FaceRules,
     pub terms: Terms,
     /// What the user should be told, such as that it has been scaled.
     pub remarks: Vec<String>,
@@ -63,8 +65,7 @@ impl SkinVertex {
 pub struct Part {
     pub mesh: Mesh<SkinVertex>,
     pub material: Material,
-    /// For each [`Expression`], the vertices that it moves and how far.
-    pub morphs: [Vec<(u32, Vec3)>; Expression::COUNT],
+    pub morphs: Morphs,
 }
 
 impl Part {
@@ -136,7 +137,7 @@ pub struct Texture {
 impl Character {
     /// The deformation of each [`SkinBone`]. `figure` must have its skeleton, and a body.
     pub fn palette(&self, figure: &Figure) -> Vec<Deformation> {
-        let frames = bone_frames(figure, self.eyes);
+        let frames = bone_frames(figure, self.eyes, &self.face_rules);
         let deformation = |bone: SkinBone| {
             let (bind, scale) = (self.binds[bone.index()], self.stretches[bone.index()] * figure.scale(bone.joint()));
             Deformation::new(frames[bone.index()] * bind.inverse(), scale, bind.translation.vector)

@@ -3,6 +3,7 @@
 
 use nalgebra::UnitDualQuaternion;
 
+use super::expressions::FaceRules;
 use crate::body::Figure;
 use crate::mesh;
 use crate::piano::Hand;
@@ -71,7 +72,7 @@ pub(super) fn untwisted(side: Hand, upper_arm: Rotation, forearm: Rotation) -> R
 }
 
 /// Each bone's frame in the world, by [`SkinBone::index`]. `eyes` are where those lie in the head's frame.
-pub fn bone_frames(figure: &Figure, eyes: [Vec3; 2]) -> [Transform; SKIN_BONES] {
+pub fn bone_frames(figure: &Figure, eyes: [Vec3; 2], rules: &FaceRules) -> [Transform; SKIN_BONES] {
     let joints = figure.transforms();
     SkinBone::each(|bone| {
         let own = joints[bone.joint().number()];
@@ -88,7 +89,8 @@ pub fn bone_frames(figure: &Figure, eyes: [Vec3; 2]) -> [Transform; SKIN_BONES] 
                 let seen = figure
                     .body
                     .map_or(-Vec3::z(), |body| own.inverse_transform_point(&body.bearing.gaze.into()).coords - eye);
-                own * Transform::new(eye, swing(-Vec3::z(), seen).scaled_axis().cap_magnitude(MAX_GAZE))
+                let share = figure.body.map_or(1.0, |body| rules.gaze_share(body.bearing.face));
+                own * Transform::new(eye, swing(-Vec3::z(), seen).scaled_axis().cap_magnitude(MAX_GAZE) * share)
             }
         }
     })

@@ -47,6 +47,7 @@ Examples:
   handoscope render song.mid -o song.mp4 --preset 1080p60 --audio song.wav
   handoscope render song.mid -o lesson.mp4 --falling-notes --bars 1-8 --speed 0.6 --only right --count-in
   handoscope render song.mid -o concert.mp4 --camera automatic --walk-on --walk-off --pianist woman
+  handoscope render song.mid -o me.mp4 --mirror webcam.mp4 --avatar me.vrm
   handoscope render song.mid -o overlay.webm --background transparent --show keys";
 
 /// Two lifelike hands that play your MIDI. With no command, opens the window.
@@ -68,6 +69,8 @@ pub enum Command {
     /// Draw the hands
     #[command(after_help = RENDER_EXAMPLES)]
     Render(Box<Render>),
+    /// Print the face, the body and the voice that are found in each frame of a film
+    Track(Track),
     /// Open the window with a file as its script
     Open {
         /// A lesson, or any other file that `finger` reads
@@ -184,6 +187,19 @@ pub struct Render {
     pub look: Look,
     #[command(flatten)]
     pub stage: Stage,
+}
+
+#[derive(Args)]
+pub struct Track {
+    /// A film or a picture; it needs ffmpeg
+    #[arg(value_name = "FILM")]
+    pub film: PathBuf,
+    /// A .tsv file; without it, the table goes to stdout
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Add each landmark's place, in widths and heights of the picture
+    #[arg(long)]
+    pub landmarks: bool,
 }
 
 #[derive(Args)]

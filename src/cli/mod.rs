@@ -6,6 +6,7 @@ mod input;
 mod learn;
 mod perform;
 mod picture_args;
+mod track;
 mod values;
 
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ pub fn run() -> ExitCode {
         Some(Command::Finger(arguments)) => perform::finger(&arguments),
         Some(Command::Animate(arguments)) => perform::animate(&arguments),
         Some(Command::Render(arguments)) => perform::render(&arguments),
+        Some(Command::Track(arguments)) => track::track(&arguments),
         Some(Command::Train(arguments)) => learn::train(&arguments),
         Some(Command::Eval(arguments)) => learn::eval(&arguments),
         Some(Command::Demo { output: Some(path) }) => perform::demo(&path),

@@ -8,8 +8,8 @@ use super::{args, console, picture_args};
 use crate::character::Sex;
 use crate::error::Error;
 use crate::export::{
-    self, Direction, Export, ExportSource, Format, Job, Mode, MotionOptions, Passage, Picture, Preset, ScoreOptions,
-    Soundtrack, Stage, StillOptions, VideoOptions,
+    self, Direction, Export, ExportSource, Format, Job, Mirroring, Mode, MotionOptions, Passage, Picture, Preset,
+    ScoreOptions, Soundtrack, Stage, StillOptions, VideoOptions,
 };
 use crate::files::demo_piece;
 use crate::files::musicxml::Heading;
@@ -47,7 +47,7 @@ pub fn animate(arguments: &args::Animate) -> Result<(), Error> {
     let lacks_body = motion.stage.moves_body() && !motion.has_body(format, input.avatar.is_some());
     let has_end = range.to.is_some() || range.bars.is_some();
     let refusals = [
-        (lacks_body, "--walk-on, --walk-off and --gesture need --rig body"),
+        (lacks_body, "--walk-on, --walk-off, --gesture and --mirror need --rig body"),
         (range.ring_out.is_some() && has_end, "--ring-out cannot be used with --to or --bars"),
     ];
     refuse(output, &refusals)?;
@@ -152,7 +152,9 @@ impl picture_args::Range {
 impl picture_args::Stage {
     /// It fails if a gesture's file cannot be read.
     fn read(&self) -> Result<Stage, Error> {
-        let mut stage = Stage { walks_on: self.walk_on, walks_off: self.walk_off, gestures: Vec::new() };
+        let mirrored = |path| Mirroring { path, offset_s: self.mirror_offset, is_mirror_image: self.mirror_image };
+        let mirroring = self.mirror.clone().map(mirrored);
+        let mut stage = Stage { walks_on: self.walk_on, walks_off: self.walk_off, mirroring, gestures: Vec::new() };
         self.gesture.iter().try_for_each(|(name, time_s)| stage.add_gesture(name, *time_s))?;
         Ok(stage)
     }

@@ -1,5 +1,7 @@
 //! The options of `render`, and those that it shares with `animate`. Like those of `args.rs`, they are a contract.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::values::{Backdrop, backdrop, gesture, time, within};
@@ -21,9 +23,20 @@ pub struct Stage {
     /// Rise, bow and leave after the piece
     #[arg(long, conflicts_with_all = ["to", "bars"])]
     pub walk_off: bool,
-    /// Begin nod, sway, bow or a timescript file at this time, as in bow@12.5; it may be repeated
+    /// Begin nod, sway, bow, a timescript file or a figure of tango at this time, as in bow@12.5; it may be repeated.
+    /// The figures are back-crosses, side-left, side-right, calesita and ochos
     #[arg(long, value_name = "NAME@SECONDS", value_parser = gesture)]
     pub gesture: Vec<(String, f64)>,
+    /// The pianist takes the face, the body and the voice of the player in this film
+    #[arg(long, value_name = "FILM")]
+    pub mirror: Option<PathBuf>,
+    /// The time in the piece at which that film begins; negative if it begins earlier
+    #[arg(long, value_name = "SECONDS", requires = "mirror", allow_negative_numbers = true)]
+    #[arg(default_value_t = 0.0, value_parser = within(crate::export::limits::OFFSETS_S))]
+    pub mirror_offset: f64,
+    /// The player's left is the pianist's right
+    #[arg(long, requires = "mirror")]
+    pub mirror_image: bool,
 }
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ use egui::{Align, Layout, Role, Sense, Slider, Ui, Vec2, WidgetInfo};
 use super::files::Files;
 use super::look_rows::VIEWS;
 use super::session::Session;
-use super::{settings, theme, widgets};
+use super::{avatar, settings, theme, widgets};
 use crate::piano::HandSpan;
 use crate::render::{Standpoint, View};
 use crate::solver::ModeSetting;
@@ -39,6 +39,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &mut Files, lamp: &mut Mi
                 widgets::switch(ui, *is_open, "Notes", "Fold out the note lane, to record, correct and practise")
                     .clicked();
             lamp.show(ui, session.view.as_ref().map(|view| view.midi_presses));
+            if avatar::show_sign(ui, session) {
+                request = Some(settings::Request::Camera);
+            }
         });
     });
     request

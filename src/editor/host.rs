@@ -27,6 +27,16 @@ pub trait Host {
     /// Shows the host's own part of the settings menu.
     fn settings(&mut self, _ui: &mut Ui) {}
 
+    /// What it can take a voice from, if anything, as in "microphone".
+    fn voice_input(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// macOS ends a program that opens a camera without having declared that it may, and a plugin cannot declare it for a DAW.
+    fn may_open_camera(&self) -> bool {
+        !cfg!(target_os = "macos")
+    }
+
     /// Opens a file dialog.
     fn choose_file(&mut self, request: FileRequest) -> FileAnswer;
 

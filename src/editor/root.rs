@@ -129,6 +129,7 @@ impl Editor {
             Some(Request::Demo) => session.send(Command::PlayDemo),
             Some(Request::AvatarTools) => self.avatar.open(),
             Some(Request::Character) => self.avatar.open_character(&mut session),
+            Some(Request::Camera) => self.avatar.open_camera(),
             Some(Request::Log) => self.log = Some(crate::system::log::read()),
             Some(Request::Diagnostics) => {
                 ui.ctx().copy_text(log::diagnostics(session.host, self.scene.driver()));
@@ -157,7 +158,7 @@ impl Editor {
             Panel::right("avatar")
                 .frame(theme::strip())
                 .resizable(false)
-                .exact_size(285.0)
+                .exact_size(335.0)
                 .show(ui, |ui| self.avatar.show(ui, &mut session));
         }
         self.lane.show_windows(ui, &mut session);

@@ -32,6 +32,7 @@ pub enum Request {
     Demo,
     AvatarTools,
     Character,
+    Camera,
     Log,
     Diagnostics,
 }

@@ -41,6 +41,8 @@ pub struct CameraTracker {
     edges: PerHand<Edge>,
     /// The figures' X and Z, and how far they have risen.
     figures: Option<[Spring; 3]>,
+    /// The same as it really was at the last tick.
+    place: Vec3,
 }
 
 impl Default for CameraTracker {
@@ -48,7 +50,7 @@ impl Default for CameraTracker {
         let calm = Spring::at(HOME_MM);
         let close = Spring::at(HOME_MM - 50.0);
         let edges = PerHand::from_fn(|_| Edge { goal_mm: HOME_MM, needed_mm: HOME_MM, since_s: f64::MIN, calm, close });
-        Self { edges, figures: None }
+        Self { edges, figures: None, place: Vec3::zeros() }
     }
 }
 
@@ -85,7 +87,12 @@ impl CameraTracker {
     }
 
     /// Follows figures whose mean place on the floor is `place`, as X and Z and then how far they have risen.
+    /// When they are put somewhere else at once, the view cuts with them.
     pub fn follow_figures(&mut self, place: Vec3) {
+        /// Nobody walks this far, or rises by this much, in a tick.
+        const CUT: Vec3 = Vec3::new(300.0, 300.0, 0.3);
+        let moved = (place - std::mem::replace(&mut self.place, place)).abs();
+        self.figures.take_if(|_| moved.component_div(&CUT).max() > 1.0);
         for (spring, &goal) in self.figures.get_or_insert(place.map(Spring::at).into()).iter_mut().zip(&place) {
             spring.follow(goal, FIGURE_LAG_S);
         }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::body::{Gesture, Tracked};
+use crate::body::{Face, Gesture, Tracked};
 use crate::fingering::Settings;
 use crate::motion::{Mark, Rest};
 use crate::piano::{Choice, Given, Input, Key, KeySet, Note, Performer};
+use crate::rig::Skeleton;
 use crate::script::{Script, SongPosition};
 
 /// Something that an engine is told.
@@ -76,8 +77,12 @@ pub enum BodyEvent {
         /// Whether it starts again after its last step.
         repeats: bool,
     },
-    /// What a tracker has seen of a real player. That pianist's trunk, head and face follow it while it holds.
+    /// What a tracker has seen of a real player. That pianist's body and face follow it while it holds.
     Tracked(Box<Tracked>),
+    /// The vowels of a voice, which the primo's mouth takes.
+    Voice(Face),
+    /// A soloist gets a partner for dances from here on, or loses them. Between dances they wait out of sight.
+    Guest(Option<Arc<Skeleton>>),
 }
 
 /// How much of a figure the frames have.

@@ -12,7 +12,7 @@ pub struct Frame {
     pub time_s: f64,
     /// The pianist: the pose of the hands and the body, and the skeleton that they were solved on.
     pub figure: Figure,
-    /// The secondo of a duet, whose primo is `figure`.
+    /// The secondo of a duet, whose primo is `figure`, or a soloist's partner in a dance.
     pub partner: Option<Figure>,
     /// The 88 keys from the bass up, by [`Key::index`].
     pub keys: [KeyState; Key::COUNT],

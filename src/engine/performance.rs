@@ -83,6 +83,11 @@ impl Performance {
         self.engine.send(time_s, event);
     }
 
+    /// The same for an event that should show in the frame of `time_s`. Frames run behind what is heard.
+    pub fn send_for_frame(&mut self, time_s: f64, event: Event) {
+        self.send(time_s + self.engine.delay_s(), event);
+    }
+
     /// This performance with one more event.
     #[cfg(feature = "unstable-internals")]
     pub fn with(mut self, time_s: f64, event: Event) -> Self {

@@ -175,11 +175,11 @@ impl Engine {
     /// The current frame. It allocates nothing.
     pub fn frame(&self) -> Frame {
         let pedal = self.keys.pedals.sustain.value;
-        let figure = |index: usize| self.bodies.figure(index, &self.motion.players()[index], pedal);
+        let (figure, partner) = self.bodies.figures(&self.motion, pedal);
         Frame {
             time_s: self.time_s(),
-            figure: figure(0),
-            partner: self.motion.is_duet().then(|| figure(1)),
+            figure,
+            partner,
             keys: self.keys.states,
             pedal,
             focus: self.camera_tracker.focus(),

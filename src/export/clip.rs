@@ -72,11 +72,11 @@ impl<'a> Clip<'a> {
             // Without an end of its own, one hand's clip is as long as the other's.
             ring_out_s: passage.ring_out_s + (whole.piece.end_s() / speed - played.piece.end_s()).max(0.0),
         };
-        let mut stage = picture.stage.clone();
-        stage.gestures.iter_mut().for_each(|(time_s, _)| *time_s /= speed);
+        let stage = picture.stage.clone();
         let is_seen_whole = picture.look.view == View::Pianist || options.direction == Direction::Automatic;
         let presence = if is_seen_whole { Presence::Alive } else { Presence::Quiet };
-        let staging = Staging::new(Cow::Owned(played), picture.look.pianist, presence, stage, passage, lead_in_s);
+        let staging =
+            Staging::new(Cow::Owned(played), picture.look.pianist, presence, stage, passage, lead_in_s, speed);
         Ok(Self { whole, played_s, range: staging.range(options.fps)?, staging, count_in, options, progress })
     }
 }

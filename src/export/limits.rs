@@ -63,6 +63,7 @@ fn picture(picture: &Picture) -> Result<(), Error> {
 }
 
 fn stage(stage: &Stage) -> Result<(), Error> {
+    stage.mirroring.iter().try_for_each(|film| number("the film's offset", film.offset_s, OFFSETS_S))?;
     stage.gestures.iter().try_for_each(|(time_s, _)| number("a gesture's time", *time_s, TIMES_S))
 }
 

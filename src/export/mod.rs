@@ -12,6 +12,7 @@ mod format;
 mod gif;
 mod lettering;
 pub mod limits;
+mod mirroring;
 mod options;
 mod pictures;
 mod source;
@@ -24,6 +25,7 @@ mod write;
 
 pub use drawing::preview;
 pub use format::{Format, Job};
+pub use mirroring::Mirroring;
 pub use options::{
     Direction, Export, MotionOptions, Passage, Picture, Preset, ScoreOptions, Soundtrack, Stage, StillOptions,
     VideoOptions,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::format::{Format, Job};
+use super::mirroring::Mirroring;
 use crate::animation::timescript;
 use crate::body::Gesture;
 use crate::character::Sex;
@@ -39,6 +40,16 @@ impl Export {
             (Self::Score(score), Format::Midi) if score.has_finger_channels => Format::FingerChannels,
             (_, format) => format,
         })
+    }
+
+    pub(super) fn stage(&self) -> Option<&Stage> {
+        match self {
+            Self::Score(_) => None,
+            Self::Motion(motion) => Some(&motion.stage),
+            Self::Still(StillOptions { picture, .. }) | Self::Video(VideoOptions { picture, .. }) => {
+                Some(&picture.stage)
+            }
+        }
     }
 
     pub(super) fn job(&self) -> Job {
@@ -216,20 +227,23 @@ pub struct Stage {
     pub walks_on: bool,
     /// Whether they rise, bow and leave after it.
     pub walks_off: bool,
+    /// A film whose player the soloist or the primo mirrors.
+    pub mirroring: Option<Mirroring>,
     /// Each gesture comes with the time at which it begins.
     pub(crate) gestures: Vec<(f64, Arc<Gesture>)>,
 }
 
 impl Stage {
-    /// Adds a gesture that begins at `time_s`. Its `name` is `nod`, `sway`, `bow`, or the path of a timescript.
+    /// Adds a gesture that begins at `time_s`. Its `name` is `nod`, `sway`, `bow`, the path of a timescript, or a figure
+    /// of tango: `back-crosses`, `side-left`, `side-right`, `calesita` or `ochos`.
     ///
     /// # Errors
     ///
     /// Fails if the timescript cannot be read.
     pub fn add_gesture(&mut self, name: &str, time_s: f64) -> Result<(), Error> {
         let path = Path::new(name);
-        let gesture = match timescript::BUILT_IN.iter().find(|known| known.0 == name) {
-            Some((_, text)) => timescript::read(text.as_bytes())?,
+        let gesture = match timescript::built_in(name) {
+            Some(text) => timescript::read(text.as_bytes())?,
             None => timescript::read(&read_bytes(path)?).map_err(|error| error.in_file(path))?,
         };
         self.gestures.push((time_s, Arc::new(gesture)));

@@ -208,13 +208,13 @@ impl ExportSource {
         }
     }
 
-    fn is_duet(&self) -> bool {
+    pub(super) fn is_duet(&self) -> bool {
         Performer::of(&self.piece.notes).len() > 1 || matches!(&self.mode, Mode::Script(script) if script.is_duet)
     }
 
-    /// Who plays, with a built-in pianist of this `sex`.
-    pub fn cast(&self, sex: Sex) -> Cast {
-        Casting { sex, own: self.character.clone() }.cast(self.fingerer.player().span, self.is_duet())
+    /// Who plays, with a built-in pianist of this `sex`. A soloist who `has_guest` is followed by a partner for dances.
+    pub fn cast(&self, sex: Sex, has_guest: bool) -> Cast {
+        Casting { sex, own: self.character.clone() }.cast(self.fingerer.player().span, self.is_duet() || has_guest)
     }
 
     /// The motion of the hands, from the beginning.

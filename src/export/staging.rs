@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::mirroring::{MirroredFilm, Mirroring};
 use super::options::{Passage, Stage};
 use super::source::ExportSource;
 use crate::body::{self, Gesture};
@@ -31,10 +32,13 @@ pub struct Staging<'a> {
     gestures: Vec<(f64, Arc<Gesture>)>,
     /// When walking on is first seen.
     entrance_s: Option<f64>,
+    mirroring: Option<Mirroring>,
+    speed: f64,
 }
 
 impl<'a> Staging<'a> {
-    /// All times are on the clock of `source`. `lead_in_s` counts if neither the passage nor a walk gives a beginning.
+    /// Times are on the clock of `source`, but those of the `stage` on that of the piece, which runs at `speed`.
+    /// `lead_in_s` counts if neither the passage nor a walk gives a beginning.
     pub fn new(
         source: Cow<'a, ExportSource>,
         pianist: Sex,
@@ -42,9 +46,14 @@ impl<'a> Staging<'a> {
         stage: Stage,
         passage: Passage,
         lead_in_s: f64,
+        speed: f64,
     ) -> Self {
-        let cast = if presence == Presence::HandsOnly { Cast::default() } else { source.cast(pianist) };
-        let (skeletons, mut gestures, mut entrance_s) = (cast.skeletons(), stage.gestures, None);
+        let has_guest = stage.gestures.iter().any(|(_, gesture)| gesture.is_for_two());
+        let cast = if presence == Presence::HandsOnly { Cast::default() } else { source.cast(pianist, has_guest) };
+        let mut skeletons = cast.skeletons();
+        skeletons.truncate(1 + usize::from(source.is_duet()));
+        let (mut gestures, mut entrance_s) = (stage.gestures, None);
+        gestures.iter_mut().for_each(|(time_s, _)| *time_s /= speed);
         // A gesture after the last note is seen to its end.
         let ends_s = gestures.iter().map(|(time_s, gesture)| time_s + gesture.duration_s() + PAUSE_S);
         let mut end_s = ends_s.fold(source.piece.end_s() + passage.ring_out_s, f64::max);
@@ -61,7 +70,7 @@ impl<'a> Staging<'a> {
             gestures.push((begins_s, Arc::new(gesture)));
         }
         let span_s = passage.from_s.or(entrance_s).unwrap_or(0.0 - lead_in_s)..passage.to_s.unwrap_or(end_s);
-        Self { source, cast, span_s, presence, gestures, entrance_s }
+        Self { source, cast, span_s, presence, gestures, entrance_s, mirroring: stage.mirroring, speed }
     }
 
     /// The frames that cover the export, each lasting until the next. It fails if there is none.
@@ -79,9 +88,14 @@ impl<'a> Staging<'a> {
     /// The frames of `range`, with an error in place of each once the job is cancelled.
     pub fn frames(&self, range: FrameRange, progress: &Progress) -> impl Iterator<Item = Result<Frame, Error>> {
         let mut performance = self.performance(range.start_s);
+        let mut film = self.mirroring.as_ref().map(|options| MirroredFilm::open(options, self.speed));
         (0..range.count).map(move |index| {
             progress.report(if range.is_sample { 0 } else { index }, range.count)?;
-            Ok(performance.frame_at(range.start_s + index as f64 / range.fps))
+            let time_s = range.start_s + index as f64 / range.fps;
+            if let Some(film) = &mut film {
+                film.as_mut().map_err(|error| error.clone())?.feed(&mut performance, time_s, progress)?;
+            }
+            Ok(performance.frame_at(time_s))
         })
     }
 
@@ -90,8 +104,10 @@ impl<'a> Staging<'a> {
         if self.cast.0.is_empty() {
             return self.source.performance();
         }
-        let mut performance =
-            self.source.performance_of(&self.cast.skeletons(), self.entrance_s.unwrap_or(start_s).min(start_s));
+        let mut skeletons = self.cast.skeletons();
+        let guest = skeletons.split_off(1 + usize::from(self.source.is_duet())).pop();
+        let mut performance = self.source.performance_of(&skeletons, self.entrance_s.unwrap_or(start_s).min(start_s));
+        performance.send(f64::MIN, Event::Body(BodyEvent::Guest(guest)));
         performance.send(f64::MIN, Event::Body(BodyEvent::Presence(self.presence)));
         for (time_s, gesture) in &self.gestures {
             performance.send(*time_s, Event::Body(BodyEvent::Gesture { gesture: Arc::clone(gesture), repeats: false }));

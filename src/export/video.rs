@@ -25,9 +25,6 @@ const BITS_PER_PIXEL: f64 = 0.15;
 /// from the frames, and before that from the options.
 const COLOURS: &str = "-vf scale=out_color_matrix=bt709:out_range=tv,setparams=color_primaries=bt709:color_trc=bt709 \
                        -colorspace bt709 -color_primaries bt709 -color_trc bt709";
-const MISSING: &str = "A video needs ffmpeg, which was not found. Install it (Windows: winget install ffmpeg; macOS: brew \
-                       install ffmpeg; Linux: the ffmpeg package), or set HANDOSCOPE_FFMPEG to where it is. GIF and \
-                       PNG work without it";
 
 /// An ffmpeg that is known to run and to write one kind of video.
 pub struct Ffmpeg {
@@ -39,7 +36,8 @@ pub struct Ffmpeg {
 impl Ffmpeg {
     /// Finds the user's ffmpeg. The error says how to get one.
     pub fn find(format: Format) -> Result<Self, Error> {
-        let path = program::find("HANDOSCOPE_FFMPEG", &["ffmpeg"]).ok_or_else(|| Error::of_program(MISSING))?;
+        let path = program::ffmpeg("A video")
+            .map_err(|error| Error::of_program(format!("{error}. GIF and PNG work without it")))?;
         let unusable = |cause: String| Error::of_program(format!("{} {cause}", path.display()));
         let listing = program::command(&path).arg("-encoders").stdout(Stdio::piped()).output();
         let listing = listing.map_err(|error| unusable(format!("did not start: {error}")).because(error))?.stdout;

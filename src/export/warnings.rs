@@ -45,7 +45,8 @@ fn of_gestures(source: &ExportSource, stage: &Stage, passage: Passage) -> Vec<St
     let mut warnings = Vec::new();
     for (time_s, gesture) in &stage.gestures {
         let during_s = *time_s..time_s + gesture.duration_s();
-        if !gesture.footwork.is_empty() && source.piece.notes.iter().any(|note| during_s.contains(&note.onset_s)) {
+        let needs_rest = !gesture.footwork.is_empty() && !gesture.is_dance();
+        if needs_rest && source.piece.notes.iter().any(|note| during_s.contains(&note.onset_s)) {
             warnings.push(format!("a note puts the pianist back on the bench during the gesture at {time_s} s"));
         } else if passage.to_s.is_some_and(|to_s| *time_s >= to_s) {
             warnings.push(format!("the gesture at {time_s} s comes after the range"));

@@ -14,6 +14,7 @@ use super::video::Ffmpeg;
 use super::{drawing, gif, limits, pictures, synthesia};
 use crate::animation::bvh::BvhWriter;
 use crate::animation::gltf;
+use crate::capture::Film;
 use crate::engine::Presence;
 use crate::error::Error;
 use crate::files::midi::{self, Channels};
@@ -34,6 +35,11 @@ pub fn export(
     let in_file = |error: Error| error.in_file(path);
     limits::check(export, format).map_err(in_file)?;
     refuse_to_replace_inputs(path, inputs)?;
+    // A film that cannot be read is refused before any work, and by its own name.
+    if let Some(film) = export.stage().and_then(|stage| stage.mirroring.as_ref()) {
+        refuse_to_replace_inputs(path, [&film.path])?;
+        Film::open(&film.path)?;
+    }
     let file = |write: &dyn Fn(&mut dyn Write) -> Result<(), Error>| {
         save_atomically(path, |output| write(output).and_then(|()| progress.check()))
     };
@@ -97,7 +103,7 @@ fn write_motion(
     let MotionOptions { fps, passage, pianist, skin, .. } = *options;
     let has_body = options.has_body(format, source.character.is_some());
     let presence = if has_body { Presence::Alive } else { Presence::HandsOnly };
-    let staging = Staging::new(Cow::Borrowed(source), pianist, presence, options.stage.clone(), passage, 0.0);
+    let staging = Staging::new(Cow::Borrowed(source), pianist, presence, options.stage.clone(), passage, 0.0, 1.0);
     // A frame of motion is an instant, so there is one at each end.
     let mut range = staging.range(fps)?;
     range.count += 1;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::notation::Numbers;
 use crate::render::Look;
+use crate::solver::SenseSettings;
 use crate::stream::StreamSettings;
 
 /// The user's choices that are neither their work nor a host's parameters.
@@ -33,6 +34,8 @@ pub struct Preferences {
     /// The user's own timescript. It is empty if they have none.
     pub own_gesture: String,
     pub repeats_gestures: bool,
+    /// What the user last had on. None of it runs until they agree again.
+    pub senses: SenseSettings,
 }
 
 impl Preferences {
@@ -66,6 +69,7 @@ impl Default for Preferences {
             streams: StreamSettings::default(),
             own_gesture: String::new(),
             repeats_gestures: false,
+            senses: SenseSettings::default(),
         }
     }
 }

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::preferences::Preferences;
 use super::recovery::{CopyWriter, Identity, Offer};
+use crate::capture::Source;
 use crate::document::{Document, Project, state};
 use crate::error::{Error, ErrorKind};
 use crate::files::Digest;
 use crate::render::View;
-use crate::solver::{AvatarSettings, Command, EventProducer, NoticeKind, SolverHandle, SolverThread};
+use crate::solver::{AvatarSettings, Command, EventProducer, NoticeKind, SenseSettings, SolverHandle, SolverThread};
 use crate::stream::{Endpoint, StreamKind};
 use crate::system::{log, panic};
 
@@ -30,15 +31,23 @@ struct Unreadable {
     error: Error,
 }
 
-/// The preferences, and the streams beyond this machine that the user has agreed to. That consent
+/// The preferences, and what the user has agreed to: streams beyond this machine, a camera and listening. That consent
 /// is never saved, since a project can come from anybody.
 #[derive(Default)]
 struct Choices {
     preferences: Preferences,
     allowed_streams: Vec<(StreamKind, Endpoint)>,
+    allowed_source: Option<Source>,
+    may_listen: bool,
 }
 
 impl Choices {
+    fn senses(&self) -> SenseSettings {
+        let wanted = &self.preferences.senses;
+        let source = self.allowed_source.clone().filter(|_| self.allowed_source == wanted.source);
+        SenseSettings { source, listens: wanted.listens && self.may_listen, ..*wanted }
+    }
+
     fn for_solver(&self) -> AvatarSettings {
         AvatarSettings {
             shows_figure: self.preferences.look.view == View::Pianist,
@@ -48,6 +57,7 @@ impl Choices {
             allowed: self.allowed_streams.clone(),
             own_gesture: self.preferences.own_gesture.clone(),
             repeats_gestures: self.preferences.repeats_gestures,
+            senses: self.senses(),
         }
     }
 }
@@ -126,6 +136,21 @@ impl Instance {
         self.change_choices(|choices| choices.allowed_streams.push((kind, endpoint)));
     }
 
+    /// Lets a camera or a film be opened, until another state is loaded.
+    pub fn allow_camera(&self, source: Option<Source>) {
+        self.change_choices(|choices| choices.allowed_source = source);
+    }
+
+    /// The same for the microphone or the side chain.
+    pub fn allow_listening(&self, may_listen: bool) {
+        self.change_choices(|choices| choices.may_listen = may_listen);
+    }
+
+    /// What is both wanted and allowed.
+    pub fn senses(&self) -> SenseSettings {
+        self.choices.lock().senses()
+    }
+
     /// Counts a change of the preferences as work, which is worth saving.
     pub fn mark_edited(&self) {
         self.preference_edits.fetch_add(1, Ordering::Relaxed);
@@ -192,14 +217,16 @@ impl Instance {
         *copy = None;
         match state {
             Ok(state::State { project, preferences: Extras { preferences, .. } }) => {
-                self.change_choices(|choices| *choices = Choices { preferences, allowed_streams: Vec::new() });
+                self.change_choices(|choices| *choices = Choices { preferences, ..Choices::default() });
                 self.solver.load(project);
                 *self.unreadable.lock() = None;
             }
             Err(error) => {
                 tracing::warn!("a saved state cannot be opened: {:?}", error.to_string());
                 *self.unreadable.lock() = Some(Unreadable { text, error });
-                self.change_choices(|choices| choices.allowed_streams.clear());
+                self.change_choices(|choices| {
+                    *choices = Choices { preferences: choices.preferences.clone(), ..Choices::default() }
+                });
                 self.solver.load(Project::default());
             }
         }

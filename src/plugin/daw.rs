@@ -50,6 +50,10 @@ impl Host for Daw {
         self.wanted_size = Some(size);
     }
 
+    fn voice_input(&self) -> Option<&'static str> {
+        self.params.monitor().is_none().then_some("side chain")
+    }
+
     fn routing_hint(&self) -> String {
         routing::hint(&self.program)
     }

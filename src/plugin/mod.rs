@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 use nice_plug::prelude::*;
 
+use crate::capture::{VoiceTap, voice_queue};
 use crate::instance::{Autosave, Instance, Running};
 use crate::piano::MidiState;
 use crate::solver::{Command, EventProducer};
@@ -45,6 +46,8 @@ pub struct Handoscope<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool = false> 
     edits: Option<Edits>,
     /// The instrument has one once it is active.
     monitor: Option<Monitor>,
+    /// The effect has one once it is active.
+    voice: Option<VoiceTap>,
     midi: MidiState,
     unplayed: UnplayedFilter,
     /// It is dropped before the solver, so that its last store has every note.
@@ -62,6 +65,7 @@ impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Default for Handoscope<IS
             edits: IS_AUDIO_UNIT.then(|| Edits::new(&params)),
             params,
             monitor: None,
+            voice: None,
             midi: MidiState::default(),
             unplayed: UnplayedFilter::default(),
             autosave: None,
@@ -86,14 +90,27 @@ const fn layout(inputs: u32, outputs: u32) -> AudioIOLayout {
     }
 }
 
+const STEREO: [NonZeroU32; 1] = [new_nonzero_u32(2)];
+const MONO: [NonZeroU32; 1] = [new_nonzero_u32(1)];
+
+/// The framework's VST3 wrapper checks a side chain against the wrong bus, and without a main input reads past the host's
+/// list. So only the effect has one, and it has as many channels as the main input.
+const fn effect_layout(side_chain: &'static [NonZeroU32; 1]) -> AudioIOLayout {
+    let names = PortNames { aux_inputs: &["Voice"], ..PortNames::const_default() };
+    AudioIOLayout { aux_input_ports: side_chain, names, ..layout(side_chain[0].get(), side_chain[0].get()) }
+}
+
 impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Plugin for Handoscope<IS_EFFECT, IS_AUDIO_UNIT> {
     const NAME: &'static str = if IS_EFFECT { "Handoscope FX" } else { "Handoscope" };
     const VENDOR: &'static str = "Handoscope";
     const URL: &'static str = "";
     const EMAIL: &'static str = "";
     const VERSION: &'static str = env!("CARGO_PKG_VERSION");
-    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] =
-        if IS_EFFECT { &[layout(2, 2), layout(1, 1)] } else { &[layout(0, 2)] };
+    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] = if IS_EFFECT {
+        &[effect_layout(&STEREO), effect_layout(&MONO)]
+    } else {
+        &[layout(0, 2)]
+    };
     const MIDI_INPUT: MidiConfig = MidiConfig::MidiCCs;
     const MIDI_OUTPUT: MidiConfig = if IS_AUDIO_UNIT { MidiConfig::None } else { MidiConfig::MidiCCs };
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;
@@ -126,7 +143,11 @@ impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Plugin for Handoscope<IS_
 
     fn activate(&mut self, _: &AudioIOLayout, config: &BufferConfig, _: &mut impl ActivateContext<Self>) -> bool {
         self.running.events.set_sample_rate(f64::from(config.sample_rate));
-        if !IS_EFFECT {
+        if IS_EFFECT {
+            let (tap, listener) = voice_queue(config.sample_rate);
+            self.voice = Some(tap);
+            self.running.instance.solver.send(Command::SetVoice(Box::new(listener)));
+        } else {
             let (monitor, synth) = Monitor::new(config.sample_rate);
             self.monitor = Some(monitor);
             self.running.instance.solver.send(Command::SetSynth(synth));
@@ -153,7 +174,7 @@ impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Plugin for Handoscope<IS_
     fn process(
         &mut self,
         buffer: &mut Buffer,
-        _: &mut AuxiliaryBuffers,
+        auxiliary: &mut AuxiliaryBuffers,
         context: &mut impl ProcessContext<Self>,
     ) -> ProcessStatus {
         // The effect's audio is already in its outputs. The instrument's hold whatever was there.
@@ -171,10 +192,14 @@ impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Plugin for Handoscope<IS_
         let playhead = transport::playhead(context.transport());
         let samples = buffer.samples();
         let channels = buffer.as_slice();
-        let Self { monitor, midi, unplayed, running: Running { events, .. }, .. } = self;
+        let Self { monitor, voice, midi, unplayed, running: Running { events, .. }, .. } = self;
         guarded(events, |events| {
             events.begin_block(controls, transport);
             events.set_playhead(playhead);
+            if let Some((voice, side_chain)) = voice.as_mut().zip(auxiliary.inputs.first()) {
+                let channels = side_chain.as_slice_immutable();
+                voice.push((0..samples).map(|at| channels.iter().filter_map(|channel| channel.get(at)).sum()));
+            }
             if let Some(monitor) = monitor {
                 monitor.begin_block(is_monitor_on);
             }

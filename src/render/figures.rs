@@ -236,7 +236,7 @@ impl Uploaded {
         // A fast picture from behind would show only the knees besides.
         let has_arms_alone = shot.has_arms_alone || detail == Detail::Coarse && shot.over_shoulder == 1.0;
         let shows_head = !has_arms_alone && shows_head(shot, figure);
-        let face = figure.body.map(|body| body.bearing.face).unwrap_or_default();
+        let face = figure.body.map(|body| self.character.face_rules.apply(body.bearing.face)).unwrap_or_default();
         let mut pieces = Vec::new();
         for (part, own) in self.character.parts.iter().zip(&mut self.parts).filter(|it| shows_head || !it.1.is_of_head)
         {

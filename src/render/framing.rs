@@ -45,7 +45,7 @@ impl Scene {
         let [yaw, pitch] = [yaw + orbit.yaw_degrees, pitch + orbit.pitch_degrees];
         let [turn, tilt] = match self.look.view {
             View::Pianist if self.falling.is_some() => [-48.0, 4.0],
-            View::Pianist if self.partner.is_some() => [13.0, 4.0],
+            View::Pianist if self.is_duet() => [13.0, 4.0],
             _ if !self.is_upright() || self.falling.is_some() => [0.0, 0.0],
             View::Player => [62.0, -6.0],
             View::Above => [90.0, 0.0],
@@ -122,6 +122,10 @@ impl Scene {
         Subject { points: points.concat(), area, spare_above, fill: zoom.min(1.0), distance_mm }
     }
 
+    fn is_duet(&self) -> bool {
+        self.partner.as_ref().is_some_and(|partner| partner.body.is_none_or(|body| body.bearing.place.is_duet))
+    }
+
     /// The same for the figures, whom the camera follows when they rise, and as much of the grand as there is room for.
     pub(super) fn whole_figures(&self) -> Subject {
         /// The camera stays behind when a figure goes further than this into the wings.
@@ -141,7 +145,7 @@ impl Scene {
             |figure: &Figure| figure.transforms()[BodyPart::Head as usize].translation.y + figure.skeleton.body.crown.y;
         let top_mm = self.figures().map(head_mm).fold(top_mm, f32::max);
         let seat_mm = self.figures().map(|figure| figure.skeleton.seat.distance_mm).fold(0.0, f32::max);
-        let half_mm = if self.partner.is_some() { 560.0 + 250.0 * risen } else { 380.0 };
+        let half_mm = if self.is_duet() { 560.0 + 250.0 * risen } else { 380.0 };
         let tail_mm = (300.0 + 1200.0 * (self.aspect() - 0.56)).clamp(300.0, -TAIL_MM);
         let [hands_left, hands_right] = self.hands_mm();
 

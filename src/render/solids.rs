@@ -104,7 +104,8 @@ impl Room {
         const PEDAL_RADIANS: f32 = 0.14;
         let scene = shot.scene;
         let bearings = || scene.figures().filter_map(|figure| Some((figure.body?.bearing, figure.skeleton.seat)));
-        let seats: Vec<(Place, Seat)> = bearings().map(|(bearing, seat)| (bearing.place, seat)).collect();
+        let seats: Vec<(Place, Seat)> =
+            bearings().map(|(bearing, seat)| (bearing.place, seat)).filter(|it| it.0 != Place::GUEST).collect();
         let benches: Vec<[f32; 4]> =
             seats.iter().cycle().take(2).map(|(place, seat)| mesh::bench_box_mm(*place, seat)).collect();
         self.fill(gl, seats, |seats| mesh::room(seats))?;

@@ -57,26 +57,37 @@ impl CastLoader {
     }
 
     /// Returns the skeletons that the engine should have, if they have changed. No built-in pianist is loaded
-    /// unless one `is_drawn`.
-    pub fn skeletons(&mut self, sex: Sex, span: HandSpan, is_duet: bool, is_drawn: bool) -> Option<Vec<Arc<Skeleton>>> {
+    /// unless one `is_drawn`. The cast of a soloist who `has_guest` has that partner too.
+    pub fn skeletons(
+        &mut self,
+        sex: Sex,
+        span: HandSpan,
+        is_duet: bool,
+        has_guest: bool,
+        is_drawn: bool,
+    ) -> Option<Vec<Arc<Skeleton>>> {
         let casting = Casting { sex, own: self.own().cloned() };
         let build = Build::new(sex, span);
-        let wanted = (build, is_duet, casting.clone());
+        let has_partner = is_duet || has_guest;
+        let wanted = (build, has_partner, casting.clone());
         let is_built = self.built.as_ref() == Some(&wanted);
         if is_drawn && !is_built {
             let built_in = Casting { sex, own: None };
-            let is_needed = is_duet || casting.own.is_none();
+            let is_needed = has_partner || casting.own.is_none();
             if !is_needed
-                || matches!(self.building.poll((build, is_duet), move || built_in.cast(span, is_duet)), Poll::Done(_))
+                || matches!(
+                    self.building.poll((build, has_partner), move || built_in.cast(span, has_partner)),
+                    Poll::Done(_)
+                )
             {
-                self.cast = casting.cast(span, is_duet);
+                self.cast = casting.cast(span, has_partner);
                 self.built = Some(wanted);
             }
         } else if !is_built {
             (self.cast, self.built) = (Cast::default(), None);
         }
-        let has_seats = self.cast.0.len() == 1 + usize::from(is_duet);
-        let skeletons = if has_seats { self.cast.skeletons() } else { casting.bare_skeletons(is_duet) };
+        let seated = self.cast.skeletons().get(..=usize::from(is_duet)).map(<[_]>::to_vec);
+        let skeletons = seated.unwrap_or_else(|| casting.bare_skeletons(is_duet));
         let told = if self.told.is_empty() { &[Skeleton::built_in()][..] } else { &self.told };
         if skeletons.iter().map(Arc::as_ptr).eq(told.iter().map(Arc::as_ptr)) {
             return None;
@@ -93,7 +104,7 @@ mod tests {
     #[test]
     fn no_pianist_is_loaded_until_one_is_drawn() {
         let mut loader = CastLoader::default();
-        let mut ask = |is_duet, is_drawn| loader.skeletons(Sex::Man, HandSpan::DEFAULT, is_duet, is_drawn);
+        let mut ask = |is_duet, is_drawn| loader.skeletons(Sex::Man, HandSpan::DEFAULT, is_duet, false, is_drawn);
         assert_eq!(ask(false, false), None);
         assert_eq!(ask(true, false), Some(vec![Skeleton::built_in(); 2]));
         let drawn = std::iter::repeat_with(|| ask(true, true)).flatten().next().unwrap();

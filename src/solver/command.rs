@@ -3,6 +3,7 @@
 
 use super::avatar_driver::AvatarSettings;
 use super::controls::NamedGesture;
+use crate::capture::VoiceListener;
 use crate::piano::Input;
 use crate::playback::{MidiOut, PlaybackCommand};
 use crate::sound::SynthSender;
@@ -20,6 +21,10 @@ pub enum Command {
     /// Sets the MIDI port that the product's own playing is sent to.
     SetMidiOut(Option<MidiOut>),
     SetAvatar(Box<AvatarSettings>),
+    /// Sets where a voice comes from.
+    SetVoice(Box<VoiceListener>),
+    /// Makes the face and the pose that the camera sees the neutral ones.
+    SetNeutral,
     /// Begins a gesture.
     Gesture(NamedGesture),
     /// Starts or stops comparing the script with the live guess.

@@ -3,7 +3,7 @@
 use crate::engine::Settings;
 use crate::playback::ModeSetting;
 
-/// The Gesture parameter.
+/// A gesture that the Gesture parameter or the editor begins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum NamedGesture {
     #[default]
@@ -13,6 +13,8 @@ pub enum NamedGesture {
     Bow,
     /// The user's own timescript.
     Own,
+    /// A figure of tango, by its name. Only the editor begins one.
+    Tango(&'static str),
 }
 
 /// The values that a host can automate.

@@ -17,6 +17,7 @@ mod loop_wrap;
 mod notices;
 mod preview;
 mod queue;
+mod senses;
 mod view;
 mod worker;
 
@@ -26,6 +27,7 @@ pub use controls::{Controls, NamedGesture};
 pub use handle::SolverHandle;
 pub use notices::{Notice, NoticeKind};
 pub use queue::EventProducer;
+pub use senses::{SenseSettings, SensesView};
 pub use view::{Preview, ViewState};
 pub use worker::SolverThread;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::senses::SensesView;
 use crate::character::{Cast, Character};
 use crate::document::{Entry, Revision};
 use crate::engine::Frame;
@@ -28,6 +29,7 @@ pub struct ViewState {
     pub differs_from_take: bool,
     /// The state of each stream, by [`StreamKind`](crate::stream::StreamKind).
     pub streams: [StreamState; 3],
+    pub senses: SensesView,
     /// Whether the user wants the script compared with the live guess.
     pub is_comparing: bool,
     pub comparison: Option<Comparison>,

@@ -17,6 +17,7 @@ use super::notices::NoticeKind;
 use super::preview::Previewer;
 use super::queue::{self, EventProducer, HostEvent};
 use super::view::ViewState;
+use crate::capture::LiveCapture;
 use crate::document::Project;
 use crate::engine::{Event, Timed};
 use crate::fingering::Fingerer;
@@ -220,6 +221,7 @@ impl Worker {
             song_beat: song.beat,
             differs_from_take: self.previewer.differs,
             streams: self.avatar.streams.states(),
+            senses: self.avatar.senses.view(),
             is_comparing: self.fingering_jobs.is_comparing,
             comparison: self.fingering_jobs.comparison(),
         };
@@ -278,11 +280,8 @@ impl Worker {
     }
 
     fn begin_gesture(&mut self, name: NamedGesture, time_s: f64) {
-        match self.avatar.gesture(name) {
-            Ok(event) => self.playback.engine.send(time_s, event),
-            Err(error) => {
-                self.handle.notices.add(NoticeKind::Problem, format!("The project's gesture cannot be read: {error}."))
-            }
+        if let Err(error) = self.avatar.begin_gesture(name, &mut self.playback, time_s) {
+            self.handle.notices.add(NoticeKind::Problem, format!("The project's gesture cannot be read: {error}."));
         }
     }
 
@@ -308,6 +307,8 @@ impl Worker {
                 self.playback.scheduler.midi = midi;
             }
             Command::SetAvatar(settings) => self.avatar.settings = *settings,
+            Command::SetVoice(listener) => self.avatar.senses.listener = Some(*listener),
+            Command::SetNeutral => self.avatar.senses.capture.iter().for_each(LiveCapture::set_neutral),
             Command::Gesture(name) => self.begin_gesture(name, now_s),
             Command::Compare { is_on } => self.fingering_jobs.is_comparing = is_on,
             Command::Wake | Command::Quit => {}

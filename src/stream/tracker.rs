@@ -6,9 +6,9 @@ use std::time::Instant;
 use rosc::{OscMessage, OscPacket, OscType};
 
 use super::humanoid::{self, UnityTransform};
-use crate::body::{Expression, Tracked};
-use crate::piano::Performer;
-use crate::rig::Joint;
+use crate::body::{Expression, Face, FreeArm, Tracked};
+use crate::piano::{Hand, PerHand, Performer};
+use crate::rig::{BodyPart, Bone, Joint, Rotation, Vec3};
 
 /// The OSC addresses of the VMC protocol.
 pub const ROOT: &str = "/VMC/Ext/Root/Pos";
@@ -89,18 +89,46 @@ impl Tracker {
             let face = tracked.face.get_or_insert_default();
             expression_of(name).into_iter().for_each(|expression| face.raise(expression, weight));
         }
+        // A tracker may send a blink both whole and as its two halves, which must not add up.
+        tracked.face = tracked.face.map(|face| {
+            let winks = [Expression::BlinkLeft, Expression::BlinkRight];
+            let left = |it: Expression| face[it] - if winks.contains(&it) { face[Expression::Blink] } else { 0.0 };
+            Face::of(Expression::ALL.map(|it| (it, left(it))))
+        });
+        tracked.arms = PerHand::from_fn(|side| self.arm(side));
         Some(tracked)
+    }
+
+    /// In a T-pose each part of an arm points outward, and the back of its hand up.
+    fn arm(&self, side: Hand) -> Option<FreeArm> {
+        let own = |joint: Joint| self.bones.get(&joint.name()).copied().and_then(humanoid::rotation);
+        let in_world = |joint: Joint| {
+            let upward = std::iter::successors(Some(joint), |joint| joint.parent());
+            upward.filter_map(own).fold(Rotation::identity(), |below, above| above * below)
+        };
+        let joints = [
+            Joint::of(BodyPart::UpperArm, side),
+            Joint::of_hand(side, Bone::Forearm),
+            Joint::of_hand(side, Bone::Hand),
+        ];
+        let [upper, lower, along] = joints.map(|joint| in_world(joint) * Vec3::x() * side.outward());
+        // A tracker of the face alone may leave the arms in the T-pose.
+        own(joints[0]).filter(|upper| upper.angle() + own(joints[1]).map_or(0.0, |lower| lower.angle()) > 1e-3)?;
+        FreeArm::new(upper, lower, along, in_world(joints[2]) * Vec3::y())
     }
 }
 
 /// The expression that a blend weight stands for, by its name in VRM 0, in VRM 1 or in Apple's face tracking.
 fn expression_of(name: &str) -> Option<Expression> {
     match name.to_ascii_lowercase().as_str() {
-        "happy" | "fun" | "mouthsmileleft" => Some(Expression::Joy),
+        "fun" | "mouthsmileleft" => Some(Expression::Joy),
         "browdownleft" => Some(Expression::Anger),
-        "sad" | "browinnerup" => Some(Expression::Sorrow),
-        "aa" | "jawopen" => Some(Expression::OpenMouth),
-        "blink_l" | "blinkleft" | "eyeblinkleft" => Some(Expression::Blink),
-        _ => Expression::ALL.into_iter().find(|expression| expression.is_named(name)),
+        "browinnerup" => Some(Expression::Sorrow),
+        "browouterupleft" => Some(Expression::Surprised),
+        "jawopen" => Some(Expression::A),
+        "mouthpucker" => Some(Expression::U),
+        "eyeblinkleft" => Some(Expression::BlinkLeft),
+        "eyeblinkright" => Some(Expression::BlinkRight),
+        _ => Expression::ALL.into_iter().find(|it| it.names().iter().any(|own| own.eq_ignore_ascii_case(name))),
     }
 }

@@ -32,6 +32,16 @@ pub fn find(variable: &str, names: &[&str]) -> Option<PathBuf> {
     names.iter().find_map(|name| which::which_in_global(name, Some(&folders)).ok()?.next())
 }
 
+/// The user's ffmpeg. The error says that the `job` needs it, and how to get one.
+pub fn ffmpeg(job: &str) -> Result<PathBuf, Error> {
+    find("HANDOSCOPE_FFMPEG", &["ffmpeg"]).ok_or_else(|| {
+        Error::of_program(format!(
+            "{job} needs ffmpeg, which was not found. Install it (Windows: winget install ffmpeg; macOS: brew install \
+             ffmpeg; Linux: the ffmpeg package), or set HANDOSCOPE_FFMPEG to where it is"
+        ))
+    })
+}
+
 /// A command that opens no console window and by default reads and prints nothing.
 pub fn command(program: &Path) -> Command {
     let mut command = Command::new(program);

@@ -172,7 +172,7 @@ fn a_pianist_follows_the_newest_of_their_own_tracked_poses_until_it_is_stale() {
         let head = Joint::of(BodyPart::Head, Hand::Right);
         let mut tracked = Tracked { performer, time_s, ..Tracked::default() };
         tracked.rotations[head.number()] = Some(head.rotation(Vec3::y() * degrees));
-        tracked.face.insert(Face::default()).raise(Expression::OpenMouth, 7.0);
+        tracked.face.insert(Face::default()).raise(Expression::A, 7.0);
         Event::Body(BodyEvent::Tracked(Box::new(tracked)))
     };
     let mut performance = seated(beats("C4 - - - - - - D4", 0.5))
@@ -182,7 +182,7 @@ fn a_pianist_follows_the_newest_of_their_own_tracked_poses_until_it_is_stale() {
     let [(seen, open), (lost, shut)] = [1.3, 3.0].map(|time_s| {
         let frame = performance.frame_at(time_s);
         let face = frame.figure.body.unwrap().bearing.face;
-        (angle(&frame, BodyPart::Head, Hand::Right, Axis::Yaw), face[Expression::OpenMouth])
+        (angle(&frame, BodyPart::Head, Hand::Right, Axis::Yaw), face[Expression::A])
     });
     assert!((seen - 30.0).abs() < 1.0 && open == 1.0, "{seen} {open}");
     assert!(lost.abs() < 10.0 && shut < 0.2, "{lost} {shut}");

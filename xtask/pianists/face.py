@@ -12,6 +12,11 @@ EXPRESSIONS = {
     "Sorrow": {"browInnerUp": 0.9, "mouthFrown": 0.3},
     "A": {"jawOpen": 0.3},
     "Blink": {"eyeBlink": 1.0},
+    "I": {"jawOpen": 0.06, "mouthStretch": 0.4, "mouthSmile": 0.25, "mouthLowerDown": 0.3, "mouthUpperUp": 0.2},
+    "U": {"jawOpen": 0.06, "mouthPucker": 0.8, "mouthFunnel": 0.25},
+    "E": {"jawOpen": 0.16, "mouthStretch": 0.35, "mouthLowerDown": 0.3, "mouthUpperUp": 0.2},
+    "O": {"jawOpen": 0.22, "mouthFunnel": 0.55, "mouthPucker": 0.4},
+    "Surprised": {"browOuterUp": 1.0, "browInnerUp": 0.7, "eyeWide": 0.4},
 }
 
 

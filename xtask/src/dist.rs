@@ -46,7 +46,7 @@ fn notices(metadata: &Metadata) -> Result<String> {
     let used: BTreeSet<Vec<&str>> = tree.lines().map(|line| line.split(' ').take(2).collect()).collect();
     let mut notices = String::from("Leland: OFL-1.1\n");
     let mut texts = BTreeMap::from([(fs::read_to_string("assets/leland-LICENSE.txt")?, vec!["Leland"])]);
-    for package in metadata.packages.iter().filter(|package| package.source.is_some()) {
+    for package in metadata.packages.iter().filter(|package| package.name.as_str() != "handoscope") {
         if used.contains(&vec![package.name.as_str(), &format!("v{}", package.version)]) {
             notices += &format!(
                 "{} {}: {}\n",

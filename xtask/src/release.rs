@@ -1,7 +1,7 @@
 //! The release build for the system that this runs on.
 
 use std::env::consts::OS;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -43,7 +43,10 @@ pub fn build() -> Result<Release> {
             let program = built("bundled/handoscope");
             let halves = MAC_TARGETS.map(|target| built(target).join("release/handoscope"));
             run(Command::new("lipo").arg("-create").args(halves).arg("-output").arg(&program))?;
-            vec![program, built("bundled/Handoscope.app")]
+            let app = built("bundled/Handoscope.app");
+            declare_camera(&app.join("Contents/Info.plist"))?;
+            run(Command::new("codesign").args(["--force", "--sign", "-"]).arg(&app))?;
+            vec![program, app]
         }
         "windows" => {
             bundle("bundle handoscope --release --features windows-app")?;
@@ -55,6 +58,20 @@ pub fn build() -> Result<Release> {
         }
     };
     Ok(Release { version, plugins, programs })
+}
+
+/// macOS ends an app that opens a camera or a microphone without saying why.
+fn declare_camera(info: &Path) -> Result<()> {
+    let mut entries: plist::Dictionary = plist::Value::from_file(info)?.into_dictionary().context("no dictionary")?;
+    entries.insert(
+        "NSCameraUsageDescription".into(),
+        "The pianist mirrors your face and body. No picture is stored.".into(),
+    );
+    entries.insert(
+        "NSMicrophoneUsageDescription".into(),
+        "The pianist's mouth follows your voice. No sound is stored.".into(),
+    );
+    Ok(plist::Value::from(entries).to_file_xml(info)?)
 }
 
 /// Builds the plugin's bundles, with the arguments that the framework's bundler takes.

@@ -100,7 +100,7 @@ impl AnimationRecorder {
 
     pub fn add(&mut self, frame: &Frame) -> io::Result<()> {
         let posed = |(nodes, figure): (&FigureNodes, &Figure)| {
-            (nodes.local_transforms(figure), figure.body.map(|it| it.bearing.face))
+            (nodes.local_transforms(figure), figure.body.map(|it| nodes.face_rules.apply(it.bearing.face)))
         };
         let posed: Vec<_> = self.figures.iter().zip(frame.figures()).map(posed).collect();
         for channel in &mut self.channels {

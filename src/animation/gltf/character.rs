@@ -94,10 +94,14 @@ fn add_mesh(
             .push((Semantic::Colors(0), builder.attribute(&part.mesh.each(|it| it.colour.map(|c| c.clamp(0.0, 1.0))))));
     }
     let mut primitive = builder.primitive(attributes, &part.mesh.triangles, material);
+    // The expressions that leave this part alone share one list of offsets.
+    let mut unmoved = None;
     let mut target = |moves: &Vec<(u32, Vec3)>| {
         let mut offsets = vec![[0.0; 3]; part.mesh.vertices.len()];
         moves.iter().for_each(|&(index, offset)| offsets[index as usize] = (offset * M_PER_MM).into());
-        MorphTarget { positions: Some(builder.attribute(&offsets)), normals: None, tangents: None }
+        let mut add = || builder.attribute(&offsets);
+        let positions = Some(if moves.is_empty() { *unmoved.get_or_insert_with(add) } else { add() });
+        MorphTarget { positions, normals: None, tangents: None }
     };
     primitive.targets = part.has_morphs().then(|| part.morphs.iter().map(&mut target).collect());
     let mesh = builder.mesh(name, vec![primitive]);

@@ -6,7 +6,7 @@ use gltf_json::{Index, Node};
 use super::builder::{GltfBuilder, in_metres};
 use crate::animation::bvh::joint_prefix;
 use crate::body::Figure;
-use crate::character::{Character, SKIN_BONES, SkinBone, bone_frames};
+use crate::character::{Character, FaceRules, SKIN_BONES, SkinBone, bone_frames};
 use crate::rig::{Rig, Transform, Vec3};
 
 /// The bones that a figure has in the file.
@@ -17,6 +17,7 @@ pub struct FigureNodes {
     pub bones: Vec<SkinBone>,
     rig: Rig,
     eyes: [Vec3; 2],
+    pub face_rules: FaceRules,
     /// By [`SkinBone::index`]. The entries of other bones mean nothing.
     nodes: [Index<Node>; SKIN_BONES],
 }
@@ -30,6 +31,7 @@ impl FigureNodes {
             bones: character.map_or_else(|| rig.joints().map(SkinBone::Joint).collect(), |_| SkinBone::all().collect()),
             rig,
             eyes: character.map_or([Vec3::zeros(); 2], |character| character.eyes),
+            face_rules: character.map(|character| character.face_rules).unwrap_or_default(),
             nodes: [Index::new(0); SKIN_BONES],
         };
         let local = added.local_transforms(figure);
@@ -63,7 +65,7 @@ impl FigureNodes {
 
     /// Each bone's frame in its parent's, in metres and by [`SkinBone::index`].
     pub fn local_transforms(&self, figure: &Figure) -> [Transform; SKIN_BONES] {
-        let frames = bone_frames(figure, self.eyes);
+        let frames = bone_frames(figure, self.eyes, &self.face_rules);
         let mut local = frames;
         for &bone in &self.bones {
             let parent = self.parent(bone).map_or(Transform::identity(), |parent| frames[parent.index()]);

@@ -3,6 +3,7 @@
 mod audio_system;
 mod connected;
 mod live;
+mod microphone;
 mod midi_in;
 mod midi_out;
 mod midi_system;
@@ -15,6 +16,7 @@ mod watcher;
 
 pub use audio_system::AudioDevice;
 pub use connected::{AudioChoice, AudioStatus, Devices, MidiChoice, MidiStatus};
+pub use microphone::{Microphone, watch_microphone};
 pub use midi_in::{InputChoice, InputState};
 pub use port::{Port, labels};
 pub use speaker::SpeakerChoice;

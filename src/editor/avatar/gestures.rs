@@ -69,6 +69,20 @@ impl Gestures {
                 }
             }
         });
+        ui.horizontal_wrapped(|ui| {
+            ui.colored_label(theme::MUTED, "Tango");
+            for (name, title, _) in timescript::TANGO {
+                if widgets::action(
+                    ui,
+                    true,
+                    title,
+                    "Dance this figure with a partner, while the keys play by themselves",
+                ) {
+                    session.send(Command::Gesture(NamedGesture::Tango(name)));
+                    session.preferences.look.set_view(View::Pianist);
+                }
+            }
+        });
         ui.horizontal(|ui| {
             ui.checkbox(&mut session.preferences.repeats_gestures, "Continuous")
                 .on_hover_text("The next gesture goes on until it is stopped");

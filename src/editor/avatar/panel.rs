@@ -2,6 +2,7 @@
 
 use egui::{Align, Layout, ScrollArea, Ui};
 
+use super::camera::CameraTab;
 use super::character::CharacterTab;
 use super::inspector::Inspector;
 use super::{gestures, streams};
@@ -11,17 +12,19 @@ use crate::editor::widgets;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tab {
     Character,
+    Camera,
     Rig,
     Gestures,
     Streams,
 }
 
-/// The side panel with the user's character, the rig inspector, the gestures and the streams.
+/// The side panel with the user's character, the camera, the rig inspector, the gestures and the streams.
 #[derive(Default)]
 pub struct AvatarPanel {
     /// It is `None` while the panel is closed.
     tab: Option<Tab>,
     character: CharacterTab,
+    camera: CameraTab,
     inspector: Inspector,
     gestures: gestures::Gestures,
 }
@@ -39,6 +42,10 @@ impl AvatarPanel {
         }
     }
 
+    pub fn open_camera(&mut self) {
+        self.tab = Some(Tab::Camera);
+    }
+
     pub fn is_open(&self) -> bool {
         self.tab.is_some()
     }
@@ -52,6 +59,7 @@ impl AvatarPanel {
         self.character.poll(ui, session);
         let tabs = [
             (Some(Tab::Character), "Character", "Your own VRM or glTF character, and its terms of use"),
+            (Some(Tab::Camera), "Camera", "The pianist mirrors your face, body and voice"),
             (Some(Tab::Rig), "Rig", "Inspect and pose the skeleton"),
             (Some(Tab::Gestures), "Gestures", "Nod, sway, bow, or a gesture of your own"),
             (Some(Tab::Streams), "Streams", "Send the motion to an avatar, live"),
@@ -66,6 +74,7 @@ impl AvatarPanel {
         ui.separator();
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match self.tab {
             Some(Tab::Character) => self.character.show(ui, session),
+            Some(Tab::Camera) => self.camera.show(ui, session),
             Some(Tab::Rig) => self.inspector.show(ui, session),
             Some(Tab::Gestures) => self.gestures.show(ui, session),
             Some(Tab::Streams) => streams::show(ui, session),

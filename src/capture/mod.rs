@@ -1,0 +1,29 @@
+//! Pictures and sound to timed observations of a player. Nothing here knows of notes or of the editor.
+//!
+//! [`ffmpeg`] gives the frames of a [`film`] or a [`camera`]. The [`finder`] runs MediaPipe's models on them, and a
+//! [`mirror`] reads the [`face`] and the [`posture`] from those landmarks. The [`voice`] gives the mouth.
+
+mod camera;
+mod crop;
+mod detector;
+mod face;
+mod feed;
+mod ffmpeg;
+mod film;
+mod finder;
+mod landmarks;
+mod live;
+mod mirror;
+mod network;
+mod posture;
+mod signal;
+mod voice;
+mod voice_queue;
+
+pub use camera::{Camera, Source, cameras};
+pub use film::{Film, FilmFrame};
+pub use landmarks::{BONES, FACE_POINTS, POSE_POINTS};
+pub use live::{LiveCapture, LiveOptions, Preview, Status};
+#[cfg(feature = "unstable-internals")]
+pub use {finder::{Finder, Found, Pace}, mirror::Mirror, voice::Voice};
+pub use voice_queue::{VoiceListener, VoiceTap, voice_queue};

@@ -1,0 +1,63 @@
+//! A film that the pianist of an export mirrors. It is tracked as the frames are made, and only as far as they go.
+
+use std::path::PathBuf;
+
+use crate::body::Tracked;
+use crate::capture::Film;
+use crate::engine::{BodyEvent, Event, Performance};
+use crate::error::Error;
+use crate::system::progress::Progress;
+
+/// A film of a player, whose face, body and voice the pianist takes. The hands still come from the notes.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "unstable-internals"), non_exhaustive)]
+pub struct Mirroring {
+    /// Any file that ffmpeg finds pictures in.
+    pub path: PathBuf,
+    /// The time in the piece at which the film begins; negative if it begins before the piece.
+    pub offset_s: f64,
+    /// Whether the player's left is the pianist's right.
+    pub is_mirror_image: bool,
+}
+
+impl Mirroring {
+    /// The film at `path`, which begins with the piece.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), offset_s: 0.0, is_mirror_image: false }
+    }
+}
+
+/// A film that is being read, for a performance at `speed` times the piece's tempo.
+pub struct MirroredFilm<'a> {
+    options: &'a Mirroring,
+    speed: f64,
+    film: Film,
+}
+
+impl<'a> MirroredFilm<'a> {
+    pub fn open(options: &'a Mirroring, speed: f64) -> Result<Self, Error> {
+        Ok(Self { options, speed, film: Film::open(&options.path)? })
+    }
+
+    /// Tells `performance` all that it needs for its frame at `time_s`.
+    pub fn feed(&mut self, performance: &mut Performance, time_s: f64, progress: &Progress) -> Result<(), Error> {
+        /// A performance hears this far ahead of its frame at most, and a figure has forgotten what lies this far back.
+        const AHEAD_S: f64 = 1.1;
+        const BEHIND_S: f64 = 20.0;
+        loop {
+            // A film is known in advance, so the figure need not run behind it.
+            let due_s = (self.film.time_s() + self.options.offset_s) / self.speed - Tracked::LAG_S;
+            if due_s > time_s + AHEAD_S {
+                return Ok(());
+            }
+            progress.check()?;
+            let Some(frame) = self.film.next().transpose()? else { return Ok(()) };
+            let tracked = Tracked { time_s: due_s, ..frame.tracked };
+            let tracked = if self.options.is_mirror_image { tracked.mirror_image() } else { tracked };
+            let events = frame.voice.map(BodyEvent::Voice).into_iter().chain([BodyEvent::Tracked(Box::new(tracked))]);
+            for event in events.filter(|_| due_s > time_s - BEHIND_S) {
+                performance.send_for_frame(due_s, Event::Body(event));
+            }
+        }
+    }
+}
