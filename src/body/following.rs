@@ -12,7 +12,9 @@ use crate::piano::{Hand, PerHand};
 use crate::rig::{Vec2, Vec3};
 
 const RISING_S: f32 = 1.3;
-const STEP_S: f32 = 0.32;
+const STEP_S: f32 = 0.3;
+/// Before a step both feet are down, for this share of its time.
+const BOTH_DOWN_SHARE: f32 = 0.12;
 /// A foot steps once it is this far from where it should be. A radian counts as the second.
 const STEPPING_MM: f32 = 120.0;
 const RADIAN_MM: f32 = 260.0;
@@ -100,7 +102,7 @@ impl Following {
             (goal.at - foot.at).norm() + RADIAN_MM * (goal.heading - foot.heading).abs() + 3.0 * lift_mm(side)
         };
         let neediest = if need_mm(Hand::Left) > need_mm(Hand::Right) { Hand::Left } else { Hand::Right };
-        self.swing = self.swing.or((need_mm(neediest) > STEPPING_MM).then_some((neediest, 0.0)));
+        self.swing = self.swing.or((need_mm(neediest) > STEPPING_MM).then_some((neediest, -BOTH_DOWN_SHARE)));
 
         let mut feet = PerHand::from_fn(|side| FootPose::flat(self.feet[side]));
         if let Some((side, share)) = self.swing {

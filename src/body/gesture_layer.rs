@@ -111,6 +111,6 @@ impl GestureLayer {
             arms: PerHand::from_fn(|side| from.arms[side].blend(&to.arms[side], eased)),
         };
         self.stance = self.legs.at(share);
-        self.is_moving = share < 1.0;
+        self.is_moving = self.step < self.gesture.steps_s.len() || share < 1.0;
     }
 }

@@ -102,7 +102,11 @@ impl Finder {
         };
         let pose = landmarks::pose(&mut self.pose_network, picture, &mut frame)?;
         let trunk = |pose: &PoseLandmarks| (pose.middle(Part::Shoulder).pixel - pose.middle(Part::Hip).pixel).norm();
-        Ok(pose.filter(|pose| trunk(pose) > MIN_TRUNK_SHARE * picture.height() as f32).map(|pose| Person { pose, frame, counts_s }))
+        Ok(pose.filter(|pose| trunk(pose) > MIN_TRUNK_SHARE * picture.height() as f32).map(|pose| Person {
+            pose,
+            frame,
+            counts_s,
+        }))
     }
 
     fn find_face(&mut self, picture: &RgbImage) -> Result<Option<Vec<Vec3>>, Error> {

@@ -24,6 +24,10 @@ pub use camera::{Camera, Source, cameras};
 pub use film::{Film, FilmFrame};
 pub use landmarks::{BONES, FACE_POINTS, POSE_POINTS};
 pub use live::{LiveCapture, LiveOptions, Preview, Status};
-#[cfg(feature = "unstable-internals")]
-pub use {finder::{Finder, Found, Pace}, mirror::Mirror, voice::Voice};
 pub use voice_queue::{VoiceListener, VoiceTap, voice_queue};
+#[cfg(feature = "unstable-internals")]
+pub use {
+    finder::{Finder, Found, Pace},
+    mirror::Mirror,
+    voice::Voice,
+};

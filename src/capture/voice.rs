@@ -162,7 +162,14 @@ pub struct Voice {
 impl Voice {
     pub fn new(sample_rate: f32) -> Self {
         let hop_samples = (HOP_S * sample_rate) as usize;
-        Self { spectrum: Spectrum::new(sample_rate), sustain: Sustain::default(), hop_samples, heard: 0, loudest_db: f32::MIN, weights: [0.0; 5] }
+        Self {
+            spectrum: Spectrum::new(sample_rate),
+            sustain: Sustain::default(),
+            hop_samples,
+            heard: 0,
+            loudest_db: f32::MIN,
+            weights: [0.0; 5],
+        }
     }
 
     pub fn hear(&mut self, samples: impl Iterator<Item = f32>) {
@@ -188,7 +195,8 @@ impl Voice {
         const SHARE: f32 = 0.5;
         let level_db = self.spectrum.level_db();
         self.loudest_db = (self.loudest_db - FORGETTING_DB_S * HOP_S).max(level_db).max(SILENCE_DB - OPENING_DB[0]);
-        let opening = self.sustain.follow(self.spectrum.powers) * ease(OPENING_DB[0], OPENING_DB[1], level_db - self.loudest_db);
+        let opening =
+            self.sustain.follow(self.spectrum.powers) * ease(OPENING_DB[0], OPENING_DB[1], level_db - self.loudest_db);
         let cepstrum = self.spectrum.cepstrum();
         let likeness = TEMPLATES.map(|voices| voices.iter().map(|voice| voice.dot(&cepstrum)).fold(-1.0, f32::max));
         let best = likeness.into_iter().fold(-1.0, f32::max);

@@ -106,11 +106,8 @@ impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Plugin for Handoscope<IS_
     const URL: &'static str = "";
     const EMAIL: &'static str = "";
     const VERSION: &'static str = env!("CARGO_PKG_VERSION");
-    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] = if IS_EFFECT {
-        &[effect_layout(&STEREO), effect_layout(&MONO)]
-    } else {
-        &[layout(0, 2)]
-    };
+    const AUDIO_IO_LAYOUTS: &'static [AudioIOLayout] =
+        if IS_EFFECT { &[effect_layout(&STEREO), effect_layout(&MONO)] } else { &[layout(0, 2)] };
     const MIDI_INPUT: MidiConfig = MidiConfig::MidiCCs;
     const MIDI_OUTPUT: MidiConfig = if IS_AUDIO_UNIT { MidiConfig::None } else { MidiConfig::MidiCCs };
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;

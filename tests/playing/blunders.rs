@@ -99,7 +99,7 @@ fn a_phrase_has_other_fingerings_that_differ_and_say_what_they_cost() -> Result<
 
     // With its lower key given, a seventh has only fingers that stretch more.
     let seventh = handoscope::Piece::from_bytes(b"onset\tpitch\thand\tfinger\n0\tC4\tR\t1\n0\tB4\tR\t0\n")?;
-    let fingering = seventh.finger(handoscope::Player::default());
+    let fingering = seventh.finger(handoscope::Player::default().with_hand_span_mm(195.0)?);
     assert!(fingering.reasons(&[0])?.is_empty());
     let narrower = fingering.alternatives(&[1])?.into_iter().find(|it| it.changes == [(1, Finger::Ring)]).unwrap();
     assert!(narrower.costs.iter().any(|&(term, cost)| term == Term::Stretch && cost > 0.0), "{narrower:?}");

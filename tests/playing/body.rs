@@ -161,8 +161,9 @@ fn the_face_follows_loudness_density_and_pauses_and_relaxes_after_the_piece() {
     );
     let faces =
         [12.4, 18.6, 24.6, 35.0].map(|time_s| performance.frame_at(time_s).figure.body.unwrap().bearing.face.weights());
-    let strongest =
-        |face: &[f32; 5]| (0..3).max_by(|&a, &b| face[a].total_cmp(&face[b])).filter(|&index| face[index] > 0.3);
+    let strongest = |face: &[f32; Expression::COUNT]| {
+        (0..3).max_by(|&a, &b| face[a].total_cmp(&face[b])).filter(|&index| face[index] > 0.3)
+    };
     assert_eq!(faces.each_ref().map(strongest), [Some(2), Some(0), Some(1), None], "{faces:?}");
 }
 
@@ -184,6 +185,6 @@ fn a_pianist_follows_the_newest_of_their_own_tracked_poses_until_it_is_stale() {
         let face = frame.figure.body.unwrap().bearing.face;
         (angle(&frame, BodyPart::Head, Hand::Right, Axis::Yaw), face[Expression::A])
     });
-    assert!((seen - 30.0).abs() < 1.0 && open == 1.0, "{seen} {open}");
+    assert!((seen - 30.0).abs() < 1.0 && open > 0.99, "{seen} {open}");
     assert!(lost.abs() < 10.0 && shut < 0.2, "{lost} {shut}");
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use handoscope::ErrorKind;
-use handoscope::internals::body::Expression;
+use handoscope::internals::body::{Expression, Face};
 use handoscope::internals::character::{self, Build, Character, Deformation, Sex, SkinBone, SkinVertex};
 use handoscope::internals::engine::{BodyEvent, Event, Frame, Presence, Settings};
 use handoscope::internals::export::Mode;
@@ -17,7 +17,10 @@ use crate::music::*;
 
 /// The file of the built-in man, which has finger bones of its own, after `change` to its description.
 fn changed(change: impl FnOnce(&mut Value)) -> Vec<u8> {
-    let file = include_bytes!("../../assets/pianists/man.glb");
+    patched(include_bytes!("../../assets/pianists/man.glb"), change)
+}
+
+fn patched(file: &[u8], change: impl FnOnce(&mut Value)) -> Vec<u8> {
     let end = 20 + u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
     let mut description: Value = serde_json::from_slice(&file[20..end]).unwrap();
     change(&mut description);
@@ -166,6 +169,24 @@ fn both_kinds_of_vrm_and_other_names_give_the_same_figure_with_its_terms_and_its
     // What VRM 1 leaves out is forbidden.
     assert!(new.terms.summary().starts_with("Author: A, B C; Who may perform as it: only author"));
     assert_eq!([&old, &new].map(|it| it.terms.forbidden), [None, Some("passing it on")]);
+}
+
+#[test]
+fn a_vrm_rounds_and_overrides_its_expressions_and_gets_the_winks_that_it_lacks() {
+    use Expression::*;
+    let file = patched(&vrm(1, json!({})), |description| {
+        let presets = &mut description["extensions"]["VRMC_vrm"]["expressions"]["preset"];
+        presets["happy"] = json!({ "overrideMouth": "blend", "overrideBlink": "block" });
+        presets["angry"] = json!({ "isBinary": true });
+    });
+    let character = character::parse(&file).unwrap();
+    let shown = |joy: f32, anger: f32| {
+        let face = character.face_rules.apply(Face::of([(Joy, joy), (Anger, anger), (A, 1.0), (Blink, 1.0)]));
+        [Joy, Anger, A, Blink].map(|expression| face[expression])
+    };
+    assert_eq!([shown(0.0, 0.4), shown(0.25, 0.6)], [[0.0, 0.0, 1.0, 1.0], [0.25, 1.0, 0.75, 0.0]]);
+    let moved = |it: Expression| character.parts.iter().map(|part| part.morphs[it as usize].len()).sum::<usize>();
+    assert!(moved(BlinkLeft) > 20 && moved(BlinkLeft) + moved(BlinkRight) == moved(Blink));
 }
 
 #[test]

@@ -51,6 +51,10 @@ impl Host for TestHost {
         vec!["Host: a test".into()]
     }
 
+    fn voice_input(&self) -> Option<&'static str> {
+        Some("microphone")
+    }
+
     fn has_own_keyboard(&self) -> bool {
         self.has_own_keyboard
     }

@@ -2,9 +2,12 @@
 
 mod blunders;
 mod body;
+mod camera;
 mod characters;
+mod dance;
 mod editor;
 mod everyday;
+mod film;
 mod following;
 mod framing;
 mod idioms;
@@ -13,6 +16,7 @@ mod lessons;
 mod life;
 mod limits;
 mod memory;
+mod mirroring;
 mod motion;
 mod music;
 mod pictures;
@@ -22,4 +26,5 @@ mod sound;
 mod stage;
 mod streams;
 mod teaching;
+mod voice;
 mod window;

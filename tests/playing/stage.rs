@@ -31,26 +31,26 @@ fn duet() -> Vec<Note> {
         .collect()
 }
 
-fn staged(source: &ExportSource, start_s: f64) -> Performance {
+pub fn staged(source: &ExportSource, start_s: f64) -> Performance {
     source
-        .performance_of(&source.cast(Sex::Man).skeletons(), start_s)
+        .performance_of(&source.cast(Sex::Man, false).skeletons(), start_s)
         .with(f64::MIN, Event::Body(BodyEvent::Presence(Presence::Alive)))
 }
 
-fn gesture(gesture: Gesture) -> Event {
+pub fn gesture(gesture: Gesture) -> Event {
     Event::Body(BodyEvent::Gesture { gesture: Arc::new(gesture), repeats: false })
 }
 
-fn at(figure: &Figure, joint: Joint) -> Vec3 {
+pub fn at(figure: &Figure, joint: Joint) -> Vec3 {
     figure.transforms()[joint.number()].translation.vector
 }
 
-fn hips(figure: &Figure) -> Vec3 {
+pub fn hips(figure: &Figure) -> Vec3 {
     figure.body.unwrap().hips
 }
 
 /// Asserts that one foot of each figure stays put from frame to frame, and that no bone stretches or jumps.
-fn assert_planted(frames: &[Frame]) {
+pub fn assert_planted(frames: &[Frame]) {
     for [before, after] in frames.array_windows() {
         for (a, b) in before.figures().zip(after.figures()) {
             let feet = [BodyPart::Foot, BodyPart::Toes].map(|part| Hand::BOTH.map(|side| Joint::of(part, side)));
@@ -68,14 +68,14 @@ fn assert_planted(frames: &[Frame]) {
     }
 }
 
-fn frames(performance: &mut Performance, from_s: f64, to_s: f64) -> Vec<Frame> {
+pub fn frames(performance: &mut Performance, from_s: f64, to_s: f64) -> Vec<Frame> {
     (0..((to_s - from_s) * 30.0) as u32).map(|index| performance.frame_at(from_s + f64::from(index) / 30.0)).collect()
 }
 
 #[test]
 fn the_camera_keeps_head_and_feet_in_the_picture_while_a_figure_is_near_the_piano() {
     let source = source_of(beats("C4 E4", 0.5), Settings::default(), Mode::WholePiece);
-    let off = body::walk_off(&source.cast(Sex::Man).skeletons());
+    let off = body::walk_off(&source.cast(Sex::Man, false).skeletons());
     let end_s = 2.0 + off.duration_s();
     let frames = frames(&mut staged(&source, 0.0).with(2.0, gesture(off)), 0.0, end_s);
     let near: Vec<_> = frames.iter().filter(|frame| hips(&frame.figure).z < 900.0).collect();
@@ -100,7 +100,7 @@ fn two_figures_walk_on_and_off_on_planted_feet_bow_together_and_never_meet() {
     // The user's character can be much shorter or taller than its partner.
     for spans_mm in [[220.0, 220.0], [160.0, 160.0], [130.0, 240.0], [240.0, 130.0]] {
         let source = source_of(spans_mm[0]);
-        let skeletons = [0, 1].map(|who| Arc::clone(&source_of(spans_mm[who]).cast(Sex::Man).skeletons()[who]));
+        let skeletons = [0, 1].map(|who| Arc::clone(&source_of(spans_mm[who]).cast(Sex::Man, false).skeletons()[who]));
         let [on, off] = [body::walk_on(&skeletons), body::walk_off(&skeletons)];
         let [start_s, end_s] = [-on.duration_s() - 2.0, 9.0 + off.duration_s()];
         let performance = source
@@ -149,6 +149,9 @@ fn footwork_that_cannot_be_done_names_its_line() {
         ("0 stand\n1 step 30", "line 6: a step needs left or right"),
         ("0 stand\n1 step left 300", "line 6: this is from -80 to 80 centimetres"),
         ("1 start", "line 5: start belongs to step 0"),
+        ("0 stand\n1 pivot left", "line 6: a pivot needs a foot and degrees"),
+        ("0 stand\n1 hold left foot", "line 6: a hold needs left or right, and then hand"),
+        ("0 stand\n1 hold left hand", "line 6: hold and turn need a partner"),
     ] {
         let said = timescript::read(format!("1\n1\n1\n\n{moves}").as_bytes()).unwrap_err().to_string();
         assert!(said.starts_with(message), "{said}");

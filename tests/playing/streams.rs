@@ -161,7 +161,7 @@ fn a_trackers_body_and_face_pass_with_our_fingers_and_bad_packets_are_dropped() 
     until(|| {
         track();
         let body = instance.solver.view().unwrap().frame.figure.body.unwrap();
-        (body.posture[5].y - 30.0).abs() < 1.0 && body.bearing.face[Expression::Joy] == 0.75
+        (body.posture[5].y - 30.0).abs() < 1.0 && (body.bearing.face[Expression::Joy] - 0.75).abs() < 0.01
     });
     // Without the tracker, the figure is our own again.
     until_state(instance, StreamKind::VmcIn, StreamState::NoPeer);

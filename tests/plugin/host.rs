@@ -95,10 +95,17 @@ impl ClapHost {
         mut sent: EventBuffer,
     ) -> ([Vec<f32>; 2], EventBuffer) {
         let mut output = audio.clone().map(|channel| vec![0.123; channel.len()]);
-        let mut input_ports = AudioPorts::with_capacity(2, 1);
+        let mut input_ports = AudioPorts::with_capacity(4, 2);
         let mut output_ports = AudioPorts::with_capacity(2, 1);
-        let channels = AudioPortBufferType::f32_input_only(audio.iter_mut().map(InputChannel::variable));
-        let inputs = input_ports.with_input_buffers(self.has_input.then_some(AudioPortBuffer { latency: 0, channels }));
+        // None of the side chain may come out.
+        let mut side_chain = audio.clone().map(|channel| vec![0.456; channel.len()]);
+        let ports = [&mut audio, &mut side_chain].into_iter().take(2 * usize::from(self.has_input)).map(|port| {
+            AudioPortBuffer {
+                latency: 0,
+                channels: AudioPortBufferType::f32_input_only(port.iter_mut().map(InputChannel::variable)),
+            }
+        });
+        let inputs = input_ports.with_input_buffers(ports);
         let channels = AudioPortBufferType::f32_output_only(output.iter_mut().map(Vec::as_mut_slice));
         let mut outputs = output_ports.with_output_buffers([AudioPortBuffer { latency: 0, channels }]);
         let began = Instant::now();

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-import tflite
+import tflite  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
@@ -26,7 +26,11 @@ MODELS = {
     "pose-detector": ("mediapipe/modules/pose_detection/pose_detection.tflite", [0, 1]),
     "pose-landmarks": ("package/pose_landmark_lite.tflite", [0, 1, 3, 4]),
 }
-TYPES = {tflite.TensorType.FLOAT32: np.float32, tflite.TensorType.FLOAT16: np.float16, tflite.TensorType.INT32: np.int32}
+TYPES = {
+    tflite.TensorType.FLOAT32: np.float32,
+    tflite.TensorType.FLOAT16: np.float16,
+    tflite.TensorType.INT32: np.int32,
+}
 #: Where each axis of a tensor with the channels last goes.
 CHANNELS_FIRST = [0, 3, 1, 2]
 

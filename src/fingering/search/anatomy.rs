@@ -101,7 +101,8 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn between(last: &Strike, note: &Strike) -> Self {
+    /// `has_given` says whether either has a given finger.
+    pub fn between(last: &Strike, note: &Strike, has_given: bool) -> Self {
         let is_slide = note.glissando == Some(Glissando::Continues { from: last.id });
         if is_slide || last.is_struck_with(note) {
             return Self { lingering: 1.0, is_slide, ..Self::default() };
@@ -109,8 +110,9 @@ impl Step {
         let gap_s = note.onset_s - last.onset_s;
         let rest_s = note.onset_s - last.offset_s;
         let is_written_legato = rest_s < 0.075 && (last.is_slurred || note.continues_ornament);
-        let legato =
-            (0.25 * fade(rest_s, 0.1, 0.4) + 0.75 * fade(rest_s, 0.05, 0.11)) * (0.2 + 0.8 * fade(gap_s, 0.65, 1.2));
+        // Pianists are freer in a slow line, and the networks know where. They do not know what a given finger asks for.
+        let strictness = if has_given { 1.0 } else { 0.2 + 0.8 * fade(gap_s, 0.65, 1.2) };
+        let legato = strictness * (0.25 * fade(rest_s, 0.1, 0.4) + 0.75 * fade(rest_s, 0.05, 0.11));
         Self {
             joined: if is_written_legato { 1.5 } else { legato.max(fade(gap_s, 0.16, 0.3)) },
             lingering: 0.7 * fade(gap_s, 0.6, 1.5) + 0.3 * fade(rest_s, 0.5, 3.0),
@@ -190,7 +192,7 @@ pub fn regrets(reach: Reach, line: &[Strike]) -> Vec<[f32; 5]> {
     };
     for index in (1..line.len()).rev().filter(|&index| is_single(index - 1) && is_single(index)) {
         let (last, note) = (&line[index - 1], &line[index]);
-        let step = Step::between(last, note);
+        let step = Step::between(last, note, false);
         let cost = |from: Finger, to: Finger| {
             let mut cost = DISCOUNT * regrets[index][to.index()];
             step.charge(reach, (from, last.spot), (to, note.spot), &mut |term, amount| match term {

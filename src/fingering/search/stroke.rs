@@ -123,7 +123,8 @@ impl<'a> Stroke<'a> {
     ) -> Self {
         let first = notes.iter().fold(&notes[0], |first, note| if note.onset_s < first.onset_s { note } else { first });
         let last = before.keys.last();
-        let step = last.map_or(Step::default(), |last| Step::between(last, first));
+        let step =
+            last.map_or(Step::default(), |last| Step::between(last, first, last.finger.or(first.finger).is_some()));
         let mut figure = before.figure;
         let rest_s = first.onset_s - before.keys.iter().map(|key| key.offset_s).fold(f64::MIN, f64::max);
         let offered = advice.iter().filter_map(|it| Some(it.recalled?.1)).sum::<f32>() / notes.len() as f32;
