@@ -32,12 +32,15 @@ const LIPS: [usize; 2] = [13, 14];
 const MOUTH_CORNERS: [usize; 2] = [61, 291];
 
 /// These are measured in the distance between the eyes' outer corners. Lips rest closed, and a smile lasts longer than a pout.
-const JAW: Scale = Scale { noise: 0.02, least_width: 0.2, drift_s: [0.3, 120.0], rests: [0.0, 0.07] };
-const SMILE: Scale = Scale { noise: 0.03, least_width: 0.13, drift_s: [8.0, 60.0], rests: [0.45, 0.64] };
-const BROW: Scale = Scale { noise: 0.02, least_width: 0.05, drift_s: [15.0; 2], rests: Scale::ANY_REST };
+const JAW: Scale = Scale { noise: 0.02, least_width: 0.2, drift_s: [0.3, 120.0], rests: [0.0, 0.07], is_quick: true };
+const SMILE: Scale =
+    Scale { noise: 0.03, least_width: 0.13, drift_s: [8.0, 60.0], rests: [0.45, 0.64], is_quick: false };
+const BROW: Scale =
+    Scale { noise: 0.02, least_width: 0.05, drift_s: [15.0; 2], rests: Scale::ANY_REST, is_quick: false };
 /// These are measured in an eye's width.
-const LID: Scale = Scale { noise: 0.05, least_width: 0.09, drift_s: [20.0, 5.0], rests: Scale::ANY_REST };
-const PUPIL_UP: Scale = Scale { noise: 0.025, least_width: 0.12, drift_s: [15.0; 2], rests: Scale::ANY_REST };
+const LID: Scale =
+    Scale { noise: 0.05, least_width: 0.09, drift_s: [20.0, 5.0], rests: Scale::ANY_REST, is_quick: true };
+const PUPIL_UP: Scale = Scale { noise: 0.025, least_width: 0.12, ..BROW };
 const PUPIL_ASIDE: Scale = Scale { rests: [-0.02, 0.02], ..PUPIL_UP };
 
 /// A direction along the picture's axes, along those of a figure that faces the camera.

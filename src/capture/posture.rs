@@ -15,7 +15,8 @@ const FOCAL_LENGTH: f32 = 0.8;
 /// From the bench to the shoulders.
 const TRUNK_M: f32 = 0.5;
 /// The height of the shoulders against the ears, in metres.
-const SHRUG: Scale = Scale { noise: 0.015, least_width: 0.05, drift_s: [10.0, 20.0], rests: Scale::ANY_REST };
+const SHRUG: Scale =
+    Scale { noise: 0.015, least_width: 0.05, drift_s: [10.0, 20.0], rests: Scale::ANY_REST, is_quick: false };
 const SHRUG_DEGREES: f32 = 18.0;
 /// Unless the user has set it, the seat is wherever the player has been for about this long.
 const SETTLING_S: f32 = 20.0;

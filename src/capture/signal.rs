@@ -42,6 +42,8 @@ pub struct Scale {
     pub drift_s: [f32; 2],
     /// Everybody's rest lies between these, so somebody who is first seen grinning is seen to grin.
     pub rests: [f32; 2],
+    /// Whether it can come and go within one frame. If not, such a peak is a slip of the model.
+    pub is_quick: bool,
 }
 
 impl Scale {
@@ -51,6 +53,8 @@ impl Scale {
 /// A measure between its running least and greatest.
 pub struct Range {
     scale: Scale,
+    /// The last two values that came.
+    recent: Option<[f32; 2]>,
     smoother: Smoother<1>,
     /// The least, the rest and the greatest.
     values: Option<[f32; 3]>,
@@ -62,7 +66,7 @@ pub struct Range {
 impl Range {
     pub fn new(scale: Scale) -> Self {
         let smoother = Smoother::new(2.5, scale.least_width / 8.0);
-        Self { scale, smoother, values: None, age_s: 0.0, is_pinned: false }
+        Self { scale, recent: None, smoother, values: None, age_s: 0.0, is_pinned: false }
     }
 
     /// Makes the latest value the rest, for good.
@@ -75,7 +79,10 @@ impl Range {
     pub fn follow(&mut self, value: f32, step_s: f32) -> f32 {
         /// The extremes are forgotten over about this time.
         const MEMORY_S: f32 = 30.0;
-        let Scale { noise, least_width, drift_s, rests } = self.scale;
+        let Scale { noise, least_width, drift_s, rests, is_quick } = self.scale;
+        let [before, last] = self.recent.unwrap_or([value; 2]);
+        self.recent = Some([last, value]);
+        let value = if is_quick { value } else { value.max(before.min(last)).min(before.max(last)) };
         let value = self.smoother.follow([value].into(), step_s).x;
         let [least, rest, greatest] = self.values.get_or_insert([value; 3]);
         self.age_s += step_s;

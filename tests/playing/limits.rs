@@ -246,12 +246,3 @@ proptest! {
         prop_assert_eq!(settled(&heard), settled(&notes));
     }
 }
-
-#[test]
-fn zzz() {
-    let notes = as_played(&random_playing(1129892207834762128, 120));
-    for (n, c) in notes.iter().zip(choices(&notes, sized(150.0), WHOLE)).filter(|it| it.0.onset_s < 2.0) {
-        println!("{:.3} {:.3} {} {:?}", n.onset_s, n.offset_s, n.pitch, c);
-    }
-    panic!();
-}

@@ -234,7 +234,9 @@ impl<'a> Stroke<'a> {
             }
         }
         for (place, note) in self.notes.iter().enumerate() {
-            let is_doubled = self.notes.get(place + 1).is_some_and(|next| next.spot == note.spot);
+            // Of two notes on one key, the one that ends later holds it.
+            let outlasts = |(at, other): (usize, &Strike)| (other.offset_s, at) > (note.offset_s, place);
+            let is_doubled = self.notes.iter().enumerate().filter(|it| it.1.spot == note.spot).any(outlasts);
             outcome.path.posture[self.down.len() + place] = Some(grip.fingers[place]).filter(|_| !is_doubled);
         }
         outcome
