@@ -203,7 +203,7 @@ impl Progression {
     fn riff(&self, score: &mut GeneratedScore, floor: i32, rng: &mut Rng) {
         // Each pair is the semitones above the root and a finger, or `None` for a rest.
         let tones = [(Some((0, 5)), 6), (Some((12, 1)), 5), (Some((10, 2)), 2), (Some((7, 3)), 1), (None, 2)];
-        let mut riff = vec![Some((0, 5)); 8];
+        let mut riff = [Some((0, 5)); 8];
         riff[1..].fill_with(|| weighted(rng, &tones));
         riff[rng.usize(1..4)] = Some((12, 1));
         self.fill(score, Left, 0.5, |chord| {
