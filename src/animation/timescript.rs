@@ -96,8 +96,7 @@ pub fn read(bytes: &[u8]) -> Result<Gesture, Error> {
         return Err(Error::invalid("it has no steps; it must begin with each step's seconds, one a line"));
     }
     if let Some(line) = paired_line.filter(|_| !gesture.is_for_two()) {
-        let cause =
-            "hold and turn need a partner; give the primo and the secondo each a line such as \"0 place 0 200\"";
+        let cause = "hold and turn need a partner; add a line \"secondo\", and below it one such as \"0 place 0 200\"";
         return Err(Error::invalid_at(format!("line {line}"), cause));
     }
     gesture.moves.sort_by_key(|keyframe| keyframe.step);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Command, Stdio};
 
 use image::codecs::pnm::PnmDecoder;
-use image::{ImageDecoder, RgbImage};
+use image::{ImageDecoder, ImageFormat, RgbImage};
 
 use crate::error::Error;
 use crate::system::program::{self, RunningProgram};
@@ -25,13 +25,17 @@ pub fn command(ffmpeg: &Path) -> Command {
 }
 
 /// The arguments that open the file at `path`. It fails unless that is a plain file that can be read.
-pub fn file_input(path: &Path) -> Result<[OsString; 2], Error> {
+pub fn file_input(path: &Path) -> Result<Vec<OsString>, Error> {
     if !std::fs::metadata(path)?.is_file() {
         return Err(Error::invalid("it is not a film or a picture"));
     }
     let mut name = OsString::from("file:");
     name.push(std::path::absolute(path)?);
-    Ok(["-i".into(), name])
+    // In a picture's name, ffmpeg would take "%d" for the number of a frame.
+    let is_pattern = path.to_string_lossy().contains('%')
+        && ImageFormat::from_path(path).is_ok_and(|format| format != ImageFormat::Gif);
+    let literally = ["-f", "image2", "-pattern_type", "none"].into_iter().filter(|_| is_pattern);
+    Ok(literally.chain(["-i"]).map(OsString::from).chain([name]).collect())
 }
 
 /// Starts `command`, and returns it with its output.

@@ -46,24 +46,31 @@ pub struct Film {
 impl Film {
     /// It fails if ffmpeg is missing, or finds no picture in the file.
     pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::open_at(path, 0.0)
+    }
+
+    /// The same, without the frames before `start_s`.
+    pub fn open_at(path: &Path, start_s: f64) -> Result<Self, Error> {
         let program = ffmpeg::find()?;
         let open = || {
             let input = ffmpeg::file_input(path)?;
-            let command = || {
+            let command = |start_s: f64| {
                 let mut command = ffmpeg::command(&program);
-                command.args(&input);
+                command.args(["-ss", &format!("{start_s:.6}")].into_iter().filter(|_| start_s > 0.0)).args(&input);
                 command
             };
             let first =
                 ["-map", "0:v:0", "-frames:v", "1", "-s", "2x2", "-pix_fmt", "gray", "-f", "yuv4mpegpipe", "pipe:1"];
-            let fps = frame_rate(ffmpeg::start(command().args(first))?)?.min(MAX_FPS);
+            let fps = frame_rate(ffmpeg::start(command(0.0).args(first))?)?.min(MAX_FPS);
+            let frames_read = (start_s * fps) as usize;
+            let command = || command(frames_read as f64 / fps);
             // Silence fills any gap before the sound begins, so that it keeps in step.
             let resample = format!("aresample={SAMPLE_RATE}:async=1:first_pts=0");
             let sound = ["-map", "0:a:0", "-af", &resample, "-ac", "1", "-f", "f32le", "pipe:1"];
             Ok(Self {
                 path: path.to_owned(),
                 fps,
-                frames_read: 0,
+                frames_read,
                 pictures: Some(ffmpeg::start_frames(command().args(["-xerror", "-r", &fps.to_string()]))?),
                 sound: ffmpeg::start(command().args(sound))?,
                 finder: Finder::new(Pace::EachFrame),

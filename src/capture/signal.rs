@@ -79,11 +79,14 @@ impl Range {
     pub fn follow(&mut self, value: f32, step_s: f32) -> f32 {
         /// The extremes are forgotten over about this time.
         const MEMORY_S: f32 = 30.0;
+        /// Newly found landmarks take this long to settle.
+        const SETTLING_S: f32 = 0.3;
         let Scale { noise, least_width, drift_s, rests, is_quick } = self.scale;
         let [before, last] = self.recent.unwrap_or([value; 2]);
         self.recent = Some([last, value]);
         let value = if is_quick { value } else { value.max(before.min(last)).min(before.max(last)) };
         let value = self.smoother.follow([value].into(), step_s).x;
+        self.values.take_if(|_| self.age_s < SETTLING_S && !self.is_pinned);
         let [least, rest, greatest] = self.values.get_or_insert([value; 3]);
         self.age_s += step_s;
         if !self.is_pinned {

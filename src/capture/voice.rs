@@ -1,18 +1,22 @@
-//! The mouth's shape from sound. Its mel cepstrum picks among five vowels, and its loudness opens the mouth.
+//! The mouth's shape from sound. Its mel cepstrum picks among five vowels, and its loudness opens the mouth
+//! if it has a pitch and is sustained.
 
 use std::array::from_fn;
+use std::collections::VecDeque;
 use std::f32::consts::{PI, TAU};
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use nalgebra::SVector;
+use nalgebra::{DVectorView, SVector};
 
 use crate::body::{Expression, Face};
 use crate::motion::ease;
 
 const BANDS: usize = 18;
 const BAND_HZ: [f32; 2] = [250.0, 3600.0];
-/// The first two coefficients are the level and the tilt, which say more of the microphone than of the vowel.
-const COEFFICIENTS: usize = 8;
+const COEFFICIENTS: usize = 9;
+/// The first is the tilt, which tells U from I, but says as much of the microphone.
+const TILT_WEIGHT: f32 = 0.25;
 const HOP_S: f32 = 0.016;
 /// The first three formants of A, I, U, E and O, for a man. They are rounded from Peterson and Barney (1952).
 const FORMANTS_HZ: [[f32; 3]; 5] = [
@@ -26,7 +30,7 @@ const FORMANTS_HZ: [[f32; 3]; 5] = [
 const VOICES: [(f32, f32); 6] =
     [(100.0, 0.95), (130.0, 1.0), (175.0, 1.08), (215.0, 1.15), (260.0, 1.15), (330.0, 1.22)];
 /// Anything quieter than this is the room's noise.
-const SILENCE_DB: f32 = -55.0;
+const SILENCE_DB: f32 = -72.0;
 /// The mouth is shut, and wide open, this far below the loudest that has lately been heard.
 const OPENING_DB: [f32; 2] = [-26.0, -5.0];
 const FORGETTING_DB_S: f32 = 1.0;
@@ -95,7 +99,9 @@ impl Spectrum {
         let floor = 1e-5 * self.powers.iter().sum::<f32>() + f32::MIN_POSITIVE;
         let logs = self.powers.map(|power| (power + floor).ln());
         let basis = |order: usize, band: usize| (PI * order as f32 * (band as f32 + 0.5) / BANDS as f32).cos();
-        let cepstrum = Cepstrum::from_fn(|index, _| (0..BANDS).map(|band| logs[band] * basis(index + 2, band)).sum());
+        let mut cepstrum =
+            Cepstrum::from_fn(|index, _| (0..BANDS).map(|band| logs[band] * basis(index + 1, band)).sum());
+        cepstrum[0] *= TILT_WEIGHT;
         cepstrum.try_normalize(1e-6).unwrap_or_default()
     }
 }
@@ -147,10 +153,56 @@ impl Sustain {
     }
 }
 
+/// Tells a voice from noise. A voice repeats itself after the period of its pitch.
+struct Periodicity {
+    filter: Resonator,
+    /// One sample in this many is kept, and `count` have passed since the last.
+    stride: usize,
+    count: usize,
+    /// The last one kept, and the differences between the latest, which leave a rumble out.
+    last: f32,
+    recent: VecDeque<f32>,
+}
+
+impl Periodicity {
+    /// The rest are in samples at about this rate. The periods are those from 730 down to 70 Hz.
+    const RATE: f32 = 8000.0;
+    const PERIODS: Range<usize> = 11..115;
+    const WINDOW: usize = 192;
+
+    fn new(sample_rate: f32) -> Self {
+        let stride = (sample_rate / Self::RATE).round() as usize;
+        let recent = vec![0.0; Self::PERIODS.end + Self::WINDOW].into();
+        Self { filter: Resonator::new(500.0, 1000.0, sample_rate), stride, count: 0, last: 0.0, recent }
+    }
+
+    fn hear(&mut self, sample: f32) {
+        let low = self.filter.pass(sample);
+        self.count += 1;
+        if self.count >= self.stride {
+            self.recent.pop_back();
+            self.recent.push_front(low - self.last);
+            (self.count, self.last) = (0, low);
+        }
+    }
+
+    /// From 0 for noise to 1 for a sound with a pitch.
+    fn voicing(&mut self) -> f32 {
+        /// Noise correlates with itself by less than the first at any period.
+        const CORRELATIONS: [f32; 2] = [0.4, 0.6];
+        let recent = &*self.recent.make_contiguous();
+        let window = |start: usize| DVectorView::from(&recent[start..start + Self::WINDOW]);
+        let (now, norm) = (window(0), window(0).norm());
+        let correlation = |period| now.dot(&window(period)) / (norm * window(period).norm()).max(f32::MIN_POSITIVE);
+        ease(CORRELATIONS[0], CORRELATIONS[1], Self::PERIODS.map(correlation).fold(0.0, f32::max))
+    }
+}
+
 /// Listens to one voice.
 pub struct Voice {
     spectrum: Spectrum,
     sustain: Sustain,
+    periodicity: Periodicity,
     hop_samples: usize,
     /// The samples since the last hop.
     heard: usize,
@@ -165,6 +217,7 @@ impl Voice {
         Self {
             spectrum: Spectrum::new(sample_rate),
             sustain: Sustain::default(),
+            periodicity: Periodicity::new(sample_rate),
             hop_samples,
             heard: 0,
             loudest_db: f32::MIN,
@@ -174,7 +227,9 @@ impl Voice {
 
     pub fn hear(&mut self, samples: impl Iterator<Item = f32>) {
         for sample in samples {
-            self.spectrum.hear(if sample.is_finite() { sample.clamp(-4.0, 4.0) } else { 0.0 });
+            let sample = if sample.is_finite() { sample.clamp(-4.0, 4.0) } else { 0.0 };
+            self.spectrum.hear(sample);
+            self.periodicity.hear(sample);
             self.heard += 1;
             if self.heard >= self.hop_samples {
                 self.heard = 0;
@@ -195,8 +250,8 @@ impl Voice {
         const SHARE: f32 = 0.5;
         let level_db = self.spectrum.level_db();
         self.loudest_db = (self.loudest_db - FORGETTING_DB_S * HOP_S).max(level_db).max(SILENCE_DB - OPENING_DB[0]);
-        let opening =
-            self.sustain.follow(self.spectrum.powers) * ease(OPENING_DB[0], OPENING_DB[1], level_db - self.loudest_db);
+        let likelihood = self.sustain.follow(self.spectrum.powers) * self.periodicity.voicing();
+        let opening = likelihood * ease(OPENING_DB[0], OPENING_DB[1], level_db - self.loudest_db);
         let cepstrum = self.spectrum.cepstrum();
         let likeness = TEMPLATES.map(|voices| voices.iter().map(|voice| voice.dot(&cepstrum)).fold(-1.0, f32::max));
         let best = likeness.into_iter().fold(-1.0, f32::max);

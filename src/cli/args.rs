@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::picture_args::{Camera, Look, Range, Stage, Tutorial};
-use super::values::{size, time, within};
+use super::values::{offset, size, time, within};
 use crate::engine::Settings;
-use crate::export::limits::{MOTION_FPS, OFFSETS_S, PAUSES_S, VIDEO_FPS};
+use crate::export::limits::{MOTION_FPS, PAUSES_S, VIDEO_FPS};
 use crate::export::{MotionOptions, Preset};
 use crate::notation::Numbers;
 use crate::piano::{HandSpan, Hands};
@@ -171,8 +171,8 @@ pub struct Render {
     #[arg(long, value_name = "FILE")]
     pub audio: Option<PathBuf>,
     /// The time in the piece at which that sound begins; negative if it begins earlier
-    #[arg(long, value_name = "SECONDS", requires = "audio", allow_negative_numbers = true)]
-    #[arg(default_value_t = 0.0, value_parser = within(OFFSETS_S))]
+    #[arg(long, value_name = "TIME", requires = "audio", allow_hyphen_values = true)]
+    #[arg(default_value_t = 0.0, value_parser = offset)]
     pub audio_offset: f64,
     /// How long the hands wait before the first note [default: 1]
     #[arg(long, value_name = "SECONDS", value_parser = within(PAUSES_S), help_heading = "The range")]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::values::{Backdrop, backdrop, gesture, time, within};
+use super::values::{Backdrop, backdrop, gesture, offset, time, within};
 use crate::character::Sex;
 use crate::export::Direction;
 use crate::export::limits::{FADES_S, PAUSES_S, SPEEDS, bars};
@@ -31,8 +31,8 @@ pub struct Stage {
     #[arg(long, value_name = "FILM")]
     pub mirror: Option<PathBuf>,
     /// The time in the piece at which that film begins; negative if it begins earlier
-    #[arg(long, value_name = "SECONDS", requires = "mirror", allow_negative_numbers = true)]
-    #[arg(default_value_t = 0.0, value_parser = within(crate::export::limits::OFFSETS_S))]
+    #[arg(long, value_name = "TIME", requires = "mirror", allow_hyphen_values = true)]
+    #[arg(default_value_t = 0.0, value_parser = offset)]
     pub mirror_offset: f64,
     /// The player's left is the pianist's right
     #[arg(long, requires = "mirror")]

@@ -122,6 +122,11 @@ pub fn time(text: &str) -> Result<f64, Error> {
     limits::number("it", time_s, TIMES_S).map(|()| time_s).map_err(refusal)
 }
 
+/// Parses a [`time`] that may be negative.
+pub fn offset(text: &str) -> Result<f64, Error> {
+    text.strip_prefix('-').map_or_else(|| time(text), |text| time(text).map(|time_s| -time_s))
+}
+
 /// Parses a background's name, its colour in hexadecimal, or the path of a picture.
 pub fn backdrop(text: &str) -> Result<Backdrop, String> {
     let digits = Some(text.trim_start_matches('#'))

@@ -1,5 +1,6 @@
 //! A film that the pianist of an export mirrors. It is tracked as the frames are made, and only as far as they go.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::body::Tracked;
@@ -25,6 +26,21 @@ impl Mirroring {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), offset_s: 0.0, is_mirror_image: false }
     }
+
+    /// Whether somebody is seen in more than one frame during `span_s` of the piece.
+    pub(super) fn shows_somebody(&self, span_s: Range<f64>) -> Result<bool, Error> {
+        /// A player who is seen this near to the span is mirrored in it.
+        const MARGIN_S: f64 = 0.5;
+        let mut film = Film::open_at(&self.path, span_s.start - self.offset_s - MARGIN_S)?;
+        let mut seen = 0;
+        while seen < 2
+            && film.time_s() + self.offset_s < span_s.end + MARGIN_S
+            && let Some(frame) = film.next().transpose()?
+        {
+            seen += usize::from(frame.head.is_some());
+        }
+        Ok(seen == 2)
+    }
 }
 
 /// A film that is being read, for a performance at `speed` times the piece's tempo.
@@ -35,15 +51,17 @@ pub struct MirroredFilm<'a> {
 }
 
 impl<'a> MirroredFilm<'a> {
-    pub fn open(options: &'a Mirroring, speed: f64) -> Result<Self, Error> {
-        Ok(Self { options, speed, film: Film::open(&options.path)? })
+    /// Opens it for frames from `start_s` on.
+    pub fn open(options: &'a Mirroring, speed: f64, start_s: f64) -> Result<Self, Error> {
+        /// This much is tracked before the first frame, in which the player's rest and ranges are learnt.
+        const BEFORE_S: f64 = 10.0;
+        Ok(Self { options, speed, film: Film::open_at(&options.path, start_s * speed - options.offset_s - BEFORE_S)? })
     }
 
     /// Tells `performance` all that it needs for its frame at `time_s`.
     pub fn feed(&mut self, performance: &mut Performance, time_s: f64, progress: &Progress) -> Result<(), Error> {
-        /// A performance hears this far ahead of its frame at most, and a figure has forgotten what lies this far back.
+        /// A performance hears this far ahead of its frame at most.
         const AHEAD_S: f64 = 1.1;
-        const BEHIND_S: f64 = 20.0;
         loop {
             // A film is known in advance, so the figure need not run behind it.
             let due_s = (self.film.time_s() + self.options.offset_s) / self.speed - Tracked::LAG_S;
@@ -55,7 +73,7 @@ impl<'a> MirroredFilm<'a> {
             let tracked = Tracked { time_s: due_s, ..frame.tracked };
             let tracked = if self.options.is_mirror_image { tracked.mirror_image() } else { tracked };
             let events = frame.voice.map(BodyEvent::Voice).into_iter().chain([BodyEvent::Tracked(Box::new(tracked))]);
-            for event in events.filter(|_| due_s > time_s - BEHIND_S) {
+            for event in events {
                 performance.send_for_frame(due_s, Event::Body(event));
             }
         }

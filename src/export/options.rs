@@ -244,6 +244,11 @@ impl Stage {
         let path = Path::new(name);
         let gesture = match timescript::built_in(name) {
             Some(text) => timescript::read(text.as_bytes())?,
+            None if path.extension().is_none() && !path.exists() => {
+                let names = timescript::BUILT_IN.map(|it| it.0).into_iter().chain(timescript::TANGO.map(|it| it.0));
+                let names = names.collect::<Vec<_>>().join(", ");
+                return Err(Error::bad_options(format!("{name:?} is no file, nor one of the gestures {names}")));
+            }
             None => timescript::read(&read_bytes(path)?).map_err(|error| error.in_file(path))?,
         };
         self.gestures.push((time_s, Arc::new(gesture)));

@@ -88,7 +88,7 @@ impl<'a> Staging<'a> {
     /// The frames of `range`, with an error in place of each once the job is cancelled.
     pub fn frames(&self, range: FrameRange, progress: &Progress) -> impl Iterator<Item = Result<Frame, Error>> {
         let mut performance = self.performance(range.start_s);
-        let mut film = self.mirroring.as_ref().map(|options| MirroredFilm::open(options, self.speed));
+        let mut film = self.mirroring.as_ref().map(|options| MirroredFilm::open(options, self.speed, range.start_s));
         (0..range.count).map(move |index| {
             progress.report(if range.is_sample { 0 } else { index }, range.count)?;
             let time_s = range.start_s + index as f64 / range.fps;

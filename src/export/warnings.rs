@@ -1,5 +1,7 @@
 //! What an export cannot do as it was asked.
 
+use std::ops::Range;
+
 use super::format::Format;
 use super::lettering::missing_letters;
 use super::options::{Direction, Export, Passage, Soundtrack, Stage, VideoOptions};
@@ -13,17 +15,29 @@ const SPARE_S: f64 = 2.0;
 /// A sentence for each option that has no effect, or not the one that its name suggests.
 pub fn warnings(source: &ExportSource, format: Format, export: &Export) -> Vec<String> {
     let end_s = source.piece.end_s();
-    let is_late = |time_s: f64, passage: Passage| time_s > end_s + passage.ring_out_s + SPARE_S;
+    let busy_s = export.stage().map_or(end_s, |stage| {
+        let ends_s = stage.gestures.iter().map(|(time_s, gesture)| time_s + gesture.duration_s());
+        if stage.mirroring.is_some() { f64::INFINITY } else { ends_s.fold(end_s, f64::max) }
+    });
+    let is_late = |time_s: f64, passage: Passage| time_s > busy_s + passage.ring_out_s + SPARE_S;
     let past = |what: &str| format!("{what} past the end of the piece, which is at {end_s:.1} s");
     let of_passage = |passage: Passage| {
-        let is_past = passage.from_s >= Some(end_s) || passage.to_s.is_some_and(|to_s| is_late(to_s, passage));
+        let is_past = passage.from_s >= Some(busy_s) || passage.to_s.is_some_and(|to_s| is_late(to_s, passage));
         is_past.then(|| past("the range goes"))
+    };
+    let span_s = |passage: Passage| passage.from_s.unwrap_or(0.0)..passage.to_s.unwrap_or(end_s + passage.ring_out_s);
+    // A film that cannot be read is refused by the export itself.
+    let of_film = |span_s: Range<f64>| {
+        let film = export.stage()?.mirroring.as_ref()?;
+        let name = film.path.display();
+        (!film.shows_somebody(span_s).ok()?)
+            .then(|| format!("nobody moves in {name} during the range, so the pianist mirrors no face or body"))
     };
     let mut warnings = Vec::new();
     match export {
         Export::Score(_) => {}
         Export::Motion(motion) => {
-            warnings.extend(of_passage(motion.passage));
+            warnings.extend(of_passage(motion.passage).or_else(|| of_film(span_s(motion.passage))));
             warnings.extend(of_gestures(source, &motion.stage, motion.passage));
             if motion.stage.moves_body() && !motion.has_body(format, source.character.is_some()) {
                 warnings.push("the rig has no body, so nobody walks or gestures".into());
@@ -31,10 +45,11 @@ pub fn warnings(source: &ExportSource, format: Format, export: &Export) -> Vec<S
         }
         Export::Still(still) => {
             warnings.extend(is_late(still.at_s, Passage::default()).then(|| past("the moment is")));
+            warnings.extend(of_film(still.at_s..still.at_s));
             warnings.extend(of_pictures(source, format, &still.video()));
         }
         Export::Video(video) => {
-            warnings.extend(of_passage(video.passage));
+            warnings.extend(of_passage(video.passage).or_else(|| of_film(span_s(video.passage))));
             warnings.extend(of_pictures(source, format, video));
         }
     }

@@ -12,7 +12,7 @@ use super::pooling::{pool_figures, pool_hands};
 use super::scorer::{Excerpt, FingerScores, LineNote, NoteScores, Scorer};
 use super::search::{self, HandBeam, Terms};
 use super::strike::{Assignment, Decision, NoteId, Strike, Update, forget_oldest, latest};
-use super::{glissando, repeats};
+use super::{glissando, positions, repeats};
 use crate::piano::{Finger, Hand, PerHand};
 
 /// A key is expected to be held as long as before, if its passage is recalled with this weight.
@@ -139,6 +139,7 @@ impl<S: Scorer> Decoder<S> {
     fn score_hands(&mut self, Decoding { excerpt, past, scoring, scores, .. }: &mut Decoding<S>) {
         let (pending, memory) = (excerpt.pending(), &self.memory);
         let mut odds = self.scorer.hands(scoring, excerpt);
+        positions::weigh_given_fingers(&mut odds, excerpt);
         for (odds, strike) in odds.iter_mut().zip(pending) {
             *odds = strike.hand.map_or(*odds, |hand| hand.outward() * GIVEN_LOG_ODDS);
         }

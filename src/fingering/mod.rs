@@ -41,6 +41,7 @@ mod network_scorer;
 mod parallel;
 mod piece;
 mod pooling;
+mod positions;
 mod reasons;
 mod repeats;
 mod scorer;

@@ -83,13 +83,20 @@ impl Script {
         let is_lost = |&index: &usize| {
             let (note, let_go_s) = (self.note(index), self.choice(index).and_then(|choice| choice.let_go_s));
             let_go_s.is_some_and(|time_s| {
-                let is_rolled = time_s <= note.onset_s + ROUNDING_S
-                    && self.around(index).any(|other| self.clash(index, other).is_some());
-                note.finger.is_none()
-                    && (is_rolled || note.offset_s - time_s > MISSED_S && self.out_of_reach_of(index).is_some())
+                let is_rolled = time_s <= note.onset_s + ROUNDING_S && self.chord_mates(index).next().is_some();
+                let is_a_conflict =
+                    || self.around(index).any(|it| self.note(it).finger.is_some() && self.clash(index, it).is_some());
+                (is_rolled || note.offset_s - time_s > MISSED_S && self.out_of_reach_of(index).is_some())
+                    && !(note.finger.is_some() && is_a_conflict())
             })
         };
-        let times_s: Vec<f64> = (0..self.len()).filter(is_lost).map(|index| self.note(index).onset_s).collect();
+        let lost: Vec<usize> = (0..self.len()).filter(is_lost).collect();
+        let has_given = |index: usize| {
+            let note = self.note(index);
+            note.hand.is_some() && !note.origin.is_hint()
+                || self.chord_mates(index).chain([index]).any(|other| self.note(other).finger.is_some())
+        };
+        let times_s: Vec<f64> = lost.iter().map(|&index| self.note(index).onset_s).collect();
         let has_bars = grid.place(*times_s.first()?).is_some();
         let name =
             |time_s: f64| grid.place(time_s).map_or_else(|| grid.describe(time_s), |place| place.bar.to_string());
@@ -104,8 +111,9 @@ impl Script {
             places.splice(MAX_PLACES.., [format!("and {}", counted(places.len() - MAX_PLACES, "more place"))]);
         }
         Some(format!(
-            "two hands of {:.0} mm cannot hold every note {} {}; there, chords are rolled or keys are let go early",
+            "hands of {:.0} mm cannot hold every note{} {} {}; there, chords are rolled or keys are let go early",
             self.span?.mm(),
+            if lost.iter().all(|&index| has_given(index)) { " with the given hands and fingers" } else { "" },
             if has_bars { "in" } else { "at" },
             places.join(", ")
         ))
@@ -125,6 +133,17 @@ impl Script {
     fn around(&self, index: usize) -> impl Iterator<Item = usize> {
         (index.saturating_sub(SEARCHED_NOTES)..self.len().min(index + SEARCHED_NOTES))
             .filter(move |&other| other != index && self.note(other).performer == self.note(index).performer)
+    }
+
+    /// The other keys that the same hand strikes together with the note at `index`.
+    fn chord_mates(&self, index: usize) -> impl Iterator<Item = usize> {
+        let note = self.note(index);
+        self.around(index).filter(move |&other| {
+            let mate = self.note(other);
+            (mate.onset_s - note.onset_s).abs() <= CHORD_S
+                && mate.pitch != note.pitch
+                && self.are_in_one_hand(index, other)
+        })
     }
 
     fn describe_clash(&self, index: usize, other: usize) -> Option<String> {

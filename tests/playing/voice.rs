@@ -41,13 +41,28 @@ fn each_vowel_of_a_man_and_of_a_woman_opens_its_own_mouth_and_silence_shuts_it()
         for (vowel, formants) in Expression::VOWELS.into_iter().zip(man) {
             let mut voice = Voice::new(rate);
             voice.hear(sung(formants.map(|hz| hz * size), pitch_hz, rate));
-            // U is partly heard as I, which has the same first formant.
-            let least = if vowel == Expression::U { 0.3 } else { 0.5 };
-            assert!(voice.mouth()[vowel] > least, "{vowel:?} at {pitch_hz} Hz: {:?}", voice.mouth());
+            assert!(voice.mouth()[vowel] > 0.5, "{vowel:?} at {pitch_hz} Hz: {:?}", voice.mouth());
             voice.hear([0.0, f32::NAN].into_iter().cycle().take(rate as usize / 4));
             assert!(opening(voice.mouth()) < 0.01);
         }
     }
+}
+
+#[test]
+fn hiss_and_rumble_leave_the_mouth_shut_and_a_quiet_voice_opens_it() {
+    for kept in [0.0, 0.9, 0.999] {
+        let (mut voice, mut random, mut noise) = (Voice::new(48_000.0), fastrand::Rng::with_seed(1), 0.0);
+        for _ in 0..30 {
+            voice.hear((0..4800).map(|_| {
+                noise = kept * noise + 0.1 * (random.f32() - 0.5);
+                noise
+            }));
+            assert!(opening(voice.mouth()) < 0.15, "{kept}: {:?}", voice.mouth());
+        }
+    }
+    let mut voice = Voice::new(48_000.0);
+    voice.hear(sung([760.0, 1200.0, 2550.0], 140.0, 48_000.0).map(|sample| 0.05 * sample));
+    assert!(voice.mouth()[Expression::A] > 0.5, "{:?}", voice.mouth());
 }
 
 #[test]

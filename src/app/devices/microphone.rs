@@ -26,7 +26,9 @@ pub fn watch_microphone(solver: &Arc<SolverHandle>) -> Microphone {
                 opened
                     .and_then(Result::err)
                     .iter()
-                    .map(|cause| format!("The microphone cannot be opened: {cause}."))
+                    .map(|cause| {
+                        format!("The microphone cannot be opened: {}.", cause.to_string().trim_end_matches('.'))
+                    })
                     .collect(),
             )
         }

@@ -25,6 +25,12 @@ const EASY_LEAP_MM_S: f32 = 1500.0;
 /// How slow two fingers are in an ornament, by the inner one. 3-4 is slower than 2-3, and 4-5 far slower.
 const SLOWNESS: [f32; 5] = [0.0, 0.0, 0.25, 4.0, 0.0];
 
+/// How much smaller than an adult's a hand is, from 0 to 1. The networks have learnt from adults, and so already avoid
+/// what is wide for them.
+fn smallness(reach: Reach) -> f32 {
+    (1.0 - reach.scale()).max(0.0)
+}
+
 /// Charges `weight` times the stretch or the cramp of two different fingers that are not crossed.
 #[inline]
 pub fn spread(reach: Reach, a: Touch, b: Touch, weight: f32, charge: &mut impl Charge) {
@@ -36,9 +42,7 @@ pub fn spread(reach: Reach, a: Touch, b: Touch, weight: f32, charge: &mut impl C
         let share = (distance_mm - relaxed_mm) / (reach.range_mm(inner.0, outer.0).1 - relaxed_mm);
         // The thumb and the little finger have no wider pair to turn to.
         let is_widest_pair = inner.0 == Finger::Thumb && outer.0 == Finger::Little;
-        // The networks have learnt from adults, who already avoid what is wide for them.
-        let smallness = SMALL_HAND_WEIGHT * (1.0 - reach.scale()).max(0.0);
-        let amount = (share.powi(5) + smallness * share * share).min(1.0);
+        let amount = (share.powi(5) + SMALL_HAND_WEIGHT * smallness(reach) * share * share).min(1.0);
         charge(Term::Stretch, weight * amount * if is_widest_pair { 0.2 } else { 1.0 });
     } else {
         charge(Term::Cramp, weight * (least - 1.0 - distance_mm / SEMITONE_MM).max(0.0));
@@ -157,7 +161,10 @@ impl Step {
                 charge(Term::Awkward, self.lingering * 0.6 * f32::from(is_uphill));
                 charge(Term::Break, f32::from(self.is_ornament) * self.joined);
             }
-            Fit::TooWide if inner.1 > outer.1 => charge(Term::Pass, 2.0 * self.lingering),
+            Fit::TooWide if inner.1 > outer.1 => {
+                charge(Term::Pass, 2.0 * self.lingering);
+                charge(Term::Break, smallness(reach) * self.joined);
+            }
             Fit::TooWide => {
                 let could_join = outward_mm.abs() <= reach.widest_mm();
                 charge(Term::Stretch, self.joined.max(0.5 * self.lingering) * if could_join { 1.1 } else { 0.2 });
