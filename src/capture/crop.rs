@@ -17,21 +17,35 @@ pub struct Crop {
     pub centre: Vec2,
     pub side: f32,
     pub turn: Rotation2<f32>,
+    /// The power to which its light is raised. Below 1, that lifts the shadows.
+    gamma: f32,
 }
 
 impl Crop {
     pub fn upright(centre: Vec2, side: f32) -> Self {
-        Self { centre, side, turn: Rotation2::identity() }
+        Self { centre, side, turn: Rotation2::identity(), gamma: 1.0 }
     }
 
     /// A crop whose rows run along `right`.
     pub fn along(centre: Vec2, side: f32, right: Vec2) -> Self {
-        Self { centre, side, turn: Rotation2::new(right.y.atan2(right.x)) }
+        Self { centre, side, turn: Rotation2::new(right.y.atan2(right.x)), gamma: 1.0 }
     }
 
     /// The least square that holds the whole `picture`.
     pub fn around(picture: &RgbImage) -> Self {
         Self::upright(size(picture) / 2.0, size(picture).max())
+    }
+
+    /// The same crop, made lighter if its middle is dark in `picture`.
+    pub fn brightened(self, picture: &RgbImage) -> Self {
+        const SIDE: usize = 12;
+        const DARKEST: f32 = 0.01;
+        /// The median light that its middle should have at least.
+        const WANTED: f32 = 0.4;
+        let mut lights =
+            Self { side: self.side / 2.0, gamma: 1.0, ..self }.sample(picture, SIDE, 0.0, Border::Repeated);
+        let median = *lights.select_nth_unstable_by(3 * SIDE * SIDE / 2, f32::total_cmp).1;
+        Self { gamma: WANTED.ln() / median.clamp(DARKEST, WANTED).ln(), ..self }
     }
 
     /// The place in the picture of a `point` whose coordinates go from 0 to 1 across the crop.
@@ -56,6 +70,8 @@ impl Crop {
             })
         };
         let step = self.turn * Vec2::x() * self.side / side as f32;
+        let tones: [f32; 256] =
+            std::array::from_fn(|light| least + (1.0 - least) * (light as f32 / 255.0).powf(self.gamma));
         let mut planes = vec![least; 3 * side * side];
         for row in 0..side {
             let start = self.place(Vec2::new(0.0, row as f32 / side as f32));
@@ -69,8 +85,7 @@ impl Crop {
                     }
                 }
                 for (channel, sum) in sums.into_iter().enumerate() {
-                    planes[(channel * side + row) * side + column] +=
-                        (sum / (STEPS * STEPS)) as f32 * ((1.0 - least) / 255.0);
+                    planes[(channel * side + row) * side + column] = tones[usize::from((sum / (STEPS * STEPS)) as u8)];
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Finding a face or a person in a picture, by a network that scores a box at each of many anchors.
+//! Finding a face, a person or a palm in a picture, by a network that scores a box at each of many anchors.
 
 use image::RgbImage;
 
@@ -10,7 +10,8 @@ use crate::rig::Vec2;
 /// Boxes that overlap the best by this share of their union are the same thing.
 const SAME_OVERLAP: f32 = 0.3;
 
-/// A box and its first two key points, in the picture's pixels.
+/// A box and the two key points that say which way up it is, in the picture's pixels.
+#[derive(Clone, Copy)]
 pub struct Detection {
     pub centre: Vec2,
     pub side: f32,
@@ -21,6 +22,9 @@ pub struct Detector {
     network: Network,
     /// The side of each grid's cells in the network's pixels, and the anchors in a cell.
     grids: &'static [(usize, usize)],
+    /// The number of the second key point. The first is 0.
+    second_point: usize,
+    min_logit: f32,
 }
 
 impl Detector {
@@ -32,13 +36,25 @@ impl Detector {
         Self::new(figure_models::POSE_DETECTOR, 224, &[(8, 2), (16, 2), (32, 6)], runtime)
     }
 
-    fn new(packed: &'static [u8], side: usize, grids: &'static [(usize, usize)], runtime: &Runtime) -> Self {
-        let specification = Specification { packed, side, least: -1.0, border: Border::Black };
-        Self { network: Network::new(specification, runtime), grids }
+    /// A hand that lies on keys, with its fingers bent, scores low.
+    pub fn of_palms(runtime: &Runtime) -> Self {
+        let specification =
+            Specification { packed: hand_models::PALM_DETECTOR, side: 192, least: 0.0, border: Border::Black };
+        Self {
+            network: Network::new(specification, runtime),
+            grids: &[(8, 2), (16, 6)],
+            second_point: 2,
+            min_logit: -0.85,
+        }
     }
 
-    /// The likeliest thing within an upright `crop`, as the mean of the boxes that show it.
-    pub fn detect(&mut self, picture: &RgbImage, crop: &Crop) -> Result<Option<Detection>, Error> {
+    fn new(packed: &'static [u8], side: usize, grids: &'static [(usize, usize)], runtime: &Runtime) -> Self {
+        let specification = Specification { packed, side, least: -1.0, border: Border::Black };
+        Self { network: Network::new(specification, runtime), grids, second_point: 1, min_logit: 0.0 }
+    }
+
+    /// The things within a `crop`, each as the mean of the boxes that show it. The likeliest comes first.
+    pub fn detect(&mut self, picture: &RgbImage, crop: &Crop) -> Result<Vec<Detection>, Error> {
         let [rows, logits] = self.network.run(picture, crop)?;
         let side = self.network.specification.side;
         let anchors = self.grids.iter().flat_map(|&(cell, count)| {
@@ -47,20 +63,27 @@ impl Detector {
             (0..cells * cells * count).map(move |index| centre(index / count) * cell as f32)
         });
         // Each has its centre, its size and two key points.
-        let found = anchors.zip(rows.chunks(rows.len() / logits.len())).zip(&logits).filter(|it| *it.1 > 0.0);
-        let found: Vec<(f32, [Vec2; 4])> = found
+        let found =
+            anchors.zip(rows.chunks(rows.len() / logits.len())).zip(&logits).filter(|it| *it.1 > self.min_logit);
+        let mut found: Vec<(f32, [Vec2; 4])> = found
             .map(|((anchor, row), &logit)| {
-                let [centre, size, first, second] = [0, 2, 4, 6].map(|at| Vec2::new(row[at], row[at + 1]));
+                let [centre, size, first, second] =
+                    [0, 2, 4, 4 + 2 * self.second_point].map(|at| Vec2::new(row[at], row[at + 1]));
                 (sigmoid(logit), [anchor + centre, size, anchor + first, anchor + second])
             })
             .collect();
-        let Some((_, best)) = found.iter().max_by(|a, b| a.0.total_cmp(&b.0)) else { return Ok(None) };
-        let same = || found.iter().filter(|(_, other)| overlap(best, other) > SAME_OVERLAP);
-        let total = side as f32 * same().map(|it| it.0).sum::<f32>();
-        let [centre, size, first, second] =
-            [0, 1, 2, 3].map(|part| same().map(|(score, own)| own[part] * *score).sum::<Vec2>() / total);
-        let points = [crop.place(first), crop.place(second)];
-        Ok((total > 0.0).then(|| Detection { centre: crop.place(centre), side: size.max() * crop.side, points }))
+        found.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut detections = Vec::new();
+        while let Some(&(_, best)) = found.first() {
+            let same: Vec<_> =
+                found.extract_if(.., |it| it.1 == best || overlap(&best, &it.1) > SAME_OVERLAP).collect();
+            let total = side as f32 * same.iter().map(|it| it.0).sum::<f32>();
+            let [centre, size, first, second] =
+                [0, 1, 2, 3].map(|part| same.iter().map(|(score, own)| own[part] * *score).sum::<Vec2>() / total);
+            let points = [crop.place(first), crop.place(second)];
+            detections.push(Detection { centre: crop.place(centre), side: size.max() * crop.side, points });
+        }
+        Ok(detections)
     }
 }
 

@@ -95,7 +95,7 @@ impl Finder {
     fn find_person(&mut self, picture: &RgbImage, time_s: f64) -> Result<Option<Person>, Error> {
         let (mut frame, counts_s) = match &self.person {
             Some(person) => (person.frame, person.counts_s),
-            None => match self.pose_detector.detect(picture, &Crop::around(picture))? {
+            None => match self.pose_detector.detect(picture, &Crop::around(picture))?.first() {
                 Some(detection) => (PoseFrame::new(detection.points), time_s + CONFIRMING_S),
                 None => return Ok(None),
             },
@@ -116,7 +116,7 @@ impl Finder {
         let mut crop = self.face_crop.take();
         for place in [Crop::around(picture), closer] {
             if crop.is_none() {
-                crop = self.face_detector.detect(picture, &place)?.map(landmarks::face_crop);
+                crop = self.face_detector.detect(picture, &place)?.first().copied().map(landmarks::face_crop);
             }
         }
         let Some(crop) = crop else { return Ok(None) };

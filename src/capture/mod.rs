@@ -1,7 +1,8 @@
-//! Pictures and sound to timed observations of a player. Nothing here knows of notes or of the editor.
+//! Pictures and sound to timed observations of a player. Nothing here knows of the editor.
 //!
 //! [`ffmpeg`] gives the frames of a [`film`] or a [`camera`]. The [`finder`] runs MediaPipe's models on them, and a
 //! [`mirror`] reads the [`face`] and the [`posture`] from those landmarks. The [`voice`] gives the mouth.
+//! From [`overhead`], the [`keyboard`] and the [`hands`] are found instead, for [`seeing`] which finger plays each note.
 
 mod camera;
 mod crop;
@@ -11,11 +12,16 @@ mod feed;
 mod ffmpeg;
 mod film;
 mod finder;
+mod hands;
+mod keyboard;
 mod landmarks;
 mod live;
 mod mirror;
 mod network;
+mod overhead;
 mod posture;
+mod reel;
+mod seeing;
 mod signal;
 mod voice;
 mod voice_queue;
@@ -24,10 +30,14 @@ pub use camera::{Camera, Source, cameras};
 pub use film::{Film, FilmFrame};
 pub use landmarks::{BONES, FACE_POINTS, POSE_POINTS};
 pub use live::{LiveCapture, LiveOptions, Preview, Status};
+pub use reel::FILM_EXTENSIONS;
+pub use seeing::Seen;
 pub use voice_queue::{VoiceListener, VoiceTap, voice_queue};
 #[cfg(feature = "unstable-internals")]
 pub use {
     finder::{Finder, Found, Pace},
+    keyboard::KeyboardView,
     mirror::Mirror,
+    overhead::Overhead,
     voice::Voice,
 };

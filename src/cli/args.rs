@@ -237,6 +237,9 @@ pub struct Input {
     /// IN is a performance, heard note by note, that follows this file
     #[arg(long, value_name = "FILE", help_heading = "The player")]
     pub script: Option<PathBuf>,
+    /// A film of the hands playing IN, from above. The fingers that it surely shows are kept
+    #[arg(long, value_name = "FILM", help_heading = "The player")]
+    pub video: Option<PathBuf>,
     /// A VRM or glTF character plays, and its own hands set the span
     #[arg(long, value_name = "FILE", conflicts_with = "hand_span", help_heading = "The player")]
     pub avatar: Option<PathBuf>,

@@ -3,11 +3,12 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 
 use crate::system::progress::Progress;
 
@@ -36,10 +37,11 @@ pub fn with_bar<T>(job: impl FnOnce(&Progress) -> T) -> T {
     const REFRESH: Duration = Duration::from_millis(250);
     /// What shells report for a program that Ctrl-C ended.
     const INTERRUPTED: i32 = 130;
+    static RUNNING: Mutex<Weak<Progress>> = Mutex::new(Weak::new());
     let progress = &Arc::new(Progress::default());
-    let interrupted = Arc::downgrade(progress);
-    // Without the handler, Ctrl-C still ends the program and leaves OUT as it was.
-    let _ = ctrlc::set_handler(move || match interrupted.upgrade() {
+    *RUNNING.lock() = Arc::downgrade(progress);
+    // Only the first job's handler is set. Without one, Ctrl-C still ends the program and leaves OUT as it was.
+    let _ = ctrlc::set_handler(|| match RUNNING.lock().upgrade() {
         Some(progress) if progress.check().is_ok() => progress.cancel(),
         _ => std::process::exit(INTERRUPTED),
     });

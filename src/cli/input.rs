@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{args, console};
+use crate::capture::Seen;
 use crate::character::{self, Character};
 use crate::document;
 use crate::error::Error;
@@ -11,6 +12,7 @@ use crate::export::{ExportSource, Mode};
 use crate::files::{Loaded, ReadOptions};
 use crate::fingering::{Fingerer, Player, Settings};
 use crate::piano::HandSpan;
+use crate::script::Lesson;
 
 /// Reads a piece, and prints its warnings.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
@@ -35,11 +37,22 @@ impl args::Input {
             Some(path) => Mode::following(&read(path, &ReadOptions::default())?.lesson, &fingerer),
             None => self.player.mode(),
         };
-        let mut source = ExportSource::of_file(&loaded.lesson, fingerer, mode);
+        let lesson = match &self.video {
+            Some(film) => seen_in(film, loaded.lesson, &fingerer)?,
+            None => loaded.lesson,
+        };
+        let mut source = ExportSource::of_file(&lesson, fingerer, mode);
         source.character = character;
         warn_of_conflicts(&self.path, &source);
         Ok(source)
     }
+}
+
+/// The `lesson` with the fingers that `film` shows, of which it prints a summary.
+fn seen_in(film: &Path, lesson: Lesson, fingerer: &Fingerer) -> Result<Lesson, Error> {
+    let seen = console::with_bar(|progress| Seen::in_film(film, &lesson.piece, fingerer, progress))?;
+    console::note(film, &seen.to_string());
+    Ok(lesson.with_corrections(&lesson.seen_notes(&seen.sightings), fingerer).unwrap_or(lesson))
 }
 
 /// Reads a character, and prints its terms of use and what has been done to it.

@@ -135,7 +135,12 @@ fn refuse(output: &Path, refusals: &[(bool, &str)]) -> Result<(), Error> {
 fn write(input: &args::Input, source: &ExportSource, path: &Path, export: &Export) -> Result<(), Error> {
     let format = export.format(path)?;
     export::warnings(source, format, export).iter().for_each(|warning| console::warn(path, warning));
-    let inputs = [&input.path].into_iter().chain(&input.script).chain(&input.player.model).chain(&input.avatar);
+    let inputs = [&input.path]
+        .into_iter()
+        .chain(&input.script)
+        .chain(&input.player.model)
+        .chain(&input.avatar)
+        .chain(&input.video);
     let inputs: Vec<PathBuf> = inputs.cloned().collect();
     console::with_bar(|progress| export::export(source, path, format, export, &inputs, progress))
 }

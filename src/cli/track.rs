@@ -10,7 +10,7 @@ use crate::system::atomic::{refuse_to_replace_inputs, save_atomically};
 use crate::system::progress::Progress;
 
 pub fn track(&args::Track { ref film, ref output, landmarks }: &args::Track) -> Result<(), Error> {
-    let mut frames = Film::open(film)?;
+    let mut frames = Film::open(film)?.with_hands();
     // A failure of the film is kept apart from one of the output, since each names its own file.
     let mut outcome = Ok(());
     let mut write = |output: &mut dyn Write, progress: &Progress| {
@@ -40,9 +40,8 @@ fn write_header(output: &mut dyn Write, has_landmarks: bool) -> io::Result<()> {
 }
 
 fn write_row(output: &mut dyn Write, frame: &FilmFrame, has_landmarks: bool) -> io::Result<()> {
-    let FilmFrame { found, head, tracked, voice, .. } = frame;
+    let FilmFrame { found, hands, head, tracked, voice, .. } = frame;
     let (has_face, has_body) = (found.face.is_some(), found.pose.is_some());
-    let hands = found.pose.as_ref().map_or(0, |pose| pose.visible_wrists());
     write!(output, "{:.3}\t{}\t{}\t{hands}", tracked.time_s, u8::from(has_face), u8::from(has_body))?;
     let mut cell = |value: Option<f32>, digits: usize| match value {
         Some(value) => write!(output, "\t{value:.digits$}"),

@@ -13,7 +13,7 @@ use crate::script::{Lesson, Pass, Section};
 pub enum Change {
     /// A file was opened, read with other choices or closed, or the take was cleared.
     Replace,
-    /// These notes got the corrections that they hold. Each has the index that it had then.
+    /// These notes got the corrections and sightings that they hold. Each has the index that it had then.
     Correct(Arc<[(usize, PieceNote)]>),
     /// These notes were deleted.
     Delete(Arc<[(usize, PieceNote)]>),
@@ -66,7 +66,7 @@ pub fn delete(lesson: &Lesson, notes: &[(usize, PieceNote)]) -> Option<Lesson> {
 }
 
 /// The index that `note` has now, if it once had `index`.
-fn locate(lesson: &Lesson, index: usize, note: &PieceNote) -> Option<usize> {
+pub fn locate(lesson: &Lesson, index: usize, note: &PieceNote) -> Option<usize> {
     let is_same = |now: &PieceNote| now.pitch == note.pitch && now.onset_beat == note.onset_beat;
     if lesson.piece.notes.get(index).is_some_and(is_same) { Some(index) } else { lesson.find(note) }
 }

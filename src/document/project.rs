@@ -13,7 +13,7 @@ use super::saving::Draft;
 use super::value::{Document, Entry, PieceId, Revision, Slot};
 use crate::files::Loaded;
 use crate::fingering::{CharacterHands, Fingerer, Player};
-use crate::piano::HandSpan;
+use crate::piano::{HandSpan, PieceNote, Sighting};
 use crate::script::{Bars, Correction, Guesses, Lesson, Pass};
 
 /// What is known of a piece outside undo.
@@ -156,7 +156,22 @@ impl Project {
 
     /// Corrects the notes at `indices` of `shown`, which is the current piece as the user last saw it.
     pub fn correct(&mut self, shown: &Entry, indices: &[usize], correction: Correction) -> Losses {
-        let notes = shown.lesson.corrected_notes(indices, correction);
+        self.put_on_notes(shown, shown.lesson.corrected_notes(indices, correction))
+    }
+
+    /// Gives the notes of `shown` what a camera has seen of each, as one step of undo. Their corrections stay as they are now.
+    pub fn see(&mut self, shown: &Entry, sightings: &[Option<Sighting>]) -> Losses {
+        let mut notes = shown.lesson.seen_notes(sightings);
+        if let Some(Entry { lesson, .. }) = self.document.current() {
+            for (index, note) in &mut notes {
+                note.correction =
+                    change::locate(lesson, *index, note).and_then(|now| lesson.piece.notes[now].correction);
+            }
+        }
+        self.put_on_notes(shown, notes)
+    }
+
+    fn put_on_notes(&mut self, shown: &Entry, notes: Vec<(usize, PieceNote)>) -> Losses {
         let Some(current) = self.document.current().filter(|current| current.id == shown.id) else {
             return Losses { lost_corrections: notes.len(), has_overflowed: false };
         };

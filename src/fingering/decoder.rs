@@ -17,7 +17,7 @@ use crate::piano::{Finger, Hand, PerHand};
 
 /// A key is expected to be held as long as before, if its passage is recalled with this weight.
 const MIN_RELEASE_WEIGHT: f32 = 0.5;
-/// The log odds that are remembered of a given hand, and of one that the search has preferred to the predicted.
+/// The log odds that are remembered of a given or a seen hand, and of one that the search has preferred to the predicted.
 const GIVEN_LOG_ODDS: f32 = 12.0;
 const OVERRULED_LOG_ODDS: f32 = 2.0;
 /// A hand with these log odds needs no earlier playing, with the whole piece known and in a later decoding.
@@ -141,7 +141,8 @@ impl<S: Scorer> Decoder<S> {
         let mut odds = self.scorer.hands(scoring, excerpt);
         positions::weigh_given_fingers(&mut odds, excerpt);
         for (odds, strike) in odds.iter_mut().zip(pending) {
-            *odds = strike.hand.map_or(*odds, |hand| hand.outward() * GIVEN_LOG_ODDS);
+            let hand = strike.hand.or(strike.seen.map(|seen| seen.hand));
+            *odds = hand.map_or(*odds, |hand| hand.outward() * GIVEN_LOG_ODDS);
         }
         let sure = SURE_LOG_ODDS[usize::from(past.both > 0)];
         let recalls = memory.recall(None, *past, excerpt.window, |index| odds[index].abs() < sure);

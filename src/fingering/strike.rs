@@ -39,6 +39,8 @@ pub struct Strike {
     /// A choice that has been reported as final. It binds the search, but unlike a given finger it
     /// is no evidence of what a pianist would do.
     pub settled: Option<Assignment>,
+    /// What a camera has probably seen.
+    pub seen: Option<Assignment>,
     /// The onset of the first note of its chord, which identifies the chord.
     pub chord_s: f64,
     pub glissando: Option<Glissando>,
@@ -106,6 +108,10 @@ impl Strike {
             hand,
             finger,
             settled: None,
+            seen: note
+                .seen
+                .filter(|_| finger.is_none())
+                .map(|seen| Assignment { hand: seen.hand, finger: seen.finger }),
             chord_s: onset_s,
             glissando: None,
             expected_offset_s: f64::INFINITY,

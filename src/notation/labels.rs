@@ -46,6 +46,8 @@ pub enum LabelKind {
     Corrected,
     /// The user has chosen the hand, and the finger is a guess. On the staff it looks like a correction.
     HandCorrected,
+    /// It is green, and a camera has seen it.
+    Seen,
     /// It is italic and blue.
     Guessed,
 }
@@ -114,6 +116,7 @@ impl Reader<'_> {
         let kind = match (note.origin == Origin::User, note.finger.is_some()) {
             (true, true) => LabelKind::Corrected,
             (true, false) => LabelKind::HandCorrected,
+            (false, true) if note.origin == Origin::Seen => LabelKind::Seen,
             (false, true) => LabelKind::Printed,
             (false, false) => LabelKind::Guessed,
         };
@@ -143,10 +146,11 @@ impl Reader<'_> {
         let note = self.script.note(index);
         let Some(choice) = self.script.choice(index) else { return false };
         match self.numbers {
-            _ if note.finger.is_some() || note.origin == Origin::User => true,
+            // A camera sees nearly every note, and a reader needs no more of those numbers than of guesses.
+            _ if note.finger.is_some() && note.origin != Origin::Seen || note.origin == Origin::User => true,
             Numbers::All => true,
             _ if self.given_to(index).finger.is_some() => true,
-            Numbers::Given => false,
+            Numbers::Given => note.origin == Origin::Seen,
             Numbers::Needed => {
                 let strikes = self.strikes_up_to(index, choice.hand);
                 choice.handover.is_some() || self.is_in_other_hand(index) || !is_foreseen(&strikes)

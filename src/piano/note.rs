@@ -14,6 +14,15 @@ pub struct Given {
     pub finger: Option<Finger>,
 }
 
+/// The finger that a camera has seen on a note.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sighting {
+    pub hand: Hand,
+    pub finger: Finger,
+    /// If it is not, it only tips the guess.
+    pub is_sure: bool,
+}
+
 /// Who has given a note its hand and finger.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
@@ -25,6 +34,8 @@ pub enum Origin {
     /// The hand is only that of the clef or the register of the file's one part. It also yields to a player who
     /// uses the other hand alone.
     LonePart,
+    /// A camera has surely seen them.
+    Seen,
     /// The user has corrected them.
     User,
 }
@@ -52,6 +63,8 @@ pub struct Note {
     /// The finger that the user or the file has given, which the fingering keeps.
     pub finger: Option<Finger>,
     pub origin: Origin,
+    /// What a camera has seen, whether it counts or not.
+    pub seen: Option<Sighting>,
     pub performer: Performer,
     /// Whether a slur joins it to the next note of its voice.
     pub is_slurred: bool,
@@ -74,6 +87,7 @@ impl Note {
             hand: None,
             finger: None,
             origin: Origin::File,
+            seen: None,
             performer: Performer::Primo,
             is_slurred: false,
             continues_ornament: false,

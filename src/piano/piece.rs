@@ -9,7 +9,7 @@ use imbl::Vector;
 
 use super::arrangement::Arrangement;
 use super::hand::{Finger, Hand};
-use super::note::{Given, Note, Origin, Performer, rows_by_onset};
+use super::note::{Given, Note, Origin, Performer, Sighting, rows_by_onset};
 use super::signature::Metre;
 use super::tempo_map::{AtBeat, TempoMap, Timeline, index_at};
 use super::timed::{Control, KeyChange, MetreChange, PedalMove, Tempo, TimedControl, TimedPiece, pedal_moves};
@@ -39,6 +39,8 @@ pub struct PieceNote {
     pub printed_finger: Option<Finger>,
     /// The user's correction. It overrides the file's hand and finger, which stay as they are.
     pub correction: Option<Given>,
+    /// What a camera has seen. It yields to a correction, and to a hand or a finger that the file names.
+    pub seen: Option<Sighting>,
     /// It is `None` unless the note comes from a score.
     pub written: Option<WrittenNote>,
 }
@@ -56,6 +58,7 @@ impl PieceNote {
             performer: Performer::Primo,
             printed_finger: None,
             correction: None,
+            seen: None,
             written: None,
         }
     }
@@ -67,7 +70,13 @@ impl PieceNote {
 
     /// What the fingering must keep.
     pub fn given(&self) -> Given {
-        self.correction.unwrap_or(self.given_by_file())
+        self.correction.or(self.given_by_camera()).unwrap_or(self.given_by_file())
+    }
+
+    fn given_by_camera(&self) -> Option<Given> {
+        let is_free = |hand| self.hand_origin.is_hint() || self.staff_hand.is_none_or(|own| own == hand);
+        let seen = self.seen.filter(|seen| seen.is_sure && self.printed_finger.is_none() && is_free(seen.hand))?;
+        Some(Given { hand: Some(seen.hand), finger: Some(seen.finger) })
     }
 
     /// This note in seconds.
@@ -82,9 +91,11 @@ impl PieceNote {
             finger,
             origin: match self.correction {
                 Some(_) => Origin::User,
+                None if self.given_by_camera().is_some() => Origin::Seen,
                 None if finger.is_none() || self.hand_origin == Origin::LonePart => self.hand_origin,
                 None => Origin::File,
             },
+            seen: self.seen,
             performer: self.performer,
             is_slurred: self.written.is_some_and(|written| written.is_slurred),
             continues_ornament: self.written.is_some_and(|written| written.continues_ornament),
@@ -161,6 +172,7 @@ impl Piece {
             PieceNote {
                 staff_hand: note.hand,
                 hand_origin: note.origin,
+                seen: note.seen,
                 performer: if is_duet { note.performer } else { Performer::Primo },
                 printed_finger: note.finger,
                 written: timed.written.get(row).copied().flatten(),

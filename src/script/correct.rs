@@ -6,7 +6,7 @@ use super::align::SAME_NOTE_BEATS;
 use super::guesses::{Guess, QUICK_NOTES};
 use super::lesson::Lesson;
 use crate::fingering::Fingerer;
-use crate::piano::{Finger, Given, Hand, PieceNote, index_at};
+use crate::piano::{Finger, Given, Hand, PieceNote, Sighting, index_at};
 
 /// What the user asks of the selected notes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub enum Correction {
     Finger(Finger),
     /// This hand. A note that changes hands loses its finger.
     Hand(Hand),
-    /// Removes the user's correction. What the file says then counts again.
+    /// Removes the user's correction, or else what a camera has seen. What the file says then counts again.
     Remove,
     /// Gives the corrections that the notes have to every passage that is like theirs.
     Spread,
@@ -30,6 +30,8 @@ impl Lesson {
             let given = note.given();
             let shown_hand = given.hand.filter(|_| !self.guesses.are_complete());
             let shown_hand = shown_hand.or(self.guesses.notes[index].map(|guess| guess.hand)).or(given.hand);
+            // A seen finger is what shows again when a correction is removed, and can then be removed itself.
+            let seen = note.seen.filter(|_| correction != Correction::Remove || note.correction.is_some());
             let correction = match correction {
                 Correction::Finger(finger) => Some(Given { hand: shown_hand, finger: Some(finger) }),
                 Correction::Hand(hand) => {
@@ -38,13 +40,22 @@ impl Lesson {
                 Correction::Remove => None,
                 Correction::Spread => Some(note.correction?),
             };
-            Some((index, PieceNote { correction, ..note }))
+            Some((index, PieceNote { correction, seen, ..note }))
         };
         let mut notes: Vec<(usize, PieceNote)> = indices.iter().filter_map(corrected).collect();
         if correction == Correction::Spread {
             notes = self.in_like_passages(&notes);
         }
         self.in_all_repeats(notes)
+    }
+
+    /// The notes that have one of the `sightings`, which are in order of onset, with it.
+    pub fn seen_notes(&self, sightings: &[Option<Sighting>]) -> Vec<(usize, PieceNote)> {
+        let notes = self.piece.notes.iter().zip(sightings).enumerate();
+        notes
+            .filter(|(_, (_, seen))| seen.is_some())
+            .map(|(index, (&note, &seen))| (index, PieceNote { seen, ..note }))
+            .collect()
     }
 
     /// Corrected `notes`, and the other passes of the same written notes with the same corrections.
@@ -54,6 +65,7 @@ impl Lesson {
         if corrections.is_empty() {
             return notes;
         }
+        let own: BTreeMap<usize, PieceNote> = notes.into_iter().collect();
         let repeat = |(index, note): (usize, &PieceNote)| {
             let id = note.written?.id;
             // The other keys of an ornament go to the same hand, and keep their own fingers.
@@ -63,20 +75,21 @@ impl Lesson {
                 is_moved.then_some(hand.map(|hand| Given { hand: Some(hand), finger: None }))
             };
             let correction = corrections.get(&(id, note.pitch)).copied().or_else(in_ornament)?;
-            Some((index, PieceNote { correction, ..*note }))
+            Some((index, PieceNote { correction, ..*own.get(&index).unwrap_or(note) }))
         };
         self.piece.notes.iter().enumerate().filter_map(repeat).collect()
     }
 
-    /// This lesson with the corrections of `notes` put on the notes at their indices, or `None` if
+    /// This lesson with the corrections and sightings of `notes` put on the notes at their indices, or `None` if
     /// that changes nothing. The neighbours are solved again at once, for the player that they were guessed for,
     /// unless that would take long.
     pub fn with_corrections(&self, notes: &[(usize, PieceNote)], fingerer: &Fingerer) -> Option<Self> {
         let mut lesson = self.clone();
         let mut has_changed = false;
         for &(index, note) in notes {
-            has_changed |= lesson.piece.notes[index].correction != note.correction;
-            lesson.piece.notes[index].correction = note.correction;
+            let own = &mut lesson.piece.notes[index];
+            has_changed |= (own.correction, own.seen) != (note.correction, note.seen);
+            (own.correction, own.seen) = (note.correction, note.seen);
             lesson.guesses.mark_stale(index..index + 1);
             // The note shows its correction at once, however long its neighbours take.
             if let Some(guess) = &mut lesson.guesses.notes[index] {

@@ -22,6 +22,7 @@ mod music;
 mod pictures;
 mod practice;
 mod results;
+mod seeing;
 mod sound;
 mod stage;
 mod streams;

@@ -1,4 +1,4 @@
-"""Converts MediaPipe's models to ONNX, for the crate in `assets/figure-models`. No weight changes.
+"""Converts MediaPipe's models to ONNX, for the crates `assets/figure-models` and `assets/hand-models`. No weight changes.
 
     pip install -r xtask/requirements.txt
     pip download --no-deps mediapipe==0.10.21 && unzip mediapipe-0.10.21-*.whl
@@ -6,9 +6,11 @@
     python xtask/models/convert.py FOLDER_WITH_BOTH
 
 A converted model takes its picture with the channels first, and has only the outputs that Handoscope reads.
+Its metadata lists the stages between its depthwise convolutions, for `src/capture/network/stages.rs`.
 """
 
 import gzip
+import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -21,10 +23,12 @@ from onnx import helper, numpy_helper
 
 #: Each converted model's source, and the places of the outputs that are kept.
 MODELS = {
-    "face-detector": ("mediapipe/modules/face_detection/face_detection_short_range.tflite", [0, 1]),
-    "face-landmarks": ("mediapipe/modules/face_landmark/face_landmark.tflite", [0, 1]),
-    "pose-detector": ("mediapipe/modules/pose_detection/pose_detection.tflite", [0, 1]),
-    "pose-landmarks": ("package/pose_landmark_lite.tflite", [0, 1, 3, 4]),
+    "figure-models/face-detector": ("mediapipe/modules/face_detection/face_detection_short_range.tflite", [0, 1]),
+    "figure-models/face-landmarks": ("mediapipe/modules/face_landmark/face_landmark.tflite", [0, 1]),
+    "figure-models/pose-detector": ("mediapipe/modules/pose_detection/pose_detection.tflite", [0, 1]),
+    "figure-models/pose-landmarks": ("package/pose_landmark_lite.tflite", [0, 1, 3, 4]),
+    "hand-models/palm-detector": ("mediapipe/modules/palm_detection/palm_detection_lite.tflite", [0, 1]),
+    "hand-models/hand-landmarks": ("mediapipe/modules/hand_landmark/hand_landmark_lite.tflite", [0, 1, 2, 3]),
 }
 TYPES = {
     tflite.TensorType.FLOAT32: np.float32,
@@ -69,6 +73,8 @@ class Converter:
         self.constants: dict[int, Array] = {}
         #: For each result of padding the rows and columns: the tensor before, and the padding.
         self.padded: dict[int, tuple[int, list[int]]] = {}
+        #: The geometry of each depthwise convolution, by the name of its weights.
+        self.depthwise: dict[str, dict[str, int]] = {}
 
     def shape(self, index: int) -> list[int]:
         return [int(size) for size in self.graph.Tensors(index).ShapeAsNumpy()]
@@ -113,6 +119,14 @@ class Converter:
         own = self.padding(inputs[0], result, list(weights.shape[2:]), strides)
         pads = [a + b for a, b in zip(own, more, strict=True)]
         operands = [f"t{source}", self.store(weights), self.store(self.constant(inputs[2]))]
+        if is_depthwise:
+            self.depthwise[operands[1]] = {
+                "input_side": self.shape(source)[1],
+                "output_side": self.shape(result)[1],
+                "kernel_side": weights.shape[2],
+                "stride": strides[0],
+                "padding": pads[0],
+            }
         group = weights.shape[0] if is_depthwise else 1
         convolved = self.node("Conv", operands, kernel_shape=weights.shape[2:], strides=strides, pads=pads, group=group)
         return self.activate(convolved, settings)
@@ -133,6 +147,11 @@ class Converter:
                 kernel, strides = [pool.FilterHeight(), pool.FilterWidth()], [pool.StrideH(), pool.StrideW()]
                 pads = self.padding(inputs[0], result, kernel, strides)
                 return self.node("MaxPool", names, kernel_shape=kernel, strides=strides, pads=pads)
+            case "MEAN":
+                return self.node("Flatten", [self.node("GlobalAveragePool", names[:1])])
+            case "FULLY_CONNECTED":
+                weights, bias = (self.store(self.constant(index)) for index in inputs[1:])
+                return self.node("Gemm", [names[0], weights, bias], transB=1)
             case "PAD":
                 edges = self.constant(inputs[1])[CHANNELS_FIRST].T
                 if not edges[:, :2].any():
@@ -156,6 +175,35 @@ class Converter:
         sizes = [shape[axis] for axis in CHANNELS_FIRST] if len(shape) == 4 else shape
         return helper.make_tensor_value_info(f"t{index}", onnx.TensorProto.FLOAT, sizes)
 
+    def stages(self, graph: onnx.GraphProto) -> list[dict[str, Any]]:
+        """The graph, cut at each depthwise convolution, with the tensors that cross each cut."""
+        nodes = [node for node in graph.node if node.op_type != "Cast"]
+        stored = {node.output[0]: node.input[0] for node in graph.node if node.op_type == "Cast"}
+        last_read = {name: place for place, node in enumerate(nodes) for name in node.input}
+        last_read |= {output.name: len(nodes) + 1 for output in graph.output}
+        computed = {graph.input[0].name, *(node.output[0] for node in nodes)}
+        cuts = [place for place, node in enumerate(nodes) if self.depthwise.keys() & set(node.input)]
+        stages = []
+        for start, end in zip([0, *(cut + 1 for cut in cuts)], [*cuts, len(nodes)], strict=True):
+            made = {node.output[0] for node in nodes[start:end]}
+            read = sorted({name for node in nodes[start:end] for name in node.input} & computed - made)
+            stage: dict[str, Any] = {
+                "shared": [name for name in read if last_read[name] >= end],
+                "spent": [name for name in read if last_read[name] < end],
+                "outputs": sorted(name for name in made if last_read[name] >= end),
+            }
+            if end < len(nodes):
+                (source, *constants), (result,) = nodes[end].input, nodes[end].output
+                stage["convolution"] = {
+                    "source": source,
+                    "is_last_reader": last_read[source] == end,
+                    "result": result,
+                    "constants": [stored.get(name, name) for name in constants],
+                    "shape": self.depthwise[constants[0]],
+                }
+            stages.append(stage)
+        return stages
+
     def encode(self, kept: list[int]) -> bytes:
         outputs = [self.graph.Outputs(place) for place in kept]
         for operator in map(self.graph.Operators, range(self.graph.OperatorsLength())):
@@ -177,6 +225,7 @@ class Converter:
             [tensor for tensor in self.initializers if tensor.name in needed],
         )
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        helper.set_model_props(model, {"stages": json.dumps(self.stages(graph))})
         onnx.checker.check_model(model, full_check=True)
         return bytes(model.SerializeToString())
 
@@ -184,7 +233,7 @@ class Converter:
 def main() -> None:
     for name, (source, kept) in MODELS.items():
         converted = Converter((Path(sys.argv[1]) / source).read_bytes()).encode(kept)
-        path = Path(__file__).parents[2] / f"assets/figure-models/{name}.onnx.gz"
+        path = Path(__file__).parents[2] / f"assets/{name}.onnx.gz"
         path.write_bytes(gzip.compress(converted, mtime=0))
 
 

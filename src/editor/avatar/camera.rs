@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{Color32, ColorImage, ProgressBar, RichText, Stroke, TextureHandle, TextureOptions, Ui, Vec2};
 
 use crate::body::Expression;
-use crate::capture::{self, BONES, Camera, Preview, Source, Status};
+use crate::capture::{self, BONES, Camera, FILM_EXTENSIONS, Preview, Source, Status};
 use crate::editor::dialog::Dialog;
 use crate::editor::host::FileRequest;
 use crate::editor::session::Session;
@@ -16,7 +16,6 @@ use crate::error::Error;
 use crate::render::View;
 use crate::solver::{Command, SensesView};
 
-const FILM_EXTENSIONS: [&str; 6] = ["mp4", "mov", "webm", "mkv", "avi", "gif"];
 /// Dim light lowers a webcam's rate, and below this the figure moves in jerks.
 const SLOW_FPS: f32 = 14.0;
 const IN_A_MAC_DAW: &str = "On a Mac, a DAW may not open a camera. Choose yours in the Handoscope app and switch on \

@@ -63,6 +63,14 @@ impl Files {
         {
             self.hear(None, session);
         }
+        if widgets::action(
+            ui,
+            has_notes,
+            "Fingers from a film…",
+            "Take the fingers from a film of this performance, shot from above",
+        ) {
+            self.ask_for_film(session);
+        }
         ui.separator();
         if widgets::action(ui, session.document.opened.is_some(), "Close the file", "The take is the script again") {
             self.ask_to_leave(Leave::CloseFile, session);

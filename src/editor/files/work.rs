@@ -8,6 +8,7 @@ use egui::Ui;
 use super::export::ExportPanel;
 use super::parts;
 use super::questions::{self, Answer};
+use crate::capture::{FILM_EXTENSIONS, Seen};
 use crate::document::{self, Direction, Draft, Entry, Project, SaveOutcome};
 use crate::editor::dialog::Dialog;
 use crate::editor::host::FileRequest;
@@ -21,6 +22,7 @@ use crate::piano::Arrangement;
 use crate::playback::{HeardRecording, PlaybackCommand};
 use crate::script::{Lesson, Script};
 use crate::solver::{Command, ModeSetting, NoticeKind};
+use crate::system::message::counted;
 use crate::system::settings;
 
 /// A step that puts the current piece away.
@@ -48,6 +50,7 @@ pub struct Save {
 enum Purpose {
     Open,
     Hear,
+    See,
     Save(Save),
     Export { format: Format, export: Box<Export> },
 }
@@ -58,6 +61,7 @@ enum Done {
     Rearranged { shown: Entry, lesson: Box<Lesson> },
     Saved { save: Save, outcome: SaveOutcome },
     Exported(PathBuf),
+    Seen { shown: Entry, seen: Seen },
     Heard { script: Arc<Script>, recording: Arc<HeardRecording> },
 }
 
@@ -107,6 +111,7 @@ impl Files {
         match self.dialog.poll(ui.ctx(), session.instance) {
             Some((Purpose::Open, path)) => self.leave(Leave::Open(Some(path)), session),
             Some((Purpose::Hear, path)) => self.hear(Some(path), session),
+            Some((Purpose::See, path)) => self.see(path, session),
             Some((Purpose::Save(save), path)) => self.start_save(save, Some(path), session),
             Some((Purpose::Export { format, export }, path)) => self.start_export(path, format, *export, session),
             None => {}
@@ -163,6 +168,21 @@ impl Files {
 
     pub(super) fn ask_for_recording(&mut self, session: &mut Session) {
         self.dialog.ask(Purpose::Hear, FileRequest::open("Performance", &files::EXTENSIONS), session.host);
+    }
+
+    pub(super) fn ask_for_film(&mut self, session: &mut Session) {
+        self.dialog.ask(Purpose::See, FileRequest::open("Film", &FILM_EXTENSIONS), session.host);
+    }
+
+    /// Reads the fingers of the current piece from the film at `path`.
+    fn see(&mut self, path: PathBuf, session: &Session) {
+        session.instance.solver.commit_pass();
+        let Some(shown) = session.project(|project| project.document().current().cloned()) else { return };
+        let fingerer = session.fingerer();
+        self.tasks.push(Task::start(format!("Watching {}", file_name(&path)), move |progress| {
+            let seen = Seen::in_film(&path, &shown.lesson.piece, &fingerer, progress)?;
+            Ok(Done::Seen { shown, seen })
+        }));
     }
 
     /// Marks the recording at `path`, or else the take, against the current piece.
@@ -267,6 +287,19 @@ impl Files {
                 // The user may have gone on working while a dialog was open.
                 if let Some(step) = save.then {
                     self.ask_to_leave(step, session);
+                }
+            }
+            Done::Seen { shown, seen } => {
+                match session.edit(|project| project.see(&shown, &seen.sightings)).lost_corrections {
+                    0 => {
+                        session.controls.mode = ModeSetting::Script;
+                        session.preferences.lane_open = true;
+                        session.announce(format!("Now {seen}"));
+                    }
+                    lost => session.instance.notify(format!(
+                        "The piece has changed meanwhile, so {} found no note.",
+                        counted(lost, "seen finger")
+                    )),
                 }
             }
             Done::Exported(path) => session.announce(format!("Wrote {}", path.display())),

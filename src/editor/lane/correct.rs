@@ -100,7 +100,8 @@ impl Notes {
             button(Correction::Hand(hand), has_selection, &format!("{}.H.", &hand.name()[..1]), &tip);
         }
         let has_correction = self.selected.iter().any(|&index| self.script.is_near_correction(index, 0));
-        let tip = "Remove your corrections from the selected notes. What the file says stays";
+        let tip =
+            "Remove your corrections from the selected notes, or else what a film showed. What the file says stays";
         button(Correction::Remove, has_selection, "Reset", tip);
         let tip = "Give the corrections of the selected notes to every passage that is like theirs";
         button(Correction::Spread, has_correction, "All alike", tip);

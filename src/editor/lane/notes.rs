@@ -152,6 +152,7 @@ fn origin(choice: Choice, stored: &PieceNote) -> String {
     let sure = format!("{:.0}% sure", 100.0 * choice.confidence);
     match (stored.given().finger, stored.correction) {
         (Some(_), Some(_)) => "corrected".into(),
+        (Some(_), None) if stored.printed_finger.is_none() => "seen".into(),
         (Some(_), None) => "from the file".into(),
         (None, Some(_)) => format!("hand corrected, finger {sure}"),
         (None, None) => sure,

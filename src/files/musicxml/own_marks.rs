@@ -16,8 +16,10 @@ use crate::files::marked::OwnMark;
 use crate::notation::{Label, LabelKind};
 use crate::piano::{Choice, Finger, Given, Hand};
 
-/// Both colours are dark enough to print.
+/// The colours are dark enough to print.
 const GUESS_COLOUR: &str = "#1F5FA8";
+/// A seen finger is not taken out again, and so is read as the score's own.
+const SEEN_COLOUR: &str = "#14733C";
 const CORRECTION_COLOUR: &str = "#B3261E";
 const INSTRUCTION: &str = "handoscope";
 
@@ -25,6 +27,7 @@ const INSTRUCTION: &str = "handoscope";
 fn style(kind: LabelKind) -> String {
     match kind {
         LabelKind::Printed => String::new(),
+        LabelKind::Seen => format!(r#" color="{SEEN_COLOUR}""#),
         LabelKind::Guessed => format!(r#" font-style="italic" color="{GUESS_COLOUR}""#),
         LabelKind::Corrected => format!(r#" font-weight="bold" color="{CORRECTION_COLOUR}""#),
         LabelKind::HandCorrected => format!(r#" font-style="italic"{}"#, style(LabelKind::Corrected)),

@@ -13,8 +13,8 @@ use super::codes::{
 use super::practice::SavedPractice;
 use crate::error::Error;
 use crate::piano::{
-    AtBeat, Bar, Control, Finger, KeySignature, Metre, Origin, Ornament, Performer, Piece, PieceNote, Spelling,
-    TempoMap, WrittenNote,
+    AtBeat, Bar, Control, Finger, KeySignature, Metre, Origin, Ornament, Performer, Piece, PieceNote, Sighting,
+    Spelling, TempoMap, WrittenNote,
 };
 use crate::script::{Guess, Guesses, Lesson, Onset};
 
@@ -22,6 +22,8 @@ use crate::script::{Guess, Guesses, Lesson, Onset};
 type SavedNote = (f64, f64, u8, u8, u8, u8);
 /// A note's index, and the codes of the hand and finger that the user gave it.
 type SavedCorrection = (usize, u8, u8);
+/// A note's index, the codes of the hand and finger that a camera saw, and whether it was sure.
+type SavedSighting = (usize, u8, u8, bool);
 /// Id, bar, pass, voice, letter, alteration, octave, and a position in [`Ornament::ALL`].
 type SavedWritten = (u32, u32, u16, u16, char, i8, i8, Option<usize>);
 /// Hand, finger, confidence in thousandths, where the key is let go, and where and to which finger
@@ -62,6 +64,8 @@ pub struct SavedLesson {
     corrections: Vec<SavedCorrection>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     set_aside: Vec<Vec<SavedOnset>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    seen: Vec<SavedSighting>,
     /// One for each note, or none at all.
     written: Vec<Option<SavedWritten>>,
     guesses: Vec<Option<SavedGuess>>,
@@ -92,6 +96,9 @@ impl SavedLesson {
         let correction = |(index, note): (usize, &PieceNote)| {
             note.correction.map(|given| (index, hand_code(given.hand), finger_code(given.finger)))
         };
+        let sighting = |(index, note): (usize, &PieceNote)| {
+            note.seen.map(|seen| (index, hand_code(Some(seen.hand)), seen.finger.number(), seen.is_sure))
+        };
         let written = piece.notes.iter().map(|note| note.written.map(|written| written_code(written, &piece.bars)));
         let is_written = !piece.is_recorded && piece.notes.iter().any(|note| note.written.is_some());
         let has_flags = !piece.is_recorded && piece.notes.iter().any(|note| flags_of(note) != 0);
@@ -109,6 +116,7 @@ impl SavedLesson {
             notes: piece.notes.iter().map(note_code).collect(),
             source_order: piece.source_order.as_deref().map(<[u32]>::to_vec),
             corrections: piece.notes.iter().enumerate().filter_map(correction).collect(),
+            seen: piece.notes.iter().enumerate().filter_map(sighting).collect(),
             set_aside: set_aside.iter().map(|passage| passage.iter().map(onset_code).collect()).collect(),
             written: if is_written { written.collect() } else { Vec::new() },
             guesses: guesses.notes.iter().map(|guess| guess.map(guess_code)).collect(),
@@ -130,6 +138,10 @@ impl SavedLesson {
         let mut notes: Vec<PieceNote> = self.notes.into_iter().map(note_of).collect();
         for (index, hand, finger) in self.corrections {
             notes[index].correction = Some(given_of(hand, finger));
+        }
+        for (index, hand, finger, is_sure) in self.seen {
+            notes[index].seen =
+                hand_of(hand).zip(Finger::from_number(finger)).map(|(hand, finger)| Sighting { hand, finger, is_sure });
         }
         let bar = |(beat, number): (f64, Option<String>)| Bar { beat, number: number.map(Arc::from), pass: 1 };
         let mut bars: Vec<Bar> = self.bars.into_iter().map(bar).collect();
@@ -199,6 +211,8 @@ impl SavedLesson {
         }
         let is_correction = |&(index, hand, finger): &SavedCorrection| index < count && hand <= 2 && finger <= 5;
         require(self.corrections.iter().all(is_correction), "a correction is out of range")?;
+        let is_sighting = |&(index, hand, finger, _): &SavedSighting| is_correction(&(index, hand, finger));
+        require(self.seen.iter().all(is_sighting), "a seen finger is out of range")?;
         let is_passage = |passage: &Vec<SavedOnset>| in_order(passage.iter().map(|note| note.0));
         require(self.set_aside.iter().all(is_passage), "corrections that were set aside are out of order")?;
         let is_written = |&(_, bar, _, _, letter, ..): &SavedWritten| {

@@ -9,7 +9,7 @@ use crate::piano::{Choice, Hand, Note, Origin};
 pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>], separator: char) -> io::Result<()> {
     let names =
         Column::ALL[..6].iter().map(|column| column.name()).chain(["released", "confidence", "changed_to", "given"]);
-    let names = names.chain([Column::Guessed, Column::Corrected, Column::Player].map(Column::name));
+    let names = names.chain([Column::Guessed, Column::Corrected, Column::Player].map(Column::name)).chain(["seen"]);
     writeln!(output, "{}", names.collect::<Vec<_>>().join(&separator.to_string()))?;
     let s = separator;
     for (note, choice) in notes.iter().zip(choices) {
@@ -49,7 +49,14 @@ pub fn write(output: &mut dyn Write, notes: &[Note], choices: &[Option<Choice>],
             None => {}
         }
         let corrected = if note.origin == Origin::User { given } else { "" };
-        writeln!(output, "{s}{corrected}{s}{}", note.performer as u8 + 1)?;
+        write!(output, "{s}{corrected}{s}{}{s}", note.performer as u8 + 1)?;
+        if note
+            .seen
+            .is_some_and(|seen| seen.is_sure && (Some(seen.hand), Some(seen.finger)) == (note.hand, note.finger))
+        {
+            write!(output, "{hand}{finger}")?;
+        }
+        writeln!(output)?;
     }
     Ok(())
 }

@@ -166,6 +166,9 @@ impl<'a> Stroke<'a> {
             if let Some((earlier, weight)) = advice.recalled {
                 charge(Term::Passage, self.trust * weight * f32::from(finger != earlier));
             }
+            if let Some(seen) = self.notes[place].seen {
+                charge(Term::Seen, f32::from((seen.hand, seen.finger) != (self.hand, finger)));
+            }
             if let Some(Glissando::Begins { rises }) = self.notes[place].glissando {
                 // A glissando is played on the nail: the middle finger's outward, and the thumb's inward.
                 let usual = if rises == (self.hand == Hand::Right) { Finger::Middle } else { Finger::Thumb };

@@ -40,10 +40,12 @@ pub enum Term {
     Substitution,
     /// One hand reaches past the other.
     CrossedArms,
+    /// A camera has probably seen another finger.
+    Seen,
 }
 
 impl Term {
-    pub(crate) const ALL: [Self; 16] = [
+    pub(crate) const ALL: [Self; 17] = [
         Self::Hand,
         Self::Habit,
         Self::Sequence,
@@ -60,6 +62,7 @@ impl Term {
         Self::Roll,
         Self::Substitution,
         Self::CrossedArms,
+        Self::Seen,
     ];
 
     /// The nats that an amount of 1 costs, with the whole piece known and live. Live, the networks are less sure,
@@ -82,6 +85,7 @@ impl Term {
             Self::Roll => [60.0, 80.0],
             Self::Substitution => [3.0, 3.0],
             Self::CrossedArms => [200.0, 250.0],
+            Self::Seen => [7.0, 20.0],
         }
     }
 }

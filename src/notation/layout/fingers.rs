@@ -74,6 +74,7 @@ fn ink_of(kind: LabelKind) -> Ink {
     match kind {
         LabelKind::Printed => Ink::Print,
         LabelKind::Corrected | LabelKind::HandCorrected => Ink::Correction,
+        LabelKind::Seen => Ink::Seen,
         LabelKind::Guessed => Ink::Guess,
     }
 }
