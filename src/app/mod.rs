@@ -19,6 +19,7 @@ use nice_plug_egui::baseview::dpi::LogicalSize;
 use nice_plug_egui::{App, EguiWindow, EguiWindowSettings, Frame};
 use parking_lot::Mutex;
 
+use crate::document::remembered::Shelf;
 use crate::editor::{Dialog, Editor, FileRequest};
 use crate::error::{Error, ErrorKind};
 use crate::instance::{Autosave, Instance, Keeper, Preferences};
@@ -55,7 +56,7 @@ fn run_window(start: Start) -> Result<(), Error> {
     let instance = &running.instance;
     window_system::check_version().map_err(|cause| Error::new(ErrorKind::Graphics, cause))?;
     let mut store = Store::load(instance);
-    let _autosave = Autosave::start(Arc::clone(instance), store.clone());
+    let _autosave = Autosave::start(Arc::clone(instance), store.clone(), Shelf::of_user());
     let desktop = Desktop::new(instance, store.clone());
     let mut editor = Editor::new(Arc::clone(instance));
     match start {

@@ -23,7 +23,7 @@ fn busy_app() {
     let Ok(activity) = std::env::var(ACTIVITY) else { return };
     let running = Instance::start();
     let (instance, solver) = (&running.instance, &running.instance.solver);
-    let _autosave = Autosave::start(Arc::clone(instance), Store::load(instance));
+    let _autosave = Autosave::start(Arc::clone(instance), Store::load(instance), None);
     if activity == "correcting" {
         let table = settings::path("piece.tsv").unwrap();
         settings::write(&table, &format!("pitch\n{}", "C4\nG4\n".repeat(100))).unwrap();

@@ -85,8 +85,25 @@ pub enum Command {
     },
     /// Learn a fingering model from labelled pieces
     Train(Train),
+    /// List the fingerings that are remembered, or change them
+    Remembered {
+        #[command(subcommand)]
+        action: Option<Remembering>,
+    },
     /// Measure agreement with labelled pieces
     Eval(Eval),
+}
+
+#[derive(Subcommand)]
+pub enum Remembering {
+    /// Remember a whole piece, with the fingers that `finger` gives it
+    Keep(Box<Input>),
+    /// Adapt the model to them, and use it if that has helped
+    Learn,
+    /// Go back to the built-in model
+    Unlearn,
+    /// Forget them all, and what has been learnt
+    Clear,
 }
 
 #[derive(Args)]
@@ -170,10 +187,9 @@ pub struct Render {
     /// An audio file, as the sound of a video
     #[arg(long, value_name = "FILE")]
     pub audio: Option<PathBuf>,
-    /// The time in the piece at which that sound begins; negative if it begins earlier
-    #[arg(long, value_name = "TIME", requires = "audio", allow_hyphen_values = true)]
-    #[arg(default_value_t = 0.0, value_parser = offset)]
-    pub audio_offset: f64,
+    /// The time in the piece at which that sound begins; negative if it begins earlier [default: 0, or that of the same film in --mirror]
+    #[arg(long, value_name = "TIME", requires = "audio", allow_hyphen_values = true, value_parser = offset)]
+    pub audio_offset: Option<f64>,
     /// How long the hands wait before the first note [default: 1]
     #[arg(long, value_name = "SECONDS", value_parser = within(PAUSES_S), help_heading = "The range")]
     pub lead_in: Option<f64>,
@@ -267,6 +283,9 @@ pub struct Player {
     /// A model from `handoscope train`, instead of the built-in one
     #[arg(long, value_name = "FILE", help_heading = "The player")]
     pub model: Option<PathBuf>,
+    /// Use the remembered fingerings for notes that are heard one by one, and the model that was learnt from them
+    #[arg(long, help_heading = "The player")]
+    pub remembered: bool,
 }
 
 #[derive(Args)]

@@ -7,10 +7,11 @@ use super::{args, console};
 use crate::capture::Seen;
 use crate::character::{self, Character};
 use crate::document;
+use crate::document::remembered::Shelf;
 use crate::error::Error;
 use crate::export::{ExportSource, Mode};
 use crate::files::{Loaded, ReadOptions};
-use crate::fingering::{Fingerer, Player, Settings};
+use crate::fingering::{Fingerer, Learnt, Player, Settings};
 use crate::piano::HandSpan;
 use crate::script::Lesson;
 
@@ -24,22 +25,28 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
 }
 
 impl args::Input {
-    /// Reads the piece and any script, and prints their warnings.
-    pub fn source(&self) -> Result<ExportSource, Error> {
+    /// Reads the piece, any film of it and any character, and prints their warnings.
+    pub fn lesson(&self) -> Result<(Lesson, Fingerer, Option<Arc<Character>>), Error> {
         let loaded = read(&self.path, &self.reading.read_options())?;
         let mut fingerer = self.player.fingerer(loaded.player())?;
         let character = self.avatar.as_deref().map(open_character).transpose()?;
         fingerer.character = character.as_ref().and_then(|character| character.hands);
-        let mode = match &self.script {
-            Some(_) if self.player.mode == args::Mode::Live => {
-                return Err(Error::bad_options("--script cannot be used with --mode live"));
-            }
-            Some(path) => Mode::following(&read(path, &ReadOptions::default())?.lesson, &fingerer),
-            None => self.player.mode(),
-        };
         let lesson = match &self.video {
             Some(film) => seen_in(film, loaded.lesson, &fingerer)?,
             None => loaded.lesson,
+        };
+        Ok((lesson, fingerer, character))
+    }
+
+    /// The same with any script, ready for an export.
+    pub fn source(&self) -> Result<ExportSource, Error> {
+        if self.script.is_some() && self.player.mode == args::Mode::Live {
+            return Err(Error::bad_options("--script cannot be used with --mode live"));
+        }
+        let (lesson, fingerer, character) = self.lesson()?;
+        let mode = match &self.script {
+            Some(path) => Mode::following(&read(path, &ReadOptions::default())?.lesson, &fingerer),
+            None => self.player.mode(),
         };
         let mut source = ExportSource::of_file(&lesson, fingerer, mode);
         source.character = character;
@@ -94,8 +101,11 @@ impl args::Player {
     pub fn fingerer(&self, usual: Player) -> Result<Fingerer, Error> {
         let span = self.hand_span.map_or(usual.span, |mm| HandSpan::clamped(mm as f32));
         let player = Player { span, hands: self.hands.unwrap_or(usual.hands), ..Player::default() };
-        let own_model = self.model.as_deref().map(document::open_model).transpose()?;
-        Ok(Fingerer { chosen: Settings { player, look_ahead_s: self.look_ahead / 1000.0 }, character: None, own_model })
+        let mut learnt = if self.remembered { shelf()?.learnt()? } else { Learnt::default() };
+        learnt.model = self.model.as_deref().map(document::open_model).transpose()?.or(learnt.model);
+        Ok(Fingerer::default()
+            .with_settings(Settings { player, look_ahead_s: self.look_ahead / 1000.0 })
+            .with_learnt(learnt))
     }
 
     pub fn mode(&self) -> Mode {
@@ -104,4 +114,9 @@ impl args::Player {
             args::Mode::Live => Mode::LiveGuess,
         }
     }
+}
+
+pub fn shelf() -> Result<Shelf, Error> {
+    Shelf::of_user()
+        .ok_or_else(|| Error::bad_options("this system has no folder for settings; name one in HANDOSCOPE_SETTINGS"))
 }

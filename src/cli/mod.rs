@@ -6,6 +6,7 @@ mod input;
 mod learn;
 mod perform;
 mod picture_args;
+mod remembered;
 mod track;
 mod values;
 
@@ -25,6 +26,7 @@ pub fn run() -> ExitCode {
         Some(Command::Render(arguments)) => perform::render(&arguments),
         Some(Command::Track(arguments)) => track::track(&arguments),
         Some(Command::Train(arguments)) => learn::train(&arguments),
+        Some(Command::Remembered { action }) => remembered::run(action),
         Some(Command::Eval(arguments)) => learn::eval(&arguments),
         Some(Command::Demo { output: Some(path) }) => perform::demo(&path),
         #[cfg(feature = "gui")]

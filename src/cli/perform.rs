@@ -109,7 +109,10 @@ pub fn render(arguments: &args::Render) -> Result<(), Error> {
         fade_s: tutorial.fade,
         direction: arguments.filming.camera,
         soundtrack: match arguments.audio.clone() {
-            Some(path) => Soundtrack::AudioFile { path, offset_s: arguments.audio_offset },
+            Some(path) => {
+                let of_film = (arguments.stage.mirror.as_ref() == Some(&path)).then_some(arguments.stage.mirror_offset);
+                Soundtrack::AudioFile { path, offset_s: arguments.audio_offset.or(of_film).unwrap_or(0.0) }
+            }
             None if arguments.no_sound => Soundtrack::Silence,
             None => Soundtrack::Piano(arguments.soundfont.clone()),
         },

@@ -124,7 +124,10 @@ pub fn time(text: &str) -> Result<f64, Error> {
 
 /// Parses a [`time`] that may be negative.
 pub fn offset(text: &str) -> Result<f64, Error> {
-    text.strip_prefix('-').map_or_else(|| time(text), |text| time(text).map(|time_s| -time_s))
+    let parsed = text.strip_prefix('-').map_or_else(|| time(text), |text| time(text).map(|time_s| -time_s));
+    parsed.map_err(|_| {
+        Error::bad_options("it must be seconds, or like 1:30, with a minus if it is earlier, and within 24 hours")
+    })
 }
 
 /// Parses a background's name, its colour in hexadecimal, or the path of a picture.

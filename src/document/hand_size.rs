@@ -4,7 +4,7 @@
 //! into view, the editor asks the host for that size. The answer takes a moment, and meanwhile the
 //! lesson must neither be fingered nor be saved for the old size.
 
-use crate::fingering::{CharacterHands, Fingerer, FingererId, Player};
+use crate::fingering::{CharacterHands, Fingerer, FingererId, Learnt, Player};
 use crate::piano::HandSpan;
 
 /// How far stored guesses are kept although they were made for another player.
@@ -41,6 +41,10 @@ impl HostFingerer {
         if std::mem::replace(&mut self.reported.character, character) != character {
             self.keep = Keep::Nothing;
         }
+    }
+
+    pub fn set_learnt(&mut self, learnt: Learnt) {
+        self.reported = self.reported.clone().with_learnt(learnt);
     }
 
     /// Takes the host's current values. Any change of size there ends a request.

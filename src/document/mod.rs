@@ -14,6 +14,7 @@ mod passes;
 mod practice;
 mod project;
 mod recording;
+pub mod remembered;
 mod saving;
 pub mod state;
 mod undo;
@@ -24,6 +25,4 @@ pub use open::{open, open_model, parse};
 pub use project::{Losses, Project};
 pub use recording::Recording;
 pub use saving::{Draft, SaveOutcome};
-#[cfg(feature = "unstable-internals")]
-pub use value::PieceId;
-pub use value::{Document, Entry, Revision};
+pub use value::{Document, Entry, PieceId, Revision};

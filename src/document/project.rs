@@ -12,7 +12,7 @@ use super::history::{Step, UndoHistory};
 use super::saving::Draft;
 use super::value::{Document, Entry, PieceId, Revision, Slot};
 use crate::files::Loaded;
-use crate::fingering::{CharacterHands, Fingerer, Player};
+use crate::fingering::{CharacterHands, Fingerer, Learnt, Player};
 use crate::piano::{HandSpan, PieceNote, Sighting};
 use crate::script::{Bars, Correction, Guesses, Lesson, Pass};
 
@@ -130,6 +130,11 @@ impl Project {
     /// Has pieces fingered for the hands of a character, or with `None` for the host's again.
     pub fn set_character(&mut self, character: Option<CharacterHands>) {
         self.fingerer.set_character(character);
+    }
+
+    /// Has notes fingered with what is remembered of the user.
+    pub fn set_learnt(&mut self, learnt: Learnt) {
+        self.fingerer.set_learnt(learnt);
     }
 
     /// Makes a file that has been read the opened piece.

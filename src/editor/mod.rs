@@ -10,6 +10,7 @@ mod host;
 mod lane;
 mod log;
 mod look_rows;
+mod remembered;
 mod root;
 mod scene;
 mod session;

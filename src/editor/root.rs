@@ -10,7 +10,7 @@ use super::files::{Leave, Question};
 use super::host::Host;
 use super::session::Session;
 use super::settings::Request;
-use super::{avatar, bar, files, grip, lane, log, scene, status, theme};
+use super::{avatar, bar, files, grip, lane, log, remembered, scene, status, theme};
 use crate::document::Project;
 use crate::error::Error;
 use crate::instance::Instance;
@@ -34,6 +34,7 @@ pub struct Editor {
     avatar: avatar::AvatarPanel,
     /// The text in the log's window, while that is open.
     log: Option<String>,
+    remembered: remembered::RememberedWindow,
     lamp: bar::MidiLamp,
 }
 
@@ -49,6 +50,7 @@ impl Editor {
             status: status::StatusStrip::default(),
             avatar: avatar::AvatarPanel::default(),
             log: None,
+            remembered: remembered::RememberedWindow::default(),
             lamp: bar::MidiLamp::default(),
         }
     }
@@ -130,6 +132,7 @@ impl Editor {
             Some(Request::AvatarTools) => self.avatar.open(),
             Some(Request::Character) => self.avatar.open_character(&mut session),
             Some(Request::Camera) => self.avatar.open_camera(),
+            Some(Request::Remembered) => self.remembered.open(),
             Some(Request::Log) => self.log = Some(crate::system::log::read()),
             Some(Request::Diagnostics) => {
                 ui.ctx().copy_text(log::diagnostics(session.host, self.scene.driver()));
@@ -167,6 +170,7 @@ impl Editor {
             .show(ui, |ui| self.scene.show(ui, &mut session, self.avatar.inspector(), &mut self.lane));
         self.lane.send_commands(&session);
         self.files.update(ui, &mut session);
+        self.remembered.show(ui, &mut session);
         log::show(ui, &mut self.log);
         grip::show(ui, window, session.host);
 

@@ -33,13 +33,14 @@ pub enum Request {
     AvatarTools,
     Character,
     Camera,
+    Remembered,
     Log,
     Diagnostics,
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
     let has_character = session.character().is_some();
-    let mut wants_character = false;
+    let mut request = None;
     let settings = &mut session.controls.settings;
     let look = &mut session.preferences.look;
     Grid::new("settings").num_columns(2).spacing([14.0, 7.0]).show(ui, |ui| {
@@ -57,15 +58,22 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
                 settings.look_ahead_s = f64::from(ms) / 1000.0;
             }
         });
-        choice_row(ui, "Hands", &mut settings.player.hands, &HANDS);
+        row(ui, "Hands", |ui| {
+            widgets::choose(ui, &mut settings.player.hands, &HANDS);
+            if widgets::action(ui, true, "Remembered…", "The fingerings that Live guess recognises in any project") {
+                request = Some(Request::Remembered);
+            }
+        });
         look_rows::marks(ui, look);
         choice_row(ui, "Keyboard", &mut look.keyboard, &KEYBOARDS);
         row(ui, "Pianist", |ui| {
             let tip = "The built-in pianist, who is a child below a span of 178 mm";
             widgets::choose(ui, &mut look.pianist, &[(Sex::Man, "Man", tip), (Sex::Woman, "Woman", tip)]);
-            wants_character =
-                widgets::switch(ui, has_character, "Your character…", "A VRM or glTF file plays with its own hands")
-                    .clicked();
+            if widgets::switch(ui, has_character, "Your character…", "A VRM or glTF file plays with its own hands")
+                .clicked()
+            {
+                request = Some(Request::Character);
+            }
         });
         let tones = [
             (SkinTone::Fair, "Fair"),
@@ -94,5 +102,5 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
         (Request::Log, Action::new("Log", "What Handoscope has reported lately, and the cause of any fault")),
         (Request::Diagnostics, Action::new("Copy diagnostics", diagnostics)),
     ];
-    widgets::answers(ui, buttons).or(wants_character.then_some(Request::Character)).inspect(|_| ui.close())
+    widgets::answers(ui, buttons).or(request).inspect(|_| ui.close())
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::body::{Face, Gesture, Tracked};
-use crate::fingering::Settings;
+use crate::fingering::{Learnt, Settings};
 use crate::motion::{Mark, Rest};
 use crate::piano::{Choice, Given, Input, Key, KeySet, Note, Performer};
 use crate::rig::Skeleton;
@@ -22,6 +22,8 @@ pub enum Event {
     Highlight(Highlight),
     /// The settings change. The hands' size and the frames' delay follow gradually.
     Settings(Settings),
+    /// The live guess goes on with these passages and this model.
+    Learnt(Learnt),
 }
 
 /// What is known of the notes beyond what a keyboard sends.

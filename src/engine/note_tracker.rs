@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::event::NoteEvent;
 use super::script_tracker::ScriptTracker;
-use crate::fingering::{Expectation, Fingerer, Live, NoteId, Settings, Update};
+use crate::fingering::{Expectation, Fingerer, Learnt, Live, NoteId, Settings, Update};
 use crate::motion::{Certainty, Mark, Motion, PLANNING_HORIZON_S};
 use crate::piano::{CHORD_S, Choice, Given, Key, Note, Performer};
 use crate::script::Followed;
@@ -55,6 +55,10 @@ impl NoteTracker {
         for (live, performer) in self.live.iter_mut().zip(Performer::BOTH) {
             live.configure(Settings { player: settings.player.as_performer(performer), ..settings });
         }
+    }
+
+    pub fn learn(&mut self, learnt: &Learnt) {
+        self.live.iter_mut().for_each(|live| live.learn(learnt.clone()));
     }
 
     /// Begins a note. The script or the live fingering chooses what is not `given`.

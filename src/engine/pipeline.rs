@@ -205,6 +205,7 @@ impl Engine {
                 Event::Script(event) => notes.script.handle(event, notes.heard_s),
                 Event::Body(event) => self.bodies.handle(event, time_s, motion),
                 Event::Highlight(highlight) => self.keys.highlight(&highlight),
+                Event::Learnt(learnt) => notes.learn(&learnt),
                 Event::Settings(settings) => {
                     notes.configure(settings);
                     self.settings = settings;

@@ -27,19 +27,28 @@ impl Mirroring {
         Self { path: path.into(), offset_s: 0.0, is_mirror_image: false }
     }
 
-    /// Whether somebody is seen in more than one frame during `span_s` of the piece.
-    pub(super) fn shows_somebody(&self, span_s: Range<f64>) -> Result<bool, Error> {
+    /// A warning, if it has nobody to mirror during `span_s` of the piece.
+    pub(super) fn warning(&self, span_s: Range<f64>) -> Result<Option<String>, Error> {
         /// A player who is seen this near to the span is mirrored in it.
         const MARGIN_S: f64 = 0.5;
         let mut film = Film::open_at(&self.path, span_s.start - self.offset_s - MARGIN_S)?;
-        let mut seen = 0;
+        let (mut frames, mut seen) = (0, 0);
         while seen < 2
             && film.time_s() + self.offset_s < span_s.end + MARGIN_S
             && let Some(frame) = film.next().transpose()?
         {
-            seen += usize::from(frame.head.is_some());
+            (frames, seen) = (frames + 1, seen + usize::from(frame.head.is_some()));
         }
-        Ok(seen == 2)
+        let cause = match (frames, seen) {
+            (_, 2) => return Ok(None),
+            (0, _) if self.offset_s > span_s.end => {
+                format!("begins at {} s of the piece, after the range", self.offset_s)
+            }
+            (0, _) => format!("has ended before the range, with its offset of {} s", self.offset_s),
+            (_, 0) => "shows nobody during the range".into(),
+            _ => "shows somebody in one frame alone, so the pianist mirrors them only for a moment".into(),
+        };
+        Ok(Some(format!("{} {cause}", self.path.display())))
     }
 }
 

@@ -242,7 +242,7 @@ impl Stage {
     /// Fails if the timescript cannot be read.
     pub fn add_gesture(&mut self, name: &str, time_s: f64) -> Result<(), Error> {
         let path = Path::new(name);
-        let gesture = match timescript::built_in(name) {
+        let gesture = match timescript::built_in(&name.to_lowercase()) {
             Some(text) => timescript::read(text.as_bytes())?,
             None if path.extension().is_none() && !path.exists() => {
                 let names = timescript::BUILT_IN.map(|it| it.0).into_iter().chain(timescript::TANGO.map(|it| it.0));

@@ -1,7 +1,5 @@
 //! What an export cannot do as it was asked.
 
-use std::ops::Range;
-
 use super::format::Format;
 use super::lettering::missing_letters;
 use super::options::{Direction, Export, Passage, Soundtrack, Stage, VideoOptions};
@@ -27,12 +25,7 @@ pub fn warnings(source: &ExportSource, format: Format, export: &Export) -> Vec<S
     };
     let span_s = |passage: Passage| passage.from_s.unwrap_or(0.0)..passage.to_s.unwrap_or(end_s + passage.ring_out_s);
     // A film that cannot be read is refused by the export itself.
-    let of_film = |span_s: Range<f64>| {
-        let film = export.stage()?.mirroring.as_ref()?;
-        let name = film.path.display();
-        (!film.shows_somebody(span_s).ok()?)
-            .then(|| format!("nobody moves in {name} during the range, so the pianist mirrors no face or body"))
-    };
+    let of_film = |span_s| export.stage()?.mirroring.as_ref()?.warning(span_s).ok()?;
     let mut warnings = Vec::new();
     match export {
         Export::Score(_) => {}

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::model::Model;
+use super::repertoire::Repertoire;
 use crate::piano::{FingerSet, HandSpan, Hands, Performer, Reach};
 
 /// The pianist for whom fingers are chosen. The default plays with both hands, and has a span of 220 mm.
@@ -69,6 +70,23 @@ pub struct Fingerer {
     pub character: Option<CharacterHands>,
     /// A model in place of the built-in one.
     pub own_model: Option<Arc<Model>>,
+    /// The passages that the live guess recognises.
+    pub repertoire: Option<Arc<Repertoire>>,
+}
+
+/// What a fingerer has of its user's own.
+#[derive(Clone, Debug, Default)]
+pub struct Learnt {
+    pub model: Option<Arc<Model>>,
+    pub repertoire: Option<Arc<Repertoire>>,
+}
+
+/// Equal ones have the same model, and share their repertoire.
+impl PartialEq for Learnt {
+    fn eq(&self, other: &Self) -> bool {
+        let identity = |it: &Self| (it.model.as_deref().map(Model::digest), it.repertoire.as_ref().map(Arc::as_ptr));
+        identity(self) == identity(other)
+    }
 }
 
 /// Names a fingerer, as far as that decides the fingers of a whole piece. Stored guesses keep it.
@@ -87,6 +105,14 @@ impl Fingerer {
 
     pub fn with_settings(self, chosen: Settings) -> Self {
         Self { chosen, ..self }
+    }
+
+    pub fn with_learnt(self, Learnt { model, repertoire }: Learnt) -> Self {
+        Self { own_model: model, repertoire, ..self }
+    }
+
+    pub fn learnt(&self) -> Learnt {
+        Learnt { model: self.own_model.clone(), repertoire: self.repertoire.clone() }
     }
 
     pub fn with_player(self, player: Player) -> Self {

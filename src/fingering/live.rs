@@ -8,10 +8,11 @@
 //! returns takes its fingers from there, and the memory also tells which notes to expect next.
 
 use super::decoder::{Decided, Decoder, Decoding};
-use super::fingerer::{Fingerer, Settings};
+use super::fingerer::{Fingerer, Learnt, Settings};
 use super::hindsight::Hindsight;
 use super::look_ahead::LookAheadWindow;
 use super::memory::{self, Expectation, PAUSE_S, PassageMemory};
+use super::repertoire::Recogniser;
 use super::strike::{MAX_SPREAD_S, NoteId, Strike, Update};
 use crate::piano::{CHORD_S, Note, PerHand};
 
@@ -29,6 +30,7 @@ pub struct Live {
     fingerer: Fingerer,
     decoder: Decoder,
     hindsight: Hindsight,
+    recogniser: Recogniser,
     /// The notes from the first chord that is not wholly settled, in decoding order.
     pending: Vec<Strike>,
     /// The decoding of `pending` at the latest deadline, if nothing has been heard since.
@@ -46,6 +48,7 @@ impl Live {
         Self {
             hindsight: Hindsight::new(&fingerer),
             decoder: Decoder::new(&fingerer),
+            recogniser: Recogniser::default(),
             fingerer,
             pending: Vec::new(),
             cached: None,
@@ -67,10 +70,21 @@ impl Live {
         self.invalidate();
     }
 
+    /// Goes on with what has been `learnt`. Another model begins afresh, and leaves the latest notes as they were guessed.
+    pub fn learn(&mut self, learnt: Learnt) {
+        let fingerer = self.fingerer.clone().with_learnt(learnt);
+        if fingerer.id() == self.fingerer.id() {
+            (self.fingerer, self.recogniser) = (fingerer, Recogniser::default());
+        } else {
+            *self = Self::new(fingerer);
+        }
+    }
+
     /// Records that a key went down. How the note will end is ignored, and so is a pitch that a piano lacks.
     pub fn press(&mut self, id: NoteId, note: &Note, on_update: &mut impl FnMut(NoteId, Update)) {
         self.advance(note.onset_s, on_update);
-        let Some(mut strike) = Strike::new(id, note) else { return };
+        let known = self.fingerer.repertoire.as_ref().map(|it| self.recogniser.hear(it, self.fingerer.player(), *note));
+        let Some(mut strike) = Strike::new(id, &known.unwrap_or(*note)) else { return };
         if self.pending.len() >= MAX_PENDING {
             self.settle(self.pending[MAX_PENDING / 2].chord_s + CHORD_S, note.onset_s, on_update);
         }

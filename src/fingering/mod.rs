@@ -44,15 +44,17 @@ mod pooling;
 mod positions;
 mod reasons;
 mod repeats;
+mod repertoire;
 mod scorer;
 pub(crate) mod search;
 pub(crate) mod strike;
 
-pub use fingerer::{CharacterHands, Fingerer, FingererId, Player, Settings};
+pub use fingerer::{CharacterHands, Fingerer, FingererId, Learnt, Player, Settings};
 pub use hints::settle_hints;
 pub use live::Live;
 pub use memory::Expectation;
 pub use model::Model;
 pub use reasons::Alternative;
+pub use repertoire::Repertoire;
 pub use search::Term;
 pub use strike::{NoteId, Update};

@@ -1,37 +1,136 @@
-//! Reads the hand from given fingers. Numbers that rise with the keys are a right hand's, and those that fall a left hand's.
+//! Reads the hand from given fingers, as a pupil does: a number and its key say where a hand lies, and the right
+//! reading is the one in which the hands move least. The scorer reads no fingers, and so only breaks ties.
 
 use super::scorer::Excerpt;
 use super::strike::Strike;
-use crate::piano::{Hand, size};
+use crate::piano::{Finger, Hand, PerHand};
 
-/// The log odds that one position says of each of its notes. The scorer, which reads no fingers, then counts for less than that.
-const POSITION_LOG_ODDS: f32 = 6.0;
-const MAX_SCORER_LOG_ODDS: f32 = 4.0;
-/// In a position, a key is at most this far from the next finger's.
-const MAX_STEP_MM: f32 = 2.1 * size::WHITE_PITCH_MM;
-/// The notes of a position follow each other within this time.
-const MAX_GAP_S: f64 = 3.0;
+/// The costs of a reading, in nats. A hand that moves pays for each white key up to a limit, and a little beyond it.
+const KEY_COST: f32 = 2.0;
+const MAX_KEYS: f32 = 2.5;
+const FAR_KEY_COST: f32 = 0.25;
+/// Passing the thumb costs this instead. So does the first use of a hand, and going over to the other costs that.
+const PASS_COST: f32 = 3.0;
+const ENTRY_COST: f32 = 3.0;
+const CHANGE_COST: f32 = 0.8;
+/// A position is forgotten after this many notes without a number.
+const MEMORY_NOTES: usize = 8;
+/// The scorer's log odds count up to the first. A reading's count as the second.
+const MAX_SCORER_LOG_ODDS: f32 = 1.5;
+const READ_LOG_ODDS: f32 = 8.0;
+const MAX_READINGS: usize = 12;
+/// So many past notes are read again.
+const PAST_NOTES: usize = 24;
 
-/// Adds to the log `odds` of the right hand for each pending note what the given fingers around it say.
+/// A hand's latest numbered note.
+#[derive(Clone, Copy, PartialEq)]
+struct Position {
+    index: usize,
+    finger: Finger,
+    /// The white key under the thumb, counted outward.
+    thumb: f32,
+}
+
+impl Position {
+    fn of(strikes: &[Strike], index: usize, hand: Hand) -> Option<Self> {
+        let finger = strikes[index].finger?;
+        Some(Self { index, finger, thumb: white_key(&strikes[index], hand) - finger.index() as f32 })
+    }
+
+    fn cost_of_move(self, next: Self) -> f32 {
+        // A black key belongs to either of its neighbours.
+        let keys = ((next.thumb - self.thumb).abs() - 0.5).max(0.0);
+        let [inner, outer] = [self.finger.min(next.finger), self.finger.max(next.finger)];
+        let is_pass = inner == Finger::Thumb && (Finger::Index..=Finger::Ring).contains(&outer) && keys < 5.0;
+        let cost = KEY_COST * keys.min(MAX_KEYS) + FAR_KEY_COST * keys;
+        if is_pass { cost.min(PASS_COST) } else { cost }
+    }
+}
+
+fn white_key(strike: &Strike, hand: Hand) -> f32 {
+    strike.key.spot(hand).half_steps() as f32 / 2.0
+}
+
+/// One way to share the numbered notes so far.
+#[derive(Clone, Copy)]
+struct Reading {
+    cost: f32,
+    positions: PerHand<Option<Position>>,
+    /// The hand of the latest, and the place of the reading before it.
+    hand: Option<Hand>,
+    parent: usize,
+}
+
+/// Corrects the log `odds` of the right hand for the pending notes, where the given fingers say more than the scorer can.
 pub fn weigh_given_fingers(odds: &mut [f32], excerpt: &Excerpt) {
     let Excerpt { strikes, first_pending, .. } = excerpt;
-    for (index, odds) in (*first_pending..).zip(odds).filter(|&(index, _)| strikes[index].finger.is_some()) {
-        let around = &strikes[index.saturating_sub(2)..strikes.len().min(index + 3)];
-        let votes: f32 = around.array_windows().filter_map(hand_in_position).map(Hand::outward).sum();
-        if votes != 0.0 {
-            *odds = odds.clamp(-MAX_SCORER_LOG_ODDS, MAX_SCORER_LOG_ODDS) + POSITION_LOG_ODDS * votes;
+    let first = first_pending.saturating_sub(PAST_NOTES);
+    if !strikes[first..].iter().any(|note| note.finger.is_some() && note.hand.is_none()) {
+        return;
+    }
+    let scored = |index: usize| index.checked_sub(*first_pending).map(|pending| odds[pending]);
+    let hands = read(strikes, first, |index| scored(index).unwrap_or(0.0));
+    // A line that goes on within a position stays in its hand, as long as no other note comes between.
+    let (mut line, mut length): (Option<(Hand, Position)>, usize) = (None, 0);
+    for (index, read) in (first..).zip(hands) {
+        let is_within = |&(hand, position): &(Hand, Position)| {
+            (0.0..=4.0).contains(&(white_key(&strikes[index], hand) - position.thumb))
+        };
+        let before = line.map(|line| line.0);
+        line = read
+            .and_then(|hand| Some((hand, Position::of(strikes, index, hand)?)))
+            .or(line.filter(|it| length >= 3 && is_within(it)));
+        length = if line.map(|line| line.0) == before { length + 1 } else { 1 };
+        if let Some(((hand, _), pending)) = line.zip(index.checked_sub(*first_pending)) {
+            let is_alone = strikes[first..].get(index - first + 1).is_none_or(|next| !next.same_chord(&strikes[index]));
+            // A number that stands alone among notes without one says nothing.
+            let near = &strikes[index.saturating_sub(2)..strikes.len().min(index + 3)];
+            if if read.is_some() { near.iter().filter(|it| it.finger.is_some()).count() > 2 } else { is_alone } {
+                odds[pending] = hand.outward() * READ_LOG_ODDS.max(odds[pending] * hand.outward());
+            }
         }
     }
 }
 
-/// The hand in which the given fingers of three notes lie side by side. Two alone could be a pass of the thumb, or one in each hand.
-fn hand_in_position([a, b, c]: &[Strike; 3]) -> Option<Hand> {
-    let lies_in = |hand: Hand, (first, second): (&Strike, &Strike)| {
-        let fingers = second.finger?.index() as f32 - first.finger?.index() as f32;
-        let step_mm = (second.key.spot(hand).x_mm() - first.key.spot(hand).x_mm()) / fingers;
-        let is_free = [first, second].iter().all(|note| note.hand != Some(hand.other()));
-        Some(is_free && step_mm > 0.0 && step_mm < MAX_STEP_MM)
-    };
-    let is_position = |&hand: &Hand| [(a, b), (b, c), (a, c)].into_iter().all(|pair| lies_in(hand, pair) == Some(true));
-    Hand::BOTH.into_iter().filter(|_| c.onset_s - a.onset_s < 2.0 * MAX_GAP_S).find(is_position)
+/// The hand of each of `strikes` from `first` on that has a finger, in the cheapest reading.
+fn read(strikes: &[Strike], first: usize, odds: impl Fn(usize) -> f32) -> Vec<Option<Hand>> {
+    let numbered: Vec<usize> = (first..strikes.len()).filter(|&index| strikes[index].finger.is_some()).collect();
+    let mut steps = vec![vec![Reading { cost: 0.0, positions: PerHand([None; 2]), hand: None, parent: 0 }]];
+    for (step, &index) in numbered.iter().enumerate() {
+        let mut readings = Vec::new();
+        for (parent, before) in steps[step].iter().enumerate() {
+            for hand in Hand::BOTH.into_iter().filter(|&hand| strikes[index].hand != Some(hand.other())) {
+                let mut positions = before.positions;
+                positions[hand] = Position::of(strikes, index, hand);
+                let is_fresh = |old: &Position| {
+                    index - old.index - (step - numbered.partition_point(|&it| it < old.index)) <= MEMORY_NOTES
+                };
+                let moved = before.positions[hand]
+                    .filter(is_fresh)
+                    .zip(positions[hand])
+                    .map_or(ENTRY_COST, |(old, new)| old.cost_of_move(new));
+                let changed = CHANGE_COST * f32::from(before.hand == Some(hand.other()));
+                let doubted = (-odds(index) * hand.outward()).clamp(0.0, MAX_SCORER_LOG_ODDS);
+                readings.push(Reading {
+                    cost: before.cost + moved + changed + doubted,
+                    positions,
+                    hand: Some(hand),
+                    parent,
+                });
+            }
+        }
+        readings.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let mut kept: Vec<Reading> = Vec::new();
+        for reading in &readings {
+            if kept.len() < MAX_READINGS && kept.iter().all(|other| other.positions != reading.positions) {
+                kept.push(Reading { cost: reading.cost - readings[0].cost, ..*reading });
+            }
+        }
+        steps.push(kept);
+    }
+    let (mut hands, mut place) = (vec![None; strikes.len() - first], 0);
+    for (index, readings) in numbered.iter().zip(&steps[1..]).rev() {
+        (hands[index - first], place) = (readings[place].hand, readings[place].parent);
+    }
+    hands
 }

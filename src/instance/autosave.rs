@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use super::remembering::Remembering;
 use super::shared::Instance;
 use crate::document::Project;
+use crate::document::remembered::Shelf;
 use crate::error::Error;
 use crate::script::Attempt;
 use crate::solver::{Notice, NoticeKind, SolverHandle};
@@ -34,7 +36,8 @@ pub struct Autosave {
 }
 
 impl Autosave {
-    pub fn start(instance: Arc<Instance>, keeper: impl Keeper) -> Self {
+    /// With a `shelf`, it also remembers the user's fingers there.
+    pub fn start(instance: Arc<Instance>, keeper: impl Keeper, shelf: Option<Shelf>) -> Self {
         let (stop, stopped) = mpsc::channel();
         let mut work = Work {
             instance: Arc::clone(&instance),
@@ -43,6 +46,8 @@ impl Autosave {
             store_failure: Failure::default(),
             history_failure: Failure::default(),
             tried_history: None,
+            remembering: shelf.map(Remembering::new),
+            remembering_failure: Failure::default(),
         };
         let run = move || {
             loop {
@@ -68,6 +73,8 @@ struct Work<K> {
     history_failure: Failure,
     /// The history that was last tried. If its lesson file has gone, it stays unsaved, and the user is asked about it.
     tried_history: Option<Arc<[Attempt]>>,
+    remembering: Option<Remembering>,
+    remembering_failure: Failure,
 }
 
 impl<K: Keeper> Work<K> {
@@ -75,6 +82,12 @@ impl<K: Keeper> Work<K> {
         self.instance.find_offers();
         let is_due = is_last || self.stored.elapsed() >= STORE_PERIOD;
         self.save_history(is_due);
+        let (solver, failure) = (&self.instance.solver, &mut self.remembering_failure);
+        match self.remembering.as_mut().filter(|_| is_due || failure.0.is_none()).map(|it| it.look(solver)) {
+            Some(Ok(())) => failure.clear(solver),
+            Some(Err(error)) => failure.report(solver, "The remembered fingerings cannot be used", &error),
+            None => {}
+        }
         if !is_last {
             self.keeper.look(&self.instance);
         }

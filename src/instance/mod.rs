@@ -4,6 +4,7 @@
 mod autosave;
 mod preferences;
 mod recovery;
+mod remembering;
 mod shared;
 
 pub use autosave::{Autosave, Keeper};

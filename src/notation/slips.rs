@@ -8,7 +8,7 @@ use crate::piano::Spelling;
 use crate::script::{Slip, SlipKind};
 
 /// A ring goes round a note that was missed, a cross stands on the line of a wrong key, and an arrowhead
-/// before or after a note says that it came early or late.
+/// before or after a note says that it came early or late. A wrong finger stands after its note, in a ring.
 pub(super) fn slip_marks(music: &Music, shown: &[PlacedBar], slips: &[Slip]) -> Vec<Item> {
     let mut items = Vec::new();
     let mut add = |shape: Shape, ink: Ink| items.push(Item { shape, ink });
@@ -29,6 +29,17 @@ pub(super) fn slip_marks(music: &Music, shown: &[PlacedBar], slips: &[Slip]) -> 
         match (slip.kind, head) {
             (SlipKind::Missed, Some((_, bounds))) => {
                 add(Shape::Frame { bounds: bounds.grown(0.45), radius: 0.9, is_filled: false }, Ink::Slip);
+            }
+            (SlipKind::Finger { used }, Some((_, head))) => {
+                let (digit, middle) =
+                    (Symbol::finger(used.number(), false), Point::new(head.max.x + 1.1, head.middle().y));
+                let bounds = Bounds { min: middle, max: middle }.grown(0.9);
+                add(Shape::Frame { bounds, radius: 0.9, is_filled: true }, Ink::Paper);
+                add(Shape::Frame { bounds, radius: 0.9, is_filled: false }, Ink::Slip);
+                add(
+                    Shape::Glyph { character: digit.0, at: middle + Point::new(-digit.width() / 2.0, 0.5), scale: 1.0 },
+                    Ink::Slip,
+                );
             }
             (SlipKind::Early, Some((_, bounds))) => add(arrowhead(bounds, -1.0), Ink::Timing),
             (SlipKind::Late, Some((_, bounds))) => add(arrowhead(bounds, 1.0), Ink::Timing),

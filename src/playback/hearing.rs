@@ -46,8 +46,11 @@ impl HeardRecording {
         let mut found = Vec::new();
         for note in &mut notes {
             // A recording is one pupil's, whichever part of a duet it has.
-            *note =
-                Note { performer: Performer::Primo, ..follower.follow(note.as_heard(), None, Use::Everything).note };
+            *note = Note {
+                performer: Performer::Primo,
+                seen: note.seen,
+                ..follower.follow(note.as_heard(), None, Use::Everything).note
+            };
             let place = note.hand.zip(follower.position_s());
             found.extend(place.map(|(hand, script_s)| Anchor { heard_s: note.onset_s, script_s, hand }));
         }
@@ -93,7 +96,8 @@ fn place_s(anchors: &[Anchor], heard_s: f64) -> f64 {
 fn mark(anchors: &[Anchor], notes: &[Note], script: &Script, hands: Hands) -> Attempt {
     let (first, last) = (anchors[0], anchors[anchors.len() - 1]);
     let at = |heard_s: f64| notes.partition_point(|note| note.onset_s < heard_s);
-    let placed = |note: &Note| Some(PupilKey { script_s: place_s(anchors, note.onset_s), key: note.key()? });
+    let placed =
+        |note: &Note| Some(PupilKey { script_s: place_s(anchors, note.onset_s), key: note.key()?, seen: note.seen });
     let presses: Vec<PupilKey> =
         notes[at(first.heard_s - TOGETHER_S)..at(last.heard_s + TOGETHER_S)].iter().filter_map(placed).collect();
     let span_s = first.script_s - TOGETHER_S / 2.0..last.script_s + TOGETHER_S / 2.0;

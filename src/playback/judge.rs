@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::piano::{Hands, Key};
+use crate::piano::{Hands, Key, Sighting};
 use crate::script::{Attempt, AttemptKind, MAX_SLIPS, Script, Slip, SlipKind, TOGETHER_S};
 
 /// A key that comes within this time of its note is on time, and within the second it still counts as that note.
@@ -20,6 +20,7 @@ const SEMITONES_PER_S: f64 = 40.0;
 pub struct PupilKey {
     pub script_s: f64,
     pub key: Key,
+    pub seen: Option<Sighting>,
 }
 
 /// What an attempt is marked against.
@@ -105,6 +106,11 @@ impl Judge<'_> {
             if late_s.abs() > ON_TIME_S && self.kind == AttemptKind::InTime && !is_free {
                 slips.push(on_note(if late_s > 0.0 { SlipKind::Late } else { SlipKind::Early }, place));
             }
+            let is_other = |seen: &Sighting| {
+                required.choice(notes[place]).is_some_and(|own| (own.hand, own.finger) != (seen.hand, seen.finger))
+            };
+            let seen = presses[number].seen.filter(|seen| seen.is_sure && !is_free && is_other(seen));
+            slips.extend(seen.map(|seen| on_note(SlipKind::Finger { used: seen.finger }, place)));
         }
         for (&press, _) in presses.iter().zip(is_used).filter(|&(&press, is_used)| !is_used && !self.allows(press)) {
             let reach_s = WINDOW_S * self.speed;

@@ -24,6 +24,7 @@ use std::sync::Arc;
 use nice_plug::prelude::*;
 
 use crate::capture::{VoiceTap, voice_queue};
+use crate::document::remembered::Shelf;
 use crate::instance::{Autosave, Instance, Running};
 use crate::piano::MidiState;
 use crate::solver::{Command, EventProducer};
@@ -130,7 +131,9 @@ impl<const IS_EFFECT: bool, const IS_AUDIO_UNIT: bool> Plugin for Handoscope<IS_
     /// The framework calls this once, as the instance is made.
     fn editor(&mut self, executor: AsyncExecutor<Self>) -> Option<Self::Editor> {
         let keeper = DawKeeper::new(Arc::clone(&self.params), move || executor.execute_gui(()));
-        self.autosave = Some(Autosave::start(Arc::clone(&self.running.instance), keeper));
+        // The unit tests share one settings folder, and must not remember each other's corrections.
+        let shelf = Shelf::of_user().filter(|_| !cfg!(test));
+        self.autosave = Some(Autosave::start(Arc::clone(&self.running.instance), keeper, shelf));
         Some(window::Window::new(Arc::clone(&self.params), self.edits.clone()))
     }
 

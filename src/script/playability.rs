@@ -110,10 +110,10 @@ impl Script {
         if places.len() > MAX_PLACES {
             places.splice(MAX_PLACES.., [format!("and {}", counted(places.len() - MAX_PLACES, "more place"))]);
         }
+        let own = format!("hands of {:.0} mm", self.span?.mm());
+        let hands = if lost.iter().all(|&index| has_given(index)) { "the given hands and fingers" } else { &own };
         Some(format!(
-            "hands of {:.0} mm cannot hold every note{} {} {}; there, chords are rolled or keys are let go early",
-            self.span?.mm(),
-            if lost.iter().all(|&index| has_given(index)) { " with the given hands and fingers" } else { "" },
+            "{hands} cannot hold every note {} {}; there, chords are rolled or keys are let go early",
             if has_bars { "in" } else { "at" },
             places.join(", ")
         ))

@@ -47,6 +47,10 @@ pub enum SlipKind {
     Missed,
     Early,
     Late,
+    /// The right key, on which a camera has surely seen this other finger.
+    Finger {
+        used: Finger,
+    },
 }
 
 /// One mistake of a pupil's.
@@ -107,7 +111,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    /// Whether no note was wrong or missed, and at most one in ten was early or late.
+    /// Whether no note or finger was wrong and no note missed, and at most one in ten was early or late.
     pub fn is_clean(&self) -> bool {
         self.slips.iter().all(Slip::is_timing) && 10 * self.slips.len() <= self.notes
     }

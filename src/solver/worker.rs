@@ -274,6 +274,9 @@ impl Worker {
     fn update_settings(&mut self, time_s: f64) {
         let fingerer = self.handle.read(Project::fingerer).with_settings(self.controls.settings);
         let settings = fingerer.settings();
+        if fingerer.learnt() != self.fingerer.learnt() {
+            self.playback.engine.send(time_s, Event::Learnt(fingerer.learnt()));
+        }
         if std::mem::replace(&mut self.fingerer, fingerer).settings() != settings {
             self.playback.engine.send(time_s, Event::Settings(settings));
         }

@@ -101,6 +101,11 @@ impl Trainer {
         Ok(Self { hands, fingers, start, seed, effort })
     }
 
+    /// Keeps the hand networks of the model that it starts from.
+    pub fn for_fingers_alone(self) -> Self {
+        Self { hands: None, ..self }
+    }
+
     /// Trains the model. After each step, `report` gets the number of steps done and their total. An
     /// error from it stops the run, and is returned.
     pub fn run<E>(self, mut report: impl FnMut(usize, usize) -> Result<(), E>) -> Result<Model, E> {

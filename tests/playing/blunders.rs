@@ -64,9 +64,11 @@ fn given_fingers_in_one_position_tell_the_hand() {
         ("D5 E5 F#5 G5 A5", "54321", "LLLLL"),
         ("F2 G2 A2 Bb2", "1234", "RRRR"),
         ("A4+C5+E5", "531", "LLL"),
-        ("E4 D4 C4 B3 A3 G3", "321234", "RRRLLL"),
+        ("B4 B4 C5 D5 D5 C5 B4 A4", "33211234", "LLLLLLLL"),
+        ("G4 A4 B4 C5 D5 C5 B4", "5430000", "LLLLLLL"),
+        ("E4 D4 D4 B3 A3 A3 G3 E4", "32223343", "RRRLLLLR"),
     ] {
-        let given = |(note, digit): (Note, u8)| Note { finger: Some(Finger::ALL[usize::from(digit - b'1')]), ..note };
+        let given = |(note, digit): (Note, u8)| Note { finger: Finger::from_number(digit - b'0'), ..note };
         let notes: Vec<Note> = beats(text, 0.6).into_iter().zip(fingers.bytes()).map(given).collect();
         let found = choices(&notes, Player::default(), WHOLE);
         assert_eq!(found.iter().map(|choice| &choice.hand.name()[..1]).collect::<String>(), hands, "{text}");
@@ -77,7 +79,10 @@ fn given_fingers_in_one_position_tell_the_hand() {
 fn a_cluster_in_one_hand_is_named_as_a_roll() {
     let notes = by(Left, beats("C3+D3+E3+F3+G3+A3+B3", 1.0));
     let warnings = source_of(notes, Settings::default(), Mode::WholePiece).conflicts();
-    assert!(warnings.len() == 1 && warnings[0].contains("with the given hands and fingers at 0.00 s"), "{warnings:?}");
+    assert!(
+        warnings.len() == 1 && warnings[0].contains("given hands and fingers cannot hold every note at 0.00 s"),
+        "{warnings:?}"
+    );
 }
 
 #[test]
@@ -88,7 +93,7 @@ fn what_two_hands_cannot_hold_is_named_unless_the_pedal_holds_it() {
     assert_eq!(
         warnings(notes.clone()),
         [
-            "hands of 220 mm cannot hold every note with the given hands and fingers at 1.00 s; there, chords are rolled or keys are let go early"
+            "the given hands and fingers cannot hold every note at 1.00 s; there, chords are rolled or keys are let go early"
         ]
     );
     assert!(warnings(beats("C2+C3+E4+G4+C5", 1.0)).is_empty());

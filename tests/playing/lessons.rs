@@ -50,7 +50,7 @@ fn first_finger(path: &Path) -> Option<Finger> {
 
 impl Window {
     /// Clicks an item of the File menu. A dialog that it opens is answered with `file`.
-    fn menu(&mut self, item: &str, file: Option<&Path>) {
+    pub fn menu(&mut self, item: &str, file: Option<&Path>) {
         self.harness.state_mut().picks = file.map(Path::to_owned);
         self.click("File");
         self.click(item);
@@ -205,7 +205,7 @@ fn each_lesson_keeps_its_hand_size_and_its_loop_through_undo_and_redo() {
 }
 
 /// Keeps nothing, so that only the history of practice is saved.
-struct NoKeeper;
+pub struct NoKeeper;
 
 impl Keeper for NoKeeper {
     fn store(&mut self, _: &Instance) -> Result<(), handoscope::Error> {
@@ -220,7 +220,7 @@ fn clean_attempt(beats: Range<f64>) -> Attempt {
 #[test]
 fn practice_goes_into_the_lesson_at_once_and_unsaved_corrections_do_not() {
     let mut window = Window::new();
-    let _autosave = Autosave::start(window.instance.clone(), NoKeeper);
+    let _autosave = Autosave::start(window.instance.clone(), NoKeeper, None);
     let folder = Folder::new();
     let path = folder.lesson("lesson", TUNE, 220.0, None, Finger::Thumb);
     let attempts = || LessonFile::read(&bytes(&path)).unwrap().lesson.history.len();

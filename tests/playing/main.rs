@@ -21,6 +21,7 @@ mod motion;
 mod music;
 mod pictures;
 mod practice;
+mod remembering;
 mod results;
 mod seeing;
 mod sound;

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
+use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::fingering::Fingerer;
-use handoscope::internals::piano::{Hand, Hands, Input, Note, Piece, key_moves};
+use handoscope::internals::piano::{Finger, Hand, Hands, Input, Note, Piece, Sighting, key_moves};
 use handoscope::internals::playback::PlaybackCommand::{PlayAlong, Stop, Wait};
 use handoscope::internals::playback::{
     Activity, HeardRecording, ModeSetting, NoteScheduler, Playback, PlaybackOptions, Practice,
@@ -275,4 +276,22 @@ fn a_click_and_a_note_on_its_beat_are_heard_together() {
     let note = notes.iter().position(|sample| *sample != 0.0).unwrap();
     let click = notes.iter().zip(&both).position(|(a, b)| a != b).unwrap();
     assert!(note.abs_diff(click) < 48, "{note} {click}");
+}
+
+#[test]
+fn a_pupils_one_wrong_finger_is_marked_among_right_ones_and_a_doubtful_one_is_not() {
+    let lesson = fingered(by(Hand::Right, line(major_scale(60, 1), 0.4)));
+    let script = Arc::new(lesson.script());
+    let filmed = |(index, note): (usize, &Note)| {
+        let finger = if [3, 5].contains(&index) { Finger::Ring } else { script.choice(index).unwrap().finger };
+        Note { hand: None, seen: Some(Sighting { hand: Hand::Right, finger, is_sure: index != 5 }), ..*note }
+    };
+    let played = Piece::from_notes(script.notes().iter().enumerate().map(filmed).collect());
+    let attempt = HeardRecording::new(&played, &script, &Fingerer::default()).unwrap().attempt;
+    let slips: Vec<_> = attempt.slips.iter().map(|slip| (slip.kind, slip.pitch)).collect();
+    assert_eq!(slips, [(SlipKind::Finger { used: Finger::Ring }, Some(65))]);
+    assert!(!attempt.is_clean());
+
+    let file = LessonFile { lesson: Lesson { history: [attempt].into(), ..lesson }, span: Default::default() };
+    assert_eq!(LessonFile::read(&file.to_bytes()).unwrap().lesson.history, file.lesson.history);
 }

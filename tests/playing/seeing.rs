@@ -4,9 +4,14 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use handoscope::internals::capture::KeyboardView;
+use handoscope::internals::document;
+use handoscope::internals::files::lesson::LessonFile;
 use handoscope::internals::piano::size::{LENGTH_MM, OCTAVE_MM};
 use handoscope::internals::rig::Vec2;
+use handoscope::internals::script::Lesson;
 use image::imageops;
+
+use crate::editor::Window;
 
 const PLAIN: &str = "--view above --keys 88 --size 854x480 --quality fast --no-numbers --no-hints --no-finger-tint \
                      --no-key-tint --no-middle-c --no-pedal-sign";
@@ -63,13 +68,21 @@ fn a_film_gives_its_fingers_either_way_up_and_none_to_other_music() {
     );
 
     let truth = PLAYED.map(|(_, hand, finger)| format!("{hand}{finger}"));
-    for film in ["film.mp4", "turned.mp4"] {
-        let table = succeed(folder, &format!("finger heard.tsv --video {film}"));
-        let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
-        assert_eq!(rows.iter().map(|row| row[4..6].concat()).collect::<Vec<_>>(), truth, "{film}");
-        let seen = rows.iter().zip(&truth).filter(|(row, truth)| row.last().unwrap() == truth).count();
-        assert!(seen >= 10, "{table}");
-    }
+    let table = succeed(folder, "finger heard.tsv --video film.mp4");
+    let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    assert_eq!(rows.iter().map(|row| row[4..6].concat()).collect::<Vec<_>>(), truth);
+    assert!(rows.iter().zip(&truth).filter(|(row, truth)| row.last().unwrap() == truth).count() >= 10, "{table}");
+
+    let mut window = Window::new();
+    window.open_piece(document::open(&folder.join("heard.tsv"), &Default::default()).unwrap().lesson.piece);
+    window.menu("Fingers from a film…", Some(&folder.join("turned.mp4")));
+    window.until_fingers(&truth.concat());
+    let file = LessonFile { lesson: Lesson::clone(&window.current().lesson), span: Default::default() };
+    assert_eq!(LessonFile::read(&file.to_bytes()).unwrap().lesson.piece, file.lesson.piece);
+    window.until_shown("right 2, seen");
+    window.click("Undo");
+    assert!(window.current().lesson.piece.notes.iter().all(|note| note.seen.is_none()));
+
     let refusal = run(folder, "finger other.tsv --video film.mp4");
     assert!(
         String::from_utf8_lossy(&refusal.stderr).contains("film.mp4: its hands do not play these notes"),

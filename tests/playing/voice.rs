@@ -66,6 +66,18 @@ fn hiss_and_rumble_leave_the_mouth_shut_and_a_quiet_voice_opens_it() {
 }
 
 #[test]
+fn a_hum_is_soon_ignored_and_a_voice_over_it_is_not() {
+    let hum = || (0..).map(|index: u32| 0.01 * ((index % 160) as f32 / 160.0 - 0.5));
+    let mut voice = Voice::new(16_000.0);
+    voice.hear(hum().take(4 * 16_000));
+    assert!(opening(voice.mouth()) < 0.05, "{:?}", voice.mouth());
+    voice.hear(sung([760.0, 1200.0, 2550.0], 140.0, 16_000.0).zip(hum()).map(|(sung, hum)| sung + hum));
+    assert!(voice.mouth()[Expression::A] > 0.5, "{:?}", voice.mouth());
+    voice.hear(hum().take(8000));
+    assert!(opening(voice.mouth()) < 0.05, "{:?}", voice.mouth());
+}
+
+#[test]
 fn struck_strings_leave_the_mouth_shut() {
     let mut voice = Voice::new(16_000.0);
     for pitch_hz in [262.0, 330.0, 392.0, 523.0, 349.0, 294.0, 247.0, 196.0] {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
-use super::work::{Files, Leave, file_name};
+use super::work::{Files, Leave, Performance, file_name};
 use crate::editor::session::Session;
 use crate::editor::widgets;
 use crate::export::Format;
@@ -61,7 +61,15 @@ impl Files {
         let has_both = has_notes && session.document.opened.is_some() && session.document.take.is_some();
         if widgets::action(ui, has_both, "Check the take", "Play the take against the opened piece, and mark its slips")
         {
-            self.hear(None, session);
+            self.hear(Performance::Take { film: None }, session);
+        }
+        if widgets::action(
+            ui,
+            has_both,
+            "Check with a film…",
+            "Check the take, and its fingers too, with a film of it from above",
+        ) {
+            self.ask_for_film_of_take(session);
         }
         if widgets::action(
             ui,

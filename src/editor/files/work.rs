@@ -50,9 +50,16 @@ pub struct Save {
 enum Purpose {
     Open,
     Hear,
+    HearFilmedTake,
     See,
     Save(Save),
     Export { format: Format, export: Box<Export> },
+}
+
+/// What is checked against the current piece.
+pub(super) enum Performance {
+    File(PathBuf),
+    Take { film: Option<PathBuf> },
 }
 
 /// The result of a background task.
@@ -110,7 +117,8 @@ impl Files {
         }
         match self.dialog.poll(ui.ctx(), session.instance) {
             Some((Purpose::Open, path)) => self.leave(Leave::Open(Some(path)), session),
-            Some((Purpose::Hear, path)) => self.hear(Some(path), session),
+            Some((Purpose::Hear, path)) => self.hear(Performance::File(path), session),
+            Some((Purpose::HearFilmedTake, film)) => self.hear(Performance::Take { film: Some(film) }, session),
             Some((Purpose::See, path)) => self.see(path, session),
             Some((Purpose::Save(save), path)) => self.start_save(save, Some(path), session),
             Some((Purpose::Export { format, export }, path)) => self.start_export(path, format, *export, session),
@@ -185,20 +193,27 @@ impl Files {
         }));
     }
 
-    /// Marks the recording at `path`, or else the take, against the current piece.
-    pub(super) fn hear(&mut self, path: Option<PathBuf>, session: &Session) {
+    pub(super) fn ask_for_film_of_take(&mut self, session: &mut Session) {
+        self.dialog.ask(Purpose::HearFilmedTake, FileRequest::open("Film", &FILM_EXTENSIONS), session.host);
+    }
+
+    /// Marks the `performance` against the current piece.
+    pub(super) fn hear(&mut self, performance: Performance, session: &Session) {
         let Some(script) = session.script.clone() else { return };
         let take = session.project(|project| project.document().take.clone());
         let fingerer = session.fingerer();
         self.tasks.push(Task::start("Checking the performance against the piece".into(), move |progress| {
-            let hear = |lesson: &Lesson| HeardRecording::new(&lesson.piece, &script, &fingerer);
-            let recording = match path {
-                Some(path) => {
-                    hear(&document::open(&path, &ReadOptions::default())?.lesson).map_err(|error| error.in_file(&path))
+            let (mut piece, name) = match &performance {
+                Performance::File(path) => (document::open(path, &ReadOptions::default())?.lesson.piece, &**path),
+                Performance::Take { .. } => {
+                    (take.map(|take| take.lesson.piece.clone()).unwrap_or_default(), Path::new("The take"))
                 }
-                None => hear(&take.map(|take| take.lesson).unwrap_or_default())
-                    .map_err(|error| error.in_file(Path::new("The take"))),
-            }?;
+            };
+            if let Performance::Take { film: Some(film) } = &performance {
+                let sightings = Seen::in_film(film, &piece, &fingerer, progress)?.sightings;
+                piece.notes.iter_mut().zip(sightings).for_each(|(note, seen)| note.seen = seen);
+            }
+            let recording = HeardRecording::new(&piece, &script, &fingerer).map_err(|error| error.in_file(name))?;
             progress.check()?;
             Ok(Done::Heard { script, recording: Arc::new(recording) })
         }));

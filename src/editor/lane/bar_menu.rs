@@ -44,8 +44,11 @@ pub fn show(ui: &mut Ui, word: &str, tip: &str, script: &Script, current: usize)
             });
         }
     };
-    let list =
-        |ui: &mut Ui| ScrollArea::vertical().max_height(220.0).show_rows(ui, CELL[1], count.div_ceil(COLUMNS), rows);
+    let list = |ui: &mut Ui| {
+        // A tap that is pressed and released within one frame also raises the window that the button is in.
+        ui.ctx().move_to_top(ui.layer_id());
+        ScrollArea::vertical().max_height(220.0).show_rows(ui, CELL[1], count.div_ceil(COLUMNS), rows)
+    };
     ui.menu_button(format!("{word} {} ⏷", number(grid, current)), list).response.on_hover_text(tip);
     chosen
 }

@@ -80,15 +80,16 @@ fn what(attempt: &Attempt, script: &Script) -> String {
 /// Such as "24 notes: 2 wrong keys, 1 late".
 fn summary(attempt: &Attempt) -> String {
     let word = |kind: SlipKind| match kind {
-        SlipKind::Wrong { .. } => "wrong",
+        SlipKind::Wrong { .. } => "wrong key",
+        SlipKind::Finger { .. } => "wrong finger",
         SlipKind::Missed => "missed",
         SlipKind::Early => "early",
         SlipKind::Late => "late",
     };
-    let counts = ["wrong", "missed", "early", "late"]
+    let counts = ["wrong key", "wrong finger", "missed", "early", "late"]
         .map(|kind| (attempt.slips.iter().filter(|slip| word(slip.kind) == kind).count(), kind));
     let said = |&(count, kind): &(usize, &str)| {
-        if kind == "wrong" { counted(count, "wrong key") } else { format!("{count} {kind}") }
+        if kind.starts_with("wrong") { counted(count, kind) } else { format!("{count} {kind}") }
     };
     let counts: Vec<String> = counts.iter().filter(|it| it.0 > 0).map(said).collect();
     let slips = if counts.is_empty() { "no slips".into() } else { counts.join(", ") };

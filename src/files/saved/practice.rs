@@ -1,15 +1,23 @@
 //! A lesson's sections and its history of practice, as format 2 stores them.
 
+use std::mem::discriminant;
+
 use serde::{Deserialize, Serialize};
 
 use super::codes::{hand_code, hand_of, in_order, require};
 use crate::error::Error;
-use crate::piano::{Hands, Performer};
+use crate::piano::{Finger, Hands, Performer};
 use crate::script::{Attempt, AttemptKind, MAX_ATTEMPTS, MAX_SECTIONS, MAX_SLIPS, SPEEDS, Section, Slip, SlipKind};
 
-/// A beat, the written pitch, a position in [`SLIP_KINDS`], and the pitch of a wrong key.
+/// A beat, the written pitch, a position in [`SLIP_KINDS`], and the pitch of a wrong key or the number of a wrong finger.
 type SavedSlip = (f64, Option<u8>, usize, u8);
-const SLIP_KINDS: [SlipKind; 4] = [SlipKind::Wrong { played: 0 }, SlipKind::Missed, SlipKind::Early, SlipKind::Late];
+const SLIP_KINDS: [SlipKind; 5] = [
+    SlipKind::Wrong { played: 0 },
+    SlipKind::Missed,
+    SlipKind::Early,
+    SlipKind::Late,
+    SlipKind::Finger { used: Finger::Thumb },
+];
 
 #[derive(Serialize, Deserialize)]
 struct SavedSection {
@@ -62,8 +70,17 @@ impl SavedPractice {
             comment: section.comment.clone(),
         };
         let slip = |slip: &Slip| {
-            let played = if let SlipKind::Wrong { played } = slip.kind { played } else { 0 };
-            (slip.beat, slip.pitch, SLIP_KINDS.iter().position(|&kind| kind == slip.kind).unwrap_or(0), played)
+            let played = match slip.kind {
+                SlipKind::Wrong { played } => played,
+                SlipKind::Finger { used } => used.number(),
+                _ => 0,
+            };
+            (
+                slip.beat,
+                slip.pitch,
+                SLIP_KINDS.iter().position(|kind| discriminant(kind) == discriminant(&slip.kind)).unwrap_or(0),
+                played,
+            )
         };
         let attempt = |attempt: &Attempt| SavedAttempt {
             unix_s: attempt.unix_s,
@@ -109,7 +126,11 @@ impl SavedPractice {
             comment,
         };
         let slip = |(beat, pitch, kind, played): SavedSlip| Slip {
-            kind: if kind == 0 { SlipKind::Wrong { played } } else { SLIP_KINDS[kind] },
+            kind: match SLIP_KINDS[kind] {
+                SlipKind::Wrong { .. } => SlipKind::Wrong { played },
+                SlipKind::Finger { used } => SlipKind::Finger { used: Finger::from_number(played).unwrap_or(used) },
+                kind => kind,
+            },
             beat,
             pitch,
         };

@@ -1,0 +1,97 @@
+//! A stretch of a piece with its fingers.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::piano::{Finger, Hand, HandSpan, Note, Origin, Performer};
+use crate::script::Lesson;
+
+/// A passage has this many notes on each side of the user's fingers, by which it is recognised.
+const CONTEXT_NOTES: usize = 24;
+
+/// Onset and length in milliseconds, pitch, the finger, which is negative for the left hand, and whether it is the user's own.
+type SavedNote = (u32, u32, u8, i8, bool);
+
+/// It is saved by these names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KnownPassage {
+    /// That of its piece.
+    pub name: String,
+    /// Whether it is a whole piece that the user has asked to keep.
+    pub is_kept: bool,
+    span_mm: f32,
+    notes: Vec<SavedNote>,
+}
+
+impl KnownPassage {
+    /// The stretches of a fingered `lesson` around its corrected and seen notes.
+    pub fn all_in(lesson: &Lesson) -> Vec<Self> {
+        let notes = lesson.piece.notes_by_onset(&lesson.piece.timeline());
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        for index in (0..notes.len()).filter(|&index| is_own(&notes[index])) {
+            let around = index.saturating_sub(CONTEXT_NOTES)..notes.len().min(index + 1 + CONTEXT_NOTES);
+            match ranges.last_mut().filter(|last| last.end >= around.start) {
+                Some(last) => last.end = around.end,
+                None => ranges.push(around),
+            }
+        }
+        ranges.into_iter().map(|range| Self::new(lesson, &notes, range, false)).collect()
+    }
+
+    /// All of a fingered `lesson`.
+    pub fn whole(lesson: &Lesson) -> Self {
+        let notes = lesson.piece.notes_by_onset(&lesson.piece.timeline());
+        Self::new(lesson, &notes, 0..notes.len(), true)
+    }
+
+    fn new(lesson: &Lesson, notes: &[Note], range: Range<usize>, is_kept: bool) -> Self {
+        let start_s = notes.get(range.start).map_or(0.0, |first| first.onset_s);
+        let saved = |index: usize| {
+            let (note, guess) = (&notes[index], lesson.guesses.notes[index]?);
+            let [onset_ms, length_ms] =
+                [note.onset_s - start_s, note.offset_s - note.onset_s].map(|it| (1e3 * it).round() as u32);
+            let finger = guess.finger.number() as i8 * guess.hand.outward() as i8;
+            let is_chosen = note.finger.is_some() && (is_kept || is_own(note));
+            (note.performer == Performer::Primo).then_some((onset_ms, length_ms, note.pitch, finger, is_chosen))
+        };
+        let span_mm = lesson.guesses.player().unwrap_or_default().span.mm();
+        Self { name: lesson.name.clone(), is_kept, span_mm, notes: range.filter_map(saved).collect() }
+    }
+
+    pub fn note_count(&self) -> usize {
+        self.notes.len()
+    }
+
+    pub fn span(&self) -> HandSpan {
+        HandSpan::clamped(self.span_mm)
+    }
+
+    /// Each has its hand and finger. Those that were not guessed have [`Origin::User`].
+    pub fn notes(&self) -> Vec<Note> {
+        let note = |&(onset_ms, length_ms, pitch, finger, is_chosen): &SavedNote| {
+            let onset_s = f64::from(onset_ms) / 1e3;
+            Note {
+                hand: Some(if finger < 0 { Hand::Left } else { Hand::Right }),
+                finger: Finger::from_number(finger.unsigned_abs()),
+                origin: if is_chosen { Origin::User } else { Origin::File },
+                ..Note::new(onset_s, onset_s + f64::from(length_ms) / 1e3, pitch)
+            }
+        };
+        self.notes.iter().map(note).collect()
+    }
+
+    /// Whether the two have the same keys, and are remembered for the same reason.
+    pub fn is_same_music(&self, other: &Self) -> bool {
+        self.is_kept == other.is_kept && self.notes.iter().map(|note| note.2).eq(other.notes.iter().map(|note| note.2))
+    }
+
+    /// The keys and the fingers that the user has settled.
+    pub fn own_fingers(&self) -> impl Iterator<Item = (u8, i8)> {
+        self.notes.iter().filter(|note| note.4).map(|note| (note.2, note.3))
+    }
+}
+
+fn is_own(note: &Note) -> bool {
+    matches!(note.origin, Origin::User | Origin::Seen)
+}

@@ -1,0 +1,172 @@
+//! Passages whose fingers the user has settled before, and recognising one as it is played.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::fingerer::Player;
+use crate::piano::{Finger, Hand, HandSpan, Key, Note, Sighting};
+
+/// Notes that follow within this time are one chord, in any order.
+const TOGETHER_S: f64 = 0.06;
+/// A player may begin at a passage's first note, or after this long without an onset.
+const BREATH_S: f64 = 1.5;
+/// From such a beginning, so many notes tip the guess, and so many settle it. Anywhere else it takes so many.
+const TIPPING_NOTES: u32 = 3;
+const NOTES_FROM_BEGINNING: u32 = 5;
+const NOTES_FROM_ANYWHERE: u32 = 10;
+/// Until a passage is recognised, its tempo may change by this factor from one step to the next.
+const MAX_TEMPO_CHANGE: f64 = 1.7;
+/// A passage serves a hand whose span differs by at most this.
+const SAME_SPAN_MM: f32 = 15.0;
+
+/// One of a passage's notes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Known {
+    key: Key,
+    hand: Hand,
+    finger: Finger,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Chord {
+    notes: Range<usize>,
+    /// The time since the chord before. It is infinite where a passage begins.
+    gap_s: f64,
+    span: HandSpan,
+}
+
+/// All passages one after the other, the newest first. One for both hands is also there for each hand alone.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Repertoire {
+    notes: Vec<Known>,
+    chords: Vec<Chord>,
+    /// For each key, the chords that have it.
+    places: Vec<Vec<usize>>,
+}
+
+impl Repertoire {
+    /// Each passage has the span that it was fingered for, and fingered notes in order of onset.
+    pub fn new<'a>(passages: impl IntoIterator<Item = (HandSpan, &'a [Note])>) -> Self {
+        let mut repertoire = Self { places: vec![Vec::new(); Key::COUNT], ..Self::default() };
+        for (span, notes) in passages {
+            repertoire.add(span, notes);
+            for hand in Hand::BOTH {
+                let own: Vec<Note> = notes.iter().copied().filter(|note| note.hand == Some(hand)).collect();
+                if own.len() < notes.len() {
+                    repertoire.add(span, &own);
+                }
+            }
+        }
+        repertoire
+    }
+
+    fn add(&mut self, span: HandSpan, notes: &[Note]) {
+        let mut last_s = f64::NEG_INFINITY;
+        for chord in notes.chunk_by(|a, b| b.onset_s - a.onset_s <= TOGETHER_S) {
+            let start = self.notes.len();
+            self.notes.extend(
+                chord.iter().filter_map(|it| Some(Known { key: it.key()?, hand: it.hand?, finger: it.finger? })),
+            );
+            self.notes[start..].iter().for_each(|note| self.places[note.key.index()].push(self.chords.len()));
+            self.chords.push(Chord { notes: start..self.notes.len(), gap_s: chord[0].onset_s - last_s, span });
+            last_s = chord[0].onset_s;
+        }
+    }
+
+    fn note(&self, chord: usize, key: Key) -> Option<Known> {
+        self.notes[self.chords.get(chord)?.notes.clone()].iter().copied().find(|note| note.key == key)
+    }
+}
+
+/// A place in the repertoire that the latest notes fit.
+#[derive(Clone, Copy)]
+struct Lead {
+    chord: usize,
+    /// When that chord was reached, and the time that the step to it took, divided by the passage's own.
+    reached_s: f64,
+    pace: Option<f64>,
+    /// How many notes have fitted, and how many must.
+    fitted: u32,
+    needed: u32,
+    /// Whether the latest note did not fit.
+    has_slipped: bool,
+}
+
+impl Lead {
+    fn is_sure(&self) -> bool {
+        self.fitted >= self.needed
+    }
+
+    /// The lead after `key` is struck at `time_s`, unless that rules it out.
+    fn then(self, repertoire: &Repertoire, key: Key, time_s: f64) -> Option<Self> {
+        let fitted = Self { fitted: self.fitted + 1, has_slipped: false, ..self };
+        let gap_s = time_s - self.reached_s;
+        let next = repertoire.chords.get(self.chord + 1).filter(|next| next.gap_s.is_finite());
+        let is_early = next.is_none_or(|next| gap_s < next.gap_s * self.pace.unwrap_or(1.0) / 2.0);
+        let has_key = |chord: usize| repertoire.note(chord, key).is_some();
+        if has_key(self.chord) && repertoire.chords[self.chord].notes.len() > 1 && is_early {
+            return Some(fitted);
+        }
+        let pace = gap_s / next?.gap_s;
+        let is_steady = self.pace.is_none_or(|before| (pace / before).max(before / pace) < MAX_TEMPO_CHANGE);
+        let moved = |chord: usize| Self { chord, reached_s: time_s, pace: Some(pace), ..fitted };
+        if has_key(self.chord + 1) && (is_steady || self.is_sure()) {
+            return Some(moved(self.chord + 1));
+        }
+        // A passage that is recognised survives one wrong note, whether that was added or took another's place.
+        let has_second = repertoire.chords.get(self.chord + 2).is_some_and(|it| it.gap_s.is_finite());
+        match self.has_slipped {
+            true => (has_second && has_key(self.chord + 2)).then(|| Self { pace: self.pace, ..moved(self.chord + 2) }),
+            false => self.is_sure().then_some(Self { has_slipped: true, ..self }),
+        }
+    }
+}
+
+/// Listens for the passages of a repertoire.
+#[derive(Default)]
+pub struct Recogniser {
+    leads: Vec<Lead>,
+}
+
+impl Recogniser {
+    /// Hears the next `note`, and returns it with the hand and finger that it has in a passage that is recognised.
+    /// What it has already stays.
+    pub fn hear(&mut self, repertoire: &Repertoire, player: Player, note: Note) -> Note {
+        let Some((key, places)) = note.key().and_then(|key| Some((key, repertoire.places.get(key.index())?))) else {
+            return note;
+        };
+        self.leads.retain_mut(|lead| lead.then(repertoire, key, note.onset_s).map(|next| *lead = next).is_some());
+        for &chord in places {
+            let Chord { gap_s, span, .. } = repertoire.chords[chord];
+            if (span.mm() - player.span.mm()).abs() <= SAME_SPAN_MM {
+                let needed = if gap_s >= BREATH_S { NOTES_FROM_BEGINNING } else { NOTES_FROM_ANYWHERE };
+                self.leads.push(Lead {
+                    chord,
+                    reached_s: note.onset_s,
+                    pace: None,
+                    fitted: 1,
+                    needed,
+                    has_slipped: false,
+                });
+            }
+        }
+        let missing = |lead: &Lead| lead.needed.saturating_sub(lead.fitted);
+        self.leads.sort_by_key(|lead| (lead.chord, lead.has_slipped, missing(lead)));
+        self.leads.dedup_by_key(|lead| (lead.chord, lead.has_slipped));
+        // The passage that has fitted for longest wins, and of equal ones the newest.
+        let rank = |lead: &&Lead| (missing(lead), Reverse(lead.fitted), lead.chord);
+        let best = self.leads.iter().filter(|lead| !lead.has_slipped).min_by_key(rank);
+        let suits = |known: &Known| {
+            note.finger.is_none()
+                && note.hand.or(player.hands.only()).is_none_or(|hand| hand == known.hand)
+                && player.reach().has(known.finger)
+        };
+        match best.and_then(|lead| Some((missing(lead), repertoire.note(lead.chord, key).filter(suits)?))) {
+            Some((0, Known { hand, finger, .. })) => Note { hand: Some(hand), finger: Some(finger), ..note },
+            Some((missing, Known { hand, finger, .. })) if missing <= NOTES_FROM_BEGINNING - TIPPING_NOTES => {
+                Note { seen: note.seen.or(Some(Sighting { hand, finger, is_sure: false })), ..note }
+            }
+            _ => note,
+        }
+    }
+}
