@@ -57,7 +57,8 @@ impl args::Input {
 
 /// The `lesson` with the fingers that `film` shows, of which it prints a summary.
 fn seen_in(film: &Path, lesson: Lesson, fingerer: &Fingerer) -> Result<Lesson, Error> {
-    let seen = console::with_bar(|progress| Seen::in_film(film, &lesson.piece, fingerer, progress))?;
+    let seen =
+        console::with_bar(|progress| Seen::in_film(film, &lesson.piece, |notes| fingerer.finger(notes), progress))?;
     console::note(film, &seen.to_string());
     Ok(lesson.with_corrections(&lesson.seen_notes(&seen.sightings), fingerer).unwrap_or(lesson))
 }

@@ -60,6 +60,10 @@ pub fn animate(arguments: &args::Animate) -> Result<(), Error> {
         let warning = format!("its terms forbid {forbidden}, and the file that is written holds a changed copy");
         console::warn(avatar, &warning);
     }
+    let first_s = export::first_frame_s(&source, format, &motion);
+    if first_s < 0.0 {
+        console::note(output, &format!("the piece begins {} s after the first frame", -first_s));
+    }
     write(input, &source, output, &Export::Motion(motion))
 }
 

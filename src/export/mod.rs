@@ -33,4 +33,4 @@ pub use options::{
 pub use source::{ExportSource, Mode};
 pub use video::Ffmpeg;
 pub use warnings::warnings;
-pub use write::export;
+pub use write::{export, first_frame_s};

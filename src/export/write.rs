@@ -93,6 +93,17 @@ fn write_score(
     Ok(())
 }
 
+fn motion_staging<'a>(source: &'a ExportSource, format: Format, options: &MotionOptions) -> Staging<'a> {
+    let has_body = options.has_body(format, source.character.is_some());
+    let presence = if has_body { Presence::Alive } else { Presence::HandsOnly };
+    Staging::new(Cow::Borrowed(source), options.pianist, presence, options.stage.clone(), options.passage, 0.0, 1.0)
+}
+
+/// The time in the piece of the first frame of motion. It is negative if the pianist walks on.
+pub fn first_frame_s(source: &ExportSource, format: Format, options: &MotionOptions) -> f64 {
+    motion_staging(source, format, options).span_s.start
+}
+
 fn write_motion(
     output: &mut dyn Write,
     source: &ExportSource,
@@ -100,10 +111,8 @@ fn write_motion(
     options: &MotionOptions,
     progress: &Progress,
 ) -> Result<(), Error> {
-    let MotionOptions { fps, passage, pianist, skin, .. } = *options;
-    let has_body = options.has_body(format, source.character.is_some());
-    let presence = if has_body { Presence::Alive } else { Presence::HandsOnly };
-    let staging = Staging::new(Cow::Borrowed(source), pianist, presence, options.stage.clone(), passage, 0.0, 1.0);
+    let MotionOptions { fps, skin, .. } = *options;
+    let staging = motion_staging(source, format, options);
     // A frame of motion is an instant, so there is one at each end.
     let mut range = staging.range(fps)?;
     range.count += 1;

@@ -14,7 +14,7 @@ use super::look_ahead::LookAheadWindow;
 use super::memory::{self, Expectation, PAUSE_S, PassageMemory};
 use super::repertoire::Recogniser;
 use super::strike::{MAX_SPREAD_S, NoteId, Strike, Update};
-use crate::piano::{CHORD_S, Note, PerHand};
+use crate::piano::{CHORD_S, Note, PerHand, Sighting};
 
 /// More notes than this in the look-ahead are not piano music. The oldest are then settled early,
 /// which bounds the work for each note.
@@ -83,8 +83,7 @@ impl Live {
     /// Records that a key went down. How the note will end is ignored, and so is a pitch that a piano lacks.
     pub fn press(&mut self, id: NoteId, note: &Note, on_update: &mut impl FnMut(NoteId, Update)) {
         self.advance(note.onset_s, on_update);
-        let known = self.fingerer.repertoire.as_ref().map(|it| self.recogniser.hear(it, self.fingerer.player(), *note));
-        let Some(mut strike) = Strike::new(id, &known.unwrap_or(*note)) else { return };
+        let Some(mut strike) = Strike::new(id, &self.recognised(*note)) else { return };
         if self.pending.len() >= MAX_PENDING {
             self.settle(self.pending[MAX_PENDING / 2].chord_s + CHORD_S, note.onset_s, on_update);
         }
@@ -99,6 +98,20 @@ impl Live {
         self.pending.insert(index, strike);
         self.is_expectation_current = false;
         self.invalidate();
+    }
+
+    /// The next `note`, with the hand and finger that it has in a remembered passage, if nothing speaks against them.
+    fn recognised(&mut self, note: Note) -> Note {
+        let player = self.fingerer.player();
+        let known = self.fingerer.repertoire.as_ref().and_then(|it| self.recogniser.hear(it, player.span, &note));
+        let suits = |known: &Sighting| {
+            let is_own_hand = note.hand.or(player.hands.only()).is_none_or(|hand| hand == known.hand);
+            note.finger.is_none() && is_own_hand && player.reach().has(known.finger)
+        };
+        match known.filter(suits) {
+            Some(Sighting { hand, finger, is_sure: true }) => Note { hand: Some(hand), finger: Some(finger), ..note },
+            known => Note { seen: note.seen.or(known), ..note },
+        }
     }
 
     /// Records that the key of note `id` rose at `time_s`.

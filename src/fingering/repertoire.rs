@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::fingerer::Player;
-use crate::piano::{Finger, Hand, HandSpan, Key, Note, Sighting};
+use crate::piano::{Finger, Hand, HandSpan, Key, KeySet, Note, Sighting};
 
 /// Notes that follow within this time are one chord, in any order.
 const TOGETHER_S: f64 = 0.06;
@@ -82,6 +81,8 @@ impl Repertoire {
 #[derive(Clone, Copy)]
 struct Lead {
     chord: usize,
+    /// Those of its keys that have been struck.
+    struck: KeySet,
     /// When that chord was reached, and the time that the step to it took, divided by the passage's own.
     reached_s: f64,
     pace: Option<f64>,
@@ -99,17 +100,23 @@ impl Lead {
 
     /// The lead after `key` is struck at `time_s`, unless that rules it out.
     fn then(self, repertoire: &Repertoire, key: Key, time_s: f64) -> Option<Self> {
-        let fitted = Self { fitted: self.fitted + 1, has_slipped: false, ..self };
+        let fitted = Self { struck: with(self.struck, key), fitted: self.fitted + 1, has_slipped: false, ..self };
         let gap_s = time_s - self.reached_s;
         let next = repertoire.chords.get(self.chord + 1).filter(|next| next.gap_s.is_finite());
         let is_early = next.is_none_or(|next| gap_s < next.gap_s * self.pace.unwrap_or(1.0) / 2.0);
         let has_key = |chord: usize| repertoire.note(chord, key).is_some();
-        if has_key(self.chord) && repertoire.chords[self.chord].notes.len() > 1 && is_early {
+        if has_key(self.chord) && !self.struck.contains(key) && is_early {
             return Some(fitted);
         }
         let pace = gap_s / next?.gap_s;
         let is_steady = self.pace.is_none_or(|before| (pace / before).max(before / pace) < MAX_TEMPO_CHANGE);
-        let moved = |chord: usize| Self { chord, reached_s: time_s, pace: Some(pace), ..fitted };
+        let moved = |chord: usize| Self {
+            chord,
+            struck: with(KeySet::default(), key),
+            reached_s: time_s,
+            pace: Some(pace),
+            ..fitted
+        };
         if has_key(self.chord + 1) && (is_steady || self.is_sure()) {
             return Some(moved(self.chord + 1));
         }
@@ -122,6 +129,11 @@ impl Lead {
     }
 }
 
+fn with(mut keys: KeySet, key: Key) -> KeySet {
+    keys.set(key, true);
+    keys
+}
+
 /// Listens for the passages of a repertoire.
 #[derive(Default)]
 pub struct Recogniser {
@@ -129,25 +141,16 @@ pub struct Recogniser {
 }
 
 impl Recogniser {
-    /// Hears the next `note`, and returns it with the hand and finger that it has in a passage that is recognised.
-    /// What it has already stays.
-    pub fn hear(&mut self, repertoire: &Repertoire, player: Player, note: Note) -> Note {
-        let Some((key, places)) = note.key().and_then(|key| Some((key, repertoire.places.get(key.index())?))) else {
-            return note;
-        };
-        self.leads.retain_mut(|lead| lead.then(repertoire, key, note.onset_s).map(|next| *lead = next).is_some());
-        for &chord in places {
-            let Chord { gap_s, span, .. } = repertoire.chords[chord];
-            if (span.mm() - player.span.mm()).abs() <= SAME_SPAN_MM {
-                let needed = if gap_s >= BREATH_S { NOTES_FROM_BEGINNING } else { NOTES_FROM_ANYWHERE };
-                self.leads.push(Lead {
-                    chord,
-                    reached_s: note.onset_s,
-                    pace: None,
-                    fitted: 1,
-                    needed,
-                    has_slipped: false,
-                });
+    /// Hears the next `note` of a hand of `span`. Returns its finger in a passage, which is sure once that is recognised.
+    pub fn hear(&mut self, repertoire: &Repertoire, span: HandSpan, note: &Note) -> Option<Sighting> {
+        let (key, reached_s) = (note.key()?, note.onset_s);
+        self.leads.retain_mut(|lead| lead.then(repertoire, key, reached_s).map(|next| *lead = next).is_some());
+        for &chord in repertoire.places.get(key.index())? {
+            let own = &repertoire.chords[chord];
+            if (own.span.mm() - span.mm()).abs() <= SAME_SPAN_MM {
+                let needed = if own.gap_s >= BREATH_S { NOTES_FROM_BEGINNING } else { NOTES_FROM_ANYWHERE };
+                let struck = with(KeySet::default(), key);
+                self.leads.push(Lead { chord, struck, reached_s, pace: None, fitted: 1, needed, has_slipped: false });
             }
         }
         let missing = |lead: &Lead| lead.needed.saturating_sub(lead.fitted);
@@ -155,18 +158,12 @@ impl Recogniser {
         self.leads.dedup_by_key(|lead| (lead.chord, lead.has_slipped));
         // The passage that has fitted for longest wins, and of equal ones the newest.
         let rank = |lead: &&Lead| (missing(lead), Reverse(lead.fitted), lead.chord);
-        let best = self.leads.iter().filter(|lead| !lead.has_slipped).min_by_key(rank);
-        let suits = |known: &Known| {
-            note.finger.is_none()
-                && note.hand.or(player.hands.only()).is_none_or(|hand| hand == known.hand)
-                && player.reach().has(known.finger)
-        };
-        match best.and_then(|lead| Some((missing(lead), repertoire.note(lead.chord, key).filter(suits)?))) {
-            Some((0, Known { hand, finger, .. })) => Note { hand: Some(hand), finger: Some(finger), ..note },
-            Some((missing, Known { hand, finger, .. })) if missing <= NOTES_FROM_BEGINNING - TIPPING_NOTES => {
-                Note { seen: note.seen.or(Some(Sighting { hand, finger, is_sure: false })), ..note }
-            }
-            _ => note,
-        }
+        let best = self.leads.iter().filter(|lead| !lead.has_slipped).min_by_key(rank)?;
+        let Known { hand, finger, .. } = repertoire.note(best.chord, key)?;
+        (missing(best) <= NOTES_FROM_BEGINNING - TIPPING_NOTES).then_some(Sighting {
+            hand,
+            finger,
+            is_sure: best.is_sure(),
+        })
     }
 }

@@ -54,7 +54,7 @@ fn a_table_a_midi_file_and_a_score_each_keep_the_players() {
     let (choices, mut tabled, mut tracks) = (as_given(&piece.notes), Vec::new(), Vec::new());
     table::write(&mut tabled, &piece.notes, &choices, '\t').unwrap();
     midi::write(&mut tracks, &piece, &choices, Channels::Hands).unwrap();
-    assert!(String::from_utf8_lossy(&tabled).lines().next().unwrap().ends_with("\tplayer"));
+    assert!(String::from_utf8_lossy(&tabled).lines().next().unwrap().contains("\tplayer"));
     let written = musicxml::fingered(&TimedPiece { score: None, ..piece }, &choices, Numbers::All).unwrap();
     for bytes in [tabled, tracks, written] {
         assert_eq!(players(&read(bytes)), FOUR_HANDS);

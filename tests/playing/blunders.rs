@@ -80,7 +80,7 @@ fn a_cluster_in_one_hand_is_named_as_a_roll() {
     let notes = by(Left, beats("C3+D3+E3+F3+G3+A3+B3", 1.0));
     let warnings = source_of(notes, Settings::default(), Mode::WholePiece).conflicts();
     assert!(
-        warnings.len() == 1 && warnings[0].contains("given hands and fingers cannot hold every note at 0.00 s"),
+        warnings.len() == 1 && warnings[0].contains("given hands and fingers cannot hold every note at 1.00 s"),
         "{warnings:?}"
     );
 }

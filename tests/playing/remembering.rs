@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use handoscope::internals::document::remembered::{KnownPassage, Learning, Shelf};
+use handoscope::internals::engine::Event;
+use handoscope::internals::export::Mode;
 use handoscope::internals::fingering::Fingerer;
 use handoscope::internals::instance::Autosave;
-use handoscope::internals::piano::{Finger, Hand, Input, Note, Piece};
+use handoscope::internals::piano::{Finger, Hand, Note, Piece};
 use handoscope::internals::script::Correction;
 
 use crate::editor::Window;
@@ -56,16 +58,11 @@ fn a_corrected_tune_has_its_fingers_from_the_fifth_note_in_another_project_until
     let mut second = Window::new();
     let _autosave = Autosave::start(second.instance.clone(), NoKeeper, Some(shelf.clone()));
     second.until(|window| window.project(|project| project.fingerer().repertoire.is_some()));
-    for note in beats(TUNE, 1.0).iter().take(8) {
-        second.instance.solver.play(Input::note(note.pitch, 80).unwrap());
-        std::thread::sleep(Duration::from_millis(300));
-        second.instance.solver.play(Input::note(note.pitch, 0).unwrap());
-        std::thread::sleep(Duration::from_millis(100));
-    }
-    second.until(|window| {
-        let finger = |pitch: usize| Some(window.view()?.frame.keys[pitch - 21].mark?.finger);
-        [finger(64), finger(62)] == [Some(Finger::Ring), Some(Finger::Middle)]
-    });
+    let mut performance = source_of(beats(TUNE, 0.4), Default::default(), Mode::LiveGuess).performance();
+    performance.send(0.0, Event::Learnt(second.project(|project| project.fingerer().learnt())));
+    let shown =
+        |note: &Note| performance.frame_at(note.onset_s + 0.2).keys[usize::from(note.pitch) - 21].mark.unwrap().finger;
+    assert!(beats(TUNE, 0.4).iter().map(shown).skip(4).eq(OWN.bytes().map(finger).skip(4)));
 
     shelf
         .change(|remembered| {

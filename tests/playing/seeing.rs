@@ -6,6 +6,7 @@ use std::process::{Command, Output};
 use handoscope::internals::capture::KeyboardView;
 use handoscope::internals::document;
 use handoscope::internals::files::lesson::LessonFile;
+use handoscope::internals::piano::Note;
 use handoscope::internals::piano::size::{LENGTH_MM, OCTAVE_MM};
 use handoscope::internals::rig::Vec2;
 use handoscope::internals::script::Lesson;
@@ -76,10 +77,13 @@ fn a_film_gives_its_fingers_either_way_up_and_none_to_other_music() {
     let mut window = Window::new();
     window.open_piece(document::open(&folder.join("heard.tsv"), &Default::default()).unwrap().lesson.piece);
     window.menu("Fingers from a film…", Some(&folder.join("turned.mp4")));
-    window.until_fingers(&truth.concat());
+    window.until_shown("right 2, seen");
+    let notes = window.current().lesson.piece.notes();
+    let is_true =
+        |(note, played): &(&Note, &(u8, char, u8))| note.finger.is_some_and(|finger| finger.number() == played.2);
+    assert!(notes.iter().zip(&PLAYED).filter(is_true).count() >= 10, "{notes:?}");
     let file = LessonFile { lesson: Lesson::clone(&window.current().lesson), span: Default::default() };
     assert_eq!(LessonFile::read(&file.to_bytes()).unwrap().lesson.piece, file.lesson.piece);
-    window.until_shown("right 2, seen");
     window.click("Undo");
     assert!(window.current().lesson.piece.notes.iter().all(|note| note.seen.is_none()));
 

@@ -24,7 +24,7 @@ const FILE_EXPORT: Click = [830, 192];
 const EXPORT_MP4: Click = [500, 266];
 const SETTINGS: Click = [960, 16];
 const SETTINGS_AVATAR_TOOLS: Click = [775, 515];
-const STREAMS_TAB: Click = [910, 76];
+const STREAMS_TAB: Click = [945, 76];
 // These are for the note lane with its staff.
 const SECOND_MELODY_NOTE: Click = [201, 413];
 const FINGER_2: Click = [85, 322];

@@ -2,8 +2,8 @@
 
 use std::f32::consts::PI;
 
-use super::KeyboardView;
 use super::shades::Shades;
+use super::view::KeyboardView;
 use crate::piano::size::OCTAVE_MM;
 use crate::rig::Vec2;
 

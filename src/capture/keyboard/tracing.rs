@@ -2,7 +2,7 @@
 
 use super::pattern::Seed;
 use super::shades::Shades;
-use super::{BLACK_MIDDLE_MM, KeyboardView};
+use super::view::{BLACK_MIDDLE_MM, KeyboardView};
 use crate::piano::size::{HEAD_MM, LENGTH_MM, OCTAVE_MM, WHITE_PITCH_MM};
 use crate::piano::{Hand, Key};
 use crate::rig::Vec2;

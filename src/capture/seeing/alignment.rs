@@ -1,11 +1,11 @@
 //! Finds when a film begins, which octave it shows, and whether it is a mirror image: whatever brings fingertips nearest to the played keys.
 
-use super::Footage;
 use super::attacks::HOP_S;
-use super::choice::{self, NEAR_MM};
+use super::distance::{NEAR_MM, distance_mm};
+use super::footage::Footage;
 use crate::capture::overhead::Fingertips;
 use crate::piano::size::OCTAVE_MM;
-use crate::piano::{Hand, Key, KeySet, Note, PerHand};
+use crate::piano::{Finger, Hand, Key, KeySet, Note, PerHand};
 use crate::rig::Vec2;
 
 /// So many notes, evenly spread, are tried against every offset.
@@ -13,6 +13,8 @@ const MAX_PROBES: usize = 400;
 const COARSE_STEP_S: f64 = 0.06;
 /// The finger is looked for this long after the onset.
 const SETTLED_S: f64 = 0.04;
+/// It is watched for this long, unless it leaves the key sooner.
+const WATCHED_S: f64 = 0.1;
 /// A fingertip lies near about this share of the keys that other music has in the same register.
 const CHANCE: f32 = 0.5;
 /// The share of the notes that must have a fingertip near.
@@ -47,9 +49,8 @@ impl Alignment {
         let scored = ways.filter_map(|way| way.best_offset(footage, &probes));
         let (_, rough) = scored.reduce(|best, other| if other.0 > best.0 { other } else { best })?;
         let found = rough.refined(footage, &probes);
-        let distances_mm: Vec<f32> =
-            probes.iter().filter_map(|note| choice::nearest_mm(footage, &found, note)).collect();
-        let near = distances_mm.iter().filter(|&&distance_mm| distance_mm < NEAR_MM).count();
+        let distances_mm: Vec<f32> = probes.iter().filter_map(|note| nearest_mm(footage, &found, note)).collect();
+        let near = distances_mm.iter().filter(|&&it| it < NEAR_MM).count();
         (near as f32 >= MIN_SHARE * distances_mm.len().max(1) as f32).then_some(found)
     }
 
@@ -101,10 +102,7 @@ impl Alignment {
             (scored[0].1, scored[0].0 / scored[scored.len() / 2].0)
         };
         let nearness = |way: &Self| {
-            probes
-                .iter()
-                .filter_map(|note| Some((2.0 * NEAR_MM - choice::nearest_mm(footage, way, note)?).max(0.0)))
-                .sum()
+            probes.iter().filter_map(|note| Some((2.0 * NEAR_MM - nearest_mm(footage, way, note)?).max(0.0))).sum()
         };
         let (seen, _) = best_by(self, &nearness);
         let (heard, clearness) =
@@ -113,4 +111,29 @@ impl Alignment {
         const KEPT_NEARNESS: f32 = 0.95;
         if clearness > CLEAR && nearness(&heard) > KEPT_NEARNESS * nearness(&seen) { heard } else { seen }
     }
+}
+
+/// A distance from a key, and whose it is.
+pub type Candidate = (f32, Hand, Finger);
+
+/// Each finger that is seen during the start of `note`, with its mean distance from the key. The nearest comes first.
+pub fn candidates(footage: &Footage, alignment: &Alignment, note: &Note) -> Vec<Candidate> {
+    let frame = |time_s: f64| (time_s - alignment.offset_s) * footage.fps;
+    let first = frame(note.onset_s).ceil();
+    let last = frame(note.offset_s.min(note.onset_s + WATCHED_S)).max(first);
+    let Some(key) = note.key().filter(|_| first >= 0.0) else { return Vec::new() };
+    let frames = footage.frames.iter().take(last as usize + 1).skip(first as usize).map(|tips| alignment.on_keys(tips));
+    let mut found = Vec::new();
+    for (hand, finger) in Hand::BOTH.into_iter().flat_map(|hand| Finger::ALL.map(|finger| (hand, finger))) {
+        let distances = frames.clone().filter_map(|tips| Some(distance_mm(tips[hand]?, hand, finger, key)));
+        let (sum, count) = distances.fold((0.0, 0.0), |(sum, count), distance| (sum + distance, count + 1.0));
+        found.extend((count > 0.0).then(|| (sum / count, hand, finger)));
+    }
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    found
+}
+
+/// The distance of the tip that is nearest to `note`, if any hand is seen then.
+fn nearest_mm(footage: &Footage, alignment: &Alignment, note: &Note) -> Option<f32> {
+    Some(candidates(footage, alignment, note).first()?.0)
 }

@@ -6,57 +6,19 @@
 mod alignment;
 mod attacks;
 mod choice;
+mod distance;
+mod footage;
 
 use std::fmt;
 use std::path::Path;
 
 use alignment::Alignment;
-use attacks::Attacks;
+use footage::Footage;
 
-use super::overhead::{Fingertips, Overhead};
-use super::reel::Reel;
 use crate::error::Error;
-use crate::fingering::Fingerer;
-use crate::piano::{Note, Performer, Piece, Sighting};
+use crate::piano::{Choice, Note, Performer, Piece, Sighting};
 use crate::system::message::counted;
 use crate::system::progress::Progress;
-
-/// More frames a second than these would tell no more.
-const MAX_FPS: f64 = 30.0;
-
-/// All that is kept of a film: under 100 bytes a frame.
-struct Footage {
-    fps: f64,
-    frames: Vec<Fingertips>,
-    attacks: Attacks,
-}
-
-impl Footage {
-    /// A film does not say how long it is, so the progress counts towards `expected_s`. It fails without keys or hands.
-    fn read(path: &Path, expected_s: f64, progress: &Progress) -> Result<Self, Error> {
-        let reel = Reel::open(path, 0.0, MAX_FPS)?;
-        let mut footage = Self { fps: reel.fps, frames: Vec::new(), attacks: Attacks::default() };
-        let (mut overhead, mut has_keys, expected) = (Overhead::default(), false, (expected_s * reel.fps) as usize);
-        for exposure in reel {
-            progress.report(footage.frames.len().min(expected), expected + 1)?;
-            let exposure = exposure?;
-            let tips = overhead.fingertips(&exposure.picture, exposure.time_s)?;
-            has_keys |= tips.is_some();
-            footage.frames.push(tips.unwrap_or_default());
-            footage.attacks.hear(&exposure.sound);
-        }
-        let cause = match footage.frames.iter().any(|tips| tips.0.iter().any(Option::is_some)) {
-            true => return Ok(footage),
-            false if has_keys => "no hands are found on its keys; the wrists must be in view too",
-            false => "no keyboard is found in it; film from above, with at least two octaves of black keys in view",
-        };
-        Err(Error::invalid(cause).in_file(path))
-    }
-
-    fn length_s(&self) -> f64 {
-        self.frames.len() as f64 / self.fps
-    }
-}
 
 /// What a film shows of a piece.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +33,13 @@ pub struct Seen {
 
 impl Seen {
     /// Reads the film at `path`, of hands that play `piece`. It fails if it shows no keys, no hands, or other music.
-    pub fn in_film(path: &Path, piece: &Piece, fingerer: &Fingerer, progress: &Progress) -> Result<Self, Error> {
+    /// What is seen is compared with what `guess` makes of the notes alone.
+    pub fn in_film(
+        path: &Path,
+        piece: &Piece,
+        guess: impl FnOnce(&[Note]) -> Vec<Option<Choice>>,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
         let notes = piece.notes_by_onset(&piece.timeline());
         if Performer::of(&notes).len() > 1 {
             return Err(
@@ -83,7 +51,7 @@ impl Seen {
             || Error::invalid("its hands do not play these notes; it must be a film of this very performance");
         let alignment = Alignment::find(&footage, &notes).ok_or_else(|| other_music().in_file(path))?;
         let sightings = choice::choose(&footage, &alignment, &notes);
-        let guesses = fingerer.finger(&notes.into_iter().map(Note::as_heard).collect::<Vec<_>>());
+        let guesses = guess(&notes.into_iter().map(Note::as_heard).collect::<Vec<_>>());
         let pairs = sightings.iter().zip(guesses).filter_map(|(seen, guess)| seen.zip(guess));
         let guessed = pairs
             .filter(|(seen, guess)| seen.is_sure && (seen.hand, seen.finger) == (guess.hand, guess.finger))

@@ -42,6 +42,8 @@ impl Resonator {
 /// The recent power in bands of equal width on the mel scale.
 pub struct Spectrum {
     filters: [[Resonator; 2]; BANDS],
+    /// The latest samples, the newest first.
+    recent: [f32; 4],
     pub powers: [f32; BANDS],
     /// The share of the way to a sample's power that each goes.
     share: f32,
@@ -55,12 +57,17 @@ impl Spectrum {
         let step = (high - low) / (BANDS - 1) as f32;
         let filter = |band: usize| {
             let shifted_hz = (low + step * band as f32).exp();
-            [Resonator::new(shifted_hz - KNEE_HZ, 1.6 * step * shifted_hz, sample_rate); 2]
+            let resonator = Resonator::new(shifted_hz - KNEE_HZ, 1.6 * step * shifted_hz, sample_rate);
+            [Resonator { gain: (1.0 + resonator.feedback[1]) / 2.0, ..resonator }; 2]
         };
-        Self { filters: from_fn(filter), powers: [0.0; BANDS], share: 1.0 / (MEMORY_S * sample_rate) }
+        Self { filters: from_fn(filter), recent: [0.0; 4], powers: [0.0; BANDS], share: 1.0 / (MEMORY_S * sample_rate) }
     }
 
     pub fn hear(&mut self, sample: f32) {
+        // All filters share their zeros, without which a strong low formant would leak into the high bands.
+        let [a, b, c, d] = self.recent;
+        self.recent = [sample, a, b, c];
+        let sample = sample - 2.0 * b + d;
         for ([first, second], power) in self.filters.iter_mut().zip(&mut self.powers) {
             *power += self.share * (second.pass(first.pass(sample)).powi(2) - *power);
         }

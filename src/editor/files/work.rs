@@ -188,7 +188,7 @@ impl Files {
         let Some(shown) = session.project(|project| project.document().current().cloned()) else { return };
         let fingerer = session.fingerer();
         self.tasks.push(Task::start(format!("Watching {}", file_name(&path)), move |progress| {
-            let seen = Seen::in_film(&path, &shown.lesson.piece, &fingerer, progress)?;
+            let seen = Seen::in_film(&path, &shown.lesson.piece, |notes| fingerer.finger(notes), progress)?;
             Ok(Done::Seen { shown, seen })
         }));
     }
@@ -210,7 +210,7 @@ impl Files {
                 }
             };
             if let Performance::Take { film: Some(film) } = &performance {
-                let sightings = Seen::in_film(film, &piece, &fingerer, progress)?.sightings;
+                let sightings = Seen::in_film(film, &piece, |notes| fingerer.finger(notes), progress)?.sightings;
                 piece.notes.iter_mut().zip(sightings).for_each(|(note, seen)| note.seen = seen);
             }
             let recording = HeardRecording::new(&piece, &script, &fingerer).map_err(|error| error.in_file(name))?;
