@@ -1,5 +1,6 @@
 //! Reads the hand from given fingers, as a pupil does: a number and its key say where a hand lies, and the right
-//! reading is the one in which the hands move least. The scorer reads no fingers, and so only breaks ties.
+//! reading is the one in which the hands move least. That counts in a lone line, where the scorer can go only
+//! by the register. Where two hands play, the scorer knows better.
 
 use super::scorer::Excerpt;
 use super::strike::Strike;
@@ -12,11 +13,15 @@ const FAR_KEY_COST: f32 = 0.25;
 /// Passing the thumb costs this instead. So does the first use of a hand, and going over to the other costs that.
 const PASS_COST: f32 = 3.0;
 const ENTRY_COST: f32 = 3.0;
-const CHANGE_COST: f32 = 0.8;
+const CHANGE_COST: f32 = 1.2;
+/// Two fingers stretch by one white key, and with the thumb by three, at this cost for each.
+const STRETCH_COST: f32 = 0.3;
+/// A hand plays beyond the other.
+const CROSSING_COST: f32 = 6.0;
 /// A position is forgotten after this many notes without a number.
 const MEMORY_NOTES: usize = 8;
 /// The scorer's log odds count up to the first. A reading's count as the second.
-const MAX_SCORER_LOG_ODDS: f32 = 1.5;
+const MAX_SCORER_LOG_ODDS: f32 = 0.5;
 const READ_LOG_ODDS: f32 = 8.0;
 const MAX_READINGS: usize = 12;
 /// So many past notes are read again.
@@ -41,8 +46,12 @@ impl Position {
         // A black key belongs to either of its neighbours.
         let keys = ((next.thumb - self.thumb).abs() - 0.5).max(0.0);
         let [inner, outer] = [self.finger.min(next.finger), self.finger.max(next.finger)];
-        let is_pass = inner == Finger::Thumb && (Finger::Index..=Finger::Ring).contains(&outer) && keys < 5.0;
-        let cost = KEY_COST * keys.min(MAX_KEYS) + FAR_KEY_COST * keys;
+        let is_stretch = (next.thumb - self.thumb) * (next.finger.index() as f32 - self.finger.index() as f32) > 0.0;
+        let stretched = keys.min(if inner == Finger::Thumb { 3.0 } else { 1.0 }) * f32::from(is_stretch);
+        let keys = keys - stretched;
+        let is_pass =
+            !is_stretch && inner == Finger::Thumb && (Finger::Index..=Finger::Ring).contains(&outer) && keys < 5.0;
+        let cost = KEY_COST * keys.min(MAX_KEYS) + FAR_KEY_COST * keys + STRETCH_COST * stretched;
         if is_pass { cost.min(PASS_COST) } else { cost }
     }
 }
@@ -82,14 +91,26 @@ pub fn weigh_given_fingers(odds: &mut [f32], excerpt: &Excerpt) {
             .or(line.filter(|it| length >= 3 && is_within(it)));
         length = if line.map(|line| line.0) == before { length + 1 } else { 1 };
         if let Some(((hand, _), pending)) = line.zip(index.checked_sub(*first_pending)) {
-            let is_alone = strikes[first..].get(index - first + 1).is_none_or(|next| !next.same_chord(&strikes[index]));
             // A number that stands alone among notes without one says nothing.
             let near = &strikes[index.saturating_sub(2)..strikes.len().min(index + 3)];
-            if if read.is_some() { near.iter().filter(|it| it.finger.is_some()).count() > 2 } else { is_alone } {
+            let is_told = read.is_none() || near.iter().filter(|it| it.finger.is_some()).count() > 2;
+            if is_told && is_lone(strikes, index) {
                 odds[pending] = hand.outward() * READ_LOG_ODDS.max(odds[pending] * hand.outward());
             }
         }
     }
+}
+
+/// Whether the notes around `index` are a single line, or all lie under one hand.
+fn is_lone(strikes: &[Strike], index: usize) -> bool {
+    const NEIGHBOURS: usize = 8;
+    const SIXTH: u8 = 9;
+    const OCTAVE: u8 = 12;
+    let near = &strikes[index.saturating_sub(NEIGHBOURS)..strikes.len().min(index + NEIGHBOURS + 1)];
+    let apart = |a: &Strike, b: &Strike| a.key.pitch().abs_diff(b.key.pitch());
+    let is_line =
+        near.array_windows().all(|[a, b, c]| !a.same_chord(b) && !a.is_down_at(c.onset_s) && apart(a, b) <= OCTAVE);
+    is_line || near.iter().all(|a| near.iter().all(|b| apart(a, b) <= SIXTH))
 }
 
 /// The hand of each of `strikes` from `first` on that has a finger, in the cheapest reading.
@@ -110,9 +131,12 @@ fn read(strikes: &[Strike], first: usize, odds: impl Fn(usize) -> f32) -> Vec<Op
                     .zip(positions[hand])
                     .map_or(ENTRY_COST, |(old, new)| old.cost_of_move(new));
                 let changed = CHANGE_COST * f32::from(before.hand == Some(hand.other()));
+                let is_beyond = |other: Position| strikes[other.index].key.spot(hand) > strikes[index].key.spot(hand);
+                let crossed =
+                    CROSSING_COST * f32::from(positions[hand.other()].filter(is_fresh).is_some_and(is_beyond));
                 let doubted = (-odds(index) * hand.outward()).clamp(0.0, MAX_SCORER_LOG_ODDS);
                 readings.push(Reading {
-                    cost: before.cost + moved + changed + doubted,
+                    cost: before.cost + moved + changed + crossed + doubted,
                     positions,
                     hand: Some(hand),
                     parent,

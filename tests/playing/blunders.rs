@@ -64,6 +64,7 @@ fn given_fingers_in_one_position_tell_the_hand() {
         ("D5 E5 F#5 G5 A5", "54321", "LLLLL"),
         ("F2 G2 A2 Bb2", "1234", "RRRR"),
         ("A4+C5+E5", "531", "LLL"),
+        ("C4 C5 C4 C5 D4 D5 D4 D5", "15151515", "RRRRRRRR"),
         ("B4 B4 C5 D5 D5 C5 B4 A4", "33211234", "LLLLLLLL"),
         ("G4 A4 B4 C5 D5 C5 B4", "5430000", "LLLLLLL"),
         ("E4 D4 D4 B3 A3 A3 G3 E4", "32223343", "RRRLLLLR"),

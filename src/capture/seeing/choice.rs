@@ -9,7 +9,7 @@ use crate::piano::{Finger, Fit, Hand, HandSpan, Note, Reach, Sighting, rows_by_o
 const POSSIBLE_MM: f32 = 25.0;
 /// The nearest tip is sure within this distance, if each other is this much further away or is busy.
 const SURE_MM: f32 = 12.0;
-const MARGIN_MM: f32 = 7.5;
+const MARGIN_MM: f32 = 7.0;
 /// Nothing is seen where, of this many notes on each side, less than that share has a tip near. The film then shows something else.
 const NEIGHBOURS: usize = 10;
 const MIN_NEAR_SHARE: f32 = 0.55;
