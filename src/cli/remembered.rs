@@ -11,6 +11,9 @@ pub fn run(action: Option<Remembering>) -> Result<(), Error> {
     match action {
         Some(Remembering::Keep(input)) => {
             let (mut lesson, fingerer, _) = input.lesson()?;
+            if lesson.name.is_empty() {
+                lesson.name = input.path.file_stem().unwrap_or_default().display().to_string();
+            }
             if !lesson.is_fingered_for(&fingerer) {
                 lesson = lesson.fingered(&fingerer);
             }
@@ -23,13 +26,12 @@ pub fn run(action: Option<Remembering>) -> Result<(), Error> {
         }
         Some(Remembering::Unlearn) => shelf.set_model(None)?,
         Some(Remembering::Clear) => shelf.clear()?,
-        None => {
-            let remembered = shelf.read()?;
-            lines.extend(remembered.list().into_iter().map(|(_, line)| line));
-            lines.extend(remembered.passages.is_empty().then(|| "Nothing is remembered.".into()));
-            lines.extend(shelf.has_model().then(|| "A model has been learnt.".into()));
-            lines.extend(remembered.is_off.then(|| "Remembering is switched off, in the window's settings.".into()));
-        }
+        None => {}
     }
+    let remembered = shelf.read()?;
+    lines.extend(remembered.list().into_iter().map(|(_, line)| line));
+    lines.extend(remembered.passages.is_empty().then(|| "Nothing is remembered.".into()));
+    lines.extend(shelf.has_model().then(|| "A model has been learnt.".into()));
+    lines.extend(remembered.is_off.then(|| "Remembering is switched off, in the window's settings.".into()));
     Ok(console::print(|output| lines.iter().try_for_each(|line| writeln!(output, "{line}")))?)
 }

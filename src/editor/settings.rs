@@ -60,6 +60,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Request> {
         });
         row(ui, "Hands", |ui| {
             widgets::choose(ui, &mut settings.player.hands, &HANDS);
+            ui.separator();
             if widgets::action(ui, true, "Remembered…", "The fingerings that Live guess recognises in any project") {
                 request = Some(Request::Remembered);
             }

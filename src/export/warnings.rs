@@ -1,5 +1,7 @@
 //! What an export cannot do as it was asked.
 
+use std::ops::Range;
+
 use super::format::Format;
 use super::lettering::missing_letters;
 use super::options::{Direction, Export, Passage, Soundtrack, Stage, VideoOptions};
@@ -9,6 +11,8 @@ use crate::render::{Background, Keyboard, Shown, View};
 
 /// An export may go on for this long after the ring-out before that looks like a mistake.
 const SPARE_S: f64 = 2.0;
+/// No walk on or off lasts longer.
+const MAX_WALK_S: f64 = 30.0;
 
 /// A sentence for each option that has no effect, or not the one that its name suggests.
 pub fn warnings(source: &ExportSource, format: Format, export: &Export) -> Vec<String> {
@@ -25,7 +29,11 @@ pub fn warnings(source: &ExportSource, format: Format, export: &Export) -> Vec<S
     };
     let span_s = |passage: Passage| passage.from_s.unwrap_or(0.0)..passage.to_s.unwrap_or(end_s + passage.ring_out_s);
     // A film that cannot be read is refused by the export itself.
-    let of_film = |span_s| export.stage()?.mirroring.as_ref()?.warning(span_s).ok()?;
+    let of_film = |span_s: Range<f64>| {
+        let stage = export.stage()?;
+        let [before_s, after_s] = [stage.walks_on, stage.walks_off].map(|walks| f64::from(walks) * MAX_WALK_S);
+        stage.mirroring.as_ref()?.warning(span_s.start - before_s..span_s.end + after_s).ok()?
+    };
     let mut warnings = Vec::new();
     match export {
         Export::Score(_) => {}

@@ -24,6 +24,8 @@ struct Known {
     key: Key,
     hand: Hand,
     finger: Finger,
+    /// Whether it is only a guess that surrounds the user's fingers.
+    is_context: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +34,8 @@ struct Chord {
     /// The time since the chord before. It is infinite where a passage begins.
     gap_s: f64,
     span: HandSpan,
+    /// The number of its passage, from the newest on.
+    passage: usize,
 }
 
 /// All passages one after the other, the newest first. One for both hands is also there for each hand alone.
@@ -44,30 +48,30 @@ pub struct Repertoire {
 }
 
 impl Repertoire {
-    /// Each passage has the span that it was fingered for, and fingered notes in order of onset.
+    /// Each passage has the span that it was fingered for, and fingered notes in order of onset. A note whose origin is a hint is a guess.
     pub fn new<'a>(passages: impl IntoIterator<Item = (HandSpan, &'a [Note])>) -> Self {
         let mut repertoire = Self { places: vec![Vec::new(); Key::COUNT], ..Self::default() };
-        for (span, notes) in passages {
-            repertoire.add(span, notes);
+        for (passage, (span, notes)) in passages.into_iter().enumerate() {
+            repertoire.add(passage, span, notes);
             for hand in Hand::BOTH {
                 let own: Vec<Note> = notes.iter().copied().filter(|note| note.hand == Some(hand)).collect();
                 if own.len() < notes.len() {
-                    repertoire.add(span, &own);
+                    repertoire.add(passage, span, &own);
                 }
             }
         }
         repertoire
     }
 
-    fn add(&mut self, span: HandSpan, notes: &[Note]) {
+    fn add(&mut self, passage: usize, span: HandSpan, notes: &[Note]) {
         let mut last_s = f64::NEG_INFINITY;
         for chord in notes.chunk_by(|a, b| b.onset_s - a.onset_s <= TOGETHER_S) {
             let start = self.notes.len();
-            self.notes.extend(
-                chord.iter().filter_map(|it| Some(Known { key: it.key()?, hand: it.hand?, finger: it.finger? })),
-            );
+            self.notes.extend(chord.iter().filter_map(|it| {
+                Some(Known { key: it.key()?, hand: it.hand?, finger: it.finger?, is_context: it.origin.is_hint() })
+            }));
             self.notes[start..].iter().for_each(|note| self.places[note.key.index()].push(self.chords.len()));
-            self.chords.push(Chord { notes: start..self.notes.len(), gap_s: chord[0].onset_s - last_s, span });
+            self.chords.push(Chord { notes: start..self.notes.len(), gap_s: chord[0].onset_s - last_s, span, passage });
             last_s = chord[0].onset_s;
         }
     }
@@ -156,8 +160,11 @@ impl Recogniser {
         let missing = |lead: &Lead| lead.needed.saturating_sub(lead.fitted);
         self.leads.sort_by_key(|lead| (lead.chord, lead.has_slipped, missing(lead)));
         self.leads.dedup_by_key(|lead| (lead.chord, lead.has_slipped));
-        // The passage that has fitted for longest wins, and of equal ones the newest.
-        let rank = |lead: &&Lead| (missing(lead), Reverse(lead.fitted), lead.chord);
+        // The user's own finger wins over a guess, then the newest passage, and within that the longest fit.
+        let rank = |lead: &&Lead| {
+            let is_context = repertoire.note(lead.chord, key).is_none_or(|note| note.is_context);
+            (missing(lead), is_context, repertoire.chords[lead.chord].passage, Reverse(lead.fitted))
+        };
         let best = self.leads.iter().filter(|lead| !lead.has_slipped).min_by_key(rank)?;
         let Known { hand, finger, .. } = repertoire.note(best.chord, key)?;
         (missing(best) <= NOTES_FROM_BEGINNING - TIPPING_NOTES).then_some(Sighting {

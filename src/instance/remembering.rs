@@ -46,7 +46,7 @@ impl Remembering {
                 self.shelf.change(|remembered| {
                     if !remembered.is_off {
                         let is_outdated =
-                            |it: &KnownPassage| !now.contains(it) && before.iter().any(|old| old.is_same_music(it));
+                            |it: &KnownPassage| !now.contains(it) && before.iter().any(|old| old.is_same(it));
                         remembered.passages.retain(|it| !is_outdated(it));
                         // A passage that is too long for the shelf is left out.
                         now.iter().filter(|it| !before.contains(it)).for_each(|it| drop(remembered.add(it.clone())));

@@ -117,7 +117,7 @@ fn the_first_format_opens_and_a_damaged_or_newer_file_is_left_as_it_is() {
     let (folder, shelf) = new_shelf();
     let (path, text) = (folder.path().join("passages.json"), include_str!("../fixtures/remembered-1.json"));
     std::fs::write(&path, text).unwrap();
-    assert_eq!(shelf.read().unwrap().list()[0].1, "Tune: 1 passage, 3 given fingers");
+    assert_eq!(shelf.read().unwrap().list()[0].1, "Tune: 1 passage, 3 chosen fingers");
     assert_eq!(first_hearing(&shelf, &beats("C4 D4 E4 C4 E4 C3", 0.5))[4..], *"54");
     for (bad, words) in [(&text[..90], "damaged"), (&text.replace(":1,", ":2,"), "newer")] {
         std::fs::write(&path, bad).unwrap();
@@ -142,4 +142,16 @@ fn a_habit_is_learnt_if_there_is_enough_of_it_and_can_be_unlearnt() {
     assert!(shelf.learnt().unwrap().model.is_some());
     shelf.set_model(None).unwrap();
     assert!(shelf.learnt().unwrap().model.is_none());
+}
+
+#[test]
+fn a_later_correction_wins_on_its_own_note_and_its_guessed_neighbours_do_not() {
+    let (_folder, shelf) = new_shelf();
+    let plain = fingered(beats(TUNE, 0.5));
+    let correct = |lesson, (index, digit): (usize, u8)| corrected(&lesson, index, Correction::Finger(finger(digit)));
+    let earlier = OWN.bytes().enumerate().skip(1).fold(correct(plain.clone(), (0, b'4')), correct);
+    for lesson in [earlier, correct(plain, (11, b'4'))] {
+        shelf.change(|remembered| remembered.add(KnownPassage::all_in(&lesson).remove(0))).unwrap();
+    }
+    assert_eq!(first_hearing(&shelf, &beats(TUNE, 0.5))[4..], *"44433344");
 }

@@ -65,7 +65,11 @@ impl fmt::Display for Seen {
         let sure = self.sightings.iter().flatten().filter(|seen| seen.is_sure).count();
         let (notes, side) =
             (counted(self.sightings.len(), "note"), if self.offset_s < 0.0 { "before" } else { "after" });
-        write!(f, "the fingers of {sure} of {notes} are seen, and the guess alone has {} of those; ", self.guessed)?;
+        write!(
+            f,
+            "the fingers of {sure} of {notes} are seen, of which {} would have been guessed without the film; ",
+            self.guessed
+        )?;
         write!(f, "the film begins {:.2} s {side} the piece", self.offset_s.abs())
     }
 }

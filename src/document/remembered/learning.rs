@@ -29,7 +29,11 @@ impl Learning {
     pub fn run(shelf: &Shelf, progress: &Progress) -> Result<Self, Error> {
         let mut stretches: Vec<(HandSpan, Vec<Note>)> = Vec::new();
         for passage in shelf.read()?.passages {
-            let label = |note: Note| Note { finger: note.finger.filter(|_| note.origin == Origin::User), ..note };
+            let label = |note: Note| Note {
+                finger: note.finger.filter(|_| note.origin == Origin::User),
+                origin: Origin::File,
+                ..note
+            };
             let notes: Vec<Note> = passage.notes().into_iter().map(label).collect();
             let labelled = notes.chunks(STRETCH_NOTES).filter(|notes| notes.iter().any(|note| note.finger.is_some()));
             stretches.extend(labelled.map(|notes| (passage.span(), notes.to_vec())));
@@ -38,9 +42,11 @@ impl Learning {
             stretches.into_iter().enumerate().partition(|(index, _)| index % HELD_OUT_ONE_IN == 1);
         let held_out = tests.iter().flat_map(|(_, (_, notes))| notes).filter(|note| note.finger.is_some()).count();
         if held_out < MIN_HELD_OUT {
+            let all = held_out
+                + lessons.iter().flat_map(|(_, (_, notes))| notes).filter(|note| note.finger.is_some()).count();
             let wanted = HELD_OUT_ONE_IN * MIN_HELD_OUT;
             return Err(Error::invalid(format!(
-                "too little is remembered to learn from; it takes about {wanted} corrected, seen or printed fingers"
+                "too little is remembered to learn from; it has {all} corrected, seen or printed fingers, and takes at least {wanted}, in several passages"
             )));
         }
         let met = |own_model: Option<Arc<Model>>| -> usize {

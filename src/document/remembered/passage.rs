@@ -67,23 +67,35 @@ impl KnownPassage {
         HandSpan::clamped(self.span_mm)
     }
 
-    /// Each has its hand and finger. Those that were not guessed have [`Origin::User`].
+    /// Each has its hand and finger. Those that were not guessed have [`Origin::User`], and a guess that was not kept has a hint's.
     pub fn notes(&self) -> Vec<Note> {
         let note = |&(onset_ms, length_ms, pitch, finger, is_chosen): &SavedNote| {
             let onset_s = f64::from(onset_ms) / 1e3;
             Note {
                 hand: Some(if finger < 0 { Hand::Left } else { Hand::Right }),
                 finger: Finger::from_number(finger.unsigned_abs()),
-                origin: if is_chosen { Origin::User } else { Origin::File },
+                origin: match (is_chosen, self.is_kept) {
+                    (true, _) => Origin::User,
+                    (false, true) => Origin::File,
+                    (false, false) => Origin::Staff,
+                },
                 ..Note::new(onset_s, onset_s + f64::from(length_ms) / 1e3, pitch)
             }
         };
         self.notes.iter().map(note).collect()
     }
 
-    /// Whether the two have the same keys, and are remembered for the same reason.
-    pub fn is_same_music(&self, other: &Self) -> bool {
-        self.is_kept == other.is_kept && self.notes.iter().map(|note| note.2).eq(other.notes.iter().map(|note| note.2))
+    /// Whether it has the same keys as an `older` one, and settles at least the same of them.
+    pub fn supersedes(&self, older: &Self) -> bool {
+        let covers = |(new, old): (&SavedNote, &SavedNote)| new.2 == old.2 && (self.is_kept || new.4 || !old.4);
+        self.is_kept >= older.is_kept
+            && self.notes.len() == older.notes.len()
+            && self.notes.iter().zip(&older.notes).all(covers)
+    }
+
+    /// Whether the two have the same keys and the same fingers of the user's, whatever the guesses and the timing.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.supersedes(other) && other.supersedes(self) && self.own_fingers().eq(other.own_fingers())
     }
 
     /// The keys and the fingers that the user has settled.

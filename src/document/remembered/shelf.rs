@@ -35,7 +35,7 @@ struct Saved<T> {
 }
 
 impl Remembered {
-    /// Puts `passage` first, in place of any with the same keys. It fails if that alone has too many notes.
+    /// Puts `passage` first, in place of any that it supersedes. It fails if that alone has too many notes.
     pub fn add(&mut self, passage: KnownPassage) -> Result<(), Error> {
         if passage.note_count() > MAX_NOTES {
             return Err(Error::invalid(format!(
@@ -43,7 +43,7 @@ impl Remembered {
                 passage.note_count()
             )));
         }
-        self.passages.retain(|other| !other.is_same_music(&passage));
+        self.passages.retain(|other| !passage.supersedes(other));
         self.passages.insert(0, passage);
         while self.passages.iter().map(KnownPassage::note_count).sum::<usize>() > MAX_NOTES {
             let oldest = self.passages.iter().rposition(|it| !it.is_kept).unwrap_or(self.passages.len() - 1);
@@ -64,7 +64,7 @@ impl Remembered {
             } else {
                 counted(own.clone().count(), "passage")
             };
-            let fingers = counted(own.flat_map(KnownPassage::own_fingers).count(), "given finger");
+            let fingers = counted(own.flat_map(KnownPassage::own_fingers).count(), "chosen finger");
             (first.name.clone(), format!("{}: {what}, {fingers}", one_line(&first.name, MAX_CHARACTERS)))
         };
         self.passages.iter().enumerate().filter(is_first).map(describe).collect()

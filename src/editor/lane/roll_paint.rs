@@ -109,7 +109,7 @@ fn style(script: &Script, index: usize, hands: Hands) -> [Color32; 3] {
     let is_given = script.note(index).finger.is_some() || script.is_near_correction(index, 0);
     let colours = match choice {
         _ if script.is_unplayable(index) => [theme::ALERT, Color32::WHITE, Color32::BLACK],
-        _ if script.note(index).origin == Origin::Seen => [colour, theme::GOOD, Color32::BLACK],
+        _ if script.note(index).origin == Origin::Seen => [theme::GOOD, colour, Color32::BLACK],
         _ if is_given => [colour, Color32::WHITE, Color32::BLACK],
         Some(choice) if choice.confidence < UNSURE_CONFIDENCE => [theme::BACKGROUND, colour, colour],
         _ => [colour.lerp_to_gamma(theme::BACKGROUND, 0.2), theme::BACKGROUND, Color32::BLACK],
