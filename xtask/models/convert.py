@@ -1,4 +1,4 @@
-"""Converts MediaPipe's models to ONNX, for the crates `assets/figure-models` and `assets/hand-models`. No weight changes.
+"""Converts MediaPipe's models to ONNX, for `assets/figure-models` and `assets/hand-models`. No weight changes.
 
     pip install -r xtask/requirements.txt
     pip download --no-deps mediapipe==0.10.21 && unzip mediapipe-0.10.21-*.whl
