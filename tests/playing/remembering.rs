@@ -45,7 +45,8 @@ fn a_corrected_tune_has_its_fingers_from_the_fifth_note_in_another_project_until
     let autosave = Autosave::start(first.instance.clone(), NoKeeper, Some(shelf.clone()));
     first.open_piece(Piece::from_notes(beats(TUNE, 0.5)));
     first.until(|window| window.current().lesson.guesses.are_complete());
-    std::thread::sleep(Duration::from_millis(500));
+    // The autosave must have seen the piece as it was opened.
+    std::thread::sleep(Duration::from_secs(2));
     for (index, digit) in OWN.bytes().enumerate() {
         let shown = first.current();
         first.instance.solver.edit(|project| project.correct(&shown, &[index], Correction::Finger(finger(digit))));
