@@ -3,7 +3,7 @@
 use super::listener::{Listener, played};
 use crate::motion::{Arms, Spring, TICK_S, ease, held_s};
 use crate::piano::{Hand, PerHand};
-use crate::rig::{Pose, Vec3};
+use crate::rig::{HandSkeleton, Pose, Vec3};
 
 /// Each value is from 0 to 1.
 #[derive(Default)]
@@ -49,10 +49,10 @@ impl Ending {
         }
     }
 
-    /// Throws a hand up, out and back, to at most `height_mm`. The wrist leads, and the fingers trail.
-    pub fn throw(&self, side: Hand, height_mm: f32, pose: &mut Pose) {
+    /// Throws a hand up, out and back, to at most `height_mm`. It lets go of its chord's shape as it rises.
+    pub fn throw(&self, side: Hand, skeleton: &HandSkeleton, height_mm: f32, pose: &mut Pose) {
         /// The hand's pitch for each millimetre of height, and for each millimetre a second, in radians.
-        const PITCHES: [f32; 2] = [0.0012, -0.0003];
+        const PITCHES: [f32; 2] = [0.0016, -0.0001];
         let Spring { value, speed } = self.thrown[side];
         let share = value.max(0.0);
         if share == 0.0 {
@@ -61,6 +61,7 @@ impl Ending {
         pose.wrist += Vec3::new(0.3 * share * share, -0.2 * share * share, share) * height_mm;
         // The fingers must be clear of the keys before they may hang.
         pose.wrist_angles.y += height_mm * (PITCHES[0] * share + PITCHES[1] * speed * ease(0.0, 0.4, share));
+        pose.digits = pose.blend(&Pose::relaxed(skeleton, pose.scale), ease(0.15, 0.8, share)).digits;
         pose.forearm = (pose.forearm + Vec3::new(-0.1, 0.0, 0.7) * share * height_mm / 250.0).normalize();
     }
 }

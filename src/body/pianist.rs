@@ -220,7 +220,7 @@ impl Pianist {
         };
         for side in Hand::BOTH {
             let height_mm = THROW * self.music.gain.value * self.skeleton.body.upper_arm_mm[side];
-            self.music.ending.throw(side, height_mm, &mut hands[side]);
+            self.music.ending.throw(side, &self.skeleton.hands[side], height_mm, &mut hands[side]);
         }
         let mut body = Body::new(&self.skeleton, posture, bearing, hands);
         if self.tracker.seen.value > 1e-3 {

@@ -13,15 +13,13 @@ use super::model::{Character, Outline, OutlineWidth, Part};
 use super::rest_pose::{Landmarks, RestPose};
 use super::skinning::{SKIN_BONES, SkinBone, untwisted};
 use super::soles::Sole;
-use super::springs::Anchor;
 use super::terms::Terms;
-use super::{avatar_bones, fit_body, fit_hand, fit_shape, geometry, spring_file};
+use super::{avatar_bones, fit_body, fit_hand, fit_shape, geometry, sharing, spring_file};
 use crate::error::Error;
 use crate::files::read_bytes;
 use crate::fingering::CharacterHands;
-use crate::motion::ease;
 use crate::piano::{Finger, FingerSet, Hand, HandSpan, PerHand};
-use crate::rig::{BodyPart, BodySkeleton, Bone, HandSkeleton, Joint, Skeleton, Transform, Vec3};
+use crate::rig::{BodyPart, BodySkeleton, HandSkeleton, Joint, Skeleton, Transform, Vec3};
 use crate::system::panic;
 
 /// The extensions of the files that are read.
@@ -98,7 +96,7 @@ fn read(bytes: &[u8]) -> Result<Character, Error> {
     if rest.humanoid.has_body() {
         fit.body.shape = fit_shape::fit(&parts, &landmarks, &fit.body, &fit.binds);
     }
-    share_out(&mut parts, &fit, &landmarks);
+    sharing::share_out(&mut parts, &fit.hands, &fit.binds, &landmarks);
 
     let (fingered, whole): (Vec<Hand>, Vec<Hand>) =
         Hand::BOTH.into_iter().partition(|&it| rest.humanoid.has_fingers(it));
@@ -183,47 +181,5 @@ fn resize(part: &mut Part, scale: f32) {
     part.morphs.iter_mut().flatten().for_each(|(_, offset)| *offset *= scale);
     if let Some(Outline { width: OutlineWidth::Millimetres(width_mm), .. }) = &mut part.material.outline {
         *width_mm *= scale;
-    }
-}
-
-/// Shares a forearm's skin among its twists, and that of a finger with too few bones among three.
-fn share_out(parts: &mut [Part], fit: &Fit, landmarks: &Landmarks) {
-    /// The share of a forearm's length next to the elbow that does not twist, and the share that each half twist takes.
-    const UNTWISTED: f32 = 0.15;
-    const HALF_TWIST: f32 = 0.35;
-    let joints: Vec<SkinBone> = SkinBone::all().collect();
-    let shares = |bone: usize, position: Vec3| {
-        let whole = [(bone, 1.0), (bone, 0.0), (bone, 0.0)];
-        let SkinBone::Joint(joint) = joints[bone] else { return whole };
-        let Some(own) = joint.hand_bone() else { return whole };
-        let along_mm = -fit.bind(joint).inverse_transform_point(&position.into()).z;
-        let hand = &fit.hands[own.hand];
-        let (bones, passed) = match own.bone {
-            Bone::Forearm => {
-                let twist = ((along_mm / hand.forearm_mm - UNTWISTED) / HALF_TWIST).clamp(0.0, 2.0);
-                let [none, half] = [SkinBone::Untwisted, SkinBone::HalfTwisted].map(|kind| kind(own.hand).index());
-                ([none, half, bone], [twist.min(1.0), (twist - 1.0).max(0.0)])
-            }
-            Bone::Phalanx { finger, index: index @ 0..2 } if landmarks.joints[bone + 1].is_none() => {
-                let lengths_mm = &hand.digit(finger).lengths_mm[index..];
-                let past = |count: usize| {
-                    lengths_mm.get(..count).map_or(0.0, |it| ease(0.8, 1.2, along_mm / it.iter().sum::<f32>()))
-                };
-                ([bone, bone + 1, bone + 2 - index], [past(1), past(2)])
-            }
-            _ => return whole,
-        };
-        [(bones[0], 1.0 - passed[0]), (bones[1], passed[0] - passed[1]), (bones[2], passed[1])]
-    };
-    for vertex in parts.iter_mut().flat_map(|part| &mut part.mesh.vertices) {
-        let position = vertex.position.into();
-        let spread = |(anchor, weight): (Anchor, f32)| {
-            // A spring joint has one bone that carries it.
-            let own = |(bone, share)| {
-                (if anchor.spring.is_some() { anchor } else { Anchor { bone, ..anchor } }, share * weight)
-            };
-            shares(anchor.bone, position).map(own)
-        };
-        vertex.tie(vertex.ties().flat_map(spread));
     }
 }

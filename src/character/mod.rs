@@ -22,6 +22,7 @@ mod materials;
 mod model;
 mod rest_pose;
 mod scene;
+mod sharing;
 mod skinning;
 mod soles;
 mod spring_file;

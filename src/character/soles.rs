@@ -24,7 +24,7 @@ impl Sole {
         let points = || skin().map(|&point| binds[foot].inverse_transform_point(&point.into()).coords);
         let (least, greatest) = (points().reduce(|a, b| a.inf(&b))?, points().reduce(|a, b| a.sup(&b))?);
         let half_width_mm = 0.45 * (greatest - least).xz().min();
-        let [heel, tip] = [greatest.z - half_width_mm, least.z + half_width_mm]
+        let [heel, tip] = [greatest.z - 0.4 * half_width_mm, least.z + half_width_mm]
             .map(|z| Vec3::new(least.x.midpoint(greatest.x), least.y, z));
         let tip = binds[toes].inv_mul(&binds[foot]).transform_point(&tip.into()).coords;
         Some(Self { ends: [heel, tip], half_width_mm })

@@ -202,6 +202,7 @@ impl picture_args::Stage {
             walks_off: self.walk_off,
             has_short_walk: self.short_walk,
             has_short_bow: self.short_bow,
+            has_applause: self.applause,
             passion_percent: self.passion,
             mirroring,
             gestures: Vec::new(),

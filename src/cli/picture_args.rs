@@ -33,6 +33,9 @@ pub struct Stage {
     /// Bow briefly in those walks
     #[arg(long, requires = "walks")]
     pub short_bow: bool,
+    /// In a video, let an audience clap during those walks
+    #[arg(long, requires = "walks")]
+    pub applause: bool,
     /// Begin nod, sway, bow, a timescript file or a figure of tango at this time, as in bow@12.5; it may be repeated.
     /// The figures are back-crosses, side-left, side-right, calesita and ochos
     #[arg(long, value_name = "NAME@SECONDS", value_parser = gesture)]

@@ -11,7 +11,7 @@ use crate::render::{Look, Orbit, Shown, View};
 const ORBIT_DEGREES: f64 = 26.0;
 const ORBIT_S: f64 = 32.0;
 /// How long a shot lasts, if the music allows.
-const SHOT_S: Range<f64> = 3.5..9.0;
+const SHOT_S: Range<f64> = 3.0..6.5;
 /// A cut comes this long before its note, so that the finger is seen to land.
 const EARLY_S: f64 = 0.15;
 /// The whole figure is seen from this long before a gesture, and no shot beside that is shorter than this.
@@ -183,7 +183,7 @@ fn view_for(notes: &[Note], pedal: &[PedalMove], earlier: &[Shot], is_last_but_o
     let is_pedalled = pedal.iter().filter(|moved| span_s.contains(&moved.time_s)).count() >= BUSY_PEDAL_MOVES;
     // The feet are worth a short look now and then, once the hands have been seen.
     let are_feet_due = earlier.len() > 3 && earlier.iter().rev().take(12).all(|shot| shot.view != View::Pedals);
-    let shows_feet = is_pedalled && are_feet_due && span_s.end - span_s.start < 0.75 * SHOT_S.end;
+    let shows_feet = is_pedalled && are_feet_due && span_s.end - span_s.start < SHOT_S.end;
     // The hands are never out of sight for two shots running.
     let may_leave_keys = earlier.len() > 1 && earlier[earlier.len() - 1].view.has_keys();
     // Each view has its zoom and its merit. A merit of 1 is worth as much as one more shot since the view was last seen.
@@ -199,9 +199,9 @@ fn view_for(notes: &[Note], pedal: &[PedalMove], earlier: &[Shot], is_last_but_o
             if !may_leave_keys {
                 -9.0
             } else if is_calm {
-                1.1
+                1.4
             } else {
-                0.5
+                1.05
             },
         ),
         (View::Pedals, 1.0, if may_leave_keys && shows_feet { 1.3 } else { -9.0 }),
@@ -247,7 +247,7 @@ mod tests {
 
     #[test]
     fn it_cuts_just_before_each_phrase_never_to_the_same_view_and_ends_on_the_whole_pianist() {
-        let starts_s = [0.0, 5.0, 12.0, 16.5, 24.0, 30.0];
+        let starts_s = [0.0, 5.0, 11.0, 15.5, 21.0, 25.0];
         let phrase = |&[start_s, end_s]: &[f64; 2]| {
             let onsets_s = (0..).map(move |index| start_s + 0.25 * f64::from(index));
             onsets_s
@@ -260,5 +260,6 @@ mod tests {
         assert_eq!(cuts_s, starts_s[1..5].iter().map(|start_s| start_s.round()).collect::<Vec<_>>());
         let views = starts_s.map(|start_s| director.look_at(start_s, false).view);
         assert!(views[..5].array_windows().all(|[a, b]| a != b) && views[4] == View::Pianist, "{views:?}");
+        assert!(views.contains(&View::Face), "{views:?}");
     }
 }

@@ -264,6 +264,8 @@ pub struct Stage {
     pub has_short_walk: bool,
     /// Whether their bows are brief.
     pub has_short_bow: bool,
+    /// Whether an audience claps during those walks, in a video with the piano's sound.
+    pub has_applause: bool,
     /// How much their bodies and faces show of the music, from 0 for reserved to 100 for passionate. It is 50 at first.
     pub passion_percent: f64,
     /// A film whose player the soloist or the primo mirrors.
@@ -279,6 +281,7 @@ impl Default for Stage {
             walks_off: false,
             has_short_walk: false,
             has_short_bow: false,
+            has_applause: false,
             passion_percent: Passion::DEFAULT.percent().into(),
             mirroring: None,
             gestures: Vec::new(),

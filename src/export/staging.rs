@@ -30,6 +30,8 @@ pub struct Staging<'a> {
     pub cast: Cast,
     /// The times that the export covers.
     pub span_s: Range<f64>,
+    /// When the audience claps.
+    pub applause_s: Vec<Range<f64>>,
     presence: Presence,
     passion: Passion,
     gestures: Vec<(f64, Arc<Gesture>)>,
@@ -56,6 +58,7 @@ impl<'a> Staging<'a> {
         let mut skeletons = cast.skeletons();
         skeletons.truncate(1 + usize::from(source.is_duet()));
         let (mut gestures, mut entrance_s) = (stage.gestures, None);
+        let mut applause_s = Vec::new();
         gestures.iter_mut().for_each(|(time_s, _)| *time_s /= speed);
         // A gesture after the last note is seen to its end.
         let ends_s = gestures.iter().map(|(time_s, gesture)| time_s + gesture.duration_s() + PAUSE_S);
@@ -66,6 +69,7 @@ impl<'a> Staging<'a> {
             let settling_s = if stage.has_short_walk { SHORT_SETTLING_S } else { SETTLING_S };
             let begins_s = -(gesture.duration_s() + settling_s).ceil();
             entrance_s = Some(begins_s + HEAD_START_S);
+            applause_s.push(begins_s..begins_s + gesture.duration_s());
             gestures.push((begins_s, Arc::new(gesture)));
         }
         if stage.walks_off && !skeletons.is_empty() {
@@ -74,11 +78,13 @@ impl<'a> Staging<'a> {
             let last_chord = source.piece.notes.iter().filter(|note| note.offset_s > last_s - 0.3);
             let begins_s = last_s + PAUSE_S + last_chord.map(|note| note.velocity).max().map_or(0.0, held_s);
             end_s = begins_s + gesture.duration_s();
+            applause_s.push(begins_s - 0.5 * PAUSE_S..end_s);
             gestures.push((begins_s, Arc::new(gesture)));
         }
         let span_s = passage.from_s.or(entrance_s).unwrap_or(0.0 - lead_in_s)..passage.to_s.unwrap_or(end_s);
-        let passion = Passion::from_percent(stage.passion_percent as f32);
-        Self { source, cast, span_s, presence, passion, gestures, entrance_s, mirroring: stage.mirroring, speed }
+        applause_s.retain(|_| stage.has_applause);
+        let (mirroring, passion) = (stage.mirroring, Passion::from_percent(stage.passion_percent as f32));
+        Self { source, cast, span_s, applause_s, presence, passion, gestures, entrance_s, mirroring, speed }
     }
 
     /// The frames that cover the export, each lasting until the next. It fails if there is none.

@@ -12,7 +12,7 @@ use super::format::Format;
 use super::options::Soundtrack;
 use crate::error::Error;
 use crate::render::Background;
-use crate::sound::{Font, write_wav};
+use crate::sound::{Additions, Font, write_wav};
 use crate::system::atomic::check_room;
 use crate::system::cut_short;
 use crate::system::program::{self, RunningProgram};
@@ -80,7 +80,8 @@ impl Ffmpeg {
             Soundtrack::Piano(font) => {
                 let font = font.as_deref().map(Font::open).transpose()?;
                 let span_s = range.start_s..range.start_s + range.duration_s();
-                write_wav(&wav, &clip.staging.source.piece, span_s, &clip.count_in, font.as_ref(), || progress.check())
+                let additions = Additions { clicks: &clip.count_in, applause_s: clip.staging.applause_s.clone() };
+                write_wav(&wav, &clip.staging.source.piece, span_s, additions, font.as_ref(), || progress.check())
                     .map_err(Error::in_temporary_folder)?;
                 Some(&*wav)
             }

@@ -125,6 +125,10 @@ fn of_pictures(source: &ExportSource, format: Format, options: &VideoOptions) ->
         (options.has_count_in && !has_lead_in, "only an excerpt has a count-in before a passage within the piece"),
         (has_audio_file && picture.only.is_some(), "the audio file is played as it is, with both hands"),
         (has_audio_file && options.has_count_in, "with an audio file, the count-in is seen and not heard"),
+        (
+            has_audio_file && picture.stage.has_applause,
+            "applause is added only to the piano's sound, not to an audio file",
+        ),
         (picture.only.is_some_and(|hand| !has_notes(hand)), "that hand has no notes in this piece"),
     ];
     warnings.extend(cases.into_iter().filter(|case| case.0).map(|case| case.1.into()));

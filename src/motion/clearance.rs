@@ -48,9 +48,9 @@ pub fn idle_positions(
         let digit = geometry.digit(finger);
         let drop_mm =
             wrist_pose.wrist.z + digit.base.z - floor_mm(wrist_pose.to_hand_space(digit.rest).y + 8.0) - HOVER_MM;
-        // In a bare octave it lies long. In a full chord it keeps the curve of its neighbours.
+        // In a bare octave it lies a little longer. In a full chord it keeps the curve of its neighbours.
         let stretch = stretch * (1.0 - 0.8 * engaged[1..4].iter().copied().fold(0.0, f32::max));
-        let length_mm = digit.resting_mm + 0.6 * stretch * (digit.max_reach_mm - digit.resting_mm);
+        let length_mm = digit.resting_mm + 0.2 * stretch * (digit.max_reach_mm - digit.resting_mm);
         let flat_mm = (length_mm.powi(2) - drop_mm.powi(2)).max(0.0).sqrt();
         let reach = digit.rest - digit.base.xy();
         let longer = if finger == Finger::Thumb { 1.0 } else { (flat_mm / reach.norm()).max(1.0) };

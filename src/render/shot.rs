@@ -63,9 +63,8 @@ impl<'a> Shot<'a> {
     fn near(scene: &'a Scene) -> Self {
         /// Seen from higher than this, the lid and the desk would hide the keys.
         const MAX_LID_PITCH_DEGREES: f32 = 36.0;
-        /// The camera comes behind the pianist through these yaws, and leaves for overhead through these pitches.
+        /// The camera comes behind the pianist through these yaws.
         const BEHIND_DEGREES: [f32; 2] = [54.0, 48.0];
-        const OVERHEAD_DEGREES: [f32; 2] = [76.0, 84.0];
         let (look, [yaw, pitch]) = (&scene.look, scene.angles());
         let keyboard = look.keyboard.key_range(scene.played);
         let camera = scene.camera_on(scene.keys_and_hands(keyboard));
@@ -83,8 +82,7 @@ impl<'a> Shot<'a> {
             has_lid: look.standpoint.is_some() || pitch < MAX_LID_PITCH_DEGREES && !is_at_tail(&camera),
             has_reflection: look.shown == Shown::Piano,
             has_arms_alone: is_overlay,
-            over_shoulder: ease(BEHIND_DEGREES[0], BEHIND_DEGREES[1], yaw.abs())
-                * ease(OVERHEAD_DEGREES[1], OVERHEAD_DEGREES[0], pitch),
+            over_shoulder: ease(BEHIND_DEGREES[0], BEHIND_DEGREES[1], yaw.abs()),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Once made, an instrument for an audio thread never allocates, locks or waits.
 
+mod applause;
 mod click;
 mod font;
 mod grand;
@@ -15,5 +16,5 @@ mod vorbis;
 
 pub use font::Font;
 pub use instrument::Instrument;
-pub use offline::write_wav;
+pub use offline::{Additions, write_wav};
 pub use player::{SynthPlayer, SynthSender, Timing};

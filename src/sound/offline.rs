@@ -5,6 +5,7 @@ use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
 
+use super::applause::{Applause, SAMPLE_RATE};
 use super::click::Click;
 use super::font::Font;
 use super::instrument::Instrument;
@@ -13,7 +14,6 @@ use crate::error::Error;
 use crate::motion::ease;
 use crate::piano::{Input, KeyMove, Note, Pulse, TimedPiece, key_moves, key_strokes};
 
-const SAMPLE_RATE: u32 = 48_000;
 /// A WAV file counts its bytes in 32 bits.
 const MAX_LENGTH_S: f64 = 6.0 * 3600.0;
 /// Whatever still sounds at the end dies away within this time.
@@ -23,13 +23,20 @@ const ROUNDING_S: f64 = 1e-3;
 /// More gain is limited more, so a shortfall is made up for this many times over.
 const OVERCORRECTION: f64 = 1.2;
 
-/// Writes the notes that begin within `span_s` at a steady loudness, and a click for each of `clicks`. `check` is called
+/// What sounds besides the piano.
+#[derive(Default)]
+pub struct Additions<'a> {
+    pub clicks: &'a [Pulse],
+    pub applause_s: Vec<Range<f64>>,
+}
+
+/// Writes the notes that begin within `span_s` at a steady loudness, with the `additions`. `check` is called
 /// now and then, and may stop the work with an error.
 pub fn write_wav(
     path: &Path,
     piece: &TimedPiece,
     span_s: Range<f64>,
-    clicks: &[Pulse],
+    additions: Additions,
     font: Option<&Font>,
     check: impl Fn() -> Result<(), Error>,
 ) -> Result<(), Error> {
@@ -56,14 +63,16 @@ pub fn write_wav(
         sample_format: hound::SampleFormat::Int,
     };
     let mut writer = hound::WavWriter::create(path, spec).map_err(Error::of_encoder)?;
-    let mut clicks = clicks.iter().peekable();
+    let applause = Applause::new(additions.applause_s)?;
+    let mut clicks = additions.clicks.iter().peekable();
     let mut click = Click::default();
     raw.replay(&gains, |first, block| {
         for (at, &[left, right]) in (first..).zip(block) {
             if let Some(pulse) = clicks.next_if(|pulse| frame_at(pulse.time_s) <= at) {
                 click = Click::new(pulse.count == 1, SAMPLE_RATE as f32);
             }
-            let (mut left, mut right) = ([left], [right]);
+            let claps = applause.at(span_s.start + at as f64 / f64::from(SAMPLE_RATE));
+            let (mut left, mut right) = ([left + claps[0]], [right + claps[1]]);
             click.add_to(&mut left, &mut right);
             for value in [left[0], right[0]] {
                 writer.write_sample((value * f32::from(i16::MAX)).round() as i16).map_err(Error::of_encoder)?;

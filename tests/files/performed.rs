@@ -173,7 +173,7 @@ fn a_trill_a_turn_and_a_roll_are_in_the_motion_and_the_sound_with_a_row_for_each
     assert_eq!(struck, keys(&format!("{} G5  D5 C5 B4 C5  C5 E5 G5", "G5 A5 ".repeat(5))));
 
     let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
-    write_wav(&path, &source.piece, 0.0..4.5, &[], None, || Ok(())).unwrap();
+    write_wav(&path, &source.piece, 0.0..4.5, Default::default(), None, || Ok(())).unwrap();
     let samples = hound::WavReader::open(path).unwrap().into_samples::<i16>().step_by(2);
     let samples: Vec<f64> = samples.map(|sample| f64::from(sample.unwrap())).collect();
     for note in &source.piece.notes {

@@ -78,6 +78,26 @@ fn soft_and_loud_pieces_come_out_equally_loud_and_keep_their_dynamics() {
 }
 
 #[test]
+fn an_audience_claps_for_both_walks_and_is_quiet_before_the_first_note() {
+    let mut options = VideoOptions { fps: 1.0, ..small() };
+    let stage = &mut options.picture.stage;
+    (stage.walks_on, stage.walks_off, stage.has_short_walk, stage.has_short_bow) = (true, true, true, true);
+    let levels = |options: &VideoOptions| {
+        let (samples, _) = sound(&source(|_| 70), options);
+        let seconds: Vec<f64> =
+            samples.chunks(8000).map(|it| it.iter().map(|x| x.abs()).sum::<f64>() / 8000.0).collect();
+        let last_quiet =
+            seconds.len() - 1 - seconds.iter().rev().skip(9).position(|&level| level < 1e-3).map_or(0, |it| it + 9);
+        [seconds[2], seconds[seconds.len() - 4], last_quiet as f64]
+    };
+    let silent = levels(&options);
+    options.picture.stage.has_applause = true;
+    let [on, off, last_quiet] = levels(&options);
+    assert!(silent[0] < 1e-4 && silent[1] < 1e-3 && on > 0.01 && off > 0.01, "{silent:?} {on} {off}");
+    assert_eq!(last_quiet, silent[2]);
+}
+
+#[test]
 fn an_excerpt_of_one_hand_is_counted_in_at_half_speed_and_at_pitch() {
     let source = source(|_| 70);
     let span_s = source.bars_s(&["2", "2"].map(|bar| Place::parse(bar).unwrap())).unwrap();

@@ -12,7 +12,7 @@ const RATE: f64 = 48_000.0;
 /// The left channel.
 fn rendered(piece: &TimedPiece, font: Option<&Font>) -> Vec<f64> {
     let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
-    write_wav(&path, piece, 0.0..piece.end_s() + 1.0, &[], font, || Ok(())).unwrap();
+    write_wav(&path, piece, 0.0..piece.end_s() + 1.0, Default::default(), font, || Ok(())).unwrap();
     let samples = hound::WavReader::open(path).unwrap().into_samples::<i16>();
     samples.step_by(2).map(|sample| f64::from(sample.unwrap()) / 32767.0).collect()
 }

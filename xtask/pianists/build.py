@@ -64,6 +64,13 @@ def tuck_under(trousers: Part, shirt: Part) -> None:
     trousers.positions -= 0.14 * share * (trousers.positions - middle) * [1, 0, 1]
 
 
+def shorten_socks(shoes: Part, trousers: Part) -> Part:
+    """Ends the socks just inside the trousers, which they would come through further up."""
+    hem = trousers.positions[np.unique(trousers.triangles[..., 0]), 1].min()
+    top = hem + 1.2 * (hem - shoes.positions[:, 1].min())
+    return replace(shoes, triangles=shoes.triangles[(shoes.positions[shoes.triangles[..., 0], 1] < top).all(axis=1)])
+
+
 def shorten_sleeve(part: Part, elbow: Floats, wrist: Floats, columns: list[int]) -> None:
     """Ends a sleeve clear of the wrist, and ties it to the forearm, whose column of weights comes first."""
     axis, length = wrist - elbow, np.linalg.norm(wrist - elbow)
@@ -119,7 +126,7 @@ class Builder:
             shorten_sleeve(
                 parts[0], self.joints[arm[0]][1], self.joints[arm[1]][1], [self.bones.index(bone) for bone in arm]
             )
-        return [*parts, replace(self.wear("shoes03"), roughness=0.35)]
+        return [*parts, shorten_socks(replace(self.wear("shoes03"), roughness=0.35), parts[-1])]
 
     def hair(self) -> list[Part]:
         hair = self.wear(self.pianist.hair, is_cut_out=True)

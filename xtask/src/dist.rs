@@ -36,7 +36,7 @@ pub fn pack() -> Result<()> {
     Ok(())
 }
 
-/// The music font and each crate that is built in with its licence, then each distinct licence text once.
+/// The music font, the applause and each crate that is built in with its licence, then each distinct licence text once.
 fn notices(metadata: &Metadata) -> Result<String> {
     let tree = cargo()
         .args(["tree", "--package", "handoscope", "--all-features", "--edges", "normal", "--prefix", "none"])
@@ -44,8 +44,11 @@ fn notices(metadata: &Metadata) -> Result<String> {
     ensure!(tree.status.success(), "cargo tree failed");
     let tree = String::from_utf8(tree.stdout)?;
     let used: BTreeSet<Vec<&str>> = tree.lines().map(|line| line.split(' ').take(2).collect()).collect();
-    let mut notices = String::from("Leland: OFL-1.1\n");
-    let mut texts = BTreeMap::from([(fs::read_to_string("assets/leland-LICENSE.txt")?, vec!["Leland"])]);
+    let mut notices = String::from("Leland: OFL-1.1\nFluid (R3): MIT\n");
+    let mut texts = BTreeMap::from([
+        (fs::read_to_string("assets/leland-LICENSE.txt")?, vec!["Leland"]),
+        (fs::read_to_string("assets/applause-LICENSE.txt")?, vec!["Fluid (R3)"]),
+    ]);
     for package in metadata.packages.iter().filter(|package| package.name.as_str() != "handoscope") {
         if used.contains(&vec![package.name.as_str(), &format!("v{}", package.version)]) {
             notices += &format!(

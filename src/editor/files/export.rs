@@ -365,6 +365,10 @@ impl ExportPanel {
             row(ui, "", |ui| {
                 ui.checkbox(&mut stage.has_short_walk, "Short walk").on_hover_text("Begin and end beside the piano");
                 ui.checkbox(&mut stage.has_short_bow, "Short bow").on_hover_text("Bow briefly, and less deeply");
+                if is_video {
+                    ui.checkbox(&mut stage.has_applause, "Applause")
+                        .on_hover_text("An audience claps during the walks");
+                }
             });
         }
     }
