@@ -54,6 +54,7 @@ mod instance;
 mod mesh;
 mod motion;
 mod notation;
+mod parallel;
 mod piano;
 mod pieces;
 mod playback;

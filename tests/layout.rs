@@ -25,7 +25,7 @@ const LAYERS: &[&[&str]] = &[
     &["fingering", "rig"],
     &["pieces"],
     &["piano", "system"],
-    &["error"],
+    &["error", "parallel"],
 ];
 
 /// Modules and crates that a module must not know of, although the rows would allow it.

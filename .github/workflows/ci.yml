@@ -10,11 +10,11 @@ on:
 permissions:
   contents: read
 
-env:
-  RUSTUP_TOOLCHAIN: stable
-
 jobs:
   test:
+    # Each new toolchain has new lints, which would fail code that nobody has changed.
+    env:
+      RUSTUP_TOOLCHAIN: 1.95.0
     strategy:
       fail-fast: false
       matrix:
@@ -28,7 +28,7 @@ jobs:
       # The fixtures must keep their bytes.
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
-      - run: rustup toolchain install stable --profile default --no-self-update
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile default --no-self-update
 
       - if: runner.os == 'Linux'
         run: .ci/run
@@ -52,6 +52,8 @@ jobs:
         run: cargo xtask test --test cli -- --ignored
 
   validate:
+    env:
+      RUSTUP_TOOLCHAIN: stable
     strategy:
       fail-fast: false
       matrix:

@@ -167,6 +167,6 @@ impl App for Window {
         if desktop.is_leaving {
             ui.send_viewport_cmd(egui::ViewportCommand::Close);
         }
-        window_system::keep_drawing(frame.baseview_window());
+        window_system::keep_drawing(frame.baseview_window(), ui.ctx());
     }
 }

@@ -23,9 +23,9 @@ const ASIDE_MM: f32 = 330.0;
 /// How far a bow bends each joint from the hips to the head.
 const BOW_DEGREES: [f32; 6] = [24.0, 9.0, 6.0, 0.0, 10.0, 6.0];
 /// The angles of the right arm that lay its hand on the heart.
-const HEART_SHOULDER: Angles = Angles::new(-22.0, -72.0, -10.0);
+const HEART_SHOULDER: Angles = Angles::new(-24.0, -82.0, -28.0);
 const HEART_ARM: [(Bone, Axis, f32); 3] =
-    [(Bone::Forearm, Axis::Pitch, 100.0), (Bone::Forearm, Axis::Roll, 25.0), (Bone::Hand, Axis::Pitch, 8.0)];
+    [(Bone::Forearm, Axis::Pitch, 108.0), (Bone::Forearm, Axis::Roll, 25.0), (Bone::Hand, Axis::Pitch, 8.0)];
 /// A figure that begins beside the piano stands for this long, most of which is before the first frame.
 const WAITING_S: f64 = 1.2;
 /// A short bow goes this share of the way.

@@ -6,9 +6,6 @@ use super::limbs::two_bone_ik;
 use crate::piano::{Finger, Hand};
 use crate::rig::{BodyPart, Joint, Pose, Skeleton, Transform, Vec3};
 
-/// The thigh's solid goes round the folds of its cloth, which give way by this much.
-const GIVE_MM: f32 = 7.0;
-
 /// The hand on one `side` at rest, of the size of `like`, on a body whose `joints` have these frames in the world.
 pub fn resting(skeleton: &Skeleton, side: Hand, joints: &[Transform], like: &Pose) -> Pose {
     /// How far the hand points inward of the thigh, in radians, and how much straighter its fingers are than at the keys.
@@ -16,6 +13,8 @@ pub fn resting(skeleton: &Skeleton, side: Hand, joints: &[Transform], like: &Pos
     const UNCURLED: f32 = 0.12;
     /// The digits keep this share of their spread.
     const CLOSED: f32 = 0.45;
+    /// The arch of the palm keeps the knuckles this far off the thigh.
+    const ARCH_MM: f32 = 2.0;
     /// A finger that finds nothing to lie on hangs at this angle, in radians.
     const MAX_BEND: f32 = 0.55;
     const ROUNDS: usize = 6;
@@ -38,7 +37,7 @@ pub fn resting(skeleton: &Skeleton, side: Hand, joints: &[Transform], like: &Pos
     };
     // The heel comes down first, then the knuckles, and then each finger.
     for _ in 0..ROUNDS {
-        let depth_mm = obstacles.depth_mm(clearance::heel(&body.shape, hand, side, &lying(wrist))) - GIVE_MM;
+        let depth_mm = obstacles.depth_mm(clearance::heel(&body.shape, hand, side, &lying(wrist)));
         wrist += up * depth_mm.clamp(-0.1 * radius_mm, 0.2 * radius_mm);
     }
     let mut pose = lying(wrist);
@@ -46,14 +45,14 @@ pub fn resting(skeleton: &Skeleton, side: Hand, joints: &[Transform], like: &Pos
     for _ in 0..ROUNDS / 2 {
         let knuckles = clearance::digits(hand, side, &pose).into_iter().skip(1).map(|digit| digit[0]);
         let lever_mm = hand.digit(Finger::Middle).base.y * pose.scale;
-        let pitch = pose.wrist_angles.y + obstacles.depth_mm(knuckles) / lever_mm;
+        let pitch = pose.wrist_angles.y + (obstacles.depth_mm(knuckles) + ARCH_MM) / lever_mm;
         pose.wrist_angles.y = pitch.clamp(-0.4, 0.4);
     }
     for _ in 0..ROUNDS {
         let spheres = clearance::digits(hand, side, &pose);
         for ((angles, digit), spheres) in pose.digits.iter_mut().zip(&hand.digits).zip(spheres) {
             let lever_mm = (spheres[3].0 - spheres[0].0).norm();
-            let bend = angles[1] - (obstacles.depth_mm(spheres.into_iter().skip(2)) - GIVE_MM) / lever_mm;
+            let bend = angles[1] - obstacles.depth_mm(spheres.into_iter().skip(2)) / lever_mm;
             angles[1] = bend.min(MAX_BEND).max(digit.limits[1][0]);
         }
     }
@@ -67,6 +66,6 @@ pub fn way_out(skeleton: &Skeleton, side: Hand, joints: &[Transform], pose: &Pos
     let (obstacles, spheres) =
         (Obstacles::new(shape, joints), clearance::hand(shape, &skeleton.hands[side], side, pose));
     let way = thigh.rotation * Vec3::new(1.5 * freed * side.outward(), 0.0, freed - 1.0).normalize();
-    let depth_mm = |way_mm: f32| obstacles.depth_mm(spheres.clone().map(|it| (it.0 + way * way_mm, it.1))) - GIVE_MM;
+    let depth_mm = |way_mm: f32| obstacles.depth_mm(spheres.clone().map(|it| (it.0 + way * way_mm, it.1)));
     way * first_clear(2.0 * skeleton.body.radii.thigh_mm[0], 6, depth_mm)
 }

@@ -23,7 +23,7 @@ impl Leeway {
     /// Moves on by a tick, for a body that would otherwise have `posture` and `bearing`.
     pub fn step(&mut self, time_s: f64, skeleton: &Skeleton, posture: &Posture, bearing: Bearing, arms: &Arms) {
         /// The arms are looked at in turn, one in so many ticks, where they are and where they will be.
-        const TICKS: i64 = 3;
+        const TICKS: i64 = 6;
         const AHEAD_S: [f64; 3] = [0.0, 0.2, 0.4];
         let tick = (time_s / TICK_S).round() as i64;
         if tick % TICKS == 0 {

@@ -14,7 +14,7 @@ use crate::body::{Face, Figure};
 use crate::fingering::CharacterHands;
 use crate::mesh::{Mesh, strongest_bones};
 use crate::piano::PerHand;
-use crate::rig::{BodyPart, Skeleton, Transform, Vec3};
+use crate::rig::{Skeleton, Transform, Vec3};
 
 /// A skinned figure with its skeleton.
 #[derive(Debug)]
@@ -97,26 +97,18 @@ impl Part {
         self.morphs.iter().any(|moves| !moves.is_empty())
     }
 
-    /// Its triangles with a corner that the bones of the arms, taken together, move more than the rest do.
-    pub fn arm_triangles(&self) -> Vec<[u32; 3]> {
-        let is_arm = SkinBone::each(|bone| matches!(bone.joint().body_part(), None | Some(BodyPart::UpperArm)));
-        let is_of_arm = |corner: u32| {
-            let shares = self.mesh.vertices[corner as usize].shares();
-            shares.filter(|&(bone, _)| is_arm[bone]).map(|(_, share)| share).sum::<f32>() > 0.5
-        };
-        self.mesh.triangles.iter().copied().filter(|triangle| triangle.iter().copied().any(is_of_arm)).collect()
-    }
-
-    /// Its vertices with the expressions of `face`.
-    pub fn with_face(&self, face: Face) -> Vec<SkinVertex> {
-        let mut vertices = self.mesh.vertices.clone();
+    /// The first vertex that any expression moves, and from there to the last, the vertices with those of `face`.
+    pub fn with_face(&self, face: Face) -> (usize, Vec<SkinVertex>) {
+        let moved = || self.morphs.iter().flatten().map(|moved| moved.0 as usize);
+        let Some((first, last)) = moved().min().zip(moved().max()) else { return (0, Vec::new()) };
+        let mut vertices = self.mesh.vertices[first..=last].to_vec();
         for (moves, weight) in self.morphs.iter().zip(face.weights()).filter(|&(_, weight)| weight != 0.0) {
             for (index, offset) in moves {
-                let position = &mut vertices[*index as usize].position;
+                let position = &mut vertices[*index as usize - first].position;
                 *position = (Vec3::from(*position) + offset * weight).into();
             }
         }
-        vertices
+        (first, vertices)
     }
 }
 

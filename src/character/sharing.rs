@@ -23,7 +23,7 @@ const MAX_ADDED: usize = 10_000;
 pub fn share_out(parts: &mut [Part], hands: &PerHand<HandSkeleton>, binds: &[Transform], landmarks: &Landmarks) {
     // The bone of a hand that a skin bone is, and how far along that a point lies.
     let place = |bone: usize, position: [f32; 3]| {
-        let SkinBone::Joint(joint) = SkinBone::all().nth(bone)? else { return None };
+        let SkinBone::Joint(joint) = SkinBone::at(bone) else { return None };
         Some((joint.hand_bone()?, -binds[bone].inverse_transform_point(&position.into()).z))
     };
     let twist =

@@ -27,14 +27,18 @@ pub enum SkinBone {
 
 impl SkinBone {
     pub fn all() -> impl Iterator<Item = Self> {
-        let added = [Self::Untwisted, Self::HalfTwisted, Self::Eye].into_iter().flat_map(|kind| Hand::BOTH.map(kind));
-        Joint::all().map(Self::Joint).chain(added)
+        (0..SKIN_BONES).map(Self::at)
+    }
+
+    /// The reverse of [`Self::index`].
+    pub fn at(index: usize) -> Self {
+        let added = |more: usize| [Self::Untwisted, Self::HalfTwisted, Self::Eye][more / 2](Hand::BOTH[more % 2]);
+        Joint::all().nth(index).map_or_else(|| added(index - Joint::COUNT), Self::Joint)
     }
 
     /// Each bone's `value`, by [`Self::index`].
     pub(super) fn each<T>(value: impl Fn(Self) -> T) -> [T; SKIN_BONES] {
-        let mut all = Self::all();
-        std::array::from_fn(|_| value(all.next().expect("`SKIN_BONES` counts them all")))
+        std::array::from_fn(|index| value(Self::at(index)))
     }
 
     pub fn index(self) -> usize {
@@ -126,6 +130,11 @@ impl Deformation {
     /// The stretch leaves `pivot` where it is.
     pub(super) fn new(motion: Transform, scale: f32, pivot: Vec3) -> Self {
         Self { motion: UnitDualQuaternion::from_isometry(&motion), scale, shift: pivot * (1.0 - scale) }
+    }
+
+    /// Where it takes a point of the mesh.
+    pub fn moved(&self, point: Vec3) -> Vec3 {
+        self.motion.transform_point(&(point * self.scale + self.shift).into()).coords
     }
 
     /// As the shader reads it.

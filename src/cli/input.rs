@@ -1,5 +1,6 @@
 //! The input of a command: the piece that its arguments name, and the player and the mode that they choose.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -62,7 +63,6 @@ impl args::Input {
         };
         let mut source = ExportSource::of_file(&lesson, fingerer, mode);
         source.character = character;
-        warn_of_conflicts(&self.path, &source);
         Ok((source, film))
     }
 }
@@ -97,9 +97,9 @@ fn open_character(path: &Path) -> Result<Arc<Character>, Error> {
     Ok(Arc::new(character))
 }
 
-fn warn_of_conflicts(path: &Path, source: &ExportSource) {
+pub fn warn_of_conflicts(path: &Path, source: &ExportSource, span_s: Range<f64>) {
     const MAX_PRINTED: usize = 10;
-    let mut conflicts = source.conflicts().into_iter();
+    let mut conflicts = source.conflicts(span_s).into_iter();
     for conflict in conflicts.by_ref().take(MAX_PRINTED) {
         console::warn(path, &conflict);
     }

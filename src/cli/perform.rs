@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::input::warn_of_conflicts;
 use super::values::Backdrop;
 use super::{args, console, picture_args};
 use crate::character::Sex;
@@ -21,6 +22,7 @@ pub fn finger(arguments: &args::Finger) -> Result<(), Error> {
     let args::Finger { input, synthesia, numbers, chords, title, composer, .. } = arguments;
     let Some(output) = &arguments.output else {
         let source = input.source()?;
+        warn_of_conflicts(&input.path, &source, f64::NEG_INFINITY..f64::INFINITY);
         return Ok(console::print(|output| source.write_table(output, '\t'))?);
     };
     let has_heading = title.is_some() || composer.is_some();
@@ -160,7 +162,11 @@ fn refuse(output: &Path, refusals: &[(bool, &str)]) -> Result<(), Error> {
 
 /// Prints the export's warnings, and writes it with a progress bar.
 pub fn write(input: &args::Input, source: &ExportSource, path: &Path, export: &Export) -> Result<(), Error> {
-    let format = export.format(path)?;
+    let (format, span_s) = (export.format(path)?, export.span_s());
+    let source = &*source.until(span_s.end);
+    if !span_s.is_empty() {
+        warn_of_conflicts(&input.path, source, span_s);
+    }
     export::warnings(source, format, export).iter().for_each(|warning| console::warn(path, warning));
     let inputs = [&input.path]
         .into_iter()

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
+use super::dozing::POLL;
 use super::host::{FileAnswer, FileRequest, Host};
 use super::widgets::{self, Action};
 use crate::instance::Instance;
@@ -43,6 +44,9 @@ impl<P> Dialog<P> {
 
     /// Call this at every frame. It returns a file once, when it has been chosen.
     pub fn poll(&mut self, context: &egui::Context, instance: &Instance) -> Option<(P, PathBuf)> {
+        if self.is_open() {
+            context.request_repaint_after(POLL);
+        }
         if let Some((_, path)) = &self.unconfirmed {
             let replaces = widgets::modal(context, "Replace the file?", |ui| {
                 ui.label(format!("{} exists already.", path.display()));

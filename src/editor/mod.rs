@@ -5,6 +5,7 @@ mod avatar;
 mod bar;
 mod checking;
 mod dialog;
+mod dozing;
 mod files;
 mod grip;
 mod hands;

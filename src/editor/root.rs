@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use egui::{CentralPanel, Panel, Ui};
 
+use super::dozing::Dozing;
 use super::files::{Leave, Question};
 use super::host::Host;
 use super::session::Session;
@@ -18,7 +19,7 @@ use crate::solver::{Command, Controls};
 use crate::system::panic;
 
 /// A redraw that is asked for before the window is mapped leaves it black for good on X11. So the
-/// framework's timer is put off, and the editor asks for each frame itself.
+/// framework's timer is put off, and the editor asks for its frames itself.
 pub const REPAINT_POLL: Duration = Duration::from_secs(3600);
 
 /// From this width on, the status line fits into the bar.
@@ -45,6 +46,7 @@ pub struct Editor {
     log: Option<String>,
     remembered: remembered::RememberedWindow,
     lamp: bar::MidiLamp,
+    dozing: Dozing,
 }
 
 impl Editor {
@@ -65,6 +67,7 @@ impl Editor {
             log: None,
             remembered: remembered::RememberedWindow::default(),
             lamp: bar::MidiLamp::default(),
+            dozing: Dozing::default(),
         }
     }
 
@@ -73,6 +76,8 @@ impl Editor {
         self.is_themed = false;
         self.scene = scene::SceneView::default();
         self.lamp = bar::MidiLamp::default();
+        self.dozing = Dozing::default();
+        self.instance.solver.set_alarm(None);
     }
 
     /// Has the next frame open a file, as the File menu would.
@@ -145,8 +150,6 @@ impl Editor {
     }
 
     fn lay_out(&mut self, ui: &mut Ui, host: &mut dyn Host) {
-        /// A still picture is checked for changes this often.
-        const IDLE: Duration = Duration::from_millis(33);
         if !std::mem::replace(&mut self.is_themed, true) {
             theme::apply(ui.ctx());
             ui.set_style(ui.ctx().global_style());
@@ -276,6 +279,8 @@ impl Editor {
         if let Some(chosen) = Some(session.preferences.numbers).filter(|&chosen| chosen != numbers) {
             session.edit(|project| project.choose_numbers(numbers, chosen));
         }
+        let has_panel = self.has_modal || self.seeing.is_open || self.avatar.is_open() || self.log.is_some();
+        self.dozing.plan(ui.ctx(), &session, central.inner, has_panel || ui.ctx().any_popup_open());
         let dragging = ui.input(|input| input.pointer.any_down());
         session.host.set_controls(Some(session.controls).filter(|wanted| *wanted != controls), dragging);
         self.instance.change_preferences(|shared| {
@@ -284,6 +289,5 @@ impl Editor {
                 *shared = session.preferences;
             }
         });
-        ui.ctx().request_repaint_after(if central.inner { Duration::ZERO } else { IDLE });
     }
 }

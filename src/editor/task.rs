@@ -1,6 +1,7 @@
 //! Reading or writing a file in the background.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use egui::{Label, ProgressBar, Ui};
 
@@ -9,6 +10,14 @@ use crate::error::{Error, ErrorKind};
 use crate::system::panic;
 use crate::system::progress::Progress;
 use crate::system::unload::OwnedThread;
+
+/// How many tasks there are, in all windows.
+static TASKS: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether any task has yet to give its result.
+pub fn is_any_under_way() -> bool {
+    TASKS.load(Ordering::Relaxed) > 0
+}
 
 /// Work on a file, on a thread of its own. Dropping the task cancels it and waits for it.
 pub struct Task<T> {
@@ -25,6 +34,7 @@ impl<T: Send + 'static> Task<T> {
         let shared = Arc::clone(&progress);
         let run = move || panic::catch("work on a file", || work(&shared));
         let thread = std::thread::Builder::new().name("handoscope-file".into()).spawn(run).ok().map(OwnedThread::new);
+        TASKS.fetch_add(1, Ordering::Relaxed);
         Self { label, progress, thread }
     }
 
@@ -58,5 +68,6 @@ impl<T: Send + 'static> Task<T> {
 impl<T> Drop for Task<T> {
     fn drop(&mut self) {
         self.progress.cancel();
+        TASKS.fetch_sub(1, Ordering::Relaxed);
     }
 }

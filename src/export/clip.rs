@@ -22,7 +22,7 @@ const BEFORE_COUNT_S: f64 = 0.4;
 /// A piece as a picture plays it. The clip's own clock is that of the piece, divided by the speed.
 pub struct Clip<'a> {
     /// The piece as it is written, for the staff and the falling notes.
-    pub whole: &'a ExportSource,
+    pub whole: Cow<'a, ExportSource>,
     /// The options, with a look that suits the format. Their times are on the piece's clock.
     pub options: VideoOptions,
     /// Only the notes that begin within this are played. It is on the piece's clock too.
@@ -59,6 +59,11 @@ impl<'a> Clip<'a> {
         }
         let VideoOptions { ref picture, passage, is_excerpt, has_count_in, .. } = options;
         let speed = picture.speed;
+        // The hands that hear a piece choose their own fingers.
+        let look = &picture.look;
+        let is_marked = look.falling_notes || look.glow || look.hints && whole.is_foreseen();
+        let shows_fingers = is_marked || picture.staff.is_some() || picture.only.is_some();
+        let whole = whole.until(if shows_fingers { f64::INFINITY } else { f64::NEG_INFINITY });
         let [from_s, to_s] = [passage.from_s, passage.to_s].map(|time_s| time_s.filter(|_| is_excerpt));
         let played_s = from_s.unwrap_or(f64::NEG_INFINITY)..to_s.unwrap_or(f64::INFINITY);
         let played = whole.performed(&played_s, picture.only, speed);

@@ -54,12 +54,12 @@ pub struct Director {
 }
 
 impl Director {
-    /// For a video of `piece` over `span_s`. `grid` has the bars of the same notes at `speed` times this tempo.
-    pub fn new(
+    /// For a video of `piece` over `span_s`. `grid` gives the bars of the same notes at `speed` times this tempo.
+    pub fn new<'a>(
         direction: Direction,
         look: Look,
         piece: &TimedPiece,
-        grid: &BarGrid,
+        grid: impl Fn() -> &'a BarGrid,
         speed: f64,
         span_s: Range<f64>,
     ) -> Self {
@@ -71,7 +71,7 @@ impl Director {
         notes.sort_by(|a, b| a.onset_s.total_cmp(&b.onset_s));
         let pedal = if look.shown == Shown::Piano { piece.pedal_moves() } else { Vec::new() };
         director.shots.push(Shot::wide(span_s.start));
-        let starts = phrase_starts(&notes, |time_s| bar_weight(grid, time_s * speed));
+        let starts = phrase_starts(&notes, |time_s| bar_weight(grid(), time_s * speed));
         for (count, (rank, &start)) in (1..).zip(starts.iter().enumerate()) {
             let own = &notes[start..starts.get(rank + 1).copied().unwrap_or(notes.len())];
             let (view, zoom) = if count == starts.len() && count > 1 {
@@ -219,7 +219,8 @@ mod tests {
 
     fn director(direction: Direction, notes: Vec<Note>) -> Director {
         let piece = TimedPiece { notes, ..TimedPiece::default() };
-        Director::new(direction, Look::default(), &piece, &BarGrid::default(), 1.0, -1.0..31.0)
+        let grid = BarGrid::default();
+        Director::new(direction, Look::default(), &piece, || &grid, 1.0, -1.0..31.0)
     }
 
     #[test]

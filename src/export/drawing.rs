@@ -1,7 +1,7 @@
-//! A clip's pictures. One thread solves the frames, one draws them, and the caller's finishes and encodes them.
+//! A clip's pictures. One thread solves the frames, two take turns to draw them, and the caller's finishes and encodes them.
 
 use std::sync::Arc;
-use std::sync::mpsc::sync_channel;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use super::clip::Clip;
 use super::director::Director;
@@ -13,10 +13,13 @@ use super::source::ExportSource;
 use super::staging::FrameRange;
 use crate::engine::Frame;
 use crate::error::Error;
-use crate::piano::Hands;
+use crate::piano::{ChordNames, Hands};
 use crate::playback::Flow;
 use crate::render::{Background, Camera, Image, Look, Offscreen, Scene, Shot};
 use crate::system::progress::Progress;
+
+/// A driver shades on all cores, but places the vertices on one. A second painter fills that gap, and pays from this length on.
+const FRAMES_FOR_TWO: usize = 30;
 
 /// Draws each frame of `range`, and hands it to `receive` with its index.
 pub fn draw(
@@ -25,7 +28,8 @@ pub fn draw(
     mut receive: impl FnMut(usize, Image) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (picture, staging) = (&clip.options.picture, &clip.staging);
-    let script = Arc::new(clip.whole.script());
+    let shows_bars = picture.look.falling_notes || picture.staff.is_some() || picture.chords != ChordNames::Off;
+    let script = Arc::new(if shows_bars { clip.whole.script() } else { clip.whole.script_in_own_bars() });
     let mut finishing = Finishing::new(clip, &script)?;
     let size = finishing.scene_size;
     let has_own_ground = picture.backdrop.is_some() || picture.film.is_some();
@@ -37,7 +41,7 @@ pub fn draw(
         let flow = Flow {
             span_s: clip.played_s.clone(),
             hands: picture.only.map_or(Hands::Both, Hands::Only),
-            is_alone: true,
+            is_alone: picture.only.is_some(),
             ..Flow::new(Arc::clone(&script), frame.time_s * picture.speed)
         };
         let is_afoot =
@@ -50,26 +54,38 @@ pub fn draw(
     };
 
     // A stage ends when the next one has stopped listening.
-    let (scene_sender, scenes) = sync_channel::<Result<(f64, Scene), Error>>(2);
-    let (image_sender, images) = sync_channel::<Result<(f64, Camera, Image), Error>>(2);
+    let painters = if range.count < FRAMES_FOR_TWO { 1 } else { 2 };
+    let (scene_senders, scenes): (Vec<_>, Vec<_>) = (0..painters).map(|_| sync_channel(1)).unzip();
+    let (image_senders, images): (Vec<_>, Vec<_>) = (0..painters).map(|_| sync_channel(1)).unzip();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let mut scout = Scout::new(staging, range.start_s);
-            let mut frames = staging.frames(range, clip.progress).map(|frame| frame.map(|frame| scout.lead(frame)));
-            frames.all(|frame| scene_sender.send(frame.map(|frame| (frame.time_s, scene_of(&frame)))).is_ok())
+            let frames = staging.frames(range, clip.progress).map(|frame| frame.map(|frame| scout.lead(frame)));
+            let scenes = frames.map(|frame| frame.map(|frame| (frame.time_s, scene_of(&frame))));
+            scenes.zip(scene_senders.iter().cycle()).all(|(scene, sender)| sender.send(scene).is_ok())
         });
-        scope.spawn(move || match Offscreen::new() {
-            Ok(mut canvas) => scenes.into_iter().all(|scene| {
-                let image =
-                    scene.and_then(|(time_s, scene)| Ok((time_s, Shot::of(&scene).camera, canvas.draw(&scene)?)));
-                image_sender.send(image).is_ok()
-            }),
-            Err(error) => image_sender.send(Err(error)).is_ok(),
-        });
-        images.into_iter().enumerate().try_for_each(|(index, image)| {
+        for (scenes, sender) in scenes.into_iter().zip(image_senders) {
+            scope.spawn(move || paint(scenes, &sender));
+        }
+        let images = { images };
+        images.iter().cycle().map_while(|images| images.recv().ok()).enumerate().try_for_each(|(index, image)| {
             image.and_then(|(time_s, camera, image)| receive(index, finishing.finish(image, &camera, time_s)?))
         })
     })
+}
+
+/// Draws each of `scenes`, which comes with its time.
+fn paint(
+    scenes: Receiver<Result<(f64, Scene), Error>>,
+    images: &SyncSender<Result<(f64, Camera, Image), Error>>,
+) -> bool {
+    match Offscreen::new() {
+        Ok(mut canvas) => scenes.into_iter().all(|scene| {
+            let image = scene.and_then(|(time_s, scene)| Ok((time_s, Shot::of(&scene).camera, canvas.draw(&scene)?)));
+            images.send(image).is_ok()
+        }),
+        Err(error) => images.send(Err(error)).is_ok(),
+    }
 }
 
 fn director(clip: &Clip, look: Look) -> Director {
@@ -78,7 +94,7 @@ fn director(clip: &Clip, look: Look) -> Director {
     let first_s = piece.notes.iter().map(|note| note.onset_s).fold(f64::INFINITY, f64::min);
     // A shot list is overruled only for a figure that leaves the bench.
     let gestures_s = staging.gestures_s().filter(|(_, leaves_bench)| *leaves_bench || options.cuts.is_empty());
-    Director::new(options.direction, look, piece, &clip.whole.counted_bars(), speed, staging.span_s.clone())
+    Director::new(options.direction, look, piece, || clip.whole.counted_bars(), speed, staging.span_s.clone())
         .with_cuts(&options.cuts, speed, first_s)
         .with_gestures(gestures_s.map(|(span_s, _)| span_s), staging.span_s.end)
 }

@@ -14,10 +14,10 @@ const SIZE: [u32; 2] = [1920, 1080];
 
 /// The camera that follows the playing of `source` as a video in `view` does. It has the lens that suits the `first` frame.
 pub fn filming(source: &ExportSource, view: View, first: &Frame) -> Filming<'static> {
-    let (script, played) = (Arc::new(source.script()), source.piece.key_range());
+    let (script, played) = (Arc::new(source.script_in_own_bars()), source.piece.key_range());
     // The frame of the video's camera, how far off its subject is, and half the picture's height there.
     let sight = move |frame: &Frame| {
-        let flow = Flow { is_alone: true, ..Flow::new(Arc::clone(&script), frame.time_s) };
+        let flow = Flow::new(Arc::clone(&script), frame.time_s);
         let look = Look { view, ..Look::default() };
         let scene = Scene::new(frame, look, SIZE).with_music(played, Some(&flow)).framed_ahead(&flow);
         let (camera, middle) = (Shot::of(&scene).camera, Vec2::from(SIZE.map(|side| side as f32 / 2.0)));

@@ -2,6 +2,7 @@
 //!
 //! Outside the crate's own tests each struct is `non_exhaustive`, so that it can gain options.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -51,6 +52,16 @@ impl Export {
                 Some(&picture.stage)
             }
         }
+    }
+
+    /// The times of the piece that it covers.
+    pub(crate) fn span_s(&self) -> Range<f64> {
+        let passage = match self {
+            Self::Score(_) => Passage::default(),
+            Self::Still(still) => return still.at_s..still.at_s,
+            Self::Motion(MotionOptions { passage, .. }) | Self::Video(VideoOptions { passage, .. }) => *passage,
+        };
+        passage.from_s.unwrap_or(f64::NEG_INFINITY)..passage.to_s.unwrap_or(f64::INFINITY)
     }
 
     pub(super) fn job(&self) -> Job {

@@ -1,5 +1,6 @@
 //! A piece, and who plays it how: all that an export needs.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -31,8 +32,8 @@ pub enum Mode {
 impl Mode {
     /// A performance of `script`, which keeps its stored fingers if they serve for `fingerer`.
     pub fn following(script: &Lesson, fingerer: &Fingerer) -> Self {
-        let anew = || Lesson::new(script.name.clone(), script.piece.clone()).fingered(fingerer).script();
-        Self::Script(Arc::new(if script.is_fingered_for(fingerer) { script.script() } else { anew() }))
+        let anew = || Lesson::new(script.name.clone(), script.piece.clone()).fingered(fingerer).script_in_own_bars();
+        Self::Script(Arc::new(if script.is_fingered_for(fingerer) { script.script_in_own_bars() } else { anew() }))
     }
 }
 
@@ -50,7 +51,11 @@ pub struct ExportSource {
     grid: BarGrid,
     fingerer: Fingerer,
     mode: Mode,
+    /// If the piece is heard note by note, only the notes that begin before this are fingered.
+    heard_until_s: f64,
     choices: OnceLock<Vec<Option<Choice>>>,
+    /// The bars that are found if it is in free time.
+    found_bars: OnceLock<Option<BarGrid>>,
 }
 
 impl ExportSource {
@@ -64,7 +69,9 @@ impl ExportSource {
             grid: BarGrid::of(piece),
             fingerer,
             mode,
+            heard_until_s: f64::INFINITY,
             choices: OnceLock::new(),
+            found_bars: OnceLock::new(),
         }
     }
 
@@ -89,27 +96,50 @@ impl ExportSource {
 
     /// The hand and finger of each note. It is `None` for a pitch that a piano does not have.
     pub fn choices(&self) -> &[Option<Choice>] {
-        self.choices.get_or_init(|| match &self.mode {
+        self.choices.get_or_init(|| match self.mode {
             Mode::WholePiece => self.fingerer.finger(&self.piece.notes),
-            Mode::LiveGuess => self.fingerer.finger_live(&self.piece.notes),
-            Mode::Script(script) => {
-                let mut notes = self.piece.notes.clone();
-                let mut follower = Follower::new(Arc::clone(script));
-                for row in rows_by_onset(&notes) {
-                    notes[row] = follower.follow(notes[row], None, Use::Everything).note;
-                }
-                self.fingerer.finger_live(&notes)
-            }
+            _ => self.heard_choices(),
         })
     }
 
-    /// A warning of the bars that two hands cannot play, and one for each pair of given fingers that contradict each other.
-    pub fn conflicts(&self) -> Vec<String> {
-        let script = Script::in_own_bars(&self.piece, self.choices(), self.fingerer.player().span);
+    fn heard_choices(&self) -> Vec<Option<Choice>> {
+        let is_heard = |note: &Note| note.onset_s < self.heard_until_s;
+        let mut notes: Vec<Note> = self.piece.notes.iter().copied().filter(is_heard).collect();
+        if let Mode::Script(script) = &self.mode {
+            let mut follower = Follower::new(Arc::clone(script));
+            for row in rows_by_onset(&notes) {
+                notes[row] = follower.follow(notes[row], None, Use::Everything).note;
+            }
+        }
+        let mut heard = self.fingerer.finger_live(&notes).into_iter();
+        self.piece.notes.iter().map(|note| if is_heard(note) { heard.next().flatten() } else { None }).collect()
+    }
+
+    /// The same piece for an export that shows no finger of a note after `end_s`. If it is heard note by note, it then
+    /// need not be heard much further.
+    pub fn until(&self, end_s: f64) -> Cow<'_, Self> {
+        /// The slowest notes fall for less than this, and a camera looks no further ahead.
+        const AHEAD_S: f64 = 30.0;
+        if matches!(self.mode, Mode::WholePiece)
+            || self.choices.get().is_some()
+            || end_s + AHEAD_S >= self.heard_until_s
+        {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self { heard_until_s: end_s + AHEAD_S, ..self.clone() })
+    }
+
+    /// A warning of the bars that two hands cannot play, and one for each pair of given fingers that contradict each
+    /// other, among the notes that begin within `span_s`.
+    pub fn conflicts(&self, span_s: Range<f64>) -> Vec<String> {
+        let within =
+            |(note, choice): (&Note, &Option<Choice>)| choice.filter(|_| span_s.contains(&(note.onset_s + ROUNDING_S)));
+        let choices: Vec<_> = self.piece.notes.iter().zip(self.choices()).map(within).collect();
+        let script = Script::in_own_bars(&self.piece, &choices, self.fingerer.player().span);
         let warnings = |grid: &BarGrid| script.beyond_two_hands(grid).into_iter().chain(script.conflicts(grid));
         let own: Vec<String> = warnings(&self.grid).collect();
         // Bars are looked for only if a warning names one.
-        if script.is_in_free_time && !own.is_empty() { warnings(&self.counted_bars()).collect() } else { own }
+        if script.is_in_free_time && !own.is_empty() { warnings(self.counted_bars()).collect() } else { own }
     }
 
     /// Up to `count` other fingerings of a `phrase`. All indices are those of the written notes.
@@ -150,7 +180,21 @@ impl ExportSource {
 
     /// The piece with the fingering that it is played with.
     pub fn script(&self) -> Script {
-        Script::of_timed(&self.piece, self.choices(), self.fingerer.player().span)
+        let mut script = self.script_in_own_bars();
+        if let Some(found) = self.found_bars() {
+            script.grid = found.clone();
+        }
+        script
+    }
+
+    /// The same for what shows no bars, which are slow to find in free playing.
+    pub(super) fn script_in_own_bars(&self) -> Script {
+        Script::in_own_bars(&self.piece, self.choices(), self.fingerer.player().span)
+    }
+
+    fn found_bars(&self) -> Option<&BarGrid> {
+        let find = || Script::of_timed(&self.piece, &vec![None; self.piece.notes.len()], self.fingerer.player().span);
+        self.found_bars.get_or_init(|| Some(find()).filter(|it| it.is_in_free_time).map(|it| it.grid)).as_ref()
     }
 
     /// The hands that may take the notes that the file gives to neither.
@@ -164,9 +208,8 @@ impl ExportSource {
     }
 
     /// The bars that a musician counts: the file's own, or those that are found in free playing.
-    pub(super) fn counted_bars(&self) -> BarGrid {
-        let script = self.script();
-        if script.is_in_free_time { script.grid } else { self.grid.clone() }
+    pub(super) fn counted_bars(&self) -> &BarGrid {
+        self.found_bars().unwrap_or(&self.grid)
     }
 
     /// From the beginning of the first of two bars to the end of the second.
@@ -229,7 +272,9 @@ impl ExportSource {
             grid: self.grid.clone(),
             fingerer: self.fingerer.exactly_for(player),
             mode: self.mode.clone(),
+            heard_until_s: self.heard_until_s,
             choices: choices.into(),
+            found_bars: OnceLock::new(),
         }
     }
 

@@ -5,13 +5,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use yuv::{YuvChromaSubsampling, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
+
 use super::clip::Clip;
 use super::container;
 use super::drawing::draw;
 use super::format::Format;
 use super::options::Soundtrack;
 use crate::error::Error;
-use crate::render::Background;
+use crate::render::{Background, Look, Quality};
 use crate::sound::{Additions, Font, write_wav};
 use crate::system::atomic::check_room;
 use crate::system::cut_short;
@@ -24,7 +26,7 @@ const MAX_CHANNELS: usize = 16;
 const BITS_PER_PIXEL: f64 = 0.15;
 /// Players assume HD colours, and ffmpeg by default converts to those of SD. From 7.1 it takes the file's tags
 /// from the frames, and before that from the options.
-const COLOURS: &str = "-vf scale=out_color_matrix=bt709:out_range=tv,setparams=color_primaries=bt709:color_trc=bt709 \
+const COLOURS: &str = "-vf scale=in_color_matrix=bt709:out_color_matrix=bt709:out_range=tv,setparams=color_primaries=bt709:color_trc=bt709 \
                        -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 
 /// An ffmpeg that is known to run and to write one kind of video.
@@ -90,8 +92,22 @@ impl Ffmpeg {
         };
         let mut ffmpeg = RunningProgram::start(&mut self.encoding(path, clip, sound))?;
         let mut is_pipe_broken = false;
+        let [width, height] = clip.options.picture.size;
+        let mut yuv =
+            self.takes_yuv(clip).then(|| YuvPlanarImageMut::alloc(width, height, YuvChromaSubsampling::Yuv420));
         let drawn = draw(clip, range, |_, image| {
-            let sent = ffmpeg.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(&image.rgba));
+            let mut planes = vec![&image.rgba[..]];
+            if let Some(yuv) = &mut yuv {
+                let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
+                yuv::rgba_to_yuv420(yuv, &image.rgba, 4 * width, range, matrix, Default::default())
+                    .map_err(Error::of_encoder)?;
+                planes = vec![yuv.y_plane.borrow(), yuv.u_plane.borrow(), yuv.v_plane.borrow()];
+            }
+            let sent = ffmpeg
+                .child
+                .stdin
+                .iter_mut()
+                .try_for_each(|input| planes.iter().try_for_each(|plane| input.write_all(plane)));
             is_pipe_broken = sent.is_err();
             Ok(sent?)
         });
@@ -113,19 +129,28 @@ impl Ffmpeg {
         Err(Error::of_program(format!("ffmpeg {what}: {}", ffmpeg.error_output())))
     }
 
+    /// Whether the frames go to ffmpeg as it encodes them. They are then less than half as large, and it converts slowly.
+    fn takes_yuv(&self, clip: &Clip) -> bool {
+        self.format != Format::ProRes && clip.options.picture.look.background != Background::Transparent
+    }
+
     fn encoding(&self, path: &Path, clip: &Clip, sound: Option<&Path>) -> Command {
         let (fps, [width, height]) = (clip.range.fps, clip.options.picture.size);
-        let mut command = self.command();
+        let (mut command, pixels) = (self.command(), if self.takes_yuv(clip) { "yuv420p" } else { "rgba" });
         command.args(
-            format!("-f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {fps} -i pipe:0").split(' '),
+            format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0").split(' '),
         );
         if let Some(sound) = sound {
             let filter = sound_filter(clip);
             command.arg("-i").arg(as_file(sound));
             command.args(format!("-map 0:v -map 1:a:0 -af {filter} {}", sound_options(self.format)).split(' '));
         }
-        let has_alpha = clip.options.picture.look.background == Background::Transparent;
-        let output = picture_options(self.format, self.encoder, f64::from(width) * f64::from(height) * fps, has_alpha);
+        let output = picture_options(
+            self.format,
+            self.encoder,
+            f64::from(width) * f64::from(height) * fps,
+            &clip.options.picture.look,
+        );
         command.args(output.split(' ')).arg("-y").arg(as_file(path)).stdin(Stdio::piped());
         command
     }
@@ -149,10 +174,10 @@ fn sound_options(format: Format) -> &'static str {
     }
 }
 
-fn picture_options(format: Format, encoder: &str, pixels_a_second: f64, has_alpha: bool) -> String {
+fn picture_options(format: Format, encoder: &str, pixels_a_second: f64, look: &Look) -> String {
     let own = match format {
         Format::WebM => {
-            let pixels = if has_alpha { "yuva420p" } else { "yuv420p" };
+            let pixels = if look.background == Background::Transparent { "yuva420p" } else { "yuv420p" };
             format!(
                 "-crf 22 -b:v 0 -deadline good -cpu-used 5 -auto-alt-ref 0 -pix_fmt {pixels} -fflags +bitexact -f webm"
             )
@@ -160,8 +185,12 @@ fn picture_options(format: Format, encoder: &str, pixels_a_second: f64, has_alph
         Format::ProRes => "-profile:v 4444 -qscale:v 4 -alpha_bits 8 -vendor apl0 -pix_fmt yuva444p10le -f mov".into(),
         _ => {
             let bits_a_second = (BITS_PER_PIXEL * pixels_a_second).ceil();
-            let quality =
-                if encoder == "libx264" { "-crf 17 -preset veryfast".into() } else { format!("-b:v {bits_a_second}") };
+            let quality = match (encoder, look.quality) {
+                ("libx264", Quality::Fast) => "-crf 17 -preset ultrafast".into(),
+                // So smooth a picture gains little from a closer search for motion.
+                ("libx264", _) => "-crf 16 -preset veryfast -x264-params subme=1:me=dia:weightp=0:bframes=0".into(),
+                _ => format!("-b:v {bits_a_second}"),
+            };
             format!("{quality} -pix_fmt yuv420p -movflags +faststart -f mp4")
         }
     };

@@ -35,6 +35,7 @@ pub fn export(
     let in_file = |error: Error| error.or_in_file(path);
     limits::check(export, format).map_err(in_file)?;
     refuse_to_replace_inputs(path, inputs)?;
+    let source = &*source.until(export.span_s().end);
     // A film that cannot be read is refused before any work, and by its own name.
     if let Some(film) = export.stage().and_then(|stage| stage.mirroring.as_ref()) {
         refuse_to_replace_inputs(path, [&film.path])?;

@@ -39,7 +39,6 @@ mod memory;
 mod model;
 pub(crate) mod network;
 mod network_scorer;
-mod parallel;
 mod piece;
 mod pooling;
 mod positions;

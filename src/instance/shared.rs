@@ -251,6 +251,7 @@ impl Instance {
         let mut opening = self.opening.lock();
         if opening.identity == identity {
             (opening.offers, opening.unchecked) = (offers, None);
+            self.solver.send(Command::Wake);
         }
     }
 

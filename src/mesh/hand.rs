@@ -53,12 +53,12 @@ fn build(detail: Detail) -> Mesh<HandVertex> {
     let nails = Nails::around(nail_corners.map(|corner| Vec3::from(asset.vertices[corner as usize])));
     let mut quads = asset.quads;
     quads.retain(|quad| quad.iter().any(|&corner| points[corner as usize][1] > HIDDEN_BELOW_MM));
-    if let Detail::Smooth = detail {
-        (points, quads) = subdivide(&points, &quads);
-    }
+    // The coarse hand has its corners on the smooth one.
+    let (corners, (points, smooth)) = (points.len(), subdivide(&points, &quads));
+    let (count, quads) = if detail == Detail::Smooth { (points.len(), &smooth) } else { (corners, &quads) };
 
     let mut positions: Vec<Vec3> = points.iter().map(|point| point.fixed_rows::<3>(0).into()).collect();
-    let plain = normals(&positions, &quads);
+    let plain = normals(&positions, &smooth);
     for (position, normal) in positions.iter_mut().zip(plain) {
         *position += normal * complexion::relief_mm(*position, normal);
     }
@@ -68,7 +68,7 @@ fn build(detail: Detail) -> Mesh<HandVertex> {
         let [complexion, marks] = complexion::paint(position, normal, strongest, &nails);
         HandVertex { position: position.into(), normal: normal.into(), bones, weights, complexion, marks }
     };
-    let vertices = points.iter().zip(&positions).zip(normals(&positions, &quads)).map(vertex).collect();
+    let vertices = points.iter().zip(&positions).zip(normals(&positions, &smooth)).take(count).map(vertex).collect();
     let mut mesh =
         Mesh { vertices, triangles: quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect() };
     add_sleeve(&mut mesh);

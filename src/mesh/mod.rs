@@ -16,7 +16,7 @@ mod triangles;
 pub use bind::bind_transform;
 pub use complexion::{HandVertex, SkinTone, linear};
 pub use hand::{Detail, hand};
-pub use piano::{CASE_NODE, FALLBOARD_FACE_MM, key_angle, keys, piano};
+pub use piano::{CASE_NODE, FALLBOARD_FACE_MM, is_on_fallboard, key_angle, keys, piano};
 pub use room::{
     LID_NODE, PEDAL_NODES, PEDAL_RADIANS, ROOM_NODE, ROOM_NODES, STAGE_NODE, TAIL_MM, add_bench, add_grand_piano,
     bench_box_mm, pedal_hinge, room,

@@ -17,6 +17,13 @@ pub(super) const CASE_BACK_MM: f32 = -218.0;
 /// how far its surface there faces up, from 0 to 1.
 type Section = [f32; 4];
 
+/// Whether a vertex is one of the fallboard's face.
+pub fn is_on_fallboard(vertex: &SolidVertex) -> bool {
+    vertex.node == CASE_NODE
+        && vertex.normal[2] > 0.9
+        && FALLBOARD_FACE_MM.iter().any(|it| it.yz() == Vec3::from(vertex.position).yz())
+}
+
 /// How far a key has rocked about its rail, in radians.
 pub fn key_angle(key: Key, depth: f32) -> f32 {
     depth * key.spot(Hand::Right).dip_mm(0.0) / size::PIVOT_MM
@@ -27,14 +34,9 @@ pub fn keys(keyboard: KeyRange) -> Mesh<SolidVertex> {
     const TOP: f32 = size::BLACK_TOP_MM;
     const BLACK: &[Section] =
         &[[-12.0, 0.0, 0.0, 0.1], [1.0, 0.3, 0.0, 0.15], [TOP - 1.1, 1.6, 4.0, 0.3], [TOP, 2.6, 5.6, 1.0]];
-    /// Its top overhangs its front.
-    const WHITE: &[Section] = &[
-        [-24.0, 0.0, 1.8, 0.0],
-        [-2.4, 0.0, 1.8, 0.0],
-        [-2.2, 0.0, 0.0, 0.0],
-        [-0.7, 0.0, 0.0, 0.15],
-        [0.0, 0.7, 0.7, 1.0],
-    ];
+    const WHITE: &[Section] = &[[-24.0, 0.0, 1.8, 0.0], [-0.7, 0.0, 1.8, 0.15], [0.0, 0.7, 1.8, 1.0]];
+    /// Its top overhangs its front. As a block of its own, that adds no long slivers, which are slow to draw.
+    const LIP: &[Section] = &[[-2.3, 0.0, 0.0, 0.0], [-0.7, 0.0, 0.0, 0.15], [0.0, 0.7, 0.7, 1.0]];
     const GAP_MM: f32 = 0.8;
     let mut mesh = Mesh::default();
     // Black keys first: they hide part of the white ones, which then need no shading there.
@@ -45,7 +47,11 @@ pub fn keys(keyboard: KeyRange) -> Mesh<SolidVertex> {
             (Material::Ivory, size::WHITE_PITCH_MM - GAP_MM, 0.0, 1.6, WHITE)
         };
         let across = [key.centre_mm() - width_mm / 2.0, key.centre_mm() + width_mm / 2.0];
-        mesh.builder(key.index(), material).rounded(across, [BACK_MM - 6.0, front_mm], corner_mm, sections);
+        let mut builder = mesh.builder(key.index(), material);
+        builder.rounded(across, [BACK_MM - 6.0, front_mm], corner_mm, sections);
+        if !key.is_black() {
+            builder.rounded(across, [-6.0, front_mm], corner_mm, LIP);
+        }
     }
     // The felt behind the keys, and a bed that closes the gaps between them.
     let across = [keyboard.edges_mm()[0] - 1.0, keyboard.edges_mm()[1] + 1.0];

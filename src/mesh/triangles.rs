@@ -25,7 +25,10 @@ impl<V> Mesh<V> {
                 self.triangles.extend([[a, b, b + count], [a, b + count, a + count]]);
             }
         }
-        self.triangles.extend((1..count - 1).map(|i| [last, last + i, last + i + 1]));
+        // The lid is cut across from its first side on. A fan would have long slivers, which are slow to draw.
+        let across = |i: u32| [[i, i + 1, (count + 1 - i) % count], [i + 1, count - i, (count + 1 - i) % count]];
+        let lid = (1..count).flat_map(across).take(N - 2);
+        self.triangles.extend(lid.map(|triangle| triangle.map(|corner| last + corner)));
     }
 }
 

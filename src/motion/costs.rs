@@ -110,22 +110,34 @@ pub struct PlanInput<'a> {
 }
 
 /// The normal equations of one tick, to which terms are added.
-pub struct CostTerms<'a> {
-    pub normal: &'a mut Block,
-    pub right_side: &'a mut Unknowns,
+#[derive(Default)]
+pub struct CostTerms {
+    /// By columns.
+    normal: [Vector4<f32>; 4],
+    right_side: Vector4<f32>,
 }
 
-impl CostTerms<'_> {
+impl CostTerms {
+    /// Adds every term of `tick` but those of smoothness to that tick's equations.
+    pub fn add(path: &WristPath, tick: usize, input: &PlanInput, normal: &mut Block, right_side: &mut Unknowns) {
+        let mut terms = Self::default();
+        terms.add_all(path, tick, input);
+        normal.iter_mut().zip(terms.normal).for_each(|(column, own)| *column += own.cast());
+        *right_side += terms.right_side.cast();
+    }
+
     /// Adds a term that drives `excess_mm` to zero, given its gradient in the four unknowns.
-    #[inline]
+    #[inline(always)]
     fn add_equality(&mut self, weight: f32, excess_mm: f32, gradient: Vector4<f32>) {
-        let (gradient, weighted) = (gradient.cast::<f64>(), (gradient * weight).cast::<f64>());
-        *self.normal += weighted * gradient.transpose();
-        *self.right_side -= weighted * f64::from(excess_mm);
+        let weighted = gradient * weight;
+        for axis in 0..4 {
+            self.normal[axis] += weighted * gradient[axis];
+        }
+        self.right_side -= weighted * excess_mm;
     }
 
     /// Adds a one-sided term, which costs only as `excess_mm` becomes positive.
-    #[inline]
+    #[inline(always)]
     fn add_limit(&mut self, weight: f32, excess_mm: f32, gradient: Vector4<f32>) {
         // The limit sets in gradually: a sharp one makes the steps swing from side to side of it.
         const SOFT_MM: f32 = 3.0;
@@ -143,14 +155,14 @@ impl CostTerms<'_> {
     }
 
     /// Adds a term that lowers one unknown by `excess_mm`.
-    #[inline]
+    #[inline(always)]
     fn add_axis(&mut self, axis: usize, weight: f32, excess_mm: f32) {
-        self.normal[(axis, axis)] += f64::from(weight);
-        self.right_side[axis] -= f64::from(weight * excess_mm);
+        self.normal[axis] += Vector4::ith(axis, weight);
+        self.right_side -= Vector4::ith(axis, weight * excess_mm);
     }
 
-    /// Adds every term of `tick` but those of smoothness.
-    pub fn add_all(&mut self, path: &WristPath, tick: usize, input: &PlanInput) {
+    #[inline(always)]
+    fn add_all(&mut self, path: &WristPath, tick: usize, input: &PlanInput) {
         let knot = path.knot(tick).cast::<f32>();
         let geometry = input.geometry;
         let wrist_pose = WristPose::new(knot.xyz(), knot.w / LEVER_MM);

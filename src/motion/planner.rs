@@ -5,7 +5,7 @@
 //! usual height and angle or coming near the other. Passing the thumb, turning for a tenth and moving in
 //! for black keys all follow from these. Each tick takes a few Gauss-Newton steps from the last plan.
 
-use super::banded::{Banded, Block, Unknowns};
+use super::banded::{Banded, Unknowns};
 use super::costs::{CostTerms, PlanInput};
 use super::curve::TICK_S;
 use super::path::{PAST, TICKS, WristPath};
@@ -28,6 +28,10 @@ pub fn step(system: &mut Banded<TICKS>, path: &mut WristPath, input: &PlanInput)
     /// The linearisation holds only for steps up to this size.
     const MAX_STEP_MM: Unknowns = Unknowns::new(400.0, 80.0, 30.0, 30.0);
     path.0.copy_within(1.., 0);
+    let is_hurried = input.strokes.iter().any(|stroke| !stroke.is_foreseen() && stroke.land_s > input.time_s);
+    if !is_hurried && (input.time_s / TICK_S).round() as i64 % 2 != 0 {
+        return;
+    }
     let last_s = input.strokes.iter().map(|stroke| stroke.land_s).fold(input.time_s, f64::max);
     let count = (((last_s - input.time_s) / TICK_S) as usize).saturating_add(MIN_TICKS).min(TICKS);
     let is_dashing = input.strokes.iter().any(|stroke| stroke.is_dash(input.time_s));
@@ -36,8 +40,7 @@ pub fn step(system: &mut Banded<TICKS>, path: &mut WristPath, input: &PlanInput)
     for _ in 0..MAX_STEPS {
         begin_with_smoothness(system, path, count, inertia_s);
         for tick in 0..count {
-            let mut terms = CostTerms { normal: &mut system.diagonal[tick], right_side: &mut system.values[tick] };
-            terms.add_all(path, tick, input);
+            CostTerms::add(path, tick, input, &mut system.diagonal[tick], &mut system.values[tick]);
         }
         system.solve(count);
         // Cost terms that switch on and off can make whole steps swing between two answers.
@@ -68,7 +71,7 @@ fn begin_with_smoothness(system: &mut Banded<TICKS>, path: &WristPath, count: us
         let next = planned(tick + 1);
         let after = planned(tick + 2);
         let own = inertia * (1.0 + 4.0 * next + after) + drag * (1.0 + next);
-        system.diagonal[tick] = Block::from_diagonal(&own);
+        system.diagonal[tick] = [0, 1, 2, 3].map(|axis| Unknowns::ith(axis, own[axis]));
         system.near[tick] = -inertia * (2.0 + 2.0 * next) - drag;
         system.far[tick] = inertia;
         system.values[tick] = -inertia

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
+use std::sync::Arc;
 
 use nice_plug::editor::dpi::NativeSize;
 use nice_plug::editor::{EditorHandle, SpawnedEditor};
@@ -9,11 +10,12 @@ use nice_plug::prelude::ParentWindowHandle;
 use nice_plug_egui::{EguiEditorHandle, baseview};
 
 use super::host_link::HostLink;
+use crate::solver::{Command, SolverHandle};
 use crate::system::panic;
 use crate::window_system::{self, NativeLabel};
 
-/// The framework's handle, if it has made a window.
-pub struct Handle(Option<EguiEditorHandle>);
+/// The framework's handle, if it has made a window, and the solver that wakes that window.
+pub struct Handle(Option<EguiEditorHandle>, Arc<SolverHandle>);
 
 /// The window, or the message that stands in its place.
 pub struct OpenWindow {
@@ -30,6 +32,7 @@ impl OpenWindow {
     /// `spawn` makes the framework's window, of this `size`.
     pub fn open<E: Display>(
         link: HostLink,
+        solver: Arc<SolverHandle>,
         parent: Option<ParentWindowHandle>,
         size: NativeSize<u32>,
         spawn: impl FnOnce() -> Result<SpawnedEditor<EguiEditorHandle>, E>,
@@ -47,7 +50,7 @@ impl OpenWindow {
         }
         let (handle, inner) = window.attempt(spawn).map(|spawned| (spawned.handle, spawned.window)).unzip();
         window.inner = inner;
-        SpawnedEditor { handle: Handle(handle), window }
+        SpawnedEditor { handle: Handle(handle, solver), window }
     }
 
     fn fail(&self, mut lines: Vec<String>) {
@@ -130,7 +133,9 @@ impl EditorHandle for Handle {
     }
 
     // The editor reads the parameters in each frame, and asks for its frames itself.
-    fn param_value_changed(&self, _: &str, _: f32) {}
+    fn param_value_changed(&self, _: &str, _: f32) {
+        self.1.send(Command::Wake);
+    }
 
     fn param_modulation_changed(&self, _: &str, _: f32) {}
 }

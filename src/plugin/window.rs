@@ -95,7 +95,7 @@ impl nice_plug::prelude::Editor for Window {
         let editor = editor.ok_or("the editor could not be made")?;
         let host = Some(link.methods());
         let spawn = || editor.spawn(parent, wait_for_parent, fallback_scale_factor, context, host);
-        Ok(OpenWindow::open(link, parent, full_size, spawn))
+        Ok(OpenWindow::open(link, Arc::clone(&self.params.instance().solver), parent, full_size, spawn))
     }
 
     fn size(&self) -> NativeSize<u32> {
@@ -155,7 +155,7 @@ impl NiceEguiApp for Pane {
             self.requests.ask(size, ui.ctx().pixels_per_point().into());
         }
         self.keys.share(ui, frame, &editor);
-        window_system::keep_drawing(frame.baseview_window());
+        window_system::keep_drawing(frame.baseview_window(), ui.ctx());
     }
 }
 

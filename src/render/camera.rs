@@ -42,7 +42,7 @@ pub struct Camera {
     pub is_mirrored: bool,
     size: Vec2,
     /// Pixels for a millimetre at a distance of one.
-    focal_px: f32,
+    pub(super) focal_px: f32,
 }
 
 impl Camera {

@@ -11,7 +11,7 @@ pub type Capsule = [[f32; 4]; 2];
 /// Each hand has one for its forearm, and for each digit one for the metacarpal and three for its own bones.
 pub const HAND_CAPSULES: usize = Hand::BOTH.len() * (1 + 4 * Finger::ALL.len());
 /// The trunk and the head have one each, and each side has two for its arm and two for its leg.
-pub const BODY_CAPSULES: usize = 2 + 4 * Hand::BOTH.len();
+const BODY_CAPSULES: usize = 2 + 4 * Hand::BOTH.len();
 
 /// The [`HAND_CAPSULES`] capsules of both hands.
 pub fn of_hands(figure: &Figure) -> Vec<Capsule> {
@@ -38,6 +38,17 @@ pub fn of_hands(figure: &Figure) -> Vec<Capsule> {
     }
     debug_assert_eq!(capsules.len(), HAND_CAPSULES);
     capsules
+}
+
+/// Whether one hand may shade the other, given the capsules [of both](of_hands).
+pub fn are_hands_near(capsules: &[Capsule]) -> bool {
+    /// The lamp throws a shadow this far along the keys from the highest that a hand is lifted.
+    const REACH_MM: f32 = 70.0;
+    let (left, right) = capsules.split_at(capsules.len() / 2);
+    // The first end is an elbow.
+    let edge =
+        |own: &[Capsule], way: f32| own.as_flattened()[1..].iter().map(|end| way * end[0]).fold(f32::MIN, f32::max);
+    edge(left, 1.0) + edge(right, -1.0) > -REACH_MM
 }
 
 /// The finger whose own bone the capsule at `index` among one hand's is.

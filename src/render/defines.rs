@@ -3,16 +3,12 @@
 //! A skeleton's measurements are not among them. They can change from one frame to the next, and reach
 //! the shaders within the uniforms of bones and capsules.
 
-use super::capsules::{BODY_CAPSULES, HAND_CAPSULES};
 use super::lights::{MAP_MM, MAP_WHITE};
 use super::look::Look;
-use crate::character::{Deformation, SKIN_BONES, SkinBone};
+use crate::character::{self, Deformation, SKIN_BONES, Shading, SkinBone};
 use crate::mesh::{Detail, Material, ROOM_NODES};
 use crate::piano::{Hand, Key, size};
 use crate::rig::{BodyPart, Bone, Joint};
-
-/// The names by which the shaders know the kinds of a character's shading, in the order of their numbers.
-const SHADINGS: [&str; 4] = ["LIT", "SKIN", "UNLIT", "TOON"];
 
 /// The line that tells a shader to spend time on what only a fine picture has.
 pub fn of_detail(detail: Detail) -> &'static str {
@@ -28,13 +24,23 @@ pub fn of_light(look: &Look) -> &'static str {
     }
 }
 
+/// The lines that say how a character's material takes light, and which maps it has.
+pub fn of_material(material: &character::Material) -> String {
+    let shading = match material.shading {
+        Shading::Lit { .. } => "LIT",
+        Shading::Skin => "SKIN",
+        Shading::Unlit => "UNLIT",
+        Shading::Toon { .. } => "TOON",
+    };
+    let maps = [material.texture.map(|_| "BASE_MAP"), material.emission_texture.map(|_| "EMISSION_MAP")];
+    maps.into_iter().flatten().chain([shading]).map(|name| format!("#define {name}\n")).collect()
+}
+
 /// The lines that go before every shader's source.
 pub fn defines() -> String {
     let counts = [
         ("BONE_COUNT", Bone::COUNT),
         ("HAND_BONE", Bone::Hand.index()),
-        ("HAND_CAPSULE_COUNT", HAND_CAPSULES),
-        ("BODY_CAPSULE_COUNT", BODY_CAPSULES),
         ("NODE_COUNT", ROOM_NODES),
         ("SKIN_BONE_COUNT", SKIN_BONES),
         ("BODY_JOINT_COUNT", Joint::IN_BODY),
@@ -77,9 +83,11 @@ pub fn defines() -> String {
         .into_iter()
         .zip(black_keys.map(|key| key.centre_mm() - first_c_mm));
 
-    let kinds =
-        materials.map(|(name, material)| (name, material as u8)).into_iter().chain(SHADINGS.into_iter().zip(0..));
-    let floats = kinds.map(|(name, number)| (name, f32::from(number))).chain(measures).chain(black_centres_mm);
+    let floats = materials
+        .into_iter()
+        .map(|(name, material)| (name, f32::from(material as u8)))
+        .chain(measures)
+        .chain(black_centres_mm);
     let integer_lines = counts.into_iter().map(|(name, count)| format!("#define {name} {count}\n"));
     integer_lines.chain(floats.map(|(name, value)| format!("#define {name} {value:.3}\n"))).collect()
 }

@@ -10,7 +10,7 @@ use crate::rig::{BodyPart, Vec2, Vec3};
 
 impl Scene {
     /// The figures, without a dancing partner who waits in the wings while the pianist sits.
-    fn on_stage(&self) -> impl Iterator<Item = &Figure> {
+    pub(super) fn on_stage(&self) -> impl Iterator<Item = &Figure> {
         let is_seated = self.figure.body.is_none_or(|body| body.bearing.stance.is_none());
         self.figures().filter(move |it| !(is_seated && it.body.is_some_and(|body| body.bearing.place == Place::GUEST)))
     }

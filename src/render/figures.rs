@@ -1,26 +1,28 @@
 //! Drawing the figures. The built-in hands and a character are skinned, tinted, shaded by capsules and layered in
 //! one way, by `figure.glsl`. They differ only in their meshes, and in how the surface takes light.
 
-use std::sync::Arc;
+use std::ops::Range;
 
+use super::capsules::Capsule;
+use super::chunks::Sight;
 use super::gl::{Blend, Faces, Gl, GpuMesh, Layout, Program, Shader, Texture};
+use super::look::Quality;
 use super::shot::Shot;
+use super::uploaded::{self, Uploaded};
 use super::{capsules, defines};
-use crate::body::{Face, Figure};
-use crate::character::{self, Alpha, Character, Deformation, Material, Outline, OutlineWidth, Part, Shading, SkinBone};
+use crate::body::Figure;
+use crate::character::{self, Alpha, Character, Deformation, Material, Outline, OutlineWidth, Shading};
 use crate::error::Error;
 use crate::mesh::{self, Detail, Mesh, linear};
 use crate::motion::ease;
 use crate::piano::{Finger, Hand, Performer};
-use crate::rig::BodyPart::{self, Head, Neck, UpperArm};
+use crate::rig::BodyPart::UpperArm;
 use crate::rig::{Joint, Transform, Vec3, world};
 
 const HANDS: &str = concat!("#define HANDS\n", include_str!("shaders/figure.glsl"), include_str!("shaders/hand.glsl"));
 const CHARACTER: &str = concat!(include_str!("shaders/figure.glsl"), include_str!("shaders/character.glsl"));
 const HAND_LAYOUT: Layout =
     &[("position", 3), ("normal", 3), ("bones", 4), ("weights", 4), ("complexion", 4), ("marks", 4)];
-const PART_LAYOUT: Layout =
-    &[("position", 3), ("normal", 3), ("uv", 4), ("colour", 3), ("bones", 4), ("weights", 4), ("springs", 4)];
 
 /// The two skins that a figure can have. A built-in pianist has both.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +36,8 @@ pub enum Skin {
 /// A mesh of a skin, ready to be drawn.
 struct Piece<'a> {
     mesh: &'a GpuMesh,
+    /// The runs of its triangles that are in sight.
+    runs: Vec<(Range<usize>, Sight)>,
     alpha: Alpha,
     faces: Faces,
     surface: Surface<'a>,
@@ -59,7 +63,7 @@ pub struct FigureRenderer {
 
 impl FigureRenderer {
     pub fn new(gl: Gl) -> Result<Self, Error> {
-        let shaders = [Shader::new(HANDS, HAND_LAYOUT), Shader::new(CHARACTER, PART_LAYOUT)];
+        let shaders = [Shader::new(HANDS, HAND_LAYOUT), Shader::new(CHARACTER, uploaded::LAYOUT)];
         let white = gl.texture([1, 1], glow::RGBA, Some(&[255; 4]), glow::CLAMP_TO_EDGE)?;
         Ok(Self { shaders, hand: [None, None], characters: Vec::new(), white })
     }
@@ -73,12 +77,18 @@ impl FigureRenderer {
             let has_own_hands = character.is_some_and(|character| character.hands.is_some());
             let (palette, capsules, pieces) = match (skin, character) {
                 (Skin::Hands, _) if !has_own_hands => {
+                    let detail = if is_seen_closely(shot, figure) { detail } else { Detail::Coarse };
                     let (hand, Mesh { vertices, triangles }) = (&mut self.hand[detail as usize], mesh::hand(detail));
                     let mesh = match hand {
                         Some(mesh) => mesh,
                         empty => empty.insert(GpuMesh::new(gl, HAND_LAYOUT, vertices, triangles)?),
                     };
-                    (character::hands_palette(figure), capsules::of_hands(figure), hand_pieces(mesh, shot, figure))
+                    // The sleeves come last, and a pianist has their own.
+                    let is_shown = |triangle: &[u32; 3]| {
+                        character.is_none() || vertices[triangle[0] as usize].complexion[2] == 0.0
+                    };
+                    let pieces = hand_pieces(mesh, triangles.partition_point(is_shown), shot, figure);
+                    (character::hands_palette(figure), capsules::of_hands(figure), pieces)
                 }
                 // The fallboard mirrors hands alone.
                 (Skin::Character, Some(character)) if has_own_hands || !camera.is_mirrored => {
@@ -87,28 +97,41 @@ impl FigureRenderer {
                         Some(index) => &mut self.characters[index],
                         None => self.characters.push_mut(Uploaded::new(gl, character)?),
                     };
-                    (character.palette(figure), capsules::of_body(figure), uploaded.pieces(gl, shot, detail, figure)?)
+                    let palette = character.palette(figure);
+                    let pieces = character_pieces(gl, uploaded, shot, detail, figure, &palette);
+                    (palette, capsules::of_body(figure), pieces)
                 }
                 _ => continue,
             };
             let bends =
                 character.filter(|_| skin == Skin::Character).and_then(|it| bends(gl, it, figure)).transpose()?;
-            let defines =
-                [defines::of_detail(detail), defines::of_light(&scene.look), bends.map_or("", |_| "#define SPRINGS\n")]
-                    .concat();
-            let program = self.shaders[skin as usize].bind(gl, &defines)?;
-            program.matrix("camera", &camera.matrix).set("eye", &[camera.eye.into()]).float("opacity", opacity);
-            program.set("palette", &palette.iter().flat_map(Deformation::vectors).collect::<Vec<_>>());
-            program.set("capsules", capsules.as_flattened()).set("fingerTints", &finger_tints(shot, performer));
-            program.float("stageLight", shot.has_stage_light).float("overShoulder", shot.over_shoulder);
-            program.float("sleeves", character.is_none()).set("skin", &scene.look.skin.colours().map(linear));
-            program.set("fade", &[fade_mm(figure)]).float("dims", !shot.has_arms_alone);
+            let palette: Vec<_> = palette.iter().flat_map(Deformation::vectors).collect();
+            let (tints, fade_mm) = (finger_tints(shot, performer), fade_mm(figure));
             let is_fine = skin == Skin::Character && detail == Detail::Smooth;
             let layering = Layering { opacity, has_outlines: is_fine, has_fade: is_fine && !shot.has_stage_light };
             for layer in [Layer::Depth, Layer::Solid, Layer::Outline, Layer::Edges] {
                 for piece in &pieces {
                     let Some((blend, cut_out)) = layering.of(layer, piece) else { continue };
                     let outline = piece.outline().filter(|_| layer == Layer::Outline);
+                    let is_only_fade = layer == Layer::Edges && piece.alpha != Alpha::Blended;
+                    let runs = piece.runs.iter().filter(|run| !is_only_fade || run.1 == Sight::MayFade);
+                    let springs = bends.map_or("", |_| "#define SPRINGS\n");
+                    let sleeves = if character.is_none() { "#define SLEEVES\n" } else { "" };
+                    let defines = [
+                        defines::of_detail(detail),
+                        defines::of_light(&scene.look),
+                        springs,
+                        sleeves,
+                        &piece.defines(&capsules),
+                    ];
+                    let program = self.shaders[skin as usize].bind(gl, &defines.concat())?;
+                    program.matrix("camera", &camera.matrix).set("eye", &[camera.eye.into()]).float("opacity", opacity);
+                    program.set("palette", &palette).set("fingerTints", &tints).set("fade", &[fade_mm]);
+                    program
+                        .set("capsules", piece.shading(&capsules).as_flattened())
+                        .set("skin", &scene.look.skin.colours().map(linear));
+                    program.float("stageLight", shot.has_stage_light).float("overShoulder", shot.over_shoulder);
+                    program.float("dims", !shot.has_arms_alone).float("focal", camera.focal_px);
                     match piece.surface {
                         Surface::Hand(hand) => set_hand(&program, figure, hand),
                         Surface::Material(material, textures) => {
@@ -122,7 +145,12 @@ impl FigureRenderer {
                         }
                     }
                     let faces = outline.map_or(piece.faces, |_| Faces::Outer { is_mirrored: !camera.is_mirrored });
-                    program.set("cutOut", &[cut_out]).draw(piece.mesh, blend, faces);
+                    program.set("cutOut", &[cut_out]).draw_runs(
+                        piece.mesh,
+                        runs.map(|run| run.0.clone()),
+                        blend,
+                        faces,
+                    );
                 }
             }
             bends.into_iter().for_each(|table| gl.delete_texture(table));
@@ -132,6 +160,26 @@ impl FigureRenderer {
 }
 
 impl Piece<'_> {
+    /// Those of a figure's `capsules` that may shade it. A hand needs the other's only while they are near.
+    fn shading<'a>(&self, capsules: &'a [Capsule]) -> &'a [Capsule] {
+        let Surface::Hand(hand) = self.surface else { return capsules };
+        if capsules::are_hands_near(capsules) {
+            capsules
+        } else {
+            &capsules[hand as usize * capsules.len() / 2..][..capsules.len() / 2]
+        }
+    }
+
+    /// Without a graphics card, both sides of a branch take their time. So what a material lacks is not compiled.
+    fn defines(&self, capsules: &[Capsule]) -> String {
+        let own = if let Surface::Material(material, _) = self.surface {
+            defines::of_material(material)
+        } else {
+            String::new()
+        };
+        format!("#define CAPSULES {}\n{own}", self.shading(capsules).len())
+    }
+
     fn outline(&self) -> Option<Outline> {
         if let Surface::Material(material, _) = self.surface { material.outline } else { None }
     }
@@ -206,16 +254,66 @@ fn finger_tints(shot: &Shot, performer: Performer) -> [[f32; 4]; 10] {
     tints
 }
 
-fn hand_pieces<'a>(mesh: &'a GpuMesh, shot: &Shot, figure: &Figure) -> Vec<Piece<'a>> {
+/// Whether the coarse hand's corners would show, by more than half a pixel.
+fn is_seen_closely(shot: &Shot, figure: &Figure) -> bool {
+    const PX_PER_MM: f32 = 2.6;
+    let wrists = Hand::BOTH.map(|hand| shot.camera.project(world::point(hand, figure.hands[hand].wrist)));
+    shot.scene.look.quality == Quality::Finest || wrists.iter().flatten().any(|seen| seen.px_per_mm > PX_PER_MM)
+}
+
+fn hand_pieces<'a>(mesh: &'a GpuMesh, triangles: usize, shot: &Shot, figure: &Figure) -> Vec<Piece<'a>> {
     /// From the lap, the key bed is between a wrist and the fallboard.
     const KEY_BED_MM: f32 = -30.0;
     let is_in_mirror = shot.camera.is_mirrored;
     let is_seen = |&hand: &Hand| !is_in_mirror || world::point(hand, figure.hands[hand].wrist).y >= KEY_BED_MM;
     let piece = |hand: Hand| {
         let faces = Faces::Outer { is_mirrored: (hand == Hand::Left) != is_in_mirror };
-        Piece { mesh, alpha: Alpha::Opaque, faces, surface: Surface::Hand(hand) }
+        Piece {
+            mesh,
+            runs: vec![(0..triangles, Sight::Solid)],
+            alpha: Alpha::Opaque,
+            faces,
+            surface: Surface::Hand(hand),
+        }
     };
     Hand::BOTH.into_iter().filter(is_seen).map(piece).collect()
+}
+
+/// The parts that the shot shows, with the face of `figure`. Blended ones come last.
+fn character_pieces<'a>(
+    gl: Gl,
+    uploaded: &'a mut Uploaded,
+    shot: &Shot,
+    detail: Detail,
+    figure: &Figure,
+    palette: &[Deformation],
+) -> Vec<Piece<'a>> {
+    let Uploaded { character, parts, textures } = uploaded;
+    let is_behind = shot.over_shoulder == 1.0;
+    // A fast picture from behind would show only the knees besides.
+    let has_arms_alone = shot.has_arms_alone || detail == Detail::Coarse && is_behind;
+    let face = figure.body.map(|body| character.face_rules.apply(body.bearing.face)).unwrap_or_default();
+    let mut pieces = Vec::new();
+    for (part, own) in character.parts.iter().zip(parts) {
+        let shown = own.chunks.iter().filter(|it| it.is_of_arm || !(has_arms_alone || it.is_of_head && is_behind));
+        let runs = shown.map(|chunk| (chunk.triangles.clone(), chunk.sight(palette, &shot.camera)));
+        let runs: Vec<_> = runs.filter(|run| run.1 != Sight::Nothing).collect();
+        if runs.is_empty() {
+            continue;
+        }
+        own.set_face(gl, part, face);
+        let Material { alpha, is_double_sided, .. } = part.material;
+        let faces = if is_double_sided { Faces::Both } else { Faces::Outer { is_mirrored: shot.camera.is_mirrored } };
+        pieces.push(Piece {
+            mesh: &own.mesh,
+            runs,
+            alpha,
+            faces,
+            surface: Surface::Material(&part.material, textures),
+        });
+    }
+    pieces.sort_by_key(|piece| piece.alpha == Alpha::Blended);
+    pieces
 }
 
 fn set_hand(program: &Program, figure: &Figure, hand: Hand) {
@@ -233,12 +331,10 @@ fn set_material(
     bends: Option<Texture>,
 ) {
     const SKIN_ROUGHNESS: f32 = 0.55;
-    // The first number of a surface is its place among the shadings in `defines.rs`.
     let (surface, shade, shade_texture) = match material.shading {
-        Shading::Lit { roughness } => ([0.0, roughness, 0.0, 0.0], [0.0; 3], None),
-        Shading::Skin => ([1.0, SKIN_ROUGHNESS, 0.0, 0.0], [0.0; 3], None),
-        Shading::Unlit => ([2.0, 1.0, 0.0, 0.0], [0.0; 3], None),
-        Shading::Toon { shade, shade_texture, edge } => ([3.0, 1.0, edge[0], edge[1]], shade, shade_texture),
+        Shading::Lit { roughness } => ([roughness, 0.0, 0.0], [0.0; 3], None),
+        Shading::Skin | Shading::Unlit => ([SKIN_ROUGHNESS, 0.0, 0.0], [0.0; 3], None),
+        Shading::Toon { shade, shade_texture, edge } => ([1.0, edge[0], edge[1]], shade, shade_texture),
     };
     let texture = |index: Option<usize>| Some(texture(index));
     program.set("base", &[material.colour]).set("surface", &[surface]).set("shade", &[shade]);
@@ -262,88 +358,4 @@ fn set_outline(program: &Program, shot: &Shot, outline: Option<Outline>) {
     });
     let colour = outline.map_or([0.0; 4], |outline| Vec3::from(outline.colour).push(outline.lighting).into());
     program.set("outlineWidth", &[width]).set("outline", &[colour]);
-}
-
-/// A character on the graphics card.
-struct Uploaded {
-    character: Arc<Character>,
-    parts: Vec<UploadedPart>,
-    textures: Vec<Texture>,
-}
-
-struct UploadedPart {
-    mesh: GpuMesh,
-    /// Those of its triangles that an arm moves.
-    arms: GpuMesh,
-    /// The face that the mesh has.
-    face: Face,
-    /// Whether nine tenths of it belong to the head and the neck.
-    is_of_head: bool,
-}
-
-impl Uploaded {
-    fn new(gl: Gl, character: &Arc<Character>) -> Result<Self, Error> {
-        let body_parts: Vec<Option<BodyPart>> = SkinBone::all().map(|bone| bone.joint().body_part()).collect();
-        let part = |part @ Part { mesh: Mesh { vertices, triangles }, .. }: &Part| {
-            let strongest = |corner: usize| body_parts[vertices[corner].bones[0] as usize];
-            let of_arms = part.arm_triangles();
-            let lower = (0..vertices.len()).filter(|&corner| !matches!(strongest(corner), Some(Head | Neck)));
-            Ok(UploadedPart {
-                mesh: GpuMesh::new(gl, PART_LAYOUT, vertices, triangles)?,
-                arms: GpuMesh::new(gl, PART_LAYOUT, if of_arms.is_empty() { &[] } else { &vertices[..] }, &of_arms)?,
-                face: Face::default(),
-                is_of_head: 10 * lower.count() < vertices.len(),
-            })
-        };
-        let texture = |it: &character::Texture| {
-            let texture =
-                gl.texture(it.pixels.dimensions().into(), glow::RGBA, Some(it.pixels.as_raw()), glow::REPEAT)?;
-            gl.set_sampler(texture, it.sampler.wraps, it.sampler.magnification);
-            Ok(texture)
-        };
-        Ok(Self {
-            character: Arc::clone(character),
-            parts: character.parts.iter().map(part).collect::<Result<_, Error>>()?,
-            textures: character.textures.iter().map(texture).collect::<Result<_, Error>>()?,
-        })
-    }
-
-    /// The parts that the shot shows, with the face of `figure`. Blended ones come last.
-    fn pieces(&mut self, gl: Gl, shot: &Shot, detail: Detail, figure: &Figure) -> Result<Vec<Piece<'_>>, Error> {
-        // A fast picture from behind would show only the knees besides.
-        let has_arms_alone = shot.has_arms_alone || detail == Detail::Coarse && shot.over_shoulder == 1.0;
-        let shows_head = !has_arms_alone && shows_head(shot, figure);
-        let face = figure.body.map(|body| self.character.face_rules.apply(body.bearing.face)).unwrap_or_default();
-        let mut pieces = Vec::new();
-        for (part, own) in self.character.parts.iter().zip(&mut self.parts).filter(|it| shows_head || !it.1.is_of_head)
-        {
-            if part.has_morphs() && std::mem::replace(&mut own.face, face) != face {
-                let morphed = GpuMesh::new(gl, PART_LAYOUT, &part.with_face(face), &part.mesh.triangles)?;
-                std::mem::replace(&mut own.mesh, morphed).delete(gl);
-            }
-            let Material { alpha, is_double_sided, .. } = part.material;
-            let faces =
-                if is_double_sided { Faces::Both } else { Faces::Outer { is_mirrored: shot.camera.is_mirrored } };
-            let mesh = if has_arms_alone { &own.arms } else { &own.mesh };
-            pieces.push(Piece { mesh, alpha, faces, surface: Surface::Material(&part.material, &self.textures) });
-        }
-        pieces.sort_by_key(|piece| piece.alpha == Alpha::Blended);
-        Ok(pieces)
-    }
-
-    fn delete(self, gl: Gl) {
-        self.parts.into_iter().flat_map(|part| [part.mesh, part.arms]).for_each(|mesh| mesh.delete(gl));
-        self.textures.into_iter().for_each(|texture| gl.delete_texture(texture));
-    }
-}
-
-/// Whether any of the head is in the picture. It has most of a character's vertices.
-fn shows_head(shot: &Shot, figure: &Figure) -> bool {
-    /// Hair and hats reach this many times as far from the head's joint as the crown does.
-    const REACH: f32 = 2.5;
-    let is_in_view = shot.camera.project(figure.transforms()[Head as usize].translation.vector).is_none_or(|seen| {
-        let margin_px = REACH * figure.skeleton.body.crown.y * seen.px_per_mm;
-        (0..2).all(|axis| (-margin_px..shot.scene.size[axis] as f32 + margin_px).contains(&seen.pixel[axis]))
-    });
-    is_in_view && shot.over_shoulder < 1.0
 }

@@ -22,7 +22,10 @@ impl Scene {
         /// Half a fingertip's width, with some room.
         const PAD_MM: f32 = 16.0;
         let playing = self.playing().filter(|_| self.look.view.has_keys());
-        let pads = playing.filter_map(|(_, mark)| Some(self.finger_chain(mark)?[3]));
+        // They are taken both on and in the keys, or each stroke would nudge the camera.
+        let pads = playing
+            .filter_map(|(_, mark)| Some(self.finger_chain(mark)?[3]))
+            .flat_map(|pad| [pad.y.max(0.0), -size::DIP_MM].map(|y| Vec3::new(pad.x, y, pad.z)));
         subject.points.extend(pads.flat_map(|pad| [pad - Vec3::x() * PAD_MM, pad + Vec3::x() * PAD_MM]));
         subject.area[0].y = subject.area[0].y.max(self.headroom);
         subject.distance_mm = self.orbit().distance_mm.unwrap_or(subject.distance_mm);

@@ -3,9 +3,11 @@
 //! Every call takes a [`Gl`], which proves that the context is current. What is left to justify in each `unsafe` block
 //! is the memory that the driver reads or writes.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use bytemuck::Pod;
 use glow::{Context, HasContext, PixelUnpackData, TEXTURE_2D, UNSIGNED_BYTE};
@@ -127,11 +129,17 @@ pub type Texture = glow::Texture;
 pub type Layout = &'static [(&'static str, i32)];
 
 /// A source that holds both stages, told apart by `VERTEX`. It is compiled when it is first used with some `#define`s.
+///
+/// A line such as `GIVEN vec3 eye;` declares a uniform that reaches the pixels as a flat varying. Without a graphics card,
+/// reading a uniform for each pixel takes twenty times as long.
 pub struct Shader {
     source: &'static str,
     layout: Layout,
-    programs: HashMap<String, glow::Program>,
+    programs: HashMap<String, (glow::Program, Locations)>,
 }
+
+/// The uniforms of a program that have been asked for.
+type Locations = RefCell<HashMap<&'static str, Option<glow::UniformLocation>>>;
 
 impl Shader {
     pub fn new(source: &'static str, layout: Layout) -> Self {
@@ -139,25 +147,28 @@ impl Shader {
     }
 
     /// Makes it the program that draws, with the lines of `own_defines` before its source.
-    pub fn bind<'a>(&mut self, gl: Gl<'a>, own_defines: &str) -> Result<Program<'a>, Error> {
+    pub fn bind<'a>(&'a mut self, gl: Gl<'a>, own_defines: &str) -> Result<Program<'a>, Error> {
         if !self.programs.contains_key(own_defines) {
-            self.programs.insert(own_defines.into(), self.compile(gl, own_defines)?);
+            self.programs.insert(own_defines.into(), (self.compile(gl, own_defines)?, Locations::default()));
         }
-        let program = self.programs[own_defines];
+        let (program, ref locations) = self.programs[own_defines];
         // SAFETY: it passes no memory.
         unsafe { gl.0.use_program(Some(program)) };
-        Ok(Program { gl, program, layout: self.layout })
+        Ok(Program { gl, program, locations, layout: self.layout })
     }
 
     fn compile(&self, Gl(gl, _): Gl, own_defines: &str) -> Result<glow::Program, Error> {
-        let stages =
-            [(glow::VERTEX_SHADER, "#define VERTEX\n#define SHARED out"), (glow::FRAGMENT_SHADER, "#define SHARED in")];
+        let stages = [
+            (glow::VERTEX_SHADER, "#define VERTEX\n#define SHARED out\n#define GIVEN flat out\n#define main ownMain"),
+            (glow::FRAGMENT_SHADER, "#define SHARED in\n#define GIVEN flat in"),
+        ];
         // SAFETY: the only memory is in strings, which glow passes with their ends.
         unsafe {
             let program = gl.create_program().map_err(driver_error)?;
             for (stage, define) in stages {
                 let shader = gl.create_shader(stage).map_err(driver_error)?;
                 let source = format!("#version 150\n{}{own_defines}{COMMON}\n{define}\n{}", defines(), self.source);
+                let source = if stage == glow::VERTEX_SHADER { with_given_passed_on(source) } else { source };
                 gl.shader_source(shader, &source);
                 gl.compile_shader(shader);
                 if !gl.get_shader_compile_status(shader) {
@@ -180,25 +191,39 @@ impl Shader {
     }
 }
 
+/// A vertex stage with a `main` that sets each `GIVEN` value from a uniform, and then calls the source's own.
+fn with_given_passed_on(source: String) -> String {
+    let given = source.lines().filter_map(|line| line.strip_prefix("GIVEN ")?.strip_suffix(';')?.split_once(' '));
+    let lines = |(kind, name)| (format!("uniform {kind} given_{name};\n"), format!("{name} = given_{name};\n"));
+    let (uniforms, settings): (String, String) = given.map(lines).unzip();
+    format!("{source}\n#undef main\n{uniforms}void main() {{\n{settings}ownMain();\n}}\n")
+}
+
 /// The program that was bound last. Its uniforms are set by name, and a name that it lacks is ignored.
 pub struct Program<'a> {
     gl: Gl<'a>,
     program: glow::Program,
+    locations: &'a Locations,
     layout: Layout,
 }
 
 impl Program<'_> {
-    fn location(&self, name: &str) -> Option<glow::UniformLocation> {
+    fn location(&self, name: &'static str) -> Option<glow::UniformLocation> {
         // SAFETY: glow passes the name with its end.
-        unsafe { self.gl.0.get_uniform_location(self.program, name) }
+        let find = |name: &str| unsafe { self.gl.0.get_uniform_location(self.program, name) };
+        *self
+            .locations
+            .borrow_mut()
+            .entry(name)
+            .or_insert_with(|| find(name).or_else(|| find(&format!("given_{name}"))))
     }
 
-    pub fn float(&self, name: &str, value: impl Into<f32>) -> &Self {
+    pub fn float(&self, name: &'static str, value: impl Into<f32>) -> &Self {
         self.set(name, &[[value.into()]])
     }
 
     /// Sets a vector of `N` floats, or an array of them.
-    pub fn set<const N: usize>(&self, name: &str, values: &[[f32; N]]) -> &Self {
+    pub fn set<const N: usize>(&self, name: &'static str, values: &[[f32; N]]) -> &Self {
         let (gl, location, values) = (self.gl.0, self.location(name), values.as_flattened());
         // SAFETY: glow takes the count from the slice, and the driver refuses a uniform of another type.
         unsafe {
@@ -212,14 +237,14 @@ impl Program<'_> {
         self
     }
 
-    pub fn matrix(&self, name: &str, matrix: &Matrix4<f32>) -> &Self {
+    pub fn matrix(&self, name: &'static str, matrix: &Matrix4<f32>) -> &Self {
         // SAFETY: as in `set`.
         unsafe { self.gl.0.uniform_matrix_4_f32_slice(self.location(name).as_ref(), false, matrix.as_slice()) };
         self
     }
 
     /// Binds each texture to the sampler of that name.
-    pub fn textures(&self, textures: &[(&str, Option<Texture>)]) -> &Self {
+    pub fn textures(&self, textures: &[(&'static str, Option<Texture>)]) -> &Self {
         // The first comes last, so that its unit is left as the active one.
         for (unit, &(name, texture)) in textures.iter().enumerate().rev() {
             // SAFETY: it passes no memory.
@@ -233,8 +258,13 @@ impl Program<'_> {
     }
 
     pub fn draw(&self, mesh: &GpuMesh, blend: Blend, faces: Faces) {
-        let gl = self.gl.0;
-        // SAFETY: a mesh is drawn from its own buffers, and `GpuMesh::new` has checked its indices.
+        self.draw_runs(mesh, std::iter::once(0..mesh.triangles), blend, faces);
+    }
+
+    /// Draws these `runs` of a mesh's triangles, which are in order. Panics if it has fewer.
+    pub fn draw_runs(&self, mesh: &GpuMesh, runs: impl Iterator<Item = Range<usize>>, blend: Blend, faces: Faces) {
+        let (gl, mut runs) = (self.gl.0, runs.peekable());
+        // SAFETY: a mesh is drawn from within its own buffers, and `GpuMesh::new` has checked its indices.
         unsafe {
             let switch = |capability: u32, on: bool| if on { gl.enable(capability) } else { gl.disable(capability) };
             switch(glow::DEPTH_TEST, faces != Faces::Flat);
@@ -254,7 +284,14 @@ impl Program<'_> {
                 gl.blend_func(glow::ONE, kept);
             }
             gl.bind_vertex_array(Some(mesh.array));
-            gl.draw_elements(glow::TRIANGLES, mesh.indices, glow::UNSIGNED_INT, 0);
+            while let Some(mut run) = runs.next() {
+                while let Some(next) = runs.next_if(|next| next.start == run.end) {
+                    run.end = next.end;
+                }
+                assert!(run.end <= mesh.triangles);
+                let offset = run.start * size_of::<[u32; 3]>();
+                gl.draw_elements(glow::TRIANGLES, 3 * run.len() as i32, glow::UNSIGNED_INT, offset as i32);
+            }
             gl.depth_mask(true);
         }
     }
@@ -274,7 +311,7 @@ impl Program<'_> {
 pub struct GpuMesh {
     array: glow::VertexArray,
     buffers: [glow::Buffer; 2],
-    indices: i32,
+    triangles: usize,
 }
 
 impl GpuMesh {
@@ -298,7 +335,20 @@ impl GpuMesh {
                 gl.vertex_attrib_pointer_f32(index, floats, glow::FLOAT, false, stride, offset);
                 offset += FLOAT_BYTES * floats;
             }
-            Ok(Self { array, buffers, indices: 3 * triangles.len() as i32 })
+            Ok(Self { array, buffers, triangles: triangles.len() })
+        }
+    }
+
+    /// Replaces its vertices from the `first` on.
+    pub fn update<V: Pod>(&self, Gl(gl, _): Gl, first: usize, vertices: &[V]) {
+        // SAFETY: glow takes the size from the slice, and the driver refuses what would not fit.
+        unsafe {
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(self.buffers[0]));
+            gl.buffer_sub_data_u8_slice(
+                glow::ARRAY_BUFFER,
+                (first * size_of::<V>()) as i32,
+                bytemuck::cast_slice(vertices),
+            );
         }
     }
 

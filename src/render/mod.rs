@@ -8,7 +8,9 @@
 mod bloom;
 mod camera;
 mod capsules;
+mod chunks;
 mod defines;
+mod edges;
 mod falling;
 mod figure_framing;
 mod figures;
@@ -25,6 +27,7 @@ mod plane;
 mod radiance;
 mod renderer;
 mod scene;
+mod shadows;
 mod shot;
 mod solids;
 mod sparks;
@@ -32,6 +35,7 @@ mod sprites;
 mod strikes;
 mod target;
 mod upcoming;
+mod uploaded;
 
 pub use camera::Camera;
 pub use gl::{Gl, driver_error};

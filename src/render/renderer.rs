@@ -3,24 +3,24 @@
 use glow::HasContext;
 
 use super::bloom::Bloom;
+use super::edges::Smoother;
 use super::figures::{FigureRenderer, Skin};
-use super::gl::{Blend, Gl, SQUARE, Shader, Texture, no_opengl_error};
+use super::gl::{Gl, Texture, no_opengl_error};
 use super::lights::Light;
 use super::look::{Background, Quality, Shown};
 use super::radiance::Radiance;
 use super::scene::Scene;
+use super::shadows::Shadows;
 use super::shot::Shot;
-use super::solids::{Piano, Room, SHADOW_AREA_MM};
+use super::solids::{Piano, Room};
 use super::sprites::{Overlay, SpriteRenderer};
 use super::target::{Buffers, Target};
-use super::{capsules, falling, labels};
+use super::{falling, labels};
 use crate::error::Error;
 use crate::mesh::{self, Detail};
 use crate::rig::Vec3;
 
 const SEE_THROUGH_OPACITY: f32 = 0.5;
-/// Less than a pixel for each millimetre is enough, since shadows are soft.
-const SHADOW_MAP_SIZE: [u32; 2] = [896, 128];
 
 /// The size and the buffers of a scene's target.
 type Format = ([u32; 2], Buffers);
@@ -37,12 +37,11 @@ pub struct Renderer {
 
 /// What draws each part of a scene.
 struct Painters {
-    shadows: Shader,
-    shadow_map: Target,
+    shadows: Shadows,
     piano: Piano,
     room: Room,
     figures: FigureRenderer,
-    edges: Shader,
+    smoother: Smoother,
     sprites: SpriteRenderer,
     bloom: Bloom,
 }
@@ -57,12 +56,11 @@ impl Renderer {
         let [_, name] = gl.driver().map(|text| text.to_lowercase());
         let is_software = ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|word| name.contains(word));
         let painters = Painters {
-            shadows: Shader::new(include_str!("shaders/shadow.glsl"), &[("corner", 4), ("from", 4), ("to", 4)]),
-            shadow_map: Target::new(gl, SHADOW_MAP_SIZE, Buffers::Texture)?,
+            shadows: Shadows::new(gl)?,
             piano: Piano::new(include_str!("shaders/piano.glsl")),
             room: Room::new(include_str!("shaders/room.glsl")),
             figures: FigureRenderer::new(gl)?,
-            edges: Shader::new(include_str!("shaders/edges.glsl"), &[("corner", 2)]),
+            smoother: Smoother::default(),
             sprites: SpriteRenderer::new(gl)?,
             bloom: Bloom::new(),
         };
@@ -90,14 +88,16 @@ impl Renderer {
         let ([main, resolved, mirror], _) = match &mut self.targets {
             Some(targets) => targets,
             empty => {
-                let [main, resolved] = [buffers, Buffers::Texture].map(|buffers| Target::new(gl, scene.size, buffers));
+                let main = Target::new(gl, scene.size, buffers);
+                let resolved_size = if buffers == Buffers::Multisampled { scene.size } else { [1; 2] };
+                let resolved = Target::new(gl, resolved_size, Buffers::Texture);
                 let mirror = Target::new(gl, scene.size.map(|side| side.div_ceil(2)), Buffers::TextureAndDepth);
                 empty.insert(([main?, resolved?, mirror?], (scene.size, buffers)))
             }
         };
 
         let (painters, is_fine) = (&mut self.painters, detail == Detail::Smooth);
-        let last = if is_fine { &*resolved } else { &*main };
+        let last = if main.texture.is_none() { &*resolved } else { &*main };
         if self.drawn.take().as_ref() != Some(scene) {
             let shot = &Shot::of(scene);
             let (lights, glows) = (scene.lights(), scene.look.glows());
@@ -107,16 +107,12 @@ impl Renderer {
             }
             let mirrored = if is_fine && shot.has_reflection { painters.reflection(gl, shot, mirror)? } else { None };
             painters.world(gl, shot, detail, main, mirrored, (&lights, &radiance.sharp))?;
-            match main.texture {
-                None => main.copy_to(gl, Some(resolved), [0, 0]),
+            if main.texture.is_none() {
+                main.copy_to(gl, Some(resolved), [0, 0]);
+            } else if is_fine {
                 // Without a graphics card, smoothing the edges takes a fraction of the time that multisampling adds.
-                rough if is_fine => {
-                    resolved.begin(gl, None);
-                    let program = painters.edges.bind(gl, "")?;
-                    program.set("size", &[scene.size_px().into()]).textures(&[("rough", rough)]);
-                    program.draw_quads(&[SQUARE], Blend::Replace)?;
-                }
-                Some(_) => {}
+                main.read(gl, &mut painters.smoother.rgba);
+                main.write(gl, painters.smoother.smooth(scene.size[0] as usize));
             }
             if glows {
                 painters.bloom.draw(gl, &mut painters.sprites, scene.size_px(), &radiance.soft, last)?;
@@ -147,16 +143,6 @@ impl Painters {
         Ok(target.texture)
     }
 
-    /// Each of the hands' capsules paints its shadow into a map of the keyboard: sharp where a finger touches and
-    /// softer the higher it is, which is how the eye reads its height.
-    fn shadows(&mut self, gl: Gl, scene: &Scene) -> Result<Option<Texture>, Error> {
-        let capsules = scene.figures().flat_map(capsules::of_hands);
-        let quads: Vec<_> = capsules.map(|[from, to]| SQUARE.map(|[x, y]| [[x, y, 0.0, 0.0], from, to])).collect();
-        self.shadow_map.begin(gl, Some([1.0; 4]));
-        self.shadows.bind(gl, "")?.set("area", &[SHADOW_AREA_MM]).draw_quads(&quads, Blend::Darken)?;
-        Ok(self.shadow_map.texture)
-    }
-
     fn world(
         &mut self,
         gl: Gl,
@@ -167,7 +153,9 @@ impl Painters {
         (lights, sparks): (&[Light], &Overlay),
     ) -> Result<(), Error> {
         let (scene, look) = (shot.scene, &shot.scene.look);
-        let shadows = self.shadows(gl, scene)?;
+        let shadows = self.shadows.on_keys(gl, scene)?;
+        let floor_shadows =
+            if shot.has_grand && shot.has_stage_light { self.shadows.on_floor(gl, scene)? } else { shadows };
         let is_see_through = look.see_through && look.shown != Shown::Hands;
         let opacity = if is_see_through { SEE_THROUGH_OPACITY } else { 1.0 };
         let mut figures = |skin: Skin, opacity: f32| {
@@ -186,10 +174,10 @@ impl Painters {
             figures(Skin::Hands, opacity)?;
         }
         if look.shown != Shown::Hands {
-            self.piano.draw(gl, shot, detail, [shadows, mirrored], lights)?;
+            self.piano.draw(gl, shot, detail, shadows, mirrored, lights)?;
         }
         if shot.has_grand {
-            self.room.draw(gl, shot, detail)?;
+            self.room.draw(gl, shot, detail, floor_shadows)?;
         }
         self.sprites.draw(gl, scene.size_px(), &falling::lay_out(shot), look.glows())?;
         self.sprites.shine(gl, scene.size_px(), sparks)?;

@@ -3,31 +3,31 @@
 //! Each material has a program of its own. Without a graphics card, one program for all would run every material's code
 //! on every pixel.
 
+use super::defines;
 use super::gl::{Blend, Faces, Gl, GpuMesh, Layout, Program, Shader, Texture};
 use super::lights::Light;
 use super::look::{Background, Shown};
 use super::palette::WRONG_COLOUR;
+use super::shadows::ShadowMap;
 use super::shot::Shot;
-use super::{capsules, defines};
+
 use crate::body::room::Place;
 use crate::engine::KeyState;
 use crate::error::Error;
 use crate::mesh::{
     self, Detail, LID_NODE, Mesh, PEDAL_NODES, PEDAL_RADIANS, ROOM_NODES, STAGE_NODE, SolidVertex, linear,
 };
-use crate::piano::{Key, KeyRange, size};
+use crate::piano::{Key, KeyRange};
 use crate::rig::{Seat, Transform, Vec3};
 
 const LAYOUT: Layout = &[("position", 3), ("normal", 3), ("nodeAndMaterial", 2)];
-/// The shadow map's left and far edges, width and depth in the world.
-pub const SHADOW_AREA_MM: [f32; 4] = [-90.0, -160.0, size::WIDTH_MM + 180.0, 200.0];
 
 /// A rigid mesh, and the shader that knows its materials by `MATERIAL`. A `Plan` says what the mesh is made for.
 pub struct Solids<Plan> {
     shader: Shader,
     plan: Option<Plan>,
-    /// The triangles of each material, in the order in which the mesh first has them.
-    meshes: Vec<(f32, GpuMesh)>,
+    /// The triangles of each surface with its `#define`s, in the order in which the mesh first has them.
+    meshes: Vec<(String, GpuMesh)>,
 }
 
 /// It is made for some keys, with a case or without.
@@ -47,10 +47,19 @@ impl<Plan: PartialEq> Solids<Plan> {
         }
         self.meshes.drain(..).for_each(|(_, mesh)| mesh.delete(gl));
         let Mesh { vertices, mut triangles } = make(&plan);
-        let material_of = |triangle: &[u32; 3]| vertices[triangle[0] as usize].material;
-        while let Some(material) = triangles.first().map(material_of) {
-            let own: Vec<_> = triangles.extract_if(.., |triangle| material_of(triangle) == material).collect();
-            self.meshes.push((material, GpuMesh::new(gl, LAYOUT, &vertices, &own)?));
+        let corners = |triangle: &[u32; 3]| triangle.map(|corner| &vertices[corner as usize]);
+        let surface_of = |triangle: &[u32; 3]| {
+            (corners(triangle)[0].material, corners(triangle).into_iter().all(mesh::is_on_fallboard))
+        };
+        while let Some(surface @ (material, is_fallboard)) = triangles.first().map(surface_of) {
+            let mut own: Vec<_> = triangles.extract_if(.., |triangle| surface_of(triangle) == surface).collect();
+            // Seen from above, what lies higher hides the rest, which is then never shaded.
+            own.sort_by_cached_key(|triangle| {
+                -corners(triangle).map(|it| it.position[1]).into_iter().sum::<f32>() as i32
+            });
+            let defines =
+                format!("#define MATERIAL {material:.3}\n{}", if is_fallboard { "#define FALLBOARD\n" } else { "" });
+            self.meshes.push((defines, GpuMesh::new(gl, LAYOUT, &vertices, &own)?));
         }
         self.plan = Some(plan);
         Ok(())
@@ -58,8 +67,8 @@ impl<Plan: PartialEq> Solids<Plan> {
 
     /// `set` gives each program its own uniforms.
     fn paint(&mut self, gl: Gl, shot: &Shot, defines: &str, set: impl Fn(&Program)) -> Result<(), Error> {
-        for (material, mesh) in &self.meshes {
-            let program = self.shader.bind(gl, &format!("#define MATERIAL {material:.3}\n{defines}"))?;
+        for (surface, mesh) in &self.meshes {
+            let program = self.shader.bind(gl, &[surface, defines].concat())?;
             set(program.matrix("camera", &shot.camera.matrix).set("eye", &[shot.camera.eye.into()]));
             program.draw(mesh, Blend::Replace, Faces::Outer { is_mirrored: false });
         }
@@ -68,20 +77,20 @@ impl<Plan: PartialEq> Solids<Plan> {
 }
 
 impl Piano {
-    /// Draws the keys, tinted by who plays them, and the case. `maps` are the hands' shadows, and their picture in the
-    /// fallboard if there is one.
+    /// Draws the keys, tinted by who plays them, and the case. `mirrored` is the hands' picture in the fallboard.
     pub fn draw(
         &mut self,
         gl: Gl,
         shot: &Shot,
         detail: Detail,
-        maps: [Option<Texture>; 2],
+        shadows: ShadowMap,
+        mirrored: Option<Texture>,
         lights: &[Light],
     ) -> Result<(), Error> {
         /// How strongly a key is tinted while the pedal holds it, and while a lesson waits for it.
         const RINGING: f32 = 0.12;
         const PROMPTED: f32 = 0.7;
-        let (Shot { scene, keyboard, .. }, [shadows, mirrored]) = (*shot, maps);
+        let Shot { scene, keyboard, .. } = *shot;
         let has_case = scene.look.shown == Shown::Piano;
         self.fill(gl, (keyboard, has_case), |_| if has_case { mesh::piano(keyboard) } else { mesh::keys(keyboard) })?;
         let tint = |state: KeyState| -> [f32; 4] {
@@ -105,15 +114,15 @@ impl Piano {
             program.set("middleC", &[[Key::MIDDLE_C.centre_mm(), f32::from(scene.look.middle_c && shot.has_marks)]]);
             program.set("picture", &[scene.size_px().push(f32::from(mirrored.is_some())).into()]);
             program
-                .set("area", &[SHADOW_AREA_MM])
-                .textures(&[("shadows", shadows), ("mirrored", mirrored.or(shadows))]);
+                .set("area", &[shadows.area_mm])
+                .textures(&[("shadows", shadows.texture), ("mirrored", mirrored.or(shadows.texture))]);
         })
     }
 }
 
 impl Room {
     /// Draws the room around the figures.
-    pub fn draw(&mut self, gl: Gl, shot: &Shot, detail: Detail) -> Result<(), Error> {
+    pub fn draw(&mut self, gl: Gl, shot: &Shot, detail: Detail, shadows: ShadowMap) -> Result<(), Error> {
         let scene = shot.scene;
         let bearings = || scene.figures().filter_map(|figure| Some((figure.body?.bearing, figure.skeleton.seat)));
         let seats: Vec<(Place, Seat)> =
@@ -140,12 +149,14 @@ impl Room {
         // A fast picture saves itself a stage that is dark anyway.
         let has_stage = shot.has_stage_light || detail == Detail::Smooth;
         nodes[STAGE_NODE] = node(Transform::identity(), has_stage && scene.look.background == Background::Dark);
-        let capsules: Vec<_> = scene.figures().flat_map(capsules::of_body).collect();
-        let soles: Vec<_> = scene.figures().flat_map(|figure| capsules::of_soles(&scene.cast, figure)).collect();
-        self.paint(gl, shot, if shot.has_stage_light { "#define STAGE_LIGHT\n" } else { "" }, |program| {
-            program.set("nodes", nodes.as_flattened()).set("benches", &benches);
-            program.set("capsules", capsules.as_flattened()).float("capsuleCount", capsules.len() as f32);
-            program.set("soles", soles.as_flattened()).float("soleCount", soles.len() as f32);
+        let light = if shot.has_stage_light { "#define STAGE_LIGHT\n" } else { "" };
+        self.paint(gl, shot, &[defines::of_detail(detail), light].concat(), |program| {
+            program.set("nodes", nodes.as_flattened()).set("area", &[shadows.area_mm]);
+            ["bench", "otherBench"]
+                .into_iter()
+                .zip(&benches)
+                .for_each(|(name, &bench)| _ = program.set(name, &[bench]));
+            program.textures(&[("shadows", shadows.texture)]);
         })
     }
 }

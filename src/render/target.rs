@@ -1,6 +1,8 @@
 //! Framebuffers to draw into. As in [`super::gl`], a [`Gl`] proves that the context is current.
 
-use glow::{COLOR_ATTACHMENT0, COLOR_BUFFER_BIT, FRAMEBUFFER, HasContext, PixelPackData, RENDERBUFFER, RGBA};
+use glow::{
+    COLOR_ATTACHMENT0, COLOR_BUFFER_BIT, FRAMEBUFFER, HasContext, PixelPackData, PixelUnpackData, RENDERBUFFER, RGBA,
+};
 
 use super::gl::{Gl, Texture, driver_error};
 use crate::error::Error;
@@ -115,17 +117,27 @@ impl Target {
         unsafe { gl.0.bind_framebuffer(FRAMEBUFFER, None) };
     }
 
-    /// RGBA, with the bottom row first.
-    pub fn read(&self, gl: Gl) -> Vec<u8> {
+    /// Sets `pixels` to RGBA, with the bottom row first.
+    pub fn read(&self, gl: Gl, pixels: &mut Vec<u8>) {
         let [width, height] = self.size;
-        let mut pixels = vec![0; 4 * width as usize * height as usize];
-        let data = PixelPackData::Slice(Some(&mut pixels));
+        pixels.resize(4 * width as usize * height as usize, 0);
+        let data = PixelPackData::Slice(Some(pixels));
         // SAFETY: rows of four bytes a pixel are not padded, so the driver fills exactly these bytes.
         unsafe {
             gl.0.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
             gl.0.read_pixels(0, 0, width, height, RGBA, glow::UNSIGNED_BYTE, data);
         }
-        pixels
+    }
+
+    /// The reverse of [`Self::read`], for a target with a texture. Panics if the pixels do not fill it.
+    pub fn write(&self, gl: Gl, pixels: &[u8]) {
+        let ([width, height], data) = (self.size, PixelUnpackData::Slice(Some(pixels)));
+        assert_eq!(pixels.len(), 4 * width as usize * height as usize);
+        // SAFETY: the driver reads as many bytes as were checked above.
+        unsafe {
+            gl.0.bind_texture(glow::TEXTURE_2D, self.texture);
+            gl.0.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, 0, width, height, RGBA, glow::UNSIGNED_BYTE, data);
+        }
     }
 
     pub fn delete(self, gl: Gl) {

@@ -24,9 +24,16 @@ impl Bone {
 
     /// Every bone in order of index, which puts each after its parent.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        let phalanges =
-            Finger::ALL.into_iter().flat_map(|finger| (0..3).map(move |index| Self::Phalanx { finger, index }));
-        [Self::Forearm, Self::Hand].into_iter().chain(phalanges)
+        (0..Self::COUNT).map(Self::at)
+    }
+
+    /// The reverse of [`Self::index`].
+    pub(crate) fn at(index: usize) -> Self {
+        match index {
+            0 => Self::Forearm,
+            1 => Self::Hand,
+            _ => Self::Phalanx { finger: Finger::ALL[(index - 2) / 3], index: (index - 2) % 3 },
+        }
     }
 
     /// Its place in an array of bones.

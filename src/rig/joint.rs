@@ -1,6 +1,8 @@
 //! The joints of the whole figure and their hierarchy. Their numbers and names appear in users' gestures and in
 //! motion files, and never change.
 
+use nalgebra::Unit;
+
 use super::bone::Bone;
 use super::math::{Rotation, Vec3};
 use crate::piano::{Finger, Hand};
@@ -156,7 +158,7 @@ impl Joint {
     /// Which hand's bone begins at it. It is `None` for the body's joints.
     pub fn hand_bone(self) -> Option<HandBone> {
         let index = self.number().checked_sub(Self::IN_BODY)?;
-        Some(HandBone { hand: Hand::BOTH[index / Bone::COUNT], bone: Bone::all().nth(index % Bone::COUNT)? })
+        Some(HandBone { hand: Hand::BOTH[index / Bone::COUNT], bone: Bone::at(index % Bone::COUNT) })
     }
 
     /// The digit that it belongs to, if any.
@@ -203,7 +205,12 @@ impl Joint {
 
     /// A body joint's rotation for `angles`. It rolls, then pitches, then yaws.
     pub fn rotation(self, angles: Angles) -> Rotation {
-        let about = |axis: Axis| Rotation::from_scaled_axis(self.axis(axis) * angles[axis as usize].to_radians());
+        if angles == Angles::zeros() {
+            return Rotation::identity();
+        }
+        let about = |axis: Axis| {
+            Rotation::from_axis_angle(&Unit::new_unchecked(self.axis(axis)), angles[axis as usize].to_radians())
+        };
         about(Axis::Yaw) * about(Axis::Pitch) * about(Axis::Roll)
     }
 

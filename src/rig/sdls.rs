@@ -7,6 +7,7 @@
 //! The decomposition is one-sided Jacobi, started from the previous step's basis. A hand changes
 //! little between steps, so most pairs of directions are already orthogonal and cost one product.
 
+use multiversion::multiversion;
 use nalgebra::{SMatrix, SVector};
 
 /// The number of end effectors.
@@ -54,13 +55,20 @@ impl Sdls {
             *self = Self::default();
         }
         self.steps += 1;
-        let scaled = self.decompose(jacobian);
+        damped_step(self, jacobian, errors)
+    }
 
+    #[inline(always)]
+    fn damp(&mut self, jacobian: &Jacobian, errors: &TipVector) -> JointVector {
+        let scaled = self.decompose(jacobian);
+        let rows = jacobian.data.0.map(JointVector::from);
         // How far all the tips move for a radian of each joint.
         let mut leverage = JointVector::zeros();
         for tip in 0..TIPS {
-            let square = |axis: usize| jacobian.column(3 * tip + axis).map(|x| x * x);
-            leverage += (square(0) + square(1) + square(2)).map(f32::sqrt);
+            let [x, y, z] = [&rows[3 * tip], &rows[3 * tip + 1], &rows[3 * tip + 2]];
+            for joint in 0..DOFS {
+                leverage[joint] += (x[joint] * x[joint] + y[joint] * y[joint] + z[joint] * z[joint]).sqrt();
+            }
         }
         let mut change = JointVector::zeros();
         for (u, sigma_v) in self.basis.iter().zip(&scaled) {
@@ -74,12 +82,21 @@ impl Sdls {
     }
 
     /// Updates the basis, and returns each right singular vector times its singular value.
+    #[inline(always)]
     fn decompose(&mut self, jacobian: &Jacobian) -> [JointVector; ROWS] {
         // Owned rows compile to vector instructions, and nalgebra's views of them do not.
         let rows = jacobian.data.0.map(JointVector::from);
-        let project = |u: &TipVector| (0..ROWS).fold(JointVector::zeros(), |sum, row| sum + rows[row] * u[row]);
-        let mut scaled: [JointVector; ROWS] = self.basis.each_ref().map(project);
-        let mut squares = scaled.each_ref().map(|v| dot(v, v));
+        let (mut scaled, mut squares) = ([JointVector::zeros(); ROWS], [0.0; ROWS]);
+        for (index, u) in self.basis.iter().enumerate() {
+            let mut sum = [0.0; DOFS];
+            for row in 0..ROWS {
+                for joint in 0..DOFS {
+                    sum[joint] += rows[row][joint] * u[row];
+                }
+            }
+            scaled[index] = sum.into();
+            squares[index] = dot(&scaled[index], &scaled[index]);
+        }
         for _ in 0..MAX_SWEEPS {
             let mut worst = 0.0_f32;
             for (i, j) in (1..ROWS).flat_map(|gap| (gap..ROWS).map(move |j| (j - gap, j))) {
@@ -107,25 +124,36 @@ impl Sdls {
     }
 }
 
-/// A dot product in four lanes, which the compiler keeps in one register.
-#[inline]
+/// Wider instructions do the same sums.
+#[multiversion(targets("x86_64+avx2"))]
+fn damped_step(sdls: &mut Sdls, jacobian: &Jacobian, errors: &TipVector) -> JointVector {
+    sdls.damp(jacobian, errors)
+}
+
+/// A dot product in eight lanes, which the compiler keeps in registers.
+#[inline(always)]
 fn dot<const N: usize>(a: &SVector<f32, N>, b: &SVector<f32, N>) -> f32 {
-    let mut lanes = [0.0; 4];
-    for (a, b) in a.as_slice().as_chunks::<4>().0.iter().zip(b.as_slice().as_chunks::<4>().0) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    let mut lanes = [0.0; 8];
+    for (a, b) in a.as_slice().as_chunks::<8>().0.iter().zip(b.as_slice().as_chunks::<8>().0) {
+        for lane in 0..8 {
+            lanes[lane] += a[lane] * b[lane];
+        }
     }
-    (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
+    ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) + ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]))
 }
 
 /// Applies a Givens rotation to two of the vectors.
-#[inline]
+#[inline(always)]
 fn rotate<const N: usize>(vectors: &mut [SVector<f32, N>], i: usize, j: usize, cosine: f32, sine: f32) {
-    let first = vectors[i];
-    vectors[i] = first * cosine - vectors[j] * sine;
-    vectors[j] = first * sine + vectors[j] * cosine;
+    let (mut first, mut second) = (vectors[i], vectors[j]);
+    for at in 0..N {
+        (first[at], second[at]) = (first[at] * cosine - second[at] * sine, first[at] * sine + second[at] * cosine);
+    }
+    (vectors[i], vectors[j]) = (first, second);
 }
 
 /// Shortens `change` until no joint turns by more than `max`.
+#[inline(always)]
 fn clamp_step(change: JointVector, max: f32) -> JointVector {
     let largest = change.amax();
     if largest > max { change * (max / largest) } else { change }

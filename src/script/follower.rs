@@ -34,6 +34,8 @@ const JUMP_COST: f32 = 13.0;
 /// The lower cost of such a jump after a pause of `PAUSE_S`.
 const RESTART_COST: f32 = 5.0;
 const PAUSE_S: f64 = 1.2;
+/// A note that costs less than this leaves no doubt that the player has gone on.
+const FITTING_COST: f32 = 0.5;
 /// The semitones by which a player may be from the script.
 const SHIFTS: [i8; 5] = [0, -12, 12, -24, 24];
 /// The cost of going on in another octave, and the lower one after a pause, which is less than that of a slip.
@@ -327,6 +329,14 @@ impl Follower {
         let jump_cost = if has_paused { RESTART_COST } else { JUMP_COST };
         // Other octaves are searched only when the notes stop fitting. The script's own is always searched.
         let shifts = other_shifts().filter(|&shift| shift == 0 || best.slips > 0).chain([best.shift]);
+        // While the notes fit, a jump can wait: the first note that does not fit begins it at the same cost.
+        let fits = |it: &Hypothesis| {
+            it.cost < FITTING_COST
+                && usize::from(it.run) > RECOGNISED_NOTES
+                && it.matched.and_then(is_off_song) != Some(true)
+        };
+        let may_have_jumped = has_paused || !candidates.iter().any(fits);
+        let shifts = shifts.filter(|_| may_have_jumped);
         let restarts =
             |shift: i8| self.restarts(occurrences_at(shift), song_s).into_iter().map(move |index| (index, shift));
         for (index, shift) in shifts.flat_map(restarts) {

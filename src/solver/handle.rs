@@ -18,6 +18,9 @@ use crate::document::Project;
 use crate::piano::{Input, SeenPress};
 use crate::script::{Attempt, Lesson, Pass, Script, SongPosition};
 
+/// Called once, on the solver's thread.
+pub type Alarm = Box<dyn FnOnce() + Send>;
+
 /// A script, and the lesson that it was derived from.
 struct Derived {
     lesson: Arc<Lesson>,
@@ -30,6 +33,8 @@ pub struct SolverHandle {
     views: Mutex<triple_buffer::Output<Option<ViewState>>>,
     /// Set by each call of [`Self::view`] and cleared by the solver, which poses the hands only for a watcher.
     pub(super) is_watched: AtomicBool,
+    /// The news that a window has seen, and what wakes it. Such a window is still watching.
+    pub(super) alarm: Mutex<Option<(u64, Alarm)>>,
     pub(super) preview: Mutex<Option<Preview>>,
     /// Set by each call of [`Self::preview`], and cleared when one is made.
     pub(super) is_preview_wanted: AtomicBool,
@@ -50,6 +55,7 @@ impl SolverHandle {
             commands,
             views: Mutex::new(views),
             is_watched: AtomicBool::new(false),
+            alarm: Mutex::new(None),
             preview: Mutex::new(None),
             is_preview_wanted: AtomicBool::new(false),
             inbox: Mutex::new(inbox),
@@ -68,6 +74,11 @@ impl SolverHandle {
     pub fn view(&self) -> Option<ViewState> {
         self.is_watched.store(true, Ordering::Relaxed);
         self.views.lock().read().clone()
+    }
+
+    /// Has an alarm called once there is more than the given [news](ViewState::news). It replaces any earlier one.
+    pub fn set_alarm(&self, alarm: Option<(u64, Alarm)>) {
+        *self.alarm.lock() = alarm;
     }
 
     /// The newest preview of the pass that is being written. They are made only while this is called.

@@ -14,6 +14,7 @@ mod handle;
 mod inbox;
 mod job;
 mod loop_wrap;
+mod news;
 mod notices;
 mod octave;
 mod preview;

@@ -13,6 +13,8 @@ use crate::stream::StreamState;
 /// The state of the hands and of the solver's other work at one instant.
 #[derive(Clone, Debug)]
 pub struct ViewState {
+    /// It grows whenever a window would show something else.
+    pub news: u64,
     pub frame: Frame,
     pub playback: PlaybackView,
     /// Who plays. It is empty until they are loaded.

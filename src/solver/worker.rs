@@ -13,6 +13,7 @@ use super::controls::{Controls, NamedGesture};
 use super::fingering_jobs::FingeringJobs;
 use super::handle::SolverHandle;
 use super::inbox::{Inbox, SongState};
+use super::news::News;
 use super::notices::NoticeKind;
 use super::preview::Previewer;
 use super::queue::{self, EventProducer, HostEvent};
@@ -21,14 +22,17 @@ use crate::capture::LiveCapture;
 use crate::document::Project;
 use crate::engine::{Event, NoteEvent, Timed};
 use crate::fingering::Fingerer;
+use crate::motion::TICK_S;
 use crate::piano::Input;
 use crate::playback::{ModeSetting, NoteScheduler, Playback, PlaybackCommand};
 use crate::system::panic;
 
-/// The pause between turns while the hands move or playback is running.
+/// The pause between turns while playback is running.
 const BUSY_PAUSE: Duration = Duration::from_millis(4);
-/// The pause while the hands rest in view.
-const RESTING_PAUSE: Duration = Duration::from_millis(8);
+/// The pause while the hands rest in view. It is shorter than the usual look-ahead.
+const RESTING_PAUSE: Duration = Duration::from_millis(12);
+/// While they move, it wakes this long after each tick is due.
+const AFTER_TICK_S: f64 = 0.000_3;
 /// The pause while nobody watches.
 const UNWATCHED_PAUSE: Duration = Duration::from_millis(40);
 /// Nobody is watching once no view has been fetched for this long.
@@ -87,6 +91,7 @@ struct Worker {
     /// The time of the latest event from the host, which may be a block ahead of that.
     heard_s: f64,
     midi_presses: u64,
+    news: News,
     /// The parameters as of the latest event that the engine has heard.
     controls: Controls,
     /// The project's fingerer with their settings, as the engine has it.
@@ -110,6 +115,7 @@ impl Worker {
             now_s: 0.0,
             heard_s: 0.0,
             midi_presses: 0,
+            news: News::default(),
             controls,
             playhead_beat: None,
             fingering_jobs: FingeringJobs::default(),
@@ -185,12 +191,15 @@ impl Worker {
             _ if self.playback.is_running() => BUSY_PAUSE,
             Audience::Nobody => UNWATCHED_PAUSE,
             Audience::Streams | Audience::Editor if self.playback.engine.is_at_rest() => RESTING_PAUSE,
-            Audience::Streams | Audience::Editor => BUSY_PAUSE,
+            Audience::Streams | Audience::Editor => {
+                let due_s = self.playback.engine.next_due_s() - self.now_s;
+                Duration::from_secs_f64(due_s.clamp(0.002, TICK_S) + AFTER_TICK_S)
+            }
         }
     }
 
     fn audience(&mut self) -> Audience {
-        if self.handle.is_watched.swap(false, Ordering::Relaxed) {
+        if self.handle.is_watched.swap(false, Ordering::Relaxed) || self.handle.alarm.lock().is_some() {
             self.watched = Some(Instant::now());
         }
         match self.watched {
@@ -220,7 +229,8 @@ impl Worker {
     }
 
     fn publish(&mut self, song: SongState) {
-        let view = ViewState {
+        let mut view = ViewState {
+            news: 0,
             frame: self.playback.engine.frame(),
             playback: self.playback.view(),
             cast: self.avatar.loader.cast.clone(),
@@ -235,7 +245,9 @@ impl Worker {
             comparison: self.fingering_jobs.comparison(),
         };
         self.avatar.streams.show(&view.frame);
+        let alarm = self.news.stamp(&mut view, &self.handle);
         self.views.write(Some(view));
+        alarm.into_iter().for_each(|alarm| alarm());
     }
 
     fn update_script(&mut self, time_s: f64) {
@@ -274,6 +286,7 @@ impl Worker {
 
     fn set_controls(&mut self, controls: Controls, time_s: f64) {
         let before = std::mem::replace(&mut self.controls, controls);
+        self.news.add();
         self.update_settings(time_s);
         self.avatar.passion = controls.passion;
         if controls.gesture != before.gesture {
@@ -303,6 +316,7 @@ impl Worker {
 
     fn handle_command(&mut self, command: Command) {
         let now_s = self.now_s;
+        self.news.add();
         match command {
             Command::Hear(input) => self.handle_midi(input, now_s),
             Command::Click(input) => {

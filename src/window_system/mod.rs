@@ -32,10 +32,10 @@ pub fn missed_scale() -> f32 {
     1.0
 }
 
-/// Call this in each frame. On macOS the window library stops drawing unless it is asked during a frame,
+/// Call this at the end of each frame. On macOS the window library stops drawing unless it is asked during a frame,
 /// and egui's own request does not count there.
-pub fn keep_drawing(window: &WindowContext) {
-    if cfg!(target_os = "macos") {
+pub fn keep_drawing(window: &WindowContext, context: &egui::Context) {
+    if cfg!(target_os = "macos") && context.has_requested_repaint() {
         window.request_redraw();
     }
 }

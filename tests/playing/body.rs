@@ -73,10 +73,10 @@ fn whatever_is_played_and_gestured_the_arms_reach_and_the_hands_do_not_change() 
                 if joint.body_part().is_some_and(|part| part != BodyPart::UpperArm) {
                     let angles = joint.angles(local[joint.number()].rotation);
                     let beyond = frame.figure.skeleton.body.clamp(joint, angles) - angles;
-                    // A seated thigh is near a right angle, where its yaw and its roll cannot be told apart.
-                    let is_thigh = joint.body_part() == Some(BodyPart::UpperLeg);
+                    // A seated thigh is near a right angle and a knee can pass one, where yaw and roll cannot be told apart.
+                    let is_square = joint.body_part() == Some(BodyPart::UpperLeg) || (angles.x - 90.0).abs() < 0.1;
                     assert!(
-                        if is_thigh { beyond.x.abs() < 3.0 } else { beyond.amax() < 0.1 },
+                        if is_square { beyond.x.abs() < 3.0 } else { beyond.amax() < 0.1 },
                         "{} {angles:?}",
                         joint.name()
                     );

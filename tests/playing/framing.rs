@@ -106,8 +106,10 @@ fn no_number_lands_on_the_other_hand() {
     let plain =
         Look { shown: Shown::Hands, background: Background::Transparent, quality: Quality::Fast, ..Look::default() };
     let mut stems = 0;
-    for (scene, flow) in scenes(leaps(), Mode::WholePiece, 0.35) {
-        let orbit = Orbit { yaw_degrees: 25.0, pitch_degrees: -15.0, ..Orbit::default() };
+    for ((scene, flow), yaw_degrees) in
+        scenes(leaps(), Mode::WholePiece, 0.13).into_iter().zip([25.0, 0.0, -20.0].into_iter().cycle())
+    {
+        let orbit = Orbit { yaw_degrees, pitch_degrees: -15.0, ..Orbit::default() };
         let scene = Scene { look: Look { view: View::Side, orbit, ..plain }, ..scene };
         let bare = Scene { look: Look { finger_numbers: false, ..scene.look }, ..scene.clone() };
         let both = canvas.draw(&bare).unwrap();

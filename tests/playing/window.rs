@@ -476,3 +476,19 @@ fn a_mend_is_tried_and_taken_in_a_copy_and_a_rolled_chord_needs_none() {
     let onset_s = |pitch: u8| notes.iter().find(|note| note.pitch == pitch).unwrap().onset_s;
     assert!((onset_s(55) - onset_s(36) - 0.07).abs() < 0.005 && onset_s(76) == onset_s(36));
 }
+
+#[test]
+fn a_window_in_which_nothing_moves_asks_for_no_frame_until_a_note_comes() {
+    let is_dozing =
+        |window: &Window| window.harness.output().viewport_output.values().all(|it| it.repaint_delay.as_secs() > 60);
+    let mut window = Window::new();
+    window.until(is_dozing);
+    let (waker, woken) = std::sync::mpsc::channel();
+    window.harness.ctx.set_request_repaint_callback(move |_| _ = waker.send(()));
+    window.running.events.begin_block(window.harness.state().controls, None);
+    window.running.events.push_input(0, Input::Press(piano::Key::from_pitch(60).unwrap(), 80));
+    window.running.events.end_block(4800);
+    woken.recv_timeout(std::time::Duration::from_secs(30)).expect("the note wakes the window");
+    window.harness.step();
+    assert!(!is_dozing(&window));
+}

@@ -4,9 +4,9 @@ use super::chain::{self, Belief, Normalisation, OUTPUTS, REGRETS, Transition, UN
 use super::inputs::{LineOptions, encode};
 use crate::fingering::features::Features;
 use crate::fingering::network::{self, Network, Scratch};
-use crate::fingering::parallel;
 use crate::fingering::scorer::{FingerScores, LineNote};
 use crate::fingering::strike::Strike;
+use crate::parallel;
 
 /// This is added to the probability of each finger after another, so that none is ruled out.
 const MIN_PROBABILITY: f32 = 1e-3;
@@ -22,7 +22,11 @@ pub fn score_line(
     options: LineOptions,
 ) -> (Vec<FingerScores>, Vec<Belief>) {
     let line: Vec<Strike> = past.iter().copied().chain(pending.iter().map(|note| note.strike)).collect();
+    let are_given = pending.iter().all(|note| note.strike.finger.is_some());
     let run = |(features, scratch): &mut (Features, Scratch), index: usize| {
+        if are_given {
+            return (Transition::new(&[0.0; OUTPUTS], Normalisation::Global), [0.0; 5]);
+        }
         encode(&line, past.len() + index, options, features);
         let mut outputs = network::mean::<OUTPUTS>(networks, &features.inputs, scratch);
         outputs[UNARY_SCORES..].iter_mut().zip(pending[index].votes).for_each(|(score, vote)| *score += vote);

@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::inputs::{Orientation, encode_nearest, nearest_input_count};
 use crate::fingering::features::{Features, SparseInput};
 use crate::fingering::network::{self, LANES, QuantisedLayer, Scratch};
-use crate::fingering::parallel;
 use crate::fingering::scorer::Excerpt;
+use crate::parallel;
 
 pub const READING_UNITS: usize = 96;
 pub const STATE_UNITS: usize = 64;

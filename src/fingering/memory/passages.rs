@@ -6,8 +6,8 @@
 use super::patterns;
 use super::track::{EXACT_SCORE, Match, MatchQuery, MemoryTrack, TrackNote};
 use crate::fingering::look_ahead::LookAheadWindow;
-use crate::fingering::parallel;
 use crate::fingering::strike::{Decision, NoteId, Strike};
+use crate::parallel;
 use crate::piano::{Finger, Hand, PerHand};
 
 /// How many of the latest notes are searched for one that is released.

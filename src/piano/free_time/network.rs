@@ -1,11 +1,13 @@
 //! A recurrent network that says how likely each metre, place in the bar and tempo is for each chord.
 //! `xtask/beats/train.py` makes its weights, and has the same layers.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use multiversion::multiversion;
 
 use super::onsets::{INPUTS, Onset, inputs};
+use crate::parallel;
 use crate::piano::signature::Metre;
 
 /// The ticks of a beat.
@@ -48,7 +50,7 @@ pub struct Costs {
 
 impl Costs {
     fn of(outputs: &[f32]) -> Self {
-        let code = |cost: f32| (cost / COST_UNIT).round() as u8;
+        let code = |cost: f32| (cost / COST_UNIT + 0.5) as u8;
         let mut costs = Self { of_metres: [0; METRES.len()], outputs: [0; OUTPUTS] };
         let all = log_sum(&outputs[..PLACES]);
         for metre in 0..METRES.len() {
@@ -94,19 +96,22 @@ fn cost(code: u8) -> f64 {
 
 fn log_sum(logarithms: &[f32]) -> f32 {
     let most = logarithms.iter().copied().fold(f32::MIN, f32::max);
-    most + logarithms.iter().map(|logarithm| (logarithm - most).exp()).sum::<f32>().ln()
+    most + logarithms.iter().map(|logarithm| exp(logarithm - most)).sum::<f32>().ln()
 }
 
 /// The costs of each of `onsets`.
 pub fn costs(onsets: &[Onset]) -> Vec<Costs> {
     static NETWORK: LazyLock<Network> = LazyLock::new(Network::built_in);
-    let mut costs = Vec::with_capacity(onsets.len());
-    for start in (0..onsets.len()).step_by(WINDOW) {
+    let of_window = |start: usize| {
         let read = start.saturating_sub(MARGIN)..onsets.len().min(start + WINDOW + MARGIN);
         let states = NETWORK.states(&inputs(&onsets[read.clone()]));
-        let own = states.chunks(2 * WIDTH).skip(start - read.start).take(WINDOW);
-        costs.extend(own.map(|state| Costs::of(&NETWORK.last.apply(state))));
-    }
+        let outputs = NETWORK.last.apply(&states[2 * WIDTH * (start - read.start)..]);
+        outputs.chunks(OUTPUTS).take(WINDOW).map(Costs::of).collect::<Vec<_>>()
+    };
+    let within = |span: Range<usize>| span.step_by(WINDOW).flat_map(of_window).collect::<Vec<_>>();
+    let half = onsets.len().div_ceil(WINDOW) / 2 * WINDOW;
+    let (mut costs, later) = parallel::join(half, || within(0..half), || within(half..onsets.len()));
+    costs.extend(later);
     costs
 }
 
@@ -136,12 +141,11 @@ impl Network {
     }
 
     fn states(&self, inputs: &[f32]) -> Vec<f32> {
-        let mut states: Vec<f32> =
-            inputs.chunks(INPUTS).flat_map(|input| self.first.apply(input)).map(|sum| sum.max(0.0)).collect();
+        let mut states: Vec<f32> = self.first.apply(inputs).into_iter().map(|sum| sum.max(0.0)).collect();
         for [forwards, backwards] in &self.layers {
-            let read = states.clone();
-            forwards.read(read.chunks(2 * WIDTH).zip(states.chunks_mut(WIDTH).step_by(2)));
-            backwards.read(read.chunks(2 * WIDTH).rev().zip(states.chunks_mut(WIDTH).rev().step_by(2)));
+            let [ahead, back] = [forwards, backwards].map(|lstm| lstm.of_input.apply(&states));
+            forwards.read(ahead.chunks(4 * WIDTH).zip(states.chunks_mut(WIDTH).step_by(2)));
+            backwards.read(back.chunks(4 * WIDTH).rev().zip(states.chunks_mut(WIDTH).rev().step_by(2)));
         }
         states
     }
@@ -154,26 +158,50 @@ struct Lstm {
 }
 
 impl Lstm {
-    /// Reads inputs in turn, and adds its state after each to the sums that come with it.
+    /// Reads the products of its inputs in turn, and adds its state after each to the sums that come with it.
     fn read<'a>(&self, steps: impl Iterator<Item = (&'a [f32], &'a mut [f32])>) {
-        let sigmoid = |sum: f32| 1.0 / (1.0 + (-sum).exp());
-        let tanh = |sum: f32| 2.0 * sigmoid(2.0 * sum) - 1.0;
         let (mut state, mut cells) = ([0.0; WIDTH], [0.0; WIDTH]);
-        for (input, sums) in steps {
-            let (new, old) = (self.of_input.apply(input), self.of_state.apply(&state));
-            for index in 0..WIDTH {
-                let gate = |gate: usize| new[gate * WIDTH + index] + old[gate * WIDTH + index];
-                cells[index] = sigmoid(gate(1)) * cells[index] + sigmoid(gate(0)) * tanh(gate(2));
-                state[index] = sigmoid(gate(3)) * tanh(cells[index]);
-                sums[index] += state[index];
-            }
+        for (new, sums) in steps {
+            remember(new, &self.of_state.apply(&state), &mut cells, &mut state);
+            sums.iter_mut().zip(state).for_each(|(sum, unit)| *sum += unit);
         }
     }
 }
 
+#[multiversion(targets("x86_64+avx2"))]
+fn remember(new: &[f32], old: &[f32], cells: &mut [f32; WIDTH], state: &mut [f32; WIDTH]) {
+    let (new, old) = (&new[..4 * WIDTH], &old[..4 * WIDTH]);
+    for index in 0..WIDTH {
+        let [input, forget, cell, output] = [index, WIDTH + index, 2 * WIDTH + index, 3 * WIDTH + index];
+        let added = sigmoid(new[input] + old[input]) * tanh(new[cell] + old[cell]);
+        cells[index] = sigmoid(new[forget] + old[forget]) * cells[index] + added;
+        state[index] = sigmoid(new[output] + old[output]) * tanh(cells[index]);
+    }
+}
+
+#[inline(always)]
+fn sigmoid(sum: f32) -> f32 {
+    1.0 / (1.0 + exp(-sum))
+}
+
+#[inline(always)]
+fn tanh(sum: f32) -> f32 {
+    2.0 * sigmoid(2.0 * sum) - 1.0
+}
+
+/// The exponential to four figures, as the 256th power of its own root. Unlike the system's, it compiles to vector instructions.
+#[inline(always)]
+fn exp(power: f32) -> f32 {
+    let small = power.clamp(-20.0, 20.0) / 256.0;
+    (0..8).fold(1.0 + small * (1.0 + small * (0.5 + small / 6.0)), |root, _| root * root)
+}
+
+/// A dense layer. It sums this many outputs at a time, which stay in registers.
+const GROUP: usize = 80;
+
 struct Linear {
-    /// A row for each input.
-    weights: Vec<f32>,
+    /// For each group of outputs, a row for each input.
+    weights: Vec<[f32; GROUP]>,
     biases: Vec<f32>,
 }
 
@@ -181,26 +209,36 @@ impl Linear {
     /// `weights` has a row for each output.
     fn new(weights: &[f32], biases: Vec<f32>) -> Self {
         let inputs = weights.len() / biases.len();
-        let rows = (0..inputs).flat_map(|input| weights[input..].iter().step_by(inputs));
-        Self { weights: rows.copied().collect(), biases }
+        let row = |group: &[f32], input: usize| {
+            std::array::from_fn(|output| *group.get(output * inputs + input).unwrap_or(&0.0))
+        };
+        let rows = weights.chunks(GROUP * inputs).flat_map(|group| (0..inputs).map(move |input| row(group, input)));
+        Self { weights: rows.collect(), biases }
     }
 
+    /// The outputs for each of some vectors of `inputs`. A group's weights stay in the nearest cache meanwhile.
     fn apply(&self, inputs: &[f32]) -> Vec<f32> {
-        let mut sums = self.biases.clone();
-        add_rows(&self.weights, inputs, &mut sums);
+        let outputs = self.biases.len();
+        let size = self.weights.len() / outputs.div_ceil(GROUP);
+        let mut sums = self.biases.repeat(inputs.len() / size);
+        for (group, rows) in self.weights.chunks(size).enumerate() {
+            for (start, rows) in (0..).step_by(GROUP).zip(rows.chunks(GROUP)) {
+                for (inputs, sums) in inputs.chunks(size).zip(sums.chunks_mut(outputs)) {
+                    add_rows(rows, &inputs[start..], &mut sums[GROUP * group..]);
+                }
+            }
+        }
         sums
     }
 }
 
-/// The layers' sizes are multiples of four, and four rows at a time spare most of the stores.
 #[multiversion(targets("x86_64+avx2"))]
-fn add_rows(rows: &[f32], factors: &[f32], sums: &mut [f32]) {
-    let size = sums.len();
-    for (rows, &[a, b, c, d]) in rows.chunks_exact(4 * size).zip(factors.as_chunks().0) {
-        let row = |index: usize| &rows[index * size..][..size];
-        let (first, second, third, fourth) = (row(0), row(1), row(2), row(3));
-        for index in 0..size {
-            sums[index] += (a * first[index] + b * second[index]) + (c * third[index] + d * fourth[index]);
+fn add_rows(rows: &[[f32; GROUP]], factors: &[f32], sums: &mut [f32]) {
+    let mut own = [0.0; GROUP];
+    for (row, factor) in rows.iter().zip(factors) {
+        for output in 0..GROUP {
+            own[output] += factor * row[output];
         }
     }
+    sums.iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
 }

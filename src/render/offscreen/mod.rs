@@ -39,13 +39,14 @@ impl Offscreen {
         self.context.make_current().map_err(no_opengl_error)?;
         // SAFETY: the context has just been made current, and is the renderer's own.
         let gl = unsafe { Gl::current(&self.functions) };
-        let mut rgba = self.renderer.draw(gl, scene)?.read(gl);
+        let mut rgba = Vec::new();
+        self.renderer.draw(gl, scene)?.read(gl, &mut rgba);
         let mut rows = rgba.chunks_mut(4 * scene.size[0] as usize);
         while let (Some(upper), Some(lower)) = (rows.next(), rows.next_back()) {
             upper.swap_with_slice(lower);
         }
-        for [colour @ .., alpha] in rgba.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| (1..255).contains(&pixel[3]))
-        {
+        let pixels = if scene.look.ground()[3] == 1.0 { &mut [] } else { rgba.as_chunks_mut::<4>().0 };
+        for [colour @ .., alpha] in pixels.iter_mut().filter(|pixel| (1..255).contains(&pixel[3])) {
             *colour = colour.map(|channel| (255 * u32::from(channel) / u32::from(*alpha)).min(255) as u8);
         }
         Ok(Image { size: scene.size, rgba })

@@ -5,7 +5,22 @@ SHARED vec4 place;
 // much of it lies about an elbow or above.
 SHARED vec4 shares;
 // The width of the outline that is being drawn, or else 0: in millimetres, and in those for each millimetre of depth.
-uniform vec2 outlineWidth;
+GIVEN vec2 outlineWidth;
+GIVEN vec4 base;
+GIVEN vec3 shade;
+GIVEN vec3 emission;
+// The roughness, and the two edges of a toon's shade.
+GIVEN vec3 surface;
+// The least alpha that is drawn, whether alpha blends, and the least presence that is drawn.
+GIVEN vec3 cutOut;
+// An outline's colour, and how far the lit surface multiplies that.
+GIVEN vec4 outline;
+// It is 1 for a camera behind the pianist.
+GIVEN float overShoulder;
+// The two heights between which the body gives way to that camera, and the Z of the hips.
+GIVEN vec3 fade;
+// It is 1 on a dark stage.
+GIVEN float dims;
 
 #ifdef VERTEX
 in vec3 colour;
@@ -19,7 +34,11 @@ float shareOf(int bone) {
 void main() {
     deform(position, normal, ivec4(bones));
     occlude(22.0);
-    tone = colour;
+#ifdef SKIN
+    tone = skin[0] * colour;
+#else
+    tone = base.rgb * colour;
+#endif
     place = uv;
     float ofEyes = shareOf(FIRST_EYE_BONE) + shareOf(FIRST_EYE_BONE + 1);
     float ofElbows = shareOf(FIRST_UNTWISTED_BONE) + shareOf(FIRST_UNTWISTED_BONE + 1) + shareOf(LEFT_UPPER_ARM_BONE) + shareOf(RIGHT_UPPER_ARM_BONE);
@@ -36,21 +55,7 @@ void main() {
     gl_Position = camera * vec4(point, 1.0);
 }
 #else
-uniform vec3 shade, emission;
-uniform vec4 base;
 uniform sampler2D baseMap, shadeMap, emissionMap;
-// The kind of shading, the roughness, and the two edges of a toon's shade.
-uniform vec4 surface;
-// The least alpha that is drawn, whether alpha blends, and the least presence that is drawn.
-uniform vec3 cutOut;
-// An outline's colour, and how far the lit surface multiplies that.
-uniform vec4 outline;
-// It is 1 for a camera behind the pianist.
-uniform float overShoulder;
-// The two heights between which the body gives way to that camera, and the Z of the hips.
-uniform vec3 fade;
-// It is 1 on a dark stage.
-uniform float dims;
 out vec4 result;
 
 // From 0 to 1, how far the body gives way to a camera behind it. Hair goes with its head, however low it hangs.
@@ -77,36 +82,44 @@ float darkness(float gone) {
 
 void main() {
     // Every map is read before the `discard`, after which the derivatives that choose a mipmap are undefined.
-    vec4 texel = texture(baseMap, place.xy);
-    vec3 shadeColour = shade, glow = emission;
-    if (surface.x == TOON) shadeColour *= linear(texture(shadeMap, place.xy).rgb);
-    if (emission != vec3(0.0)) glow *= linear(texture(emissionMap, place.zw).rgb);
+    vec4 texel = vec4(1.0);
+    vec3 glow = emission, spread = vec3(0.1);
+#ifdef BASE_MAP
+    texel = texture(baseMap, place.xy);
+#endif
+#ifdef EMISSION_MAP
+    glow *= linear(texture(emissionMap, place.zw).rgb);
+#endif
+#if defined(TOON)
+    vec3 shadeColour = shade * linear(texture(shadeMap, place.xy).rgb);
+#elif defined(SKIN)
+    spread = SKIN_SPREAD;
+#endif
     float alpha = base.a * texel.a;
     float gone = givenWay();
     float presence = (1.0 - overShoulder * mix(gone, ease(0.5, 1.0, gone), dims)) * (1.0 - hidesKeys());
     float cover = mix(1.0, alpha, cutOut.y) * presence * opacity;
     if (alpha < cutOut.x || presence < cutOut.z || cover < 0.02 || shares.z < 0.02) discard;
-    vec3 albedo = tinted((surface.x == SKIN ? skin[0] : base.rgb) * tone * linear(texel.rgb), tint);
+    vec3 albedo = tinted(tone * linear(texel.rgb), tint);
     vec3 normal = normalize(gl_FrontFacing ? worldNormal : -worldNormal);
     vec3 toEye = normalize(eye - point);
     vec2 open = clamp(visibility, 0.0, 1.0);
     vec3 light = albedo;
-    if (surface.x == TOON) {
-        float facing = dot(normal, normalize(LAMP + stageLight * FRONT));
-        vec3 dark = tinted(shadeColour, tint * vec4(0.7, 0.7, 0.7, 1.0));
-        light = mix(dark, albedo, clamp((facing - surface.z) / (surface.w - surface.z), 0.0, 1.0));
-    } else if (surface.x != UNLIT) {
-        vec3 spread = surface.x == SKIN ? SKIN_SPREAD : vec3(0.1);
-        vec3 direct = max((dot(normal, LAMP) + spread) / (1.0 + spread), 0.0);
-        vec3 front = max((dot(normal, FRONT) + spread) / (1.0 + spread), 0.0);
-        vec3 around = SKY_COLOUR * (0.55 + 0.3 * normal.y) + FILL_COLOUR * max(dot(normal, FILL), 0.0);
-        light = albedo * (LAMP_COLOUR * (0.8 * direct * direct * open.x + FRONT_STRENGTH * stageLight * front * open.y) + around * open.y);
-        float polish = 1.0 - surface.y;
-        float gloss = 2.0 + 70.0 * polish * polish * polish;
-        float grazing = 1.0 - max(dot(normal, toEye), 0.0);
-        light += LAMP_COLOUR * (0.006 + 0.16 * polish * polish) * (open.x * highlight(normal, toEye, LAMP, gloss) + stageLight * highlight(normal, toEye, FRONT, gloss));
-        light += FILL_COLOUR * 0.16 * grazing * grazing * grazing * open.y;
-    }
+#if defined(TOON)
+    float facing = dot(normal, normalize(LAMP + stageLight * FRONT));
+    vec3 dark = tinted(shadeColour, tint * vec4(0.7, 0.7, 0.7, 1.0));
+    light = mix(dark, albedo, clamp((facing - surface.y) / (surface.z - surface.y), 0.0, 1.0));
+#elif !defined(UNLIT)
+    vec3 direct = max((dot(normal, LAMP) + spread) / (1.0 + spread), 0.0);
+    vec3 front = max((dot(normal, FRONT) + spread) / (1.0 + spread), 0.0);
+    vec3 around = SKY_COLOUR * (0.55 + 0.3 * normal.y) + FILL_COLOUR * max(dot(normal, FILL), 0.0);
+    light = albedo * (LAMP_COLOUR * (0.8 * direct * direct * open.x + FRONT_STRENGTH * stageLight * front * open.y) + around * open.y);
+    float polish = 1.0 - surface.x;
+    float gloss = 2.0 + 70.0 * polish * polish * polish;
+    float grazing = 1.0 - max(dot(normal, toEye), 0.0);
+    light += LAMP_COLOUR * (0.006 + 0.16 * polish * polish) * (open.x * highlight(normal, toEye, LAMP, gloss) + stageLight * highlight(normal, toEye, FRONT, gloss));
+    light += FILL_COLOUR * 0.16 * grazing * grazing * grazing * open.y;
+#endif
     light = glowingFigure(light, albedo, point, normal);
     // A glow gives way to the tint of a playing finger.
     light += tinted(glow, vec4(0.0, 0.0, 0.0, tint.a));

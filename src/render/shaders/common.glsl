@@ -30,7 +30,7 @@ vec3 linear(vec3 colour) {
 // Rolls the highlights off, and encodes for the screen.
 vec3 display(vec3 light) {
     light = max(light, 0.0);
-    light *= 1.16 / (1.0 + 0.36 * light * light / (0.6 + light));
+    light *= (0.696 + 1.16 * light) / (0.6 + light * (1.0 + 0.36 * light));
     vec3 root = sqrt(light);
     return min(root * (1.138 - 0.138 * root), 1.0);
 }
@@ -47,6 +47,11 @@ vec3 studio(vec3 towards) {
 float fresnel(vec3 normal, vec3 toEye) {
     float grazing = 1.0 - max(dot(normal, toEye), 0.0);
     return 0.04 + 0.7 * grazing * grazing * grazing * grazing * grazing;
+}
+
+// The colour of lacquer that has so much `light` of its own. A fast picture finds it only at the corners of each face.
+vec3 lacquer(vec3 normal, vec3 toEye, float light) {
+    return display(light + studio(reflect(-toEye, normal)) * fresnel(normal, toEye));
 }
 
 // A highlight that is sharper for a greater `gloss`: Schlick's stand-in for a power.

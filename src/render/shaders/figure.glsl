@@ -3,18 +3,19 @@ SHARED vec3 point, worldNormal;
 // How much of the lamp and of the sky reach here.
 SHARED vec2 visibility;
 SHARED vec4 tint;
-uniform vec3 eye;
-// The back of the hand, and the palm.
-uniform vec3 skin[2];
-// `stageLight` is 1 where the audience's side has a light of its own.
-uniform float opacity, stageLight;
+GIVEN vec3 eye;
+GIVEN float opacity;
+// It is 1 where the audience's side has a light of its own.
+GIVEN float stageLight;
 
 #ifdef VERTEX
+// The back of the hand, and the palm.
+uniform vec3 skin[2];
 // All the bones and the hands' capsules together would be more uniforms than OpenGL 3.2 promises.
 #ifdef HANDS
-const int FIRST_BONE = BODY_JOINT_COUNT, BONES = 2 * BONE_COUNT, CAPSULES = HAND_CAPSULE_COUNT;
+const int FIRST_BONE = BODY_JOINT_COUNT, BONES = 2 * BONE_COUNT;
 #else
-const int FIRST_BONE = 0, BONES = SKIN_BONE_COUNT, CAPSULES = BODY_CAPSULE_COUNT;
+const int FIRST_BONE = 0, BONES = SKIN_BONE_COUNT;
 #endif
 uniform mat4 camera;
 // Each bone's `Deformation`: its real and its dual quaternion, and then its stretch as a shift and a scale.

@@ -1,14 +1,25 @@
 SHARED vec3 bindPosition;
-// Redness, palm, the material (0 skin, 1 cuff, 2 sleeve), and how strongly the skin is creased.
-SHARED vec4 tones;
+SHARED vec3 tone;
+flat SHARED vec3 nailBed;
+// Palm, the material (0 skin, 1 cuff, 2 sleeve), and how strongly the skin is creased.
+SHARED vec3 kind;
 // Across and along the nail, from -1 to 1; across and along the nearest knuckle, in millimetres.
 SHARED vec4 markCoords;
+// The light that does not come from the lamp, and how much of the lamp's reaches under the skin.
+SHARED vec3 ambient, lamp;
+// The millimetres of skin that a pixel covers.
+SHARED float pixel;
+#ifdef FINE
+// The skin's blotches, and the noise whose zeros are the veins.
+SHARED vec2 noise;
+#endif
 
 #ifdef VERTEX
 // From the mesh's hand space to the world. It mirrors the left hand, whose `side` is 0.
 uniform mat4 world;
-// `sleeves` is 0 where a pianist has their own.
-uniform float side, sleeves;
+uniform float side;
+// The pixels that a millimetre takes at a distance of one.
+uniform float focal;
 // From 0 for a thumb beside the hand to 1 for one under the palm.
 uniform float opposition;
 // The second joint and the pad of the thumb.
@@ -41,23 +52,6 @@ float overThumb() {
     return ease(13.0, 6.0, length(flatStart + flatAxis * share)) * ease(12.0, 20.0, dot(start + axis * share, sight));
 }
 
-void main() {
-    int forearm = int(side) * BONE_COUNT;
-    int wrist = 3 * (forearm + HAND_BONE);
-    deform((world * vec4(position, 1.0)).xyz, mat3(world) * normal, ivec4(bones) + forearm);
-    point += rotate(palette[wrist], mat3(world) * flesh() * palette[wrist + 2].w);
-    bindPosition = position;
-    // A thumb that plays under the hand shows faintly through it.
-    tint += 0.5 * (1.0 - tint.a) * overThumb() * fingerTints[5 * int(side)];
-    tones = complexion;
-    markCoords = marks;
-    occlude(3.5);
-    gl_Position = complexion.z > 0.5 && sleeves == 0.0 ? vec4(2.0, 2.0, 2.0, 1.0) : camera * vec4(point, 1.0);
-}
-#else
-out vec4 colour;
-
-#ifdef FINE
 // Smooth noise from -1 to 1, with about one blotch in a unit of length.
 float valueNoise(vec3 p) {
     vec3 cell = floor(p);
@@ -73,6 +67,45 @@ float valueNoise(vec3 p) {
     return 2.0 * mix(across.x, across.y, f.z) - 1.0;
 }
 
+// Sets `ambient` and `lamp`. They change slowly over the skin, and so need not be found for each pixel.
+void light() {
+    float isSkin = step(complexion.z, 0.5), grazing = 1.0 - max(dot(worldNormal, normalize(eye - point)), 0.0);
+    vec3 spread = mix(vec3(0.15), SKIN_SPREAD, isSkin);
+    lamp = LAMP_COLOUR * 0.95 * mix(vec3(visibility.x), vec3(sqrt(visibility.x)), vec3(0.8, 0.15, 0.0) * isSkin);
+    // The white keys light the hand from below.
+    ambient = mix(vec3(0.26, 0.21, 0.17) * ease(70.0, -10.0, point.z) + 0.04, SKY_COLOUR * 0.62, 0.5 + 0.5 * worldNormal.y);
+    // Light that has been under the skin comes out red, most of all where the skin turns away.
+    ambient *= mix(vec3(1.0), vec3(1.0, 0.62, 0.5), grazing * isSkin);
+    ambient = (ambient + FILL_COLOUR * max(dot(worldNormal, FILL), 0.0)) * mix(vec3(visibility.y), vec3(sqrt(visibility.y)), 2.0 * spread);
+    ambient += LAMP_COLOUR * 0.6 * FRONT_STRENGTH * stageLight * max((dot(worldNormal, FRONT) + spread) / (1.0 + spread), 0.0);
+    // A playing finger is still seen in the shade of its own hand.
+    ambient += 0.16 * tint.a;
+}
+
+void main() {
+    int forearm = int(side) * BONE_COUNT;
+    int wrist = 3 * (forearm + HAND_BONE);
+    deform((world * vec4(position, 1.0)).xyz, mat3(world) * normal, ivec4(bones) + forearm);
+    point += rotate(palette[wrist], mat3(world) * flesh() * palette[wrist + 2].w);
+    bindPosition = position;
+    // A thumb that plays under the hand shows faintly through it.
+    tint += 0.5 * (1.0 - tint.a) * overThumb() * fingerTints[5 * int(side)];
+    tone = mix(skin[0], skin[1], complexion.y) * mix(vec3(1.0), vec3(1.02, 0.76, 0.76), complexion.x);
+    nailBed = mix(skin[1], vec3(0.74, 0.40, 0.37), 0.6);
+    kind = complexion.yzw;
+    markCoords = marks;
+    occlude(3.5);
+    light();
+#ifdef FINE
+    noise = vec2(valueNoise(position * 0.11), valueNoise(vec3(position.x * 0.062, position.y * 0.021, 0.5)));
+#endif
+    gl_Position = camera * vec4(point, 1.0);
+    pixel = gl_Position.w / focal * (0.7 + 0.75 / max(dot(worldNormal, normalize(eye - point)), 0.2));
+}
+#else
+out vec4 colour;
+
+#ifdef FINE
 // Tilts the normal as if the surface stood `height` proud.
 vec3 embossed(vec3 normal, float height) {
     vec3 right = dFdx(point);
@@ -87,34 +120,34 @@ vec3 embossed(vec3 normal, float height) {
 void main() {
     vec3 normal = normalize(worldNormal);
     vec3 toEye = normalize(eye - point);
-    vec3 albedo = mix(skin[0], skin[1], tones.y) * mix(vec3(1.0), vec3(1.02, 0.76, 0.76), tones.x);
+    vec3 albedo = tone;
     // Multisampling reads a little outside a triangle, where these can leave their range.
     vec2 open = clamp(visibility, 0.0, 1.0);
-    float pixel = length(fwidth(bindPosition));
 
     // The nail: a pink bed with a pale moon and free edge, in a fold of skin.
     vec2 squared = markCoords.xy * markCoords.xy;
     float rim = sqrt(sqrt(dot(squared, squared)) * 0.6 + 0.4 * (squared.x + squared.y));
     // The chart is a view from above, so it also covers the pad.
-    rim += 1.5 * ease(0.1, 0.6, tones.y);
+    rim += 1.5 * ease(0.1, 0.6, kind.x);
     float soft = 0.03 + 0.1 * pixel;
     float nail = 1.0 - ease(1.0 - soft, 1.0 + soft, rim);
-    vec3 bed = mix(skin[1], vec3(0.74, 0.40, 0.37), 0.6);
-    bed = mix(bed, vec3(0.80, 0.60, 0.54), 0.5 * ease(0.62, 0.42, length(markCoords.xy - vec2(0.0, -1.1))));
+    vec3 bed = mix(nailBed, vec3(0.80, 0.60, 0.54), 0.5 * ease(0.62, 0.42, length(markCoords.xy - vec2(0.0, -1.1))));
     bed = mix(bed, vec3(0.84, 0.70, 0.60), 0.8 * ease(0.68, 0.84, markCoords.y + 0.14 * squared.x));
     float fold = ease(0.3, 0.0, abs(rim - 1.04));
     albedo = mix(albedo, bed, nail) * (1.0 - fold * vec3(0.1, 0.2, 0.2));
 
 #ifdef FINE
-    float mottle = valueNoise(bindPosition * 0.11);
-    float grain = valueNoise(bindPosition * 0.9) * ease(1.6, 0.5, pixel);
+    // The grain is a few waves that the blotches push about.
+    vec3 waves = abs(fract(bindPosition * mat3(0.41, 0.17, 0.2, -0.19, 0.37, 0.29, 0.23, -0.31, 0.33) + noise.xyx * vec3(2.9, 4.3, -3.7)) - 0.5);
+    float mottle = noise.x;
+    float grain = 9.0 * (waves.x - 0.25) * (waves.y + waves.z - 0.5) * ease(1.6, 0.5, pixel);
     // Wrinkles bow around each knuckle. They fade where they would be finer than a pixel.
     float along = markCoords.w * (1.0 + 0.012 * markCoords.z * markCoords.z) + 0.5 * mottle + 0.25 * grain;
-    float wrinkle = tones.w * ease(7.5, 1.5, abs(along)) * ease(0.2, 1.0, cos(along * 3.3)) * ease(1.9, 0.7, pixel);
+    float wrinkle = kind.z * ease(7.5, 1.5, abs(along)) * ease(0.2, 1.0, 1.0 - 2.0 * ease(0.0, 0.5, abs(fract(along * 0.525 + 0.5) - 0.5))) * ease(1.9, 0.7, pixel);
     // Veins wander over the back of the hand.
     float back = ease(78.0, 55.0, bindPosition.y) * ease(-45.0, 5.0, bindPosition.y) * ease(2.0, 9.0, bindPosition.z);
-    float vein = back * ease(0.16, 0.0, abs(valueNoise(vec3(bindPosition.x * 0.062, bindPosition.y * 0.021, 0.5))));
-    float bare = (1.0 - nail) * step(tones.z, 0.5);
+    float vein = back * ease(0.16, 0.0, abs(noise.y));
+    float bare = (1.0 - nail) * step(kind.y, 0.5);
     albedo *= 1.0 + bare * (mottle * vec3(0.025, 0.055, 0.06) + 0.025 * grain - wrinkle * vec3(0.1, 0.16, 0.16) - vein * vec3(0.07, 0.03, 0.0));
     normal = embossed(normal, bare * (0.03 * grain - 0.1 * wrinkle + 0.15 * vein) - 0.12 * fold);
 #endif
@@ -122,28 +155,18 @@ void main() {
     albedo = tinted(albedo, tint * (1.0 - 0.3 * nail));
     float grazing = 1.0 - max(dot(normal, toEye), 0.0);
     float lit = dot(normal, LAMP);
-    vec3 spread = SKIN_SPREAD;
-    vec3 lamp = mix(vec3(open.x), sqrt(vec3(open.x)), vec3(0.8, 0.15, 0.0));
     float shine = mix(0.055, 0.22, nail);
-    float gloss = mix(13.0, 40.0, nail);
-    if (tones.z > 0.5) {
-        albedo = tones.z > 1.5 ? vec3(0.020, 0.022, 0.030) * (1.0 + 2.0 * grazing * grazing) : vec3(0.56, 0.56, 0.58);
-        spread = vec3(0.15);
-        lamp = vec3(open.x);
+    vec3 direct = max((lit + SKIN_SPREAD) / (1.0 + SKIN_SPREAD), 0.0);
+#ifdef SLEEVES
+    if (kind.y > 0.5) {
+        albedo = kind.y > 1.5 ? vec3(0.020, 0.022, 0.030) * (1.0 + 2.0 * grazing * grazing) : vec3(0.56, 0.56, 0.58);
+        direct = vec3(max((lit + 0.15) / 1.15, 0.0));
         shine = 0.003;
     }
-    vec3 direct = max((lit + spread) / (1.0 + spread), 0.0);
-    vec3 sky = mix(vec3(open.y), sqrt(vec3(open.y)), 2.0 * spread);
-    // The white keys light the hand from below.
-    vec3 around = mix(vec3(0.26, 0.21, 0.17) * ease(70.0, -10.0, point.z) + 0.04, SKY_COLOUR * 0.62, 0.5 + 0.5 * normal.y);
-    // Light that has been under the skin comes out red, most of all where the skin turns away.
-    around *= mix(vec3(1.0), vec3(1.0, 0.62, 0.5), grazing * step(tones.z, 0.5));
-    vec3 light = LAMP_COLOUR * 0.95 * direct * mix(direct, vec3(1.0), 0.25) * lamp + (around + FILL_COLOUR * max(dot(normal, FILL), 0.0)) * sky;
-    vec3 specular = LAMP_COLOUR * shine * open.x * ease(0.0, 0.3, lit) * highlight(normal, toEye, LAMP, gloss)
+#endif
+    vec3 light = lamp * direct * mix(direct, vec3(1.0), 0.25) + ambient;
+    vec3 specular = LAMP_COLOUR * shine * open.x * ease(0.0, 0.3, lit) * highlight(normal, toEye, LAMP, mix(13.0, 40.0, nail))
         + FILL_COLOUR * 4.0 * shine * open.y * grazing * grazing * max(dot(normal, FILL) + 0.3, 0.0);
-    light += LAMP_COLOUR * 0.6 * FRONT_STRENGTH * stageLight * max((dot(normal, FRONT) + spread) / (1.0 + spread), 0.0);
-    // A playing finger is still seen in the shade of its own hand.
-    light += 0.16 * tint.a;
     float pool = mix(receding(), 0.9, stageLight);
     float alpha = min(opacity * (1.0 + grazing * grazing), 1.0);
     colour = vec4(display(glowingFigure((albedo * light + specular) * pool, albedo * open.y, point, normal)), 1.0) * alpha;

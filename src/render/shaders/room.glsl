@@ -1,4 +1,8 @@
-SHARED vec3 point, worldNormal;
+SHARED vec3 point, worldNormal, roughLacquer;
+GIVEN vec3 eye;
+GIVEN vec4 bench;
+GIVEN vec4 otherBench;
+GIVEN vec4 area;
 
 #ifdef VERTEX
 uniform mat4 camera;
@@ -12,16 +16,11 @@ void main() {
     vec4 translation = nodes[2 * int(nodeAndMaterial.x) + 1];
     point = rotate(rotation, position * translation.w) + translation.xyz;
     worldNormal = rotate(rotation, normal);
+    roughLacquer = lacquer(worldNormal, normalize(eye - point), 0.0002);
     gl_Position = camera * vec4(point, 1.0);
 }
 #else
-uniform vec3 eye;
-// Those of one body or of two.
-uniform vec4 capsules[4 * BODY_CAPSULE_COUNT];
-uniform float capsuleCount;
-uniform vec4 soles[8];
-uniform float soleCount;
-uniform vec4 benches[2];
+uniform sampler2D shadows;
 out vec4 colour;
 
 // How much of a place lies under a rectangle with soft edges.
@@ -35,24 +34,19 @@ float furniture(vec3 towards, float blur) {
     vec2 atPiano = point.xz + towards.xz * (-110.0 - point.y) / towards.y;
     vec2 atBench = point.xz + towards.xz * (-300.0 - point.y) / towards.y;
     float piano = max(under(atPiano, vec4(-62.0, -760.0, 1284.0, 20.0), blur), under(atPiano, vec4(-62.0, -1540.0, 760.0, -300.0), blur));
-    return max(piano * ease(-110.0, -170.0, point.y), max(under(atBench, benches[0], blur), under(atBench, benches[1], blur)) * step(point.y, -351.0));
-}
-
-// How much light a shoe leaves to the floor: none where it stands, and more as it lifts, when its shadow also spreads.
-float besideSole(vec4 heel, vec4 toe) {
-    vec2 axis = toe.xz - heel.xz;
-    vec3 nearest = mix(heel.xyz, toe.xyz, clamp(dot(point.xz - heel.xz, axis) / (dot(axis, axis) + 1.0), 0.0, 1.0));
-    float lift = max(nearest.y - point.y, 0.0);
-    float gap = max(distance(point.xz, nearest.xz) - heel.w, 0.0) / (45.0 + 0.6 * lift);
-    return 1.0 - 0.95 / ((1.0 + lift / 70.0) * (1.0 + gap * gap) * (1.0 + gap * gap));
+    return max(piano * ease(-110.0, -170.0, point.y), max(under(atBench, bench, blur), under(atBench, otherBench, blur)) * step(point.y, -351.0));
 }
 
 vec3 planks(vec2 place) {
     vec2 board = place / vec2(125.0, 1400.0);
-    board.y += fract(sin(floor(board.x) * 12.99) * 437.6);
-    float tone = fract(sin(dot(floor(board), vec2(7.13, 3.71))) * 915.3);
+    board.y += fract(floor(board.x) * 0.618);
+    float tone = fract(37.0 * fract(dot(floor(board), vec2(0.113, 0.371))) * fract(dot(floor(board), vec2(0.754, 0.569))));
     vec2 edge = (0.5 - abs(fract(board) - 0.5)) * vec2(125.0, 1400.0) / (fwidth(place) + 1.0);
+#ifdef STAGE_LIGHT
     float grain = sin(place.x * 0.33 + 5.0 * sin(place.y * 0.004 + 20.0 * tone)) * ease(9.0, 3.0, fwidth(place.x));
+#else
+    float grain = 0.0;
+#endif
     return mix(vec3(0.15, 0.072, 0.032), vec3(0.25, 0.13, 0.058), tone) * (1.0 + 0.07 * grain) * (0.5 + 0.5 * ease(0.0, 1.1, min(edge.x, edge.y)));
 }
 
@@ -101,11 +95,18 @@ void main() {
         return;
     } else if (MATERIAL == FLOOR) {
         albedo = planks(point.xz) * spot();
+#ifdef STAGE_LIGHT
         shine = 0.02 * spot();
+#endif
     } else if (MATERIAL == LACQUER) {
+#ifdef FINE
         sheen = studio(reflect(-toEye, normal)) * fresnel(normal, toEye);
         shine = 0.05;
         gloss = 90.0;
+#else
+        colour = vec4(roughLacquer, 1.0);
+        return;
+#endif
     } else if (MATERIAL == LEATHER) {
         albedo = vec3(0.075, 0.014, 0.014);
         shine = 0.03;
@@ -120,17 +121,12 @@ void main() {
     float lamp = 1.0 - furniture(LAMP, 70.0);
     float sky = 1.0 - 0.6 * furniture(vec3(0.0, 1.0, 0.0), 330.0);
     if (MATERIAL == FLOOR || MATERIAL == LEATHER) {
-        vec3 above = point + 14.0 * normal;
-        for (int i = 0; i < 2 * int(capsuleCount); i += 2) {
-            lamp = min(lamp, lampVisibility(above, capsules[i], capsules[i + 1]));
-            sky *= skyVisibility(above, normal, capsules[i], capsules[i + 1]);
-        }
-    }
-    if (MATERIAL == FLOOR) {
-        float open = 1.0;
-        for (int i = 0; i < 2 * int(soleCount); i += 2) open *= besideSole(soles[i], soles[i + 1]);
+        vec4 shade = texture(shadows, (point.xz - area.xy) / area.zw);
+        lamp = min(lamp, MATERIAL == FLOOR ? shade.r : shade.g);
+        // The map's ambient light is that on the floor. A bench is darkest where its sitter hides the lamp.
+        float open = MATERIAL == FLOOR ? shade.b : 1.0;
         lamp *= open;
-        sky *= open;
+        sky *= MATERIAL == FLOOR ? open * shade.a : 0.55 + 0.45 * shade.g;
     }
 #else
     // Near the keys, all else recedes from the lamp.

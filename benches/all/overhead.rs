@@ -1,4 +1,4 @@
-//! Seeing fingers live, with a 720p film in place of a camera. `docs/own-fingers.md` has the figures.
+//! Seeing fingers live, with a 720p film in place of a camera.
 //!
 //! `NOTES` names a fully fingered note table and `FILM` a film of it that begins a second earlier. Without them it films the demo.
 
@@ -22,7 +22,7 @@ fn cpu_s() -> Option<[f64; 2]> {
     Some([0, 2].map(|at| (ticks[at] + ticks[at + 1]) / 100.0))
 }
 
-fn main() {
+pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     let [notes, film] = [("NOTES", "demo.txt"), ("FILM", "demo.mp4")]
         .map(|(name, usual)| std::env::var_os(name).map_or(folder.path().join(usual), PathBuf::from));

@@ -1,9 +1,6 @@
-//! Tracking a camera, and hearing a voice. `docs/performance.md` has the figures.
+//! Tracking a camera, and hearing a voice.
 //!
 //! It tracks the film that `FILM` names, or else one of the built-in pianist, in 640 by 480 pixels at 30 frames a second.
-
-#[path = "../tests/playing/film.rs"]
-mod film;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -12,10 +9,12 @@ use std::time::Instant;
 use handoscope::internals::capture::{Finder, Mirror, Pace, Voice};
 use image::RgbImage;
 
+use crate::film;
+
 const FPS: f64 = 30.0;
 const FRAMES: usize = 300;
 
-fn main() {
+pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     let path = std::env::var_os("FILM").map_or_else(|| film::turning_head(folder.path(), "640x480", 30), PathBuf::from);
     let raw =

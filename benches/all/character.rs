@@ -1,4 +1,4 @@
-//! Loading a character. `docs/performance.md` has the figures.
+//! Loading a character.
 //!
 //! It loads the file that `CHARACTER` names, or else the built-in man's.
 
@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use handoscope::internals::character;
 
-fn main() {
+pub fn run() {
     let path = std::env::var_os("CHARACTER").map_or_else(|| "assets/pianists/man.glb".into(), PathBuf::from);
     let before_mb = memory_mb("VmRSS:");
     let began = Instant::now();

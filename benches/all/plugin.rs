@@ -1,28 +1,18 @@
 //! What the plugin costs a host, in real time. Processor time and memory are read on Linux.
 
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/plugin/daw.rs"]
-mod daw;
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/plugin/host.rs"]
-mod host;
-
 use std::time::{Duration, Instant};
 
-use handoscope::internals::files::demo_piece;
 use handoscope::internals::instance::{Instance, Running};
 use handoscope::internals::piano::{Input, Key, KeyMove, Note, key_moves};
-use handoscope::internals::plugin::clap_entry;
 use handoscope::internals::solver::{Controls, SolverHandle};
-use handoscope::internals::system::settings;
-use host::{ClapHost, INSTRUMENT};
+
+use crate::daw;
+use crate::host::{ClapHost, INSTRUMENT};
 
 const RATE: f64 = 48_000.0;
 const BLOCK: usize = 64;
 
-fn main() {
-    let folder = tempfile::tempdir().unwrap();
-    settings::use_folder(folder.path().into());
+pub fn run() {
     in_a_host();
 
     // A host cannot see the frames, so the rest drives the plugin's instance as `process` does.
@@ -46,6 +36,7 @@ fn main() {
         println!("solver, {name}: {:.2}% of a core", 100.0 * (solver_s() - before_s) / 25.0);
     }
     latency(&mut running);
+    flood(&mut running);
 }
 
 fn in_a_host() {
@@ -101,6 +92,24 @@ fn latency(running: &mut Running) {
         late_ms[late_ms.len() / 2],
         late_ms[late_ms.len() * 95 / 100],
         late_ms[late_ms.len() - 1]
+    );
+}
+
+/// How far the picture falls behind a thousand notes a second, on keys and of lengths that no hand could play.
+fn flood(running: &mut Running) {
+    const SECONDS: u32 = 20;
+    let mut rng = fastrand::Rng::with_seed(1);
+    let note = |onset_s: f64| Note::new(onset_s, onset_s + 0.01 + 0.05 * rng.f64(), rng.u8(21..109));
+    let notes: Vec<Note> = (0..1000 * SECONDS).map(|count| 1e-3 * f64::from(count)).map(note).collect();
+    let (before_s, mut origin_s, mut most_s) = (solver_s(), None, 0.0_f64);
+    play(running, &notes, SECONDS.into(), |solver, time_s| {
+        let shown_s = solver.view().unwrap().frame.time_s;
+        most_s = most_s.max(time_s - shown_s - *origin_s.get_or_insert(time_s - shown_s));
+    });
+    let percent = 100.0 * (solver_s() - before_s) / f64::from(SECONDS);
+    println!(
+        "a thousand notes a second: the picture is at most {:.0} ms later than usual; {percent:.0}% of a core",
+        1e3 * most_s
     );
 }
 

@@ -1,18 +1,20 @@
-//! Explaining a phrase of a long piece, with its other fingerings. `docs/why.md` has the figures.
+//! Explaining a phrase of a long piece, with its other fingerings.
 
 use std::time::Instant;
 
 use handoscope::internals::fingering::Fingerer;
-use handoscope::internals::piano::{Note, Piece};
+use handoscope::internals::piano::Piece;
 use handoscope::internals::script::Lesson;
+
+use crate::music;
 
 const NOTES: usize = 50_000;
 const PLACES: usize = 40;
 const MAX_MS: f64 = 100.0;
 
-fn main() {
+pub fn run() {
     let fingerer = Fingerer::default();
-    let script = Lesson::new(String::new(), Piece::from_notes(music())).fingered(&fingerer).script();
+    let script = Lesson::new(String::new(), Piece::from_notes(music(NOTES))).fingered(&fingerer).script();
     for (name, length) in [("one note", 1), ("a phrase of 24 notes", 24), ("all that follows", NOTES)] {
         let mut ways = 0;
         let time = |place: usize| {
@@ -29,21 +31,4 @@ fn main() {
         );
         assert!(ways > 0 && slowest_ms < MAX_MS, "that is no way, or more than {MAX_MS} ms");
     }
-}
-
-/// A tune in eighth notes that wanders through E flat major, over a triad on every other beat.
-fn music() -> Vec<Note> {
-    let (mut rng, mut tune) = (fastrand::Rng::with_seed(1), 21_u8);
-    let pitch = |degree: u8| 39 + 12 * (degree / 7) + [0, 2, 4, 5, 7, 9, 11][usize::from(degree % 7)];
-    let eighth = |count: u32| {
-        tune = tune.saturating_add_signed([-2, -1, -1, 0, 1, 1, 2][rng.usize(..7)]).clamp(14, 26);
-        let (onset_s, root) = (0.25 * f64::from(count), rng.u8(3..9));
-        let triad = [0, 2, 4].map(|step| Note::new(onset_s, onset_s + 0.95, pitch(root + step)));
-        triad.into_iter().filter(move |_| count.is_multiple_of(4)).chain([Note::new(
-            onset_s,
-            onset_s + 0.24,
-            pitch(tune),
-        )])
-    };
-    (0..).flat_map(eighth).take(NOTES).collect()
 }

@@ -1,4 +1,4 @@
-//! Fingering, kinematics, drawing and the note lane. `docs/performance.md` has the figures.
+//! Fingering, kinematics, drawing and the note lane.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,11 +17,8 @@ use handoscope::internals::render::{Look, Offscreen, Quality, Scene};
 use handoscope::internals::rig::{IkSolver, IkTarget, Pose, Skeleton, Vec3};
 use handoscope::internals::script::{Correction, Lesson};
 use handoscope::internals::solver::Controls;
-use handoscope::internals::system::settings;
 
-fn main() {
-    let folder = tempfile::tempdir().unwrap();
-    settings::use_folder(folder.path().into());
+pub fn run() {
     // Divan gives no percentiles.
     for mode in [Mode::WholePiece, Mode::LiveGuess] {
         let mut performance = source(4000, mode.clone()).performance();
@@ -39,7 +36,7 @@ fn main() {
         );
     }
     live_for_an_hour();
-    divan::main();
+    divan::Divan::default().run_benches();
 }
 
 /// What each note costs the live guess, with all that is done for it until the next note: the provisional

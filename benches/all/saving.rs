@@ -1,29 +1,18 @@
-//! What a host's save and a pass cost with a long take. `docs/performance.md` has the figures.
-
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/plugin/daw.rs"]
-mod daw;
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/plugin/host.rs"]
-mod host;
+//! What a host's save and a pass cost with a long take.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use handoscope::internals::document::{Project, state};
-use handoscope::internals::files::demo_piece;
-use handoscope::internals::piano::{Key, Note, key_moves};
-use handoscope::internals::plugin::clap_entry;
+use handoscope::internals::piano::{Key, Note};
 use handoscope::internals::script::{MAX_TAKE_NOTES, Pass, Recorder, SongPosition};
-use handoscope::internals::system::settings;
-use host::{ClapHost, INSTRUMENT};
+
+use crate::host::{ClapHost, INSTRUMENT};
 
 const NOTES_A_SECOND: f64 = 10.0;
 
-fn main() {
-    let folder = tempfile::tempdir().unwrap();
-    settings::use_folder(folder.path().into());
+pub fn run() {
     for (name, pass_count, busy_threads) in
         [("one pass", 1, 0), ("200 passes", 200, 0), ("200 passes, with every core busy", 200, core_count())]
     {

@@ -1,5 +1,4 @@
-//! Deriving the script of a long fingered part, naming its chords, and checking whether it can be played. `docs/playable.md` has the
-//! figures.
+//! Deriving the script of a long fingered part, naming its chords, and checking whether it can be played.
 
 use std::time::Instant;
 
@@ -10,7 +9,7 @@ use handoscope::internals::script::{Lesson, Severity};
 const NOTES: usize = 50_000;
 const MAX_MS: f64 = 1000.0;
 
-fn main() {
+pub fn run() {
     let fingerer = Fingerer::default();
     for (name, octaves) in [("a piano part", 1..2), ("a sequenced part", 0..3)] {
         let bars = (0..).flat_map(|bar| bar_of(bar, octaves.clone()));
