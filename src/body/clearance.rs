@@ -41,7 +41,7 @@ impl<'a> Obstacles<'a> {
     pub fn arm(&self, shoulder: Vec3, elbow: Vec3, wrist: Vec3) -> [Sphere; 6] {
         let upper = |share: f32, thickness: f32| (shoulder.lerp(&elbow, share), thickness * self.shape.upper_arm_mm);
         let lower = |share: f32| (elbow.lerp(&wrist, share), 1.1 * self.shape.forearm_mm);
-        [upper(0.55, 0.85), upper(0.75, 1.05), upper(1.0, 1.1), lower(0.2), lower(0.4), lower(0.6)]
+        [upper(0.5, 0.7), upper(0.75, 1.05), upper(1.0, 1.1), lower(0.2), lower(0.4), lower(0.75)]
     }
 }
 

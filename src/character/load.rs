@@ -118,9 +118,9 @@ fn read(bytes: &[u8]) -> Result<Character, Error> {
             from.1, to.1
         ));
     }
-    let numbers: Vec<String> = missing.iter().map(|finger| finger.number().to_string()).collect();
-    if !numbers.is_empty() {
-        remarks.push(format!("it has no finger {}, and plays with the others", numbers.join(", no ")));
+    let names: Vec<String> = missing.iter().map(|finger| finger.name().to_lowercase()).collect();
+    if !names.is_empty() {
+        remarks.push(format!("it has no {} finger, and plays with the others", names.join(" or ")));
     }
     match whole[..] {
         [] => {}

@@ -237,7 +237,7 @@ fn the_command_line_warns_before_it_exports_a_character_against_its_terms() {
 fn a_missing_finger_is_never_chosen_even_where_it_is_given() {
     let file = changed(|description| rename(description, |name| name.replace("ring", "spare")));
     let character = character::parse(&file).unwrap();
-    assert_eq!(character.remarks, ["it has no finger 4, and plays with the others"]);
+    assert_eq!(character.remarks, ["it has no ring finger, and plays with the others"]);
     let settings = Fingerer { character: character.hands, ..Fingerer::default() }.settings();
     let mut notes = random_playing(2, 120);
     notes[0].finger = Some(Finger::Ring);
