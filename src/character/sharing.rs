@@ -8,8 +8,8 @@ use super::skinning::SkinBone;
 use super::springs::Anchor;
 use crate::mesh::Mesh;
 use crate::motion::ease;
-use crate::piano::PerHand;
-use crate::rig::{Bone, HandSkeleton, Transform, Vec3};
+use crate::piano::{Hand, PerHand};
+use crate::rig::{BodyPart, Bone, HandSkeleton, Joint, Transform, Vec3};
 
 /// The share of a forearm's length next to the elbow that does not twist, and the share that each half twist takes.
 const UNTWISTED: f32 = 0.15;
@@ -57,6 +57,13 @@ pub fn share_out(parts: &mut [Part], hands: &PerHand<HandSkeleton>, binds: &[Tra
         vertex.shares().filter_map(of_bone).sum()
     };
     for part in parts {
+        for side in Hand::BOTH {
+            let forearm = Joint::of_hand(side, Bone::Forearm).number();
+            for vertex in &mut part.mesh.vertices {
+                let along = place(forearm, vertex.position).map_or(0.0, |it| it.1 / hands[side].forearm_mm);
+                untie_from_upper_arm(vertex, side, along);
+            }
+        }
         split_edges(&mut part.mesh, half_twists);
         for vertex in &mut part.mesh.vertices {
             let position = vertex.position;
@@ -69,6 +76,21 @@ pub fn share_out(parts: &mut [Part], hands: &PerHand<HandSkeleton>, binds: &[Tra
             };
             vertex.tie(vertex.ties().flat_map(spread));
         }
+    }
+}
+
+/// Automatic weights often tie a little of a wrist to the upper arm, which pulls it through its sleeve once the elbow bends. So
+/// the forearm takes that share of its own skin, which lies `along` it by a share of its length.
+fn untie_from_upper_arm(vertex: &mut SkinVertex, side: Hand, along: f32) {
+    let [upper_arm, forearm] =
+        [Joint::of(BodyPart::UpperArm, side), Joint::of_hand(side, Bone::Forearm)].map(Joint::number);
+    let share_of = |bone: usize| vertex.shares().filter(|it| it.0 == bone).map(|it| it.1).sum::<f32>();
+    let taken = ease(0.25, 0.6, along);
+    if taken > 0.0 && share_of(upper_arm) > 0.0 && share_of(forearm) > share_of(upper_arm) {
+        vertex.tie(vertex.ties().flat_map(|(anchor, weight)| {
+            let taken = if anchor.bone == upper_arm && anchor.spring.is_none() { taken * weight } else { 0.0 };
+            [(anchor, weight - taken), (Anchor { bone: forearm, spring: None }, taken)]
+        }));
     }
 }
 
@@ -131,5 +153,18 @@ mod tests {
         let open = edges.iter().filter(|&&[a, b]| !edges.contains(&[b, a]));
         assert_eq!(open.map(|&[a, b]| (at(a) - at(b)).norm()).sum::<f32>(), 6.0);
         assert_eq!(mesh.triangles.iter().map(|&[a, b, c]| (at(b) - at(a)).cross(&(at(c) - at(a))).z).sum::<f32>(), 4.0);
+    }
+
+    #[test]
+    fn a_wrist_is_untied_from_the_upper_arm_and_an_elbow_is_not() {
+        let bones =
+            [Joint::of_hand(Hand::Left, Bone::Forearm), Joint::of(BodyPart::UpperArm, Hand::Left)].map(Joint::number);
+        let upper_share = |along: f32| {
+            let mut vertex: SkinVertex = bytemuck::Zeroable::zeroed();
+            vertex.tie(bones.map(|bone| Anchor { bone, spring: None }).into_iter().zip([0.75, 0.25]));
+            untie_from_upper_arm(&mut vertex, Hand::Left, along);
+            vertex.shares().filter(|it| it.0 == bones[1]).map(|it| it.1).sum::<f32>()
+        };
+        assert_eq!([0.1, 0.85].map(upper_share), [0.25, 0.0]);
     }
 }
