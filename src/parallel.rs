@@ -1,6 +1,6 @@
 //! Shares the work on a long piece between two threads. The result never depends on that.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError, mpsc};
 
 /// From this many notes on, a thread is worth starting.
 const MIN_NOTES: usize = 400;
@@ -41,4 +41,20 @@ pub fn map<S: Default, T: Send>(count: usize, work: impl Fn(&mut S, usize) -> T 
     // SAFETY: Every run has been taken and filled, since a panic in either thread would have ended this call.
     unsafe { results.set_len(count) };
     results
+}
+
+/// Hands `receive` the items of `make`, which another thread keeps a few runs ahead of it.
+pub fn ahead<I: Iterator<Item: Send>, T>(
+    make: impl FnOnce() -> I + Send,
+    receive: impl FnOnce(&mut dyn Iterator<Item = I::Item>) -> T,
+) -> T {
+    let (sender, runs) = mpsc::sync_channel(2);
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut items = make();
+            let runs = std::iter::repeat_with(|| items.by_ref().take(RUN).collect::<Vec<_>>());
+            runs.take_while(|run| !run.is_empty()).all(|run| sender.send(run).is_ok())
+        });
+        receive(&mut runs.into_iter().flatten())
+    })
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use handoscope::internals::instance::{Instance, Running};
-use handoscope::internals::piano::{Input, Key, KeyMove, Note, key_moves};
+use handoscope::internals::piano::{Input, KeyMove, Note, key_moves};
 use handoscope::internals::solver::{Controls, SolverHandle};
 
 use crate::daw;
@@ -71,28 +71,35 @@ fn play(running: &mut Running, notes: &[Note], seconds: f64, mut after: impl FnM
     }
 }
 
-/// The time until a published frame shows the key played, for a key that the hand is already over.
+/// The time until a published frame shows a note's key lit, and until it shows it down.
 fn latency(running: &mut Running) {
     const EVERY_S: f64 = 0.403;
-    let key = Key::from_pitch(72).unwrap();
-    let note = |index: u8| Note::new(f64::from(index) * EVERY_S, f64::from(index) * EVERY_S + 0.1, key.pitch());
-    let notes: Vec<Note> = (0..60).map(note).collect();
-    let mut late_ms = Vec::new();
-    let mut was_shown = true;
-    play(running, &notes, 60.0 * EVERY_S, |solver, time_s| {
-        let is_shown = solver.view().is_some_and(|view| view.frame.keys[key.index()].mark_opacity == 1.0);
-        if is_shown && !was_shown && time_s > 2.0 {
-            late_ms.push(1e3 * (time_s % EVERY_S));
+    const NOTES: u8 = 120;
+    let (mut rng, mut pitch) = (fastrand::Rng::with_seed(1), 72_u8);
+    let note = |index: u8| {
+        pitch = pitch.saturating_add_signed(rng.i8(-7..=7)).clamp(60, 90);
+        Note::new(f64::from(index) * EVERY_S, f64::from(index) * EVERY_S + 0.2, pitch)
+    };
+    let notes: Vec<Note> = (0..NOTES).map(note).collect();
+    let mut late_ms = [vec![f64::INFINITY; notes.len()], vec![f64::INFINITY; notes.len()]];
+    play(running, &notes, f64::from(NOTES) * EVERY_S, |solver, time_s| {
+        let index = notes.partition_point(|note| note.onset_s <= time_s) - 1;
+        let key = solver.view().unwrap().frame.keys[notes[index].key().unwrap().index()];
+        for (late_ms, is_shown) in late_ms.iter_mut().zip([key.mark_opacity == 1.0, key.depth > 0.5]) {
+            if is_shown {
+                late_ms[index] = late_ms[index].min(1e3 * (time_s - notes[index].onset_s));
+            }
         }
-        was_shown = is_shown;
     });
-    late_ms.sort_by(f64::total_cmp);
-    println!(
-        "note-on to published frame, with 30 ms of look-ahead: median {:.1} ms, 95th percentile {:.1} ms, worst {:.1} ms",
-        late_ms[late_ms.len() / 2],
-        late_ms[late_ms.len() * 95 / 100],
-        late_ms[late_ms.len() - 1]
-    );
+    for (name, late_ms) in ["lit", "down"].into_iter().zip(&mut late_ms) {
+        // The first notes bring the hand from the lap.
+        let late_ms = &mut late_ms[5..];
+        late_ms.sort_by(f64::total_cmp);
+        let [median, high, worst] = [50, 95, 100].map(|percent| late_ms[(late_ms.len() - 1) * percent / 100]);
+        println!(
+            "note-on to a frame with its key {name}: median {median:.1} ms, 95th percentile {high:.1} ms, worst {worst:.1} ms"
+        );
+    }
 }
 
 /// How far the picture falls behind a thousand notes a second, on keys and of lengths that no hand could play.

@@ -61,7 +61,7 @@ impl Fingering {
     /// An English sentence that names the bars that two hands cannot play, if there are any, and one for each pair of
     /// given fingers that no hand can play together.
     pub fn warnings(&self) -> Vec<String> {
-        self.source.conflicts(f64::NEG_INFINITY..f64::INFINITY)
+        self.source.conflicts(f64::NEG_INFINITY..f64::INFINITY, true)
     }
 
     /// Up to three other fingerings of a `phrase` that really differ, the best first. A phrase is the indices of some

@@ -12,8 +12,6 @@ use crate::rig::{Bone, Joint, Pose, PosedHand, Rig, Rotation, Skeleton, Transfor
 /// and Z towards the player.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
-    /// The skeleton for which the pose was solved.
-    pub skeleton: Arc<Skeleton>,
     /// Each hand's position, size and joint angles, in its hand space.
     pub hands: PerHand<Pose>,
     /// Where each pad is meant to be, in hand space. A pad falls short of a target that is out of reach.
@@ -22,6 +20,9 @@ pub struct Figure {
     pub body: Option<Body>,
     /// The rotation of each of its character's spring joints. The engine leaves them at rest, for what shows the figure.
     pub sway: Option<Arc<[Rotation]>>,
+    // It is compared last, since it is large and seldom differs.
+    /// The skeleton for which the pose was solved.
+    pub skeleton: Arc<Skeleton>,
 }
 
 impl Figure {

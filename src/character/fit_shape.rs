@@ -56,8 +56,10 @@ fn measured(mut solid: Solid, parts: &[Part], joints: &[Joint], bind: Transform,
                 let share = (y_mm - from.y) / (to.y - from.y);
                 let cut = from.lerp(&to, share).xz();
                 if (0.0..=1.0).contains(&share) && cut.norm() < max_mm {
-                    let sides = outline.get_or_insert([0.0_f32; Solid::SIDES]).iter_mut().zip(Solid::normals());
-                    sides.for_each(|(reach_mm, normal)| *reach_mm = reach_mm.max(normal.dot(&cut)));
+                    let [xs, zs] = Solid::normals();
+                    for (side, reach_mm) in outline.get_or_insert([0.0_f32; Solid::SIDES]).iter_mut().enumerate() {
+                        *reach_mm = reach_mm.max(xs[side] * cut.x + zs[side] * cut.y);
+                    }
                 }
             }
         }

@@ -1,6 +1,5 @@
 //! The input of a command: the piece that its arguments name, and the player and the mode that they choose.
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -97,9 +96,9 @@ fn open_character(path: &Path) -> Result<Arc<Character>, Error> {
     Ok(Arc::new(character))
 }
 
-pub fn warn_of_conflicts(path: &Path, source: &ExportSource, span_s: Range<f64>) {
+pub fn warn_of_conflicts(path: &Path, conflicts: Vec<String>) {
     const MAX_PRINTED: usize = 10;
-    let mut conflicts = source.conflicts(span_s).into_iter();
+    let mut conflicts = conflicts.into_iter();
     for conflict in conflicts.by_ref().take(MAX_PRINTED) {
         console::warn(path, &conflict);
     }

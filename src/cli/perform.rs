@@ -15,6 +15,7 @@ use crate::export::{
 use crate::files::demo_piece;
 use crate::files::musicxml::Heading;
 use crate::fingering::Fingerer;
+use crate::parallel;
 use crate::piano::Place;
 use crate::render::{Background, Look, Orbit, SkinTone, View};
 
@@ -22,7 +23,7 @@ pub fn finger(arguments: &args::Finger) -> Result<(), Error> {
     let args::Finger { input, synthesia, numbers, chords, title, composer, .. } = arguments;
     let Some(output) = &arguments.output else {
         let source = input.source()?;
-        warn_of_conflicts(&input.path, &source, f64::NEG_INFINITY..f64::INFINITY);
+        warn_of_conflicts(&input.path, source.conflicts(f64::NEG_INFINITY..f64::INFINITY, false));
         return Ok(console::print(|output| source.write_table(output, '\t'))?);
     };
     let has_heading = title.is_some() || composer.is_some();
@@ -164,9 +165,6 @@ fn refuse(output: &Path, refusals: &[(bool, &str)]) -> Result<(), Error> {
 pub fn write(input: &args::Input, source: &ExportSource, path: &Path, export: &Export) -> Result<(), Error> {
     let (format, span_s) = (export.format(path)?, export.span_s());
     let source = &*source.until(span_s.end);
-    if !span_s.is_empty() {
-        warn_of_conflicts(&input.path, source, span_s);
-    }
     export::warnings(source, format, export).iter().for_each(|warning| console::warn(path, warning));
     let inputs = [&input.path]
         .into_iter()
@@ -175,7 +173,17 @@ pub fn write(input: &args::Input, source: &ExportSource, path: &Path, export: &E
         .chain(&input.avatar)
         .chain(&input.video);
     let inputs: Vec<PathBuf> = inputs.cloned().collect();
-    console::with_bar(|progress| export::export(source, path, format, export, &inputs, progress))
+    let conflicts =
+        || if span_s.is_empty() { Vec::new() } else { source.conflicts(span_s.clone(), format.has_numbers()) };
+    let write = || console::with_bar(|progress| export::export(source, path, format, export, &inputs, progress));
+    // A video is long in the making, and so is warned of first. Anything else is checked meanwhile.
+    if matches!(export, Export::Video(_)) {
+        warn_of_conflicts(&input.path, conflicts());
+        return write();
+    }
+    let (conflicts, written) = parallel::join(source.piece.notes.len(), conflicts, write);
+    warn_of_conflicts(&input.path, conflicts);
+    written
 }
 
 impl picture_args::Range {

@@ -29,7 +29,8 @@ pub struct KeyState {
     pub depth: f32,
     /// Who played it last. It is `None` until the key has been played.
     pub mark: Option<Mark>,
-    /// How strongly to show the mark. It is 1 while a finger has the key down, and fades to 0 as the key rises.
+    /// How strongly to show the mark. It is 1 while a finger has the key down, and fades to 0 as the key rises. A note
+    /// that is heard live has it from its onset, even if its finger comes later.
     pub mark_opacity: f32,
     /// It is 1 while the pedal keeps the key's note sounding, and then fades to 0.
     pub ringing: f32,

@@ -81,7 +81,7 @@ impl KeyAnimator {
         for stroke in motion.strokes() {
             let state = &mut self.states[stroke.key.index()];
             state.depth = state.depth.max(stroke.depth);
-            if stroke.depth >= PLAYED_DEPTH {
+            if stroke.depth >= PLAYED_DEPTH || stroke.is_overdue(time_s) {
                 state.mark = Some(stroke.mark);
                 let is_held = time_s < (stroke.leave_s - MARK_EARLY_S).max(stroke.land_s + MARK_EARLY_S);
                 state.mark_opacity = state.mark_opacity.max(f32::from(is_held));

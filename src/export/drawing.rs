@@ -27,6 +27,15 @@ pub fn draw(
     range: FrameRange,
     mut receive: impl FnMut(usize, Image) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    with_images(clip, range, |images| images.enumerate().try_for_each(|(index, image)| receive(index, image?)))
+}
+
+/// Hands the frames of `range` to `receive`. The first are being drawn while it gets ready for them.
+pub fn with_images<T>(
+    clip: &Clip,
+    range: FrameRange,
+    receive: impl FnOnce(&mut dyn Iterator<Item = Result<Image, Error>>) -> Result<T, Error>,
+) -> Result<T, Error> {
     let (picture, staging) = (&clip.options.picture, &clip.staging);
     let shows_bars = picture.look.falling_notes || picture.staff.is_some() || picture.chords != ChordNames::Off;
     let script = Arc::new(if shows_bars { clip.whole.script() } else { clip.whole.script_in_own_bars() });
@@ -68,9 +77,8 @@ pub fn draw(
             scope.spawn(move || paint(scenes, &sender));
         }
         let images = { images };
-        images.iter().cycle().map_while(|images| images.recv().ok()).enumerate().try_for_each(|(index, image)| {
-            image.and_then(|(time_s, camera, image)| receive(index, finishing.finish(image, &camera, time_s)?))
-        })
+        let drawn = images.iter().cycle().map_while(|images| images.recv().ok());
+        receive(&mut drawn.map(|it| it.and_then(|(time_s, camera, image)| finishing.finish(image, &camera, time_s))))
     })
 }
 

@@ -10,6 +10,7 @@ use crate::engine::{Event, Performance, ScriptEvent, Source, Timed, events};
 use crate::error::Error;
 use crate::files::table;
 use crate::fingering::{Alternative, Fingerer, Player, settle_hints};
+use crate::parallel;
 use crate::piano::{
     BarGrid, Choice, Chord, Hand, Handover, Hands, Note, Numbers, PedalMove, Performer, Piece, Place, TimedControl,
     TimedPiece, rows_by_onset, written_rows,
@@ -130,16 +131,17 @@ impl ExportSource {
     }
 
     /// A warning of the bars that two hands cannot play, and one for each pair of given fingers that contradict each
-    /// other, among the notes that begin within `span_s`.
-    pub fn conflicts(&self, span_s: Range<f64>) -> Vec<String> {
+    /// other, among the notes that begin within `span_s`. Free playing has its places in seconds, unless it `finds_bars`.
+    pub fn conflicts(&self, span_s: Range<f64>, finds_bars: bool) -> Vec<String> {
         let within =
             |(note, choice): (&Note, &Option<Choice>)| choice.filter(|_| span_s.contains(&(note.onset_s + ROUNDING_S)));
         let choices: Vec<_> = self.piece.notes.iter().zip(self.choices()).map(within).collect();
         let script = Script::in_own_bars(&self.piece, &choices, self.fingerer.player().span);
         let warnings = |grid: &BarGrid| script.beyond_two_hands(grid).into_iter().chain(script.conflicts(grid));
-        let own: Vec<String> = warnings(&self.grid).collect();
+        let grid = if script.is_in_free_time { &BarGrid::default() } else { &self.grid };
+        let own: Vec<String> = warnings(grid).collect();
         // Bars are looked for only if a warning names one.
-        if script.is_in_free_time && !own.is_empty() { warnings(self.counted_bars()).collect() } else { own }
+        if finds_bars && !own.is_empty() { warnings(self.counted_bars()).collect() } else { own }
     }
 
     /// Up to `count` other fingerings of a `phrase`. All indices are those of the written notes.
@@ -163,8 +165,8 @@ impl ExportSource {
 
     /// Writes the note table, with a row for each written note.
     pub fn write_table(&self, output: &mut dyn Write, separator: char) -> io::Result<()> {
-        let choices = self.piece.written_choices(self.choices());
-        table::write(output, &self.piece.written_notes(), &choices, &self.chords(), separator)
+        let (chords, choices) = (self.chords(), self.piece.written_choices(self.choices()));
+        table::write(output, &self.piece.written_notes(), &choices, &chords, separator)
     }
 
     /// The chord at each written note. If the piece is heard note by note, it is the name that was given then.
@@ -180,8 +182,9 @@ impl ExportSource {
 
     /// The piece with the fingering that it is played with.
     pub fn script(&self) -> Script {
-        let mut script = self.script_in_own_bars();
-        if let Some(found) = self.found_bars() {
+        let (mut script, found) =
+            parallel::join(self.piece.notes.len(), || self.script_in_own_bars(), || self.found_bars());
+        if let Some(found) = found {
             script.grid = found.clone();
         }
         script

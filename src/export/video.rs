@@ -9,11 +9,11 @@ use yuv::{YuvChromaSubsampling, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
 use super::clip::Clip;
 use super::container;
-use super::drawing::draw;
+use super::drawing::with_images;
 use super::format::Format;
 use super::options::Soundtrack;
 use crate::error::Error;
-use crate::render::{Background, Look, Quality};
+use crate::render::{Background, Image, Look, Quality};
 use crate::sound::{Additions, Font, write_wav};
 use crate::system::atomic::check_room;
 use crate::system::cut_short;
@@ -74,7 +74,17 @@ impl Ffmpeg {
         }
     }
 
-    pub(super) fn write(&self, path: &Path, clip: &Clip) -> Result<(), Error> {
+    /// Writes `clip` to `path` in `format`.
+    pub(super) fn write(path: &Path, format: Format, clip: &Clip) -> Result<(), Error> {
+        with_images(clip, clip.range, |images| Self::find(format)?.encode(path, clip, images))
+    }
+
+    fn encode(
+        &self,
+        path: &Path,
+        clip: &Clip,
+        mut images: impl Iterator<Item = Result<Image, Error>>,
+    ) -> Result<(), Error> {
         let Clip { range, progress, .. } = *clip;
         let wav = tempfile::NamedTempFile::new().map_err(|error| Error::from(error).in_temporary_folder())?;
         let wav = wav.into_temp_path();
@@ -95,7 +105,8 @@ impl Ffmpeg {
         let [width, height] = clip.options.picture.size;
         let mut yuv =
             self.takes_yuv(clip).then(|| YuvPlanarImageMut::alloc(width, height, YuvChromaSubsampling::Yuv420));
-        let drawn = draw(clip, range, |_, image| {
+        let drawn = images.try_for_each(|image| -> Result<(), Error> {
+            let image = image?;
             let mut planes = vec![&image.rgba[..]];
             if let Some(yuv) = &mut yuv {
                 let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
@@ -170,7 +181,7 @@ fn sound_options(format: Format) -> &'static str {
     match format {
         Format::WebM => "-c:a libopus -b:a 160k -ar 48000",
         Format::ProRes => "-c:a pcm_s24le -ar 48000",
-        _ => "-c:a aac -b:a 192k -ar 48000",
+        _ => "-c:a aac -aac_coder fast -b:a 192k -ar 48000",
     }
 }
 

@@ -19,6 +19,7 @@ use crate::engine::Presence;
 use crate::error::Error;
 use crate::files::midi::{self, Channels};
 use crate::files::{MuseScore, musescore_page, musicxml, pig};
+use crate::parallel;
 use crate::system::atomic::{refuse_to_replace_inputs, replace_atomically, save_atomically};
 use crate::system::progress::Progress;
 
@@ -62,7 +63,7 @@ pub fn export(
             match format {
                 Format::PngSequence => pictures::write_sequence(path, &clip).map_err(in_file),
                 Format::Gif => file(&|output| gif::write(output, &clip)),
-                _ => replace_atomically(path, |draft| Ffmpeg::find(format)?.write(draft, &clip)),
+                _ => replace_atomically(path, |draft| Ffmpeg::write(draft, format, &clip)),
             }
         }
     }
@@ -122,16 +123,18 @@ fn write_motion(
     // A frame of motion is an instant, so there is one at each end.
     let mut range = staging.range(fps)?;
     range.count += 1;
-    let mut frames = staging.frames(range, progress);
-    let Some(first) = frames.next().transpose()? else { return Ok(()) };
-    let (cast, title) = (&staging.cast, &*source.piece.title);
-    if format == Format::Vrma {
-        return gltf::write_vrma(output, once(Ok(first)).chain(frames), range.count, fps, cast, title);
-    } else if format == Format::Gltf {
-        let camera = camera.map(|view| motion_camera::filming(source, view, &first));
-        let contents = gltf::Contents { title, cast, skin, has_furniture, camera };
-        return gltf::write(output, once(Ok(first)).chain(frames), range.count, fps, &contents);
-    }
-    let mut writer = BvhWriter::begin(output, first.figures(), range.count, fps, rests_in_t_pose)?;
-    once(Ok(first)).chain(frames).try_for_each(|frame| Ok(writer.frame(output, frame?.figures())?))
+    let frames = || staging.frames(range, progress);
+    parallel::ahead(frames, |frames| {
+        let Some(first) = frames.next().transpose()? else { return Ok(()) };
+        let (cast, title) = (&staging.cast, &*source.piece.title);
+        if format == Format::Vrma {
+            return gltf::write_vrma(output, once(Ok(first)).chain(frames), range.count, fps, cast, title);
+        } else if format == Format::Gltf {
+            let camera = camera.map(|view| motion_camera::filming(source, view, &first));
+            let contents = gltf::Contents { title, cast, skin, has_furniture, camera };
+            return gltf::write(output, once(Ok(first)).chain(frames), range.count, fps, &contents);
+        }
+        let mut writer = BvhWriter::begin(output, first.figures(), range.count, fps, rests_in_t_pose)?;
+        once(Ok(first)).chain(frames).try_for_each(|frame| Ok(writer.frame(output, frame?.figures())?))
+    })
 }

@@ -12,6 +12,8 @@ pub const FALLBOARD_FACE_MM: [Vec3; 2] = [Vec3::new(0.0, 0.0, BACK_MM - 0.5), Ve
 /// Where the keys end, and where their case does.
 const BACK_MM: f32 = -size::LENGTH_MM;
 pub(super) const CASE_BACK_MM: f32 = -218.0;
+/// How far the case reaches beyond the keys at each side.
+pub(super) const CHEEK_MM: f32 = 62.0;
 
 /// A block's outline at one height: the height, how far its sides and its front are drawn in, and
 /// how far its surface there faces up, from 0 to 1.
@@ -64,7 +66,6 @@ pub fn keys(keyboard: KeyRange) -> Mesh<SolidVertex> {
 
 /// The same, and a case that fits them.
 pub fn piano(keyboard: KeyRange) -> Mesh<SolidVertex> {
-    const CHEEK_MM: f32 = 62.0;
     let mut mesh = keys(keyboard);
     let [left, right] = keyboard.edges_mm();
     let between = [left - 1.0, right + 1.0];

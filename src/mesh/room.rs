@@ -1,6 +1,6 @@
 //! What stands around the keyboard: a grand piano and its benches, on a stage with a curtain.
 
-use super::piano::CASE_BACK_MM;
+use super::piano::{CASE_BACK_MM, CHEEK_MM};
 use super::solid::{Material, MeshBuilder, SolidVertex};
 use super::triangles::Mesh;
 use crate::body::room::{FLOOR_MM, HEEL_MM, PEDAL_PITCH_MM, Place};
@@ -87,9 +87,12 @@ pub fn add_grand_piano(mesh: &mut Mesh<SolidVertex>) {
     let [left, right] = SIDES_MM;
     let middle = size::MIRROR_MM;
     let legs = [(left + 75.0, -250.0), (right - 75.0, -250.0), (330.0, -1380.0)];
-    let identity = Transform::identity();
+    let (identity, first) = (Transform::identity(), mesh.vertices.len() as u32);
     let mut lacquer = mesh.builder(ROOM_NODE, Material::Lacquer);
-    lacquer.block(SIDES_MM, [BELLY_MM + 25.0, -59.0], [-340.0, 20.0]);
+    // The key bed has no top, which the keyboard's case would hide.
+    lacquer.block([-CHEEK_MM, size::WIDTH_MM + CHEEK_MM], [BELLY_MM + 25.0, -59.0], [-340.0, 20.0]);
+    let Mesh { vertices, triangles } = &mut *lacquer.mesh;
+    triangles.retain(|&[corner, ..]| corner < first || vertices[corner as usize].normal[1] < 1.0);
     let case = outline(CASE_BACK_MM);
     lacquer.wall(&[&case[1..], &case[..1]].concat(), 34.0, [BELLY_MM, RIM_MM]);
     lacquer.block(SIDES_MM, [BELLY_MM, RIM_MM - 14.0], [CASE_BACK_MM - 14.0, CASE_BACK_MM]);

@@ -38,7 +38,6 @@ pub struct Arm {
     pub strokes: Strokes,
     pub path: WristPath,
     pub pose: Pose,
-    posed: PosedHand,
     scale: Spring,
     geometry: HandGeometry,
     plan_system: Banded<TICKS>,
@@ -82,7 +81,6 @@ impl Arm {
             strokes: Strokes::new(),
             path,
             pose,
-            posed: pose.apply_to(skeleton),
             scale: Spring::at(geometry.scale),
             geometry,
             plan_system: Banded::new(),
@@ -132,8 +130,12 @@ impl Arm {
         let other_level = |upper: Hand| if self.hand == upper { Level::Lower } else { Level::Upper };
         Neighbour {
             path: OtherPath { path: self.path, way },
-            obstacles: upper.map(|upper| Obstacles::of_other(&self.posed, other_level(upper))),
+            obstacles: upper.map(|upper| Obstacles::of_other(&self.posed(), other_level(upper))),
         }
+    }
+
+    fn posed(&self) -> PosedHand {
+        self.pose.apply_to(&self.geometry.skeleton)
     }
 
     /// Moves on by one tick. A change of `span` resizes the hand gradually. `other` is the player's other hand.
@@ -156,7 +158,6 @@ impl Arm {
         let lead = ElbowLead { coming_x_mm, outward_mm: self.weight.elbow_mm(), over };
         let from_seat = self.pose.wrist - Vec3::x() * self.seat_mm;
         self.pose.forearm = self.forearm.follow(&self.geometry, from_seat, self.pose.wrist_angles.x, &lead);
-        self.posed = self.pose.apply_to(&self.geometry.skeleton);
         self.press_keys(time_s);
     }
 
@@ -229,7 +230,8 @@ impl Arm {
             tip.step(own, &context, idle);
         }
         if let Some(obstacles) = &neighbour.obstacles {
-            obstacles.repel(&mut self.tips, &self.posed, &wrist_pose, geometry.scale);
+            let posed = self.posed();
+            obstacles.repel(&mut self.tips, &posed, &wrist_pose, geometry.scale);
         }
         clearance::keep_apart(geometry, &mut self.tips);
         for (tip, own) in self.tips.iter_mut().zip(&finger_strokes) {

@@ -4,7 +4,7 @@
 //! lands late when it heard of a leap too late, and rolls a chord that is wider than itself.
 
 use super::contact::ContactArea;
-use super::curve::ease;
+use super::curve::{TICK_S, ease};
 use crate::piano::{CHORD_S, Choice, Finger, Fit, Hand, Handover, Key, Note, Performer, Reach, Spot};
 
 /// Strokes that are further ahead than this make no difference yet.
@@ -140,6 +140,11 @@ impl Stroke {
     /// Whether the hand has had time to prepare for it.
     pub(super) fn is_foreseen(&self) -> bool {
         self.is_expected() || self.onset_s - self.known_s >= FORESEEN_S
+    }
+
+    /// Whether its note sounds by the tick at `time_s`, while a finger that heard of it too late is still on its way.
+    pub fn is_overdue(&self, time_s: f64) -> bool {
+        !self.is_foreseen() && !self.silent && (self.onset_s - TICK_S / 2.0..self.land_s).contains(&time_s)
     }
 
     /// Whether the hand is rushing to this stroke from afar, or braking after it.

@@ -41,7 +41,7 @@ impl Target {
             return Err(driver_error(format!("it draws 1 to {max} pixels a side, not {} by {}", size[0], size[1])));
         }
         let [width, height] = size.map(|side| side as i32);
-        let (colour, depth) = ((glow::RGBA8, COLOR_ATTACHMENT0), (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT));
+        let (colour, depth) = ((glow::RGBA8, COLOR_ATTACHMENT0), (glow::DEPTH_COMPONENT32F, glow::DEPTH_ATTACHMENT));
         let (samples, attachments) = match buffers {
             Buffers::Texture | Buffers::FloatTexture => (0, vec![]),
             Buffers::TextureAndDepth => (0, vec![depth]),

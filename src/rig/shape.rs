@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-use super::math::{Vec2, Vec3};
+use super::math::Vec3;
 use crate::piano::PerHand;
 
 /// The trunk and the thighs as solids, and the thickness of the arms. Clothes count.
@@ -32,10 +32,10 @@ impl Solid {
     pub const SIDES: usize = 24;
     pub const SECTIONS: usize = 6;
 
-    /// The directions of a section's sides, as X and Z.
-    pub fn normals() -> &'static [Vec2; Self::SIDES] {
-        static NORMALS: LazyLock<[Vec2; Solid::SIDES]> = LazyLock::new(|| {
-            std::array::from_fn(|side| TAU * side as f32 / Solid::SIDES as f32).map(|it| Vec2::new(it.cos(), it.sin()))
+    /// The directions of a section's sides: the X of each, and the Z of each.
+    pub fn normals() -> &'static [Section; 2] {
+        static NORMALS: LazyLock<[Section; 2]> = LazyLock::new(|| {
+            [f32::cos, f32::sin].map(|part| std::array::from_fn(|side| part(TAU * side as f32 / Solid::SIDES as f32)))
         });
         &NORMALS
     }
@@ -55,8 +55,15 @@ impl Solid {
         let place = (y_mm - first_mm) / (last_mm - first_mm) * (Self::SECTIONS - 1) as f32;
         let index = (place as usize).min(Self::SECTIONS - 2);
         let share = place - index as f32;
-        let sides = Self::normals().iter().zip(&self.sections[index]).zip(&self.sections[index + 1]);
-        let outside = sides.map(|((normal, below), above)| normal.dot(&point.xz()) - below - (above - below) * share);
-        outside.fold(f32::MIN, f32::max) + TAPER * (point.y - y_mm).abs()
+        let ([xs, zs], [below, above]) = (Self::normals(), [&self.sections[index], &self.sections[index + 1]]);
+        // Four sides at a time compile to vector instructions.
+        let mut outside = [f32::MIN; 4];
+        for first in (0..Self::SIDES).step_by(4) {
+            for (most, side) in outside.iter_mut().zip(first..) {
+                let own = xs[side] * point.x + zs[side] * point.z - below[side] - (above[side] - below[side]) * share;
+                *most = if own > *most { own } else { *most };
+            }
+        }
+        outside.into_iter().fold(f32::MIN, f32::max) + TAPER * (point.y - y_mm).abs()
     }
 }

@@ -48,6 +48,9 @@ fn look_alike(one: &ViewState, other: &ViewState) -> bool {
         let song = (view.midi_presses, view.recorded_notes, view.song_beat.is_some(), view.differs_from_take);
         (playing, playback.flow.as_ref().map(|flow| flow.position_s), song, view.comparison.is_some())
     };
-    let is_still = Frame { time_s: one.frame.time_s, ..other.frame.clone() } == one.frame;
+    let Frame { time_s: _, figure, partner, keys, pedal, focus } = &one.frame;
+    let frame = &other.frame;
+    let is_still = (figure, partner, keys, pedal, focus)
+        == (&frame.figure, &frame.partner, &frame.keys, &frame.pedal, &frame.focus);
     is_still && status(one) == status(other) && one.cast == other.cast && one.streams == other.streams
 }

@@ -40,9 +40,9 @@ impl Streams {
         for kind in StreamKind::ALL {
             let endpoint = settings.endpoint(kind);
             let may_run =
-                endpoint.is_loopback() || allowed.iter().any(|(own, known)| (*own, known) == (kind, endpoint));
+                || endpoint.is_loopback() || allowed.iter().any(|(own, known)| (*own, known) == (kind, endpoint));
             let stream = &mut self.streams[kind as usize];
-            if !(endpoint.is_on && may_run) {
+            if !(endpoint.is_on && may_run()) {
                 // A thread that is ending may still report, so it keeps the old state to itself.
                 if stream.running.is_some() {
                     *stream = Stream::default();

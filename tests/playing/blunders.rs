@@ -79,7 +79,7 @@ fn given_fingers_in_one_position_tell_the_hand() {
 #[test]
 fn a_cluster_in_one_hand_is_named_as_a_roll() {
     let notes = by(Left, beats("C3+D3+E3+F3+G3+A3+B3", 1.0));
-    let warnings = source_of(notes, Settings::default(), Mode::WholePiece).conflicts(0.0..f64::INFINITY);
+    let warnings = source_of(notes, Settings::default(), Mode::WholePiece).conflicts(0.0..f64::INFINITY, false);
     assert!(
         warnings.len() == 1 && warnings[0].contains("given hands and fingers cannot hold every note at 1.00 s"),
         "{warnings:?}"
@@ -91,7 +91,7 @@ fn what_two_hands_cannot_hold_is_named_unless_the_pedal_holds_it() {
     let bass = Note { hand: Some(Left), ..Note::new(1.0, 4.0, 36) };
     let notes = [vec![bass], by(Left, beats("- G3+C4+E4 G3+C4+E4", 1.0))].concat();
     let warnings =
-        |notes: Vec<Note>| source_of(notes, Settings::default(), Mode::WholePiece).conflicts(0.0..f64::INFINITY);
+        |notes: Vec<Note>| source_of(notes, Settings::default(), Mode::WholePiece).conflicts(0.0..f64::INFINITY, false);
     assert_eq!(
         warnings(notes.clone()),
         [
@@ -103,7 +103,7 @@ fn what_two_hands_cannot_hold_is_named_unless_the_pedal_holds_it() {
     let pedal = [(2.1, true), (8.0, false)].map(|(beat, value)| AtBeat { beat, value });
     let piece = Piece { pedal: pedal.into_iter().collect(), ..Piece::from_notes(notes) };
     let source = handoscope::internals::export::ExportSource::new(&piece, Default::default(), Mode::WholePiece);
-    assert!(source.choices()[0].unwrap().let_go_s.is_some() && source.conflicts(0.0..f64::INFINITY).is_empty());
+    assert!(source.choices()[0].unwrap().let_go_s.is_some() && source.conflicts(0.0..f64::INFINITY, false).is_empty());
     assert!((0..piece.notes.len()).all(|index| source.script().out_of_reach_of(index).is_none()));
 }
 

@@ -23,6 +23,8 @@ const PAUSE_LENGTH_COST: f64 = 0.7;
 const MIN_PAUSE_S: f64 = 0.35;
 /// What it costs to have a whole bar in which nothing is struck. A pause is likelier, unless the wait fits the bar.
 const SILENT_BAR_COST: f64 = 5.0;
+/// A longer silence is a pause, and not more bars of rest.
+const MAX_SILENT_BARS: usize = 8;
 /// What it costs to pass a beat on which nothing is struck.
 const SILENT_BEAT_COST: f64 = 0.8;
 /// What it costs to begin a last bar with only an inner voice. More likely the bar before has slowed down.
@@ -64,46 +66,81 @@ struct Reading {
     parent: u8,
 }
 
-impl Reading {
-    /// The reading that goes on by `step` ticks to an onset at `time_s`.
-    fn after(&self, step: usize, time_s: f64) -> Self {
-        let (wait_s, beats) = (time_s - self.time_s, step as f64 / TICKS as f64);
-        let miss = (wait_s / beats).ln() - self.tempo;
-        let variance = self.variance + DRIFT * self.looseness * beats;
-        let spread = variance + self.looseness + (TIMING_S / wait_s).powi(2);
+/// A reading as the next onset finds it, with what all its ways of going on share.
+struct Waiting {
+    reading: Reading,
+    time_s: f64,
+    /// Its place in the bar, and the ticks that its tempo gives to the wait.
+    place: usize,
+    expected: f64,
+    /// The logarithm of the wait, and the variance that its timing has.
+    length: f64,
+    timing: f64,
+}
+
+impl Waiting {
+    fn new(reading: Reading, time_s: f64, bar: usize) -> Self {
+        let wait_s = time_s - reading.time_s;
+        let (place, expected) = (reading.tick % bar, TICKS as f64 * wait_s / reading.tempo.exp());
+        Self { reading, time_s, place, expected, length: wait_s.ln(), timing: (TIMING_S / wait_s).powi(2) }
+    }
+
+    /// The reading that goes on by a `step`.
+    fn after(&self, step: &Step) -> Reading {
+        let Self { reading: last, time_s, .. } = *self;
+        let miss = self.length - step.length - last.tempo;
+        let variance = last.variance + DRIFT * last.looseness * step.beats;
+        let spread = variance + last.looseness + self.timing;
+        let surprise = miss * miss / spread;
         // The tails are heavy, since a player may stumble.
-        let timing = 2.5 * (1.0 + miss * miss / (4.0 * spread)).ln() + 0.5 * (spread / FIRST_LOOSENESS).ln();
+        let timing = 0.5 * ((1.0 + surprise / 4.0).powi(5) * spread / FIRST_LOOSENESS).ln();
         let pause = PAUSE_COST + PAUSE_LENGTH_COST * miss;
-        let next = Self { tick: self.tick + step, time_s, ..*self };
-        if miss > 0.0 && wait_s > MIN_PAUSE_S && pause < timing {
-            return Self { cost: self.cost + pause, variance: variance.max(FIRST_LOOSENESS), ..next };
+        let passed = (last.tick % TICKS + step.ticks - 1) / TICKS;
+        let cost = last.cost + step.cost + SILENT_BEAT_COST * passed as f64;
+        let next = Reading { tick: last.tick + step.ticks, time_s, ..last };
+        if miss > 0.0 && time_s - last.time_s > MIN_PAUSE_S && pause < timing {
+            return Reading { cost: cost + pause, variance: variance.max(FIRST_LOOSENESS), ..next };
         }
         let gain = variance / (spread + miss * miss / 4.0);
-        let surprise = (miss * miss / spread).min(6.0);
-        Self {
-            cost: self.cost + timing,
-            tempo: (self.tempo + gain * miss).clamp(tempo_of(0), tempo_of(TEMPOS - 1)),
+        Reading {
+            cost: cost + timing,
+            tempo: (last.tempo + gain * miss).clamp(tempo_of(0), tempo_of(TEMPOS - 1)),
             variance: (1.0 - gain) * variance,
-            looseness: (self.looseness * (1.0 + LOOSENESS_RATE * (surprise - 1.0))).max(MIN_LOOSENESS),
+            looseness: (last.looseness * (1.0 + LOOSENESS_RATE * (surprise.min(6.0) - 1.0))).max(MIN_LOOSENESS),
             ..next
         }
     }
 
-    /// The shortest step to `tick` of a `bar` of so many ticks, and those that come nearest to `time_s`.
-    fn steps_to(&self, tick: usize, bar: usize, time_s: f64) -> impl Iterator<Item = usize> {
-        /// A longer silence is a pause, and not more bars of rest.
-        const MAX_BARS: usize = 8;
-        let expected = TICKS as f64 * (time_s - self.time_s) / self.tempo.exp();
-        let least = (tick + bar - 1 - self.tick % bar) % bar + 1;
-        let below = least + bar * (((expected - least as f64) / bar as f64) as usize).min(MAX_BARS);
-        let above = Some(below + bar).filter(|&above| (above as f64) < 2.0 * expected);
+    /// The shortest step to `tick` of a `bar` of so many ticks, and those that come nearest to the onset.
+    fn steps_to(&self, tick: usize, bar: usize) -> impl Iterator<Item = usize> {
+        let least = if tick > self.place { tick - self.place } else { tick + bar - self.place };
+        let below = least + bar * (((self.expected - least as f64) / bar as f64) as usize).min(MAX_SILENT_BARS);
+        let above = Some(below + bar).filter(|&above| (above as f64) < 2.0 * self.expected);
         std::iter::once(least).chain((below > least).then_some(below)).chain(above)
+    }
+}
+
+/// A way from one onset to the next.
+struct Step {
+    ticks: usize,
+    /// Its beats, and their logarithm.
+    beats: f64,
+    length: f64,
+    /// That of its silent bars.
+    cost: f64,
+}
+
+impl Step {
+    fn new(ticks: usize, bar: usize) -> Self {
+        let beats = ticks as f64 / TICKS as f64;
+        Self { ticks, beats, length: beats.ln(), cost: SILENT_BAR_COST * (((ticks - 1) / bar) as f64).sqrt() }
     }
 }
 
 /// The anchors of `onsets`, of which there is at least one, in a `metre` of [`METRES`]. A bar begins at beat 0.
 pub fn track(onsets: &[Onset], costs: &[Costs], metre: usize) -> Vec<Anchor> {
     let bar = TICKS * pulses(METRES[metre]);
+    let ways: Vec<Step> = (1..=bar * (MAX_SILENT_BARS + 2)).map(|ticks| Step::new(ticks, bar)).collect();
     let (mut beam, mut next): (Vec<Reading>, Vec<Reading>) = Default::default();
     // For each onset and reading, its parent and its step, which is 0 if it is on no tick.
     let mut steps: Vec<Vec<(u8, u16)>> = Vec::with_capacity(onsets.len());
@@ -113,24 +150,23 @@ pub fn track(onsets: &[Onset], costs: &[Costs], metre: usize) -> Vec<Anchor> {
             costs.of_place(metre, tick) + if is_inner_ending && tick == Some(0) { INNER_ENDING_COST } else { 0.0 }
         };
         let least = (0..bar).map(|tick| place(Some(tick))).fold(f64::INFINITY, f64::min);
+        let mut bound = f64::INFINITY;
         let mut add = |reading: Reading, place: f64| {
             let cost = reading.cost + PLACE_WEIGHT * place + TEMPO_WEIGHT * costs.of_tempo(metre, reading.tempo);
-            next.push(Reading { cost, ..reading });
+            bound = bound.min(cost + BEAM_COST);
+            next.extend((cost <= bound).then_some(Reading { cost, ..reading }));
         };
+        let waiting = |(parent, &reading)| Waiting::new(Reading { parent, ..reading }, time_s, bar);
+        let waiting: Vec<Waiting> = (0..).zip(&beam).map(waiting).collect();
         for tick in (0..bar).filter(|&tick| place(Some(tick)) <= least + TICK_COST) {
             for tempo in (0..TEMPOS).filter(|_| beam.is_empty()).map(tempo_of) {
                 let (variance, looseness) = (FIRST_LOOSENESS, FIRST_LOOSENESS);
                 add(Reading { cost: 0.0, tick, time_s, tempo, variance, looseness, parent: 0 }, place(Some(tick)));
             }
             let room = BEAM_COST - PLACE_WEIGHT * (place(Some(tick)) - least);
-            for (parent, reading) in (0..).zip(&beam).take_while(|(_, it)| it.cost - beam[0].cost <= room.max(0.0)) {
-                for step in reading.steps_to(tick, bar, time_s) {
-                    let after = reading.after(step, time_s);
-                    let passed = (reading.tick % TICKS + step - 1) / TICKS;
-                    let silence =
-                        SILENT_BAR_COST * (((step - 1) / bar) as f64).sqrt() + SILENT_BEAT_COST * passed as f64;
-                    add(Reading { parent, cost: after.cost + silence, ..after }, place(Some(tick)));
-                }
+            let cost = place(Some(tick));
+            for waiting in waiting.iter().take_while(|it| it.reading.cost - beam[0].cost <= room.max(0.0)) {
+                waiting.steps_to(tick, bar).for_each(|ticks| add(waiting.after(&ways[ticks - 1]), cost));
             }
         }
         for (parent, reading) in (0..).zip(&beam).filter(|(_, reading)| time_s - reading.time_s < MAX_ORNAMENT_S) {
@@ -155,18 +191,17 @@ fn best_of(readings: &mut Vec<Reading>, bar: usize) -> Vec<Reading> {
         readings.truncate(MAX_SORTED);
     }
     readings.sort_unstable_by(by_cost);
-    let mut best: Vec<Reading> = Vec::with_capacity(BEAM_WIDTH);
+    let mut best: Vec<(usize, Reading)> = Vec::with_capacity(BEAM_WIDTH);
     for reading in readings.drain(..) {
-        let is_alike = |kept: &Reading| {
-            (kept.tempo - reading.tempo).abs() < SAME_TEMPO
-                && kept.time_s == reading.time_s
-                && kept.tick % bar == reading.tick % bar
+        let place = reading.tick % bar;
+        let is_alike = |(own, kept): &(usize, Reading)| {
+            *own == place && (kept.tempo - reading.tempo).abs() < SAME_TEMPO && kept.time_s == reading.time_s
         };
         if best.len() < BEAM_WIDTH && !best.iter().any(is_alike) {
-            best.push(reading);
+            best.push((place, reading));
         }
     }
-    best
+    best.into_iter().map(|(_, reading)| reading).collect()
 }
 
 /// Follows the best reading back from its last `tick`.

@@ -1,9 +1,12 @@
 //! Lays beats and bars over a performance, as they were found and as the user counts them.
 
+use std::ops::Range;
+
 use super::beats::{Anchor, track};
 use super::metres::{pulses, stretches};
 use super::network::{METRES, costs};
 use super::onsets::{Onset, onsets};
+use crate::parallel;
 use crate::piano::bar_grid::BarGrid;
 use crate::piano::counting::Counting;
 use crate::piano::note::Note;
@@ -41,8 +44,16 @@ impl Found {
     fn in_onsets(onsets: &[Onset], chosen: Option<Metre>) -> Self {
         let costs = costs(onsets);
         let (mut anchors, mut downbeats): (Vec<Anchor>, Vec<_>) = Default::default();
-        for (stretch, metre) in stretches(&costs, chosen) {
-            let own = track(&onsets[stretch.clone()], &costs[stretch], metre);
+        let stretches = stretches(&costs, chosen);
+        let tracked = |stretches: &[(Range<usize>, usize)]| -> Vec<_> {
+            stretches
+                .iter()
+                .map(|(it, metre)| (track(&onsets[it.clone()], &costs[it.clone()], *metre), *metre))
+                .collect()
+        };
+        let (early, late) = stretches.split_at(stretches.partition_point(|(it, _)| it.start + it.end < onsets.len()));
+        let (early, late) = parallel::join(onsets.len(), || tracked(early), || tracked(late));
+        for (own, metre) in early.into_iter().chain(late) {
             let shift = anchors.last().map_or(0.0, |last| (last.beat - own[0].beat + ROUNDING_BEATS).ceil());
             let bar = pulses(METRES[metre]) as f64;
             let beat = shift + (own[0].beat / bar).ceil() * bar;

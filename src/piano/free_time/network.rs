@@ -80,7 +80,7 @@ impl Costs {
 
     /// `tempo` is the logarithm of the beat's seconds.
     pub fn of_tempo(&self, metre: usize, tempo: f64) -> f64 {
-        let bin = ((tempo - tempo_of(0)) / TEMPO_STEP).round() as usize;
+        let bin = ((tempo - tempo_of(0)) * (1.0 / TEMPO_STEP) + 0.5) as usize;
         cost(self.outputs[PLACES + TEMPOS * metre + bin.min(TEMPOS - 1)])
     }
 }
