@@ -7,6 +7,8 @@ use std::time::Instant;
 
 use handoscope::internals::character;
 
+use crate::memory_mb;
+
 pub fn run() {
     let path = std::env::var_os("CHARACTER").map_or_else(|| "assets/pianists/man.glb".into(), PathBuf::from);
     let before_mb = memory_mb("VmRSS:");
@@ -18,11 +20,4 @@ pub fn run() {
     println!("a character of {triangles} triangles and {pixels} pixels of texture: {loading_ms:.0} ms");
     let [kept_mb, peak_mb] = ["VmRSS:", "VmHWM:"].map(|name| memory_mb(name) - before_mb);
     println!("memory: {kept_mb:.0} MB, and {peak_mb:.0} MB at most while loading");
-}
-
-/// One of this process's figures on Linux. Elsewhere it is not a number.
-fn memory_mb(name: &str) -> f64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kib = status.split_whitespace().skip_while(|word| *word != name).nth(1).and_then(|word| word.parse().ok());
-    kib.unwrap_or(f64::NAN) * 1024.0 / 1e6
 }

@@ -17,6 +17,7 @@ mod host;
 mod overhead;
 mod plugin;
 mod saving;
+mod sound;
 mod why;
 
 use std::process::Command;
@@ -26,11 +27,12 @@ use handoscope::internals::piano::{Note, key_moves};
 use handoscope::internals::plugin::clap_entry;
 use handoscope::internals::system::settings;
 
-const PARTS: [(&str, fn()); 9] = [
+const PARTS: [(&str, fn()); 10] = [
     ("commands", commands::run),
     ("plugin", plugin::run),
     ("saving", saving::run),
     ("engine", engine::run),
+    ("sound", sound::run),
     ("checking", checking::run),
     ("why", why::run),
     ("character", character::run),
@@ -68,4 +70,11 @@ fn music(count: usize) -> Vec<Note> {
         )])
     };
     (0..).flat_map(eighth).take(count).collect()
+}
+
+/// One of this process's figures on Linux. Elsewhere it is not a number.
+fn memory_mb(name: &str) -> f64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kib = status.split_whitespace().skip_while(|word| *word != name).nth(1).and_then(|word| word.parse().ok());
+    kib.unwrap_or(f64::NAN) * 1024.0 / 1e6
 }

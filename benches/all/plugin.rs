@@ -6,8 +6,8 @@ use handoscope::internals::instance::{Instance, Running};
 use handoscope::internals::piano::{Input, KeyMove, Note, key_moves};
 use handoscope::internals::solver::{Controls, SolverHandle};
 
-use crate::daw;
 use crate::host::{ClapHost, INSTRUMENT};
+use crate::{daw, memory_mb};
 
 const RATE: f64 = 48_000.0;
 const BLOCK: usize = 64;
@@ -40,7 +40,8 @@ pub fn run() {
 }
 
 fn in_a_host() {
-    let before_mb = resident_mb();
+    let parts = ["RssAnon:", "RssFile:"];
+    let before_mb = parts.map(memory_mb);
     let began = Instant::now();
     let mut plugin = ClapHost::new(INSTRUMENT, RATE);
     println!("load and activate: {:.1?}", began.elapsed());
@@ -48,7 +49,10 @@ fn in_a_host() {
     plugin.stop();
     // The solver fingers the take meanwhile.
     std::thread::sleep(Duration::from_secs(1));
-    println!("memory of the first instance, with a short take: {:.1} MB", resident_mb() - before_mb);
+    let [own_mb, code_mb] = [0, 1].map(|part| memory_mb(parts[part]) - before_mb[part]);
+    println!(
+        "memory of the first instance, with a short take: {own_mb:.1} MB, and {code_mb:.1} MB of the program's file"
+    );
     // With a real block's pause before each call, the caches are cold.
     for (count, pause_us) in [(10, 0), (10, 1333), (0, 1333)] {
         process(&mut plugin, count, pause_us);
@@ -139,18 +143,10 @@ fn process(plugin: &mut ClapHost, count: u32, pause_us: u64) {
     );
 }
 
-fn first_number(path: impl AsRef<std::path::Path>, skipped: usize) -> f64 {
-    let text = std::fs::read_to_string(path).unwrap_or_default();
-    text.split(' ').nth(skipped).and_then(|word| word.parse().ok()).unwrap_or(f64::NAN)
-}
-
-fn resident_mb() -> f64 {
-    first_number("/proc/self/statm", 1) * 4096.0 / 1e6
-}
-
 fn solver_s() -> f64 {
     let mut tasks = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten().map(|task| task.path());
     let solver = tasks
         .find(|task| std::fs::read_to_string(task.join("comm")).is_ok_and(|name| name.starts_with("handoscope-solv")));
-    solver.map_or(f64::NAN, |task| first_number(task.join("schedstat"), 0) / 1e9)
+    let times = solver.and_then(|task| std::fs::read_to_string(task.join("schedstat")).ok()).unwrap_or_default();
+    times.split(' ').next().and_then(|word| word.parse().ok()).unwrap_or(f64::NAN) / 1e9
 }

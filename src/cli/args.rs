@@ -232,7 +232,7 @@ pub struct Render {
     /// An audio file, as the sound of a video
     #[arg(long, value_name = "FILE")]
     pub audio: Option<PathBuf>,
-    /// The time in the piece at which that sound begins; negative if it begins earlier [default: 0, or that of the same film in --mirror]
+    /// The time in the piece at which that sound begins; negative if it begins earlier [default: 0, or that of the same film in --mirror or --video]
     #[arg(long, value_name = "TIME", requires = "audio", allow_hyphen_values = true, value_parser = offset)]
     pub audio_offset: Option<f64>,
     /// How long the hands wait before the first note [default: 1]

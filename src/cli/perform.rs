@@ -62,6 +62,7 @@ pub fn animate(arguments: &args::Animate) -> Result<(), Error> {
     let lacks_body = motion.stage.moves_body() && !motion.has_body(format, input.avatar.is_some());
     let has_end = range.to.is_some() || range.bars.is_some();
     let refusals = [
+        (motion.stage.has_applause, "--applause is for a video"),
         (t_pose && format != Format::Bvh, "--t-pose is for a .bvh file"),
         ((furniture || view.is_some()) && format != Format::Gltf, "--furniture and --view are for a .glb file"),
         (lacks_body, "--walk-on, --walk-off, --gesture and --mirror need --rig body"),

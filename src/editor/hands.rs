@@ -72,7 +72,7 @@ fn size(ui: &mut Ui, session: &mut Session) {
     }
     let span = session.controls.settings.player.span;
     let (mut mm, mut is_dragging_on) = (span.mm(), false);
-    let tip = "Hand span: from thumb to little finger, stretched. 175 mm reaches an octave, 220 mm a tenth";
+    let tip = "Hand span: from thumb to little finger, stretched. An octave needs at least 167 mm, a tenth 220";
     choice_row(ui, "Span", &mut mm, &SIZES.map(|(word, mm)| (mm, word, tip)));
     row(ui, "", |ui| {
         ui.spacing_mut().slider_width = 230.0;

@@ -70,7 +70,8 @@ fn loud_octaves_bounce_from_the_wrist_with_firm_fingers_well_on_their_keys() {
         let [knuckle, wrist_mm] = [knuckle_mm, |frame: &Frame| wrist(frame).z].map(|it| range(&frames, 1.6..3.0, it));
         assert!(knuckle > 15.0 && knuckle > 1.5 * wrist_mm, "{knuckle} {wrist_mm}");
         for frame in &frames[(1.6 * FPS) as usize..(3.0 * FPS) as usize] {
-            assert!(frame.figure.hands[Right].digits[0][0].to_degrees() > -68.0);
+            let spread = frame.figure.hands[Right].digits[0][0].to_degrees();
+            assert!(spread > -68.0, "{spread}");
             assert!(-pad(frame, Right, Finger::Little).z > 11.0 && wrist_bend_degrees(frame)[1] < 20.0);
         }
     }

@@ -376,7 +376,7 @@ fn exporting_twice_works_completes_the_name_and_says_so_for_a_moment() {
     };
     for (format, name) in [("MIDI", "Waltz no. 2.mid"), ("Score", "Waltz no. 2.musicxml")] {
         export(&mut window, format);
-        window.until_shown(name);
+        window.until_shown(&format!("Wrote {}", folder.path().join(name).display()));
         assert!(folder.path().join(name).is_file());
         window.until(|window| !window.shows("Wrote"));
     }
