@@ -77,17 +77,18 @@ fn write_score(
     options: &ScoreOptions,
     progress: &Progress,
 ) -> Result<(), Error> {
-    let (piece, choices) = (&source.piece, source.choices());
-    let score = || musicxml::fingered(piece, choices, options.numbers, options.chords);
+    let piece = &source.piece;
+    let score =
+        || musicxml::fingered_text(piece, source.script(), options.numbers, options.chords).map(musicxml::encode);
     match format {
-        Format::Pig => pig::write(output, &piece.written_notes(), &piece.written_choices(choices))?,
-        Format::Midi => midi::write(output, piece, choices, Channels::Hands)?,
+        Format::Pig => pig::write(output, &piece.written_notes(), &piece.written_choices(source.choices()))?,
+        Format::Midi => midi::write(output, piece, source.choices(), Channels::Hands)?,
         Format::MusicXml => output.write_all(&score()?)?,
         Format::Mxl => output.write_all(&musicxml::pack_with(&score()?, source.attachments.as_deref())?)?,
         Format::Pdf => {
             progress.check()?;
             let musescore = MuseScore::find()?;
-            let text = musicxml::page_text(piece, choices, options.numbers, options.chords)?;
+            let text = musicxml::page_text(piece, source.script(), options.numbers, options.chords)?;
             let page = musicxml::for_page(&text, &options.heading)?;
             output.write_all(&musescore.engrave(
                 &musicxml::encode(page),

@@ -24,7 +24,7 @@ fn names(lesson: &Lesson) -> String {
 }
 
 fn exported(lesson: &Lesson, names: ChordNames) -> String {
-    fingered_text(&lesson.piece.timed(), &lesson.choices(), Numbers::All, names).unwrap()
+    fingered_text(&lesson.piece.timed(), lesson.script(), Numbers::All, names).unwrap()
 }
 
 fn name(text: &str) -> ChordCorrection {

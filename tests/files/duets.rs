@@ -1,7 +1,7 @@
 //! Four hands: finding the two players in a file, and keeping them through every format that can say who plays.
 
 use handoscope::internals::files::midi::{self, Channels};
-use handoscope::internals::files::{musicxml, table};
+use handoscope::internals::files::table;
 use handoscope::internals::notation::Numbers;
 use handoscope::internals::piano::{Hand, Performer, TimedPiece};
 
@@ -56,7 +56,7 @@ fn a_table_a_midi_file_and_a_score_each_keep_the_players() {
     midi::write(&mut tracks, &piece, &choices, Channels::Hands).unwrap();
     assert!(String::from_utf8_lossy(&tabled).lines().next().unwrap().contains("\tplayer"));
     let written =
-        musicxml::fingered(&TimedPiece { score: None, ..piece }, &choices, Numbers::All, Default::default()).unwrap();
+        crate::score_of(&TimedPiece { score: None, ..piece }, &choices, Numbers::All, Default::default()).unwrap();
     for bytes in [tabled, tracks, written] {
         assert_eq!(players(&read(bytes)), FOUR_HANDS);
     }

@@ -167,7 +167,7 @@ fn check(bytes: &[u8]) -> bool {
     let choices =
         as_given(&piece.notes.iter().map(|&note| Note { finger: Some(Finger::Index), ..note }).collect::<Vec<_>>());
     midi::write(&mut Vec::new(), &piece, &choices, Channels::Fingers).unwrap();
-    match musicxml::fingered(&piece, &choices, Numbers::All, Default::default()) {
+    match crate::score_of(&piece, &choices, Numbers::All, Default::default()) {
         Ok(score) if piece.score.is_some() && loaded.span.is_none() => {
             assert_eq!(crate::timed(&crate::read(score)), crate::timed(&piece))
         }

@@ -94,8 +94,7 @@ fn a_score_in_a_code_page_that_format_1_stored_is_exported_in_that_code_page() {
     let text = FORMAT_1.replace("?>", " encoding='Shift_JIS'?><!--\u{8C}\u{8E}-->");
     let piece = LessonFile::read(text.as_bytes()).unwrap().lesson.piece.timed();
     assert!(piece.score.as_ref().unwrap().contains("<!--月-->"));
-    let bytes =
-        files::musicxml::fingered(&piece, &crate::as_given(&piece.notes), Numbers::All, Default::default()).unwrap();
+    let bytes = crate::score_of(&piece, &crate::as_given(&piece.notes), Numbers::All, Default::default()).unwrap();
     assert!(bytes.windows(9).any(|window| window == b"<!--\x8C\x8E-->"));
 }
 

@@ -25,8 +25,9 @@ mod transcription;
 mod videos;
 mod words_and_marks;
 
-use handoscope::internals::files::{self, ReadOptions};
-use handoscope::internals::piano::{Choice, Hand, Note, TimedPiece};
+use handoscope::internals::files::{self, ReadOptions, musicxml as scores};
+use handoscope::internals::piano::{Choice, ChordNames, Hand, HandSpan, Note, Numbers, TimedPiece};
+use handoscope::internals::script::Script;
 
 /// Reads a file as a program does.
 fn open(bytes: impl AsRef<[u8]>) -> handoscope::Piece {
@@ -101,6 +102,17 @@ fn as_given(notes: &[Note]) -> Vec<Option<Choice>> {
         Some(Choice { hand, finger: note.finger?, confidence: 1.0, handover: None, let_go_s: None })
     };
     notes.iter().map(choice).collect()
+}
+
+/// The file of a piece's score with these `choices`.
+fn score_of(
+    piece: &TimedPiece,
+    choices: &[Option<Choice>],
+    numbers: Numbers,
+    names: ChordNames,
+) -> Result<Vec<u8>, handoscope::Error> {
+    let script = Script::of_timed(piece, choices, HandSpan::DEFAULT);
+    scores::fingered_text(piece, script, numbers, names).map(scores::encode)
 }
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use handoscope::internals::files::musicxml::{fingered, pack_with};
+use handoscope::internals::files::musicxml::pack_with;
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::notation::Numbers;
 use handoscope::internals::piano::{Finger, Hand, Note, Origin, Ornament, TimedPiece};
@@ -107,7 +107,7 @@ fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
 fn with_middle_fingers(piece: &TimedPiece) -> Vec<u8> {
     let notes: Vec<Note> =
         piece.notes.iter().map(|&note| Note { finger: note.finger.or(Some(Finger::Middle)), ..note }).collect();
-    fingered(piece, &as_given(&notes), Numbers::All, Default::default()).unwrap()
+    crate::score_of(piece, &as_given(&notes), Numbers::All, Default::default()).unwrap()
 }
 
 #[test]
@@ -287,7 +287,7 @@ fn a_correction_reaches_the_score_and_other_notes_are_refused() {
     assert_eq!(given(&open(result)), "R4 L");
     piece.written[0].as_mut().unwrap().id += 1;
     assert!(
-        fingered(&piece, &as_given(&piece.notes), Numbers::All, Default::default())
+        crate::score_of(&piece, &as_given(&piece.notes), Numbers::All, Default::default())
             .unwrap_err()
             .cause()
             .contains("no longer")
@@ -299,7 +299,7 @@ fn a_piece_from_no_score_gets_a_new_one_with_its_title_as_text() {
     let table =
         "onset offset pitch hand finger\n0 2.5 F#2 L 5\n0 0.1667 D4 R 1\n0.1667 0.3333 E4 R 2\n0.3333 1.01 F#4 R 3\n";
     let piece = TimedPiece { title: "<Tom & Jerry>".into(), ..read(table) };
-    let back = read(fingered(&piece, &as_given(&piece.notes), Numbers::All, Default::default()).unwrap());
+    let back = read(crate::score_of(&piece, &as_given(&piece.notes), Numbers::All, Default::default()).unwrap());
     assert_eq!(timed(&back), [(42, 0, 2500), (62, 0, 167), (64, 167, 333), (66, 333, 1000)]);
     assert_eq!((given(&back), back.title), (given(&piece), piece.title));
 }
@@ -335,8 +335,9 @@ fn a_new_score_beams_its_short_notes_by_the_beat() {
     let piece = read(
         "onset offset pitch hand finger\n0 .25 C5 R 1\n.25 .375 D5 R 2\n.375 .5 E5 R 3\n.5 .75 F5 R 4\n1 1.5 G5 R 5\n",
     );
-    let score = String::from_utf8(fingered(&piece, &as_given(&piece.notes), Numbers::All, Default::default()).unwrap())
-        .unwrap();
+    let score =
+        String::from_utf8(crate::score_of(&piece, &as_given(&piece.notes), Numbers::All, Default::default()).unwrap())
+            .unwrap();
     let beams: Vec<&str> =
         score.split("<beam number=\"1\">").skip(1).filter_map(|rest| rest.split('<').next()).collect();
     assert_eq!(beams, ["begin", "continue", "end"]);

@@ -103,7 +103,7 @@ fn read_by_the_rule(mut notes: Vec<Written>) -> Vec<Written> {
 }
 
 fn page(lesson: &Lesson, numbers: Numbers) -> Vec<Written> {
-    notes_on(&fingered_text(&lesson.piece.timed(), &lesson.choices(), numbers, Default::default()).unwrap())
+    notes_on(&fingered_text(&lesson.piece.timed(), lesson.script(), numbers, Default::default()).unwrap())
 }
 
 /// Returns the share of the notes that have a number.

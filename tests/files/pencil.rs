@@ -16,12 +16,12 @@ use crate::staff::{assert_staff_is_as_page, corrected, engraved};
 const PENCILLED: &str = include_str!("../fixtures/lesson-2-pencilled.handoscope");
 
 fn exported(lesson: &Lesson, numbers: Numbers) -> String {
-    fingered_text(&lesson.piece.timed(), &lesson.choices(), numbers, Default::default()).unwrap()
+    fingered_text(&lesson.piece.timed(), lesson.script(), numbers, Default::default()).unwrap()
 }
 
 /// The texts of the numbers that MuseScore is given.
 fn stacks(lesson: &Lesson, numbers: Numbers) -> Vec<String> {
-    let page = page_text(&lesson.piece.timed(), &lesson.choices(), numbers, Default::default()).unwrap();
+    let page = page_text(&lesson.piece.timed(), lesson.script(), numbers, Default::default()).unwrap();
     let texts = page.split("<fingering").skip(1).map(|element| element.split(['>', '<']).nth(1).unwrap());
     texts.map(|text| text.replace(BELOW, " below").replace(NEAR_SLUR, " slurred")).collect()
 }

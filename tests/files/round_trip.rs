@@ -88,22 +88,22 @@ proptest! {
     #[test]
     fn a_new_score_and_then_its_fingering(mut piece in pieces(0.25), beats in 1..13_u8, unit in 1..4_u8) {
         piece.metres = vec![MetreChange { time_s: 0.0, metre: Metre { count: beats, unit: 1 << unit } }];
-        let bare = read(musicxml::fingered(&piece, &vec![None; piece.notes.len()], Numbers::All, Default::default()).unwrap());
+        let bare = read(crate::score_of(&piece, &vec![None; piece.notes.len()], Numbers::All, Default::default()).unwrap());
         // A third voice in one hand is shortened, so only the onsets are sure to stay.
         let onsets = |piece: &TimedPiece| timed(piece).into_iter().map(|note| (note.0, note.1)).collect::<Vec<_>>();
         prop_assert_eq!(onsets(&bare), onsets(&piece));
-        let score = musicxml::fingered(&bare, &as_given(&piece.notes), Numbers::All, Default::default()).unwrap();
+        let score = crate::score_of(&bare, &as_given(&piece.notes), Numbers::All, Default::default()).unwrap();
         for bytes in [score.clone(), musicxml::pack_with(&score, None).unwrap()] {
             let back = TimedPiece::of_notes(crate::Notes::list(&crate::open(&bytes).finger(Default::default())));
             prop_assert_eq!((timed(&back), given(&back)), (timed(&bare), given(&piece)));
-            prop_assert_eq!(&musicxml::fingered(&read(&bytes), &as_given(&back.notes), Numbers::All, Default::default()).unwrap(), &score);
+            prop_assert_eq!(&crate::score_of(&read(&bytes), &as_given(&back.notes), Numbers::All, Default::default()).unwrap(), &score);
         }
     }
 
     #[test]
     fn a_new_score_of_free_playing_keeps_every_note_and_their_order(piece in pieces(0.093_7), beats in 1..13_u8) {
         let piece = TimedPiece { metres: vec![MetreChange { time_s: 0.0, metre: Metre { count: beats, unit: 8 } }], ..piece };
-        let [mut before, mut after] = [read(musicxml::fingered(&piece, &as_given(&piece.notes), Numbers::All, Default::default()).unwrap()), piece];
+        let [mut before, mut after] = [read(crate::score_of(&piece, &as_given(&piece.notes), Numbers::All, Default::default()).unwrap()), piece];
         for piece in [&mut before, &mut after] {
             piece.notes.sort_by_key(|note| note.pitch);
         }

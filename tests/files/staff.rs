@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use handoscope::internals::files::musicxml::{fingered, for_page, page_text, read_sheet};
+use handoscope::internals::files::musicxml::{for_page, page_text, read_sheet};
 use handoscope::internals::files::{self, ReadOptions};
 use handoscope::internals::fingering::{Fingerer, Player};
 use handoscope::internals::notation::{
@@ -163,7 +163,7 @@ fn a_reader_is_told_the_start_and_the_thumb_passing_under_on_the_staff_and_in_th
     {
         let heads = picture_of(&lesson, numbers).heads;
         assert_eq!(heads.iter().filter(|head| head.label.is_some()).map(|head| head.index).collect::<Vec<_>>(), shown);
-        let score = String::from_utf8(fingered(&piece, &choices, numbers, Default::default()).unwrap()).unwrap();
+        let score = String::from_utf8(crate::score_of(&piece, &choices, numbers, Default::default()).unwrap()).unwrap();
         let notes = score.split("<note>").skip(1).enumerate().filter(|(_, note)| note.contains("<fingering"));
         assert_eq!(notes.map(|(index, _)| index).collect::<Vec<_>>(), shown);
     }
@@ -173,7 +173,7 @@ fn a_reader_is_told_the_start_and_the_thumb_passing_under_on_the_staff_and_in_th
 fn a_run_in_the_other_hand_is_named_once() {
     let lesson = corrected(&lesson(piano("C4 D4 E4 F4 | C6 D6 E6 F6")), &[0, 1, 2, 3], Correction::Hand(Hand::Left));
     assert_eq!(words(&picture_of(&lesson, Numbers::All), "l.h."), 1);
-    let score = fingered(&lesson.piece.timed(), &lesson.choices(), Numbers::All, Default::default()).unwrap();
+    let score = crate::score_of(&lesson.piece.timed(), &lesson.choices(), Numbers::All, Default::default()).unwrap();
     assert_eq!(String::from_utf8_lossy(&score).matches("l.h.").count(), 1);
     crate::shorthand::assert_hands(score, "C4 D4 E4 F4", "C6 D6 E6 F6");
 }
@@ -235,15 +235,16 @@ fn fingers_on_page(score: &str) -> Vec<String> {
 #[track_caller]
 pub fn assert_staff_is_as_page(lesson: &Lesson) -> (Vec<String>, usize) {
     let [.., all] = [Numbers::Given, Numbers::Needed, Numbers::All].map(|numbers| {
-        let score =
-            String::from_utf8(fingered(&lesson.piece.timed(), &lesson.choices(), numbers, Default::default()).unwrap())
-                .unwrap();
+        let score = String::from_utf8(
+            crate::score_of(&lesson.piece.timed(), &lesson.choices(), numbers, Default::default()).unwrap(),
+        )
+        .unwrap();
         let fingers = fingers_on_staff(&mut engraved(lesson, numbers));
         // A new score lists its notes staff by staff, and the staff numbers its heads by time.
         let mut lists = [fingers.clone(), fingers_on_page(&score)];
         lists.iter_mut().filter(|_| lesson.piece.score.is_none()).for_each(|list| list.sort());
         assert_eq!(lists[0], lists[1], "{numbers:?}");
-        let page = page_text(&lesson.piece.timed(), &lesson.choices(), numbers, Default::default()).unwrap();
+        let page = page_text(&lesson.piece.timed(), lesson.script(), numbers, Default::default()).unwrap();
         let [on_staff, printed] = [&fingers, &fingers_on_page(&page)].map(|list| {
             let mut digits = list.concat().into_bytes();
             digits.sort_unstable();
@@ -269,7 +270,7 @@ fn the_staff_and_the_page_show_the_same_finger_on_each_note() {
 fn numbers_that_are_stacked_on_one_note_stay_so_on_the_page_and_go_to_their_heads_on_the_staff() {
     let lesson = lesson(piano("C4+E4+G4:4.5.3.1"));
     let score = String::from_utf8(
-        fingered(&lesson.piece.timed(), &lesson.choices(), Numbers::All, Default::default()).unwrap(),
+        crate::score_of(&lesson.piece.timed(), &lesson.choices(), Numbers::All, Default::default()).unwrap(),
     )
     .unwrap();
     assert_eq!(fingers_on_page(&score), ["531", "", ""]);
@@ -309,7 +310,7 @@ fn a_number_for_the_other_hand_gives_way_on_the_page_too_and_is_not_lost() {
     let played = left.choices()[0].unwrap().finger;
     assert_ne!(played, Finger::Thumb);
     assert_eq!(assert_staff_is_as_page(&left).0[0], played.number().to_string());
-    let score = fingered(&left.piece.timed(), &left.choices(), Numbers::All, Default::default()).unwrap();
+    let score = crate::score_of(&left.piece.timed(), &left.choices(), Numbers::All, Default::default()).unwrap();
     assert_eq!(lesson(score).piece.score.as_deref(), Some(&*text));
 }
 
@@ -318,7 +319,7 @@ fn a_pitch_that_is_no_note_matters_only_in_a_part_that_is_played() {
     let song = score(&[("Voice", "G", "H5:4"), ("Piano", "GF", "C5:4 & @2 C3:4")]);
     let lesson = lesson(&song);
     assert_eq!(picture_of(&lesson, Numbers::All).heads.len(), 2);
-    assert!(fingered(&lesson.piece.timed(), &lesson.choices(), Numbers::All, Default::default()).is_ok());
+    assert!(crate::score_of(&lesson.piece.timed(), &lesson.choices(), Numbers::All, Default::default()).is_ok());
     let error = files::parse(song.as_bytes(), &ReadOptions { tracks: vec![1], ..ReadOptions::default() }).unwrap_err();
     assert!(error.to_string().contains("bar 1"), "{error}");
 }
@@ -375,7 +376,8 @@ fn a_chord_of_a_score_that_the_user_rolls_has_its_sign_on_the_staff_and_in_the_e
     let plain = lesson(piano("C4+E4+G4:4"));
     let rolled = corrected(&plain, &[0, 1, 2], Correction::Roll);
     let [before, after] = [plain, rolled].map(|lesson| {
-        let score = fingered(&lesson.piece.timed(), &lesson.choices(), Numbers::All, Default::default()).unwrap();
+        let score =
+            crate::score_of(&lesson.piece.timed(), &lesson.choices(), Numbers::All, Default::default()).unwrap();
         let signs = engraved(&lesson, Numbers::All).music.bar(0).chords.iter().map(|it| it.signs.len()).sum::<usize>();
         (signs, String::from_utf8(score).unwrap().matches("<arpeggiate").count())
     });

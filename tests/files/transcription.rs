@@ -116,12 +116,7 @@ fn a_waltz_in_free_time_gets_its_own_bars() {
 fn the_exported_score_has_the_same_notation_as_the_staff() {
     let right = line(Hand::Right, "F4:1.5 G4:0.5 A4:0.333 Bb4:0.333 C5:0.334 F5:3 E5:0.5 r:0.5 F5");
     let played = lesson([right, line(Hand::Left, "F3+A3:4 C3+Bb3:3 F3")].concat());
-    let score = handoscope::internals::files::musicxml::fingered(
-        &played.piece.timed(),
-        &played.choices(),
-        Numbers::All,
-        Default::default(),
-    );
+    let score = crate::score_of(&played.piece.timed(), &played.choices(), Numbers::All, Default::default());
     let [own, read] =
         [played, crate::shorthand::lesson(score.unwrap())].map(|it| bars_of(&engraved(&it, Numbers::All).music));
     let voices = |bars: &[SheetBar]| {
@@ -144,7 +139,7 @@ fn played(notes: &[(f64, f64, &str)]) -> Vec<Note> {
 
 fn exported(lesson: &Lesson) -> Vec<u8> {
     let (piece, choices) = (lesson.piece.timed(), lesson.choices());
-    handoscope::internals::files::musicxml::fingered(&piece, &choices, Numbers::All, Default::default()).unwrap()
+    crate::score_of(&piece, &choices, Numbers::All, Default::default()).unwrap()
 }
 
 /// The right hand's first voice. Its export must read back as the same, with the same finger on each written note.

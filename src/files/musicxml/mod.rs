@@ -43,6 +43,4 @@ pub use page_numbers::{BELOW, NEAR_SLUR};
 pub use pencil::WORD_JOINER;
 pub use read::{as_first_released, is_score, read, read_text, written_chords};
 pub use sheet::read_sheet;
-#[cfg(feature = "unstable-internals")]
-pub use write::fingered_text;
-pub use write::{fingered, page_text};
+pub use write::{fingered_text, page_text};

@@ -11,51 +11,30 @@ use super::score::{Score, Staves};
 use super::sheet::{sheet_of, shown_staves};
 use super::written::ScoreNote;
 use super::xml::{self, with_edits};
-use super::{encoding, fingers, own_marks, page_numbers, pencil, symbols};
+use super::{fingers, own_marks, page_numbers, pencil, symbols};
 use crate::error::Error;
 use crate::notation::{Label, LabelKind, Music, Needed, Numbers, Reader, Sign};
-use crate::piano::{Choice, ChordNames, HandSpan, Origin, TimedPiece};
+use crate::piano::{ChordNames, Origin, TimedPiece};
 use crate::script::Script;
 
-/// The [fingered score](fingered_text), in the encoding that it declares.
-pub fn fingered(
-    piece: &TimedPiece,
-    choices: &[Option<Choice>],
-    numbers: Numbers,
-    names: ChordNames,
-) -> Result<Vec<u8>, Error> {
-    fingered_text(piece, choices, numbers, names).map(encoding::encode)
-}
-
-/// The piece's score, with the chosen `numbers` on its written notes and the chords' `names`, as the staff shows them.
-/// A piece that came from no score gets a new one.
-pub fn fingered_text(
-    piece: &TimedPiece,
-    choices: &[Option<Choice>],
-    numbers: Numbers,
-    names: ChordNames,
-) -> Result<String, Error> {
-    written(piece, choices, numbers, names, false)
+/// The piece's score, with the chosen `numbers` on its written notes and the chords' `names`, as the staff shows them for
+/// its `script`. A piece that came from no score gets a new one.
+pub fn fingered_text(piece: &TimedPiece, script: Script, numbers: Numbers, names: ChordNames) -> Result<String, Error> {
+    written(piece, Arc::new(script), numbers, names, false)
 }
 
 /// The same for printing. It has just the numbers that the staff shows, the score's own among them, in their stacks.
-pub fn page_text(
-    piece: &TimedPiece,
-    choices: &[Option<Choice>],
-    numbers: Numbers,
-    names: ChordNames,
-) -> Result<String, Error> {
-    page_numbers::stacked(&written(piece, choices, numbers, names, true)?)
+pub fn page_text(piece: &TimedPiece, script: Script, numbers: Numbers, names: ChordNames) -> Result<String, Error> {
+    page_numbers::stacked(&written(piece, Arc::new(script), numbers, names, true)?)
 }
 
 fn written(
     piece: &TimedPiece,
-    choices: &[Option<Choice>],
+    script: Arc<Script>,
     numbers: Numbers,
     names: ChordNames,
     is_page: bool,
 ) -> Result<String, Error> {
-    let script = Arc::new(Script::of_timed(piece, choices, HandSpan::DEFAULT));
     let Some(text) = piece.score.as_deref() else {
         return notate(&script, &piece.title, numbers, names);
     };

@@ -85,11 +85,7 @@ fn a_waltz_is_exported_with_its_title_metre_tempo_and_bar_numbers_from_the_saved
     song.play(&mut plugin, 6.0..18.0);
     let score = |plugin: &Plugin| {
         let lesson = document::parse(plugin.shared.save().as_bytes(), &ReadOptions::default()).unwrap().lesson;
-        String::from_utf8(
-            musicxml::fingered(&lesson.piece.timed(), &lesson.choices(), Default::default(), Default::default())
-                .unwrap(),
-        )
-        .unwrap()
+        musicxml::fingered_text(&lesson.piece.timed(), lesson.script(), Default::default(), Default::default()).unwrap()
     };
     let text = score(&plugin);
     for part in ["<movement-title>Grand &amp; co<", "<beats>3</beats><beat-type>4<", "<per-minute>84<"] {
