@@ -109,7 +109,6 @@ fn the_same_input_gives_the_same_bytes_in_the_format_of_the_extension() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs an ffmpeg for Windows, which Wine does not have")]
 fn a_video_has_sound_and_hd_colours_and_the_same_bytes_each_time() {
     let desk = Desk::new();
     let [first, second] = ["a.mp4", "б 歌.mp4"].map(|name| {

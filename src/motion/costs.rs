@@ -54,7 +54,7 @@ const STRETCHED_DROP_MM: f32 = 2.0;
 const STRETCHED_INSET_MM: f32 = 36.0;
 const STRETCHED_INSET_WEIGHT: f32 = 6.0;
 /// Its digits lie this much further outward, so that the thumb and the little finger share the stretch.
-const STRETCHED_SPREAD_MM: [f32; 5] = [-27.0, -2.0, -1.0, 5.0, 23.0];
+const STRETCHED_SPREAD_MM: [f32; 5] = [-24.0, -1.0, -1.0, 6.0, 26.0];
 /// In a run the hand keeps one angle, turned inward so that the thumb can pass. The arm carries it along.
 const GLIDING_YAW: f32 = -0.05;
 const GLIDING_YAW_WEIGHT: f32 = 10.0;
