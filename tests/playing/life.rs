@@ -69,9 +69,12 @@ fn loud_octaves_bounce_from_the_wrist_with_firm_fingers_well_on_their_keys() {
         let frames = played(repeated(16, step_s, 0.08, 115, octave));
         let [knuckle, wrist_mm] = [knuckle_mm, |frame: &Frame| wrist(frame).z].map(|it| range(&frames, 1.6..3.0, it));
         assert!(knuckle > 15.0 && knuckle > 1.5 * wrist_mm, "{knuckle} {wrist_mm}");
-        for frame in &frames[(1.6 * FPS) as usize..(3.0 * FPS) as usize] {
-            let spread = frame.figure.hands[Right].digits[0][0].to_degrees();
-            assert!(spread > -68.0, "{spread}");
+        let frames = &frames[(1.6 * FPS) as usize..(3.0 * FPS) as usize];
+        let mut thumb: Vec<f32> = frames.iter().map(|it| -it.figure.hands[Right].digits[0][0].to_degrees()).collect();
+        thumb.sort_by(f32::total_cmp);
+        // It opens further for a moment in a leap, but never to its limit of 76 degrees.
+        assert!(thumb[thumb.len() / 2] < 56.0 && thumb[thumb.len() - 1] < 72.0, "{thumb:?}");
+        for frame in frames {
             assert!(-pad(frame, Right, Finger::Little).z > 11.0 && wrist_bend_degrees(frame)[1] < 20.0);
         }
     }
