@@ -1,6 +1,7 @@
 //! Seeing fingers live, with a 720p film in place of a camera.
 //!
-//! `NOTES` names a fully fingered note table and `FILM` a film of it that begins a second earlier. Without them it films the demo.
+//! `OVERHEAD_NOTES` names a fully fingered note table and `OVERHEAD_FILM` a film of it that begins a second earlier. Without them
+//! it films the demo.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -24,7 +25,7 @@ fn cpu_s() -> Option<[f64; 2]> {
 
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
-    let [notes, film] = [("NOTES", "demo.txt"), ("FILM", "demo.mp4")]
+    let [notes, film] = [("OVERHEAD_NOTES", "demo.txt"), ("OVERHEAD_FILM", "demo.mp4")]
         .map(|(name, usual)| std::env::var_os(name).map_or(folder.path().join(usual), PathBuf::from));
     for arguments in FILMING.split('|').take_while(|_| !film.exists()) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_handoscope"));
