@@ -10,7 +10,7 @@ use nice_plug::prelude::ParentWindowHandle;
 use nice_plug_egui::{EguiEditorHandle, baseview};
 
 use super::host_link::HostLink;
-use crate::solver::{Command, SolverHandle};
+use crate::solver::SolverHandle;
 use crate::system::panic;
 use crate::window_system::{self, NativeLabel};
 
@@ -134,7 +134,7 @@ impl EditorHandle for Handle {
 
     // The editor reads the parameters in each frame, and asks for its frames itself.
     fn param_value_changed(&self, _: &str, _: f32) {
-        self.1.send(Command::Wake);
+        self.1.add_news();
     }
 
     fn param_modulation_changed(&self, _: &str, _: f32) {}

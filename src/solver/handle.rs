@@ -35,6 +35,8 @@ pub struct SolverHandle {
     pub(super) is_watched: AtomicBool,
     /// The news that a window has seen, and what wakes it. Such a window is still watching.
     pub(super) alarm: Mutex<Option<(u64, Alarm)>>,
+    /// Set by [`Self::add_news`] and cleared by the solver.
+    pub(super) has_news: AtomicBool,
     pub(super) preview: Mutex<Option<Preview>>,
     /// Set by each call of [`Self::preview`], and cleared when one is made.
     pub(super) is_preview_wanted: AtomicBool,
@@ -56,6 +58,7 @@ impl SolverHandle {
             views: Mutex::new(views),
             is_watched: AtomicBool::new(false),
             alarm: Mutex::new(None),
+            has_news: AtomicBool::new(false),
             preview: Mutex::new(None),
             is_preview_wanted: AtomicBool::new(false),
             inbox: Mutex::new(inbox),
@@ -79,6 +82,11 @@ impl SolverHandle {
     /// Has an alarm called once there is more than the given [news](ViewState::news). It replaces any earlier one.
     pub fn set_alarm(&self, alarm: Option<(u64, Alarm)>) {
         *self.alarm.lock() = alarm;
+    }
+
+    /// Tells a window to draw again. It neither allocates nor locks, because a host may cause it in the middle of a block.
+    pub fn add_news(&self) {
+        self.has_news.store(true, Ordering::Relaxed);
     }
 
     /// The newest preview of the pass that is being written. They are made only while this is called.

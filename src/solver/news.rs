@@ -1,5 +1,6 @@
 //! Tells a window that has stopped drawing when there is something new to draw.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
 use super::handle::{Alarm, SolverHandle};
@@ -33,6 +34,9 @@ impl News {
             .is_some_and(|last| look_alike(&last.0, view) && last.1 == notices && last.2.ptr_eq(&lesson))
         {
             self.last = Some((view.clone(), notices, lesson));
+            self.add();
+        }
+        if handle.has_news.swap(false, Ordering::Relaxed) {
             self.add();
         }
         view.news = self.count;

@@ -478,13 +478,18 @@ fn a_mend_is_tried_and_taken_in_a_copy_and_a_rolled_chord_needs_none() {
 }
 
 #[test]
-fn a_window_in_which_nothing_moves_asks_for_no_frame_until_a_note_comes() {
+fn a_window_in_which_nothing_moves_asks_for_no_frame_until_a_parameter_changes_or_a_note_comes() {
     let is_dozing =
         |window: &Window| window.harness.output().viewport_output.values().all(|it| it.repaint_delay.as_secs() > 60);
     let mut window = Window::new();
     window.until(is_dozing);
     let (waker, woken) = std::sync::mpsc::channel();
     window.harness.ctx.set_request_repaint_callback(move |_| _ = waker.send(()));
+    window.running.instance.solver.add_news();
+    woken.recv_timeout(std::time::Duration::from_secs(30)).expect("the parameter wakes the window");
+    window.harness.step();
+    window.until(is_dozing);
+    woken.try_iter().for_each(drop);
     window.running.events.begin_block(window.harness.state().controls, None);
     window.running.events.push_input(0, Input::Press(piano::Key::from_pitch(60).unwrap(), 80));
     window.running.events.end_block(4800);

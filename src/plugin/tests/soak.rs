@@ -107,6 +107,19 @@ fn a_short_soak_loses_no_midi_and_sticks_no_key() {
     soak(40.0, |_| ());
 }
 
+/// This host processes on its main thread, so the editor is told of each change inside the block, where allocating aborts.
+#[test]
+#[cfg(target_os = "linux")]
+fn automation_allocates_nothing_while_the_editor_is_open() {
+    let mut plugin = Plugin::new(INSTRUMENT, 48_000.0);
+    let screen = super::screen::Screen::open(&mut plugin);
+    for span in [c"150", c"270"].repeat(100) {
+        plugin.set("Hand span", span);
+    }
+    assert_eq!(plugin.shown("Hand span"), "270 mm");
+    screen.close(&mut plugin);
+}
+
 /// Run it alone, since it measures the whole process: `cargo xtask test an_hour -- --ignored --nocapture`.
 #[test]
 #[ignore = "takes minutes"]
