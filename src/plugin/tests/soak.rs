@@ -136,8 +136,9 @@ fn an_hour_leaves_no_growth_and_no_thread() {
     println!("allocated MB after each tenth: {sizes:?}");
     // Undo has filled up by the seventh tenth.
     assert!(sizes[9] < sizes[6] + 8, "{sizes:?}");
-    let names = std::fs::read_dir("/proc/self/task")
-        .unwrap()
-        .map(|task| std::fs::read_to_string(task.unwrap().path().join("comm")).unwrap());
-    assert_eq!(names.filter(|name| name.starts_with("handoscope-")).count(), 0);
+    // The main thread has the name of the test program, which begins as those of our threads do.
+    let tasks = std::fs::read_dir("/proc/self/task").unwrap().map(|task| task.unwrap().path());
+    let others = tasks.filter(|task| !task.ends_with(std::process::id().to_string()));
+    let names: Vec<String> = others.map(|task| std::fs::read_to_string(task.join("comm")).unwrap()).collect();
+    assert!(!names.iter().any(|name| name.starts_with("handoscope-")), "{names:?}");
 }
